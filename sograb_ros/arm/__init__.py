@@ -1,0 +1,1 @@
+"""Franka kinematics, trajectories and limits."""

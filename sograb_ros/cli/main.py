@@ -1,0 +1,40 @@
+"""Parse the command line, and turn failures into one line and an exit status."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from sograb_ros import __version__
+from sograb_ros.cli import commands
+from sograb_ros.errors import InputError, SograbError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser, with a command for each module of `commands`."""
+    parser = _Parser(prog="sograb", description="Measure how a robot handles soft things.")
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. The status is 0 for success, 2 for bad input and 1 for other failures."""
+    try:
+        arguments = build_parser().parse_args(argv)
+        return int(arguments.run(arguments) or 0)
+    except (SograbError, OSError) as error:
+        print("sograb:", *str(error).splitlines(), file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("sograb: interrupted", file=sys.stderr)
+        return 1

@@ -1,0 +1,1 @@
+"""The cloth benchmark, free of ROS."""

@@ -1,0 +1,1 @@
+"""Device drivers: vendor protocol in, SI units out."""

@@ -1,0 +1,1 @@
+"""The foam benchmark, free of ROS."""

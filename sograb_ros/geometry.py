@@ -1,0 +1,79 @@
+"""Poses, boxes and camera frames, in metres and radians."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import model_validator
+
+from sograb_ros.errors import InputError
+from sograb_ros.settings import Settings
+
+Array = NDArray[Any]
+Vector = tuple[float, float, float]
+
+
+def transform_points(pose: Array, points: Array) -> Array:
+    """Apply a 4x4 pose to points of shape (..., 3)."""
+    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
+
+
+def top_down(position: ArrayLike, yaw: float = 0.0) -> Array:
+    """Return a tool pose that points at the table. At yaw 0 the fingers open along y."""
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    pose = np.eye(4)
+    pose[:3, :3] = [[cos, sin, 0], [sin, -cos, 0], [0, 0, -1]]
+    pose[:3, 3] = position
+    return pose
+
+
+def look_at(eye: ArrayLike, target: ArrayLike) -> Array:
+    """Return the pose of an upright camera (x right, y down, z forward) aimed at `target`."""
+    forward = np.subtract(target, eye, dtype=float)
+    forward /= np.linalg.norm(forward)
+    up = [0, 0, 1] if abs(forward[2]) < 0.999 else [1, 0, 0]  # overhead: x is up in the picture
+    right = np.cross(forward, up)
+    right /= np.linalg.norm(right)
+    pose = np.eye(4)
+    pose[:3] = np.column_stack([right, np.cross(forward, right), forward, np.asarray(eye)])
+    return pose
+
+
+def rigid_pose(matrix: ArrayLike, source: str) -> Array:
+    """Return `matrix` as a 4x4 rotation and translation, or refuse it in the name of `source`."""
+    pose = np.array(matrix, dtype=float)
+    if pose.shape != (4, 4) or not np.isfinite(pose).all():
+        raise InputError(f"{source}: a pose needs four rows of four finite numbers")
+    if not np.allclose(pose[3], [0, 0, 0, 1], atol=1e-6):
+        raise InputError(f"{source}: the last row of a pose must be 0 0 0 1; is it transposed?")
+    rotation = pose[:3, :3]
+    if not np.allclose(rotation.T @ rotation, np.eye(3), atol=5e-3) or np.linalg.det(rotation) < 0:
+        raise InputError(f"{source}: the upper left 3x3 block is not a rotation")
+    return pose
+
+
+class Box(Settings):
+    """An axis-aligned box between two corners."""
+
+    low: Vector
+    high: Vector
+
+    @model_validator(mode="after")
+    def _has_volume(self) -> Self:
+        if any(low >= high for low, high in zip(self.low, self.high, strict=True)):
+            raise ValueError("low must be below high on every axis")
+        return self
+
+    def contains(self, points: Array) -> Array:
+        """Return which points, of shape (..., 3), lie inside. NaN lies outside."""
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))
+
+
+@dataclass(frozen=True)
+class View:
+    """What one calibrated camera saw. An unorganised cloud has a height of 1."""
+
+    points: Array  # (height, width, 3) float32 in the camera's frame; NaN where missing
+    colours: Array | None  # (height, width, 3) uint8 RGB
+    pose: Array  # (4, 4), the camera in the robot's base frame

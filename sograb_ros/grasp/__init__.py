@@ -1,0 +1,1 @@
+"""The SoGraB grasp benchmark, free of ROS."""

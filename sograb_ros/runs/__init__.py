@@ -1,0 +1,1 @@
+"""Rigs, plans, run folders and bags."""

@@ -1,0 +1,193 @@
+"""Typed settings, filled from YAML, ROS parameters or flags."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
+
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+class Settings(BaseModel):
+    """A frozen group of settings. Keys and choices ignore letter case; unknown keys are errors."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        if data is None:  # a heading with nothing under it
+            return {}
+        if not isinstance(data, Mapping):
+            return data
+        values = {}
+        for typed_key, value in data.items():
+            key = _key(typed_key)
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(key, cls.model_fields, n=1)
+                choices = ", ".join(cls.model_fields)
+                hint = f"did you mean {close[0]}?" if close else f"choose from {choices}"
+                raise ValueError(f"unknown setting {typed_key!r}; {hint}")
+            values[key] = _tidy(value, cls.model_fields[key].annotation)
+        return values
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+def _beside_source(path: Path, info: ValidationInfo) -> Path:
+    folder = (info.context or {}).get("folder", Path.cwd())
+    return Path(folder, path.expanduser()).resolve()
+
+
+RelativePath = Annotated[Path, AfterValidator(_beside_source)]
+"""A path that starts from the folder of the file that names it."""
+
+
+def parse_settings(
+    kind: type[SettingsT], data: Any, source: str | Path, overrides: Mapping[str, Any] | None = None
+) -> SettingsT:
+    """Fill `kind` from nested `data`, then from dotted `overrides` such as `filter.voxel`."""
+    for key, value in (overrides or {}).items():
+        data = _replace(data, key.split("."), value)
+    context = {"folder": source.parent} if isinstance(source, Path) else None
+    try:
+        return kind.model_validate(data, context=context)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
+            cause += f", not {first['input']!r:.60}"
+        raise InputError(": ".join(filter(None, [str(source), place, cause]))) from None
+
+
+def load_settings(
+    kind: type[SettingsT], path: Path, overrides: Mapping[str, Any] | None = None
+) -> SettingsT:
+    """Fill `kind` from a YAML file."""
+    return parse_settings(kind, read_yaml(path), path, overrides)
+
+
+def with_overrides(settings: SettingsT, overrides: Mapping[str, Any]) -> SettingsT:
+    """Return a copy of `settings` with dotted `overrides` applied and checked."""
+    return parse_settings(type(settings), settings.model_dump(), "settings", overrides)
+
+
+def parse_assignments(assignments: list[str]) -> dict[str, Any]:
+    """Turn flags such as `filter.voxel=0.001` into overrides. Values are YAML."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {assignment!r}")
+        overrides[key.strip()] = _parse_yaml(value, f"--set {key}")
+    return overrides
+
+
+def read_yaml(path: Path) -> Any:
+    """Read a YAML file of bounded size."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SETTINGS_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_SETTINGS_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
+    return _parse_yaml(content, str(path))
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, which PyYAML would let win in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if _key(key.value) in seen:
+                    problem = f"{key.value!r} is set twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(_key(key.value))
+        return node
+
+
+def _parse_yaml(content: str | bytes, source: str) -> Any:
+    try:
+        data = yaml.load(content, _Loader)
+        too_many = any(islice(_walk(data), MAX_SETTINGS_VALUES, None))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = "; a title or note needs a # before it" if "mapping values" in str(error) else ""
+        raise InputError(f"{source}: line {line}: {error.problem}{hint}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not UTF-8 YAML: {str(error).splitlines()[0]}") from None
+    if too_many:
+        raise InputError(f"{source}: more than the limit of {MAX_SETTINGS_VALUES:,} values")
+    return data
+
+
+def _walk(data: Any) -> Iterator[bool]:
+    yield True
+    if isinstance(data, dict | list):
+        for child in data.values() if isinstance(data, dict) else data:
+            yield from _walk(child)
+
+
+def _key(typed: object) -> str:
+    return re.sub(r"[\s-]+", "_", str(typed).strip().lower())
+
+
+def _replace(data: Any, keys: list[str], value: Any) -> Any:
+    if not keys:
+        return value
+    group = dict(data) if isinstance(data, Mapping) else {}
+    key = next((known for known in group if _key(known) == _key(keys[0])), keys[0])
+    return group | {key: _replace(group.get(key), keys[1:], value)}
+
+
+def _leaves(annotation: Any) -> list[Any]:
+    """Return the plain types and the literal choices inside an annotation."""
+    arguments = get_args(annotation)
+    if get_origin(annotation) is Literal:
+        return list(arguments)
+    if get_origin(annotation) is Annotated:
+        return _leaves(arguments[0])
+    return [leaf for argument in arguments for leaf in _leaves(argument)] or [annotation]
+
+
+def _tidy(value: Any, annotation: Any) -> Any:
+    """Mend the letter case of a choice and the decimal comma of a number."""
+    if isinstance(value, list):
+        return [_tidy(item, annotation) for item in value]
+    if not isinstance(value, str):
+        return value
+    text, leaves = value.strip(), _leaves(annotation)
+    if float in leaves and str not in leaves and _DECIMAL_COMMA.fullmatch(text):
+        if _THOUSANDS.fullmatch(text):
+            raise ValueError(f"{text} is ambiguous: write it with a point, or without the comma")
+        return text.replace(",", ".")
+    choices = {leaf.lower(): leaf for leaf in leaves if isinstance(leaf, str)}
+    return choices.get(text.lower(), value)

@@ -1,0 +1,1 @@
+"""MuJoCo worlds and ray-cast cameras."""
