@@ -1,0 +1,74 @@
+"""What a rig file says about its arm. The defaults describe the simulated one."""
+
+from math import pi
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from sograb_ros.geometry import Box
+from sograb_ros.settings import Settings
+
+Joints = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
+_Torques = Annotated[tuple[PositiveFloat, ...], Field(min_length=7, max_length=7)]
+_Wrench = Annotated[tuple[PositiveFloat, ...], Field(min_length=6, max_length=6)]
+
+READY = (0.0, -pi / 4, 0.0, -3 * pi / 4, 0.0, pi / 2, pi / 4)
+
+
+class FrankaSettings(Settings):
+    """How to reach franka_ros2, and how closely the arm must follow. An empty name is not used."""
+
+    robot_ip: str = ""  # given: the launch file brings up franka_ros2; empty: it attaches
+    controller: str = "fr3_arm_controller"
+    controller_manager: str = "/controller_manager"
+    hardware_component: str = "FrankaHardwareInterface"
+    broadcasters: tuple[str, ...] = ("joint_state_broadcaster", "franka_robot_state_broadcaster")
+    joint_states: str = "/franka/joint_states"
+    robot_state: str = "/franka_robot_state_broadcaster/robot_state"
+    error_recovery: str = "/action_server/error_recovery"
+    recovery_kind: Literal["action", "service"] = "action"  # the Panda forks offer a service
+    collision_service: str = "/service_server/set_force_torque_collision_behavior"
+    collision_torques: _Torques = (20.0, 20.0, 18.0, 18.0, 16.0, 14.0, 12.0)  # N m
+    collision_wrench: _Wrench = (20.0, 20.0, 20.0, 25.0, 25.0, 25.0)  # N, then N m
+    path_tolerance: PositiveFloat = 0.05  # rad on each joint, while moving
+    goal_tolerance: PositiveFloat = 0.01  # rad on each joint, at the end
+    settle_time: PositiveFloat = 2.0  # s allowed after a trajectory to come within tolerance
+    stale_after: PositiveFloat = 0.5  # s without a joint state before the arm is stopped
+    answer_timeout: PositiveFloat = 10.0  # s for franka_ros2 to answer a request
+    max_recoveries: int = Field(3, ge=0)  # reflexes recovered from, until the node is restarted
+
+
+class ArmSettings(Settings):
+    """A Franka arm, and the space that it may move in. The table is z = 0 in the base frame."""
+
+    driver: Literal["sim", "franka_arm"] = "sim"
+    model: Literal["fr3", "panda"] = "fr3"
+    prefix: str = ""  # of joint and frame names; empty: the model's name
+    home: Joints = READY  # rad
+    speed: float = Field(0.2, ge=0.01, le=1)  # share of the joints' speed and acceleration limits
+    tool_speed: float = Field(0.15, ge=0.001, le=1.7)  # m/s along straight lines
+    fingertip: NonNegativeFloat = Field(0.0, le=0.5)  # m that the fingers reach past the TCP
+    workspace: Box = Box(low=(0.15, -0.5, 0.0), high=(0.85, 0.5, 0.75))  # for the tool's tip
+    table_clearance: NonNegativeFloat = 0.001  # m between the tool's tip and the table
+    keep_out: dict[str, Box] = Field(default_factory=dict)  # cameras and fixtures, by name
+    clearance: NonNegativeFloat = 0.02  # m between the arm and a keep-out box
+    franka: FrankaSettings = FrankaSettings()
+
+    @property
+    def joint_names(self) -> list[str]:
+        """The seven joints, as `joint_states` names them."""
+        return [self.named(f"joint{number}") for number in range(1, 8)]
+
+    @property
+    def finger_names(self) -> list[str]:
+        """The hand's two joints. Each is half of the width."""
+        return [self.named(f"finger_joint{number}") for number in (1, 2)]
+
+    @property
+    def base_frame(self) -> str:
+        """The frame that every pose is given in."""
+        return self.named("link0")
+
+    def named(self, part: str) -> str:
+        """Return the full name of a joint or frame, such as `hand_tcp`."""
+        return f"{self.prefix or self.model}_{part}"
