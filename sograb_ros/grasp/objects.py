@@ -1,0 +1,26 @@
+"""The objects of a grasp plan. `shapes` turns one into a mesh."""
+
+from typing import Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from sograb_ros.settings import RelativePath, Settings
+
+
+class ObjectSpec(Settings):
+    """A test object: an extruded spline drawn from `seed`, or the user's `mesh`.
+
+    A real rig needs only the name and the width. Printing or simulating needs the shape too.
+    """
+
+    name: str = Field(min_length=1, max_length=100)
+    seed: NonNegativeInt | None = None
+    mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF, in any unit
+    width: float = Field(0.055, ge=0.005, le=0.5)  # m, the longest side, to which it is scaled
+    height: float = Field(0.03, ge=0.002, le=0.5)  # m, by which a spline is extruded
+
+    @model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if self.seed is not None and self.mesh is not None:
+            raise ValueError("give a seed or a mesh, not both")
+        return self

@@ -1,0 +1,86 @@
+"""A depth camera that casts one ray for each pixel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import open3d as o3d
+
+from sograb_ros.geometry import Array, View
+from sograb_ros.sim.settings import SensorSettings
+from sograb_ros.sim.world import BLACK, Colour, Surface
+
+_RANGE = 3.0  # m; the table beyond it returns no point
+_AMBIENT = 0.65  # share of the light that does not come from the camera's own projector
+
+
+class RayCamera:
+    """A pinhole camera above a table at z = 0. `fov` is the angle across the width, in radians."""
+
+    def __init__(
+        self, pose: Array, width: int, height: int, fov: float, sensor: SensorSettings
+    ) -> None:
+        self.pose = pose
+        self._sensor = sensor
+        self._size = np.array([width, height])
+        self._focal = width / 2 / np.tan(fov / 2)  # pixels
+        # Each ray has z = 1 in the camera's frame, so the distance to a hit is its depth.
+        self._rays = np.ones((height, width, 3), np.float32)
+        self._rays[..., 0] = (np.arange(width) - (width - 1) / 2) / self._focal
+        self._rays[..., 1] = (np.arange(height)[:, None] - (height - 1) / 2) / self._focal
+
+    def capture(
+        self, surfaces: Sequence[Surface], seed: int | Sequence[int], table: Colour = BLACK
+    ) -> View:
+        """Return an organised frame, with noise and missing points that depend on `seed` alone."""
+        depth, facing, hit = self._trace(surfaces)
+        sensor, random = self._sensor, np.random.default_rng(seed)
+
+        depth += sensor.depth_noise * random.standard_normal(depth.shape, np.float32)
+        lost = random.random(depth.shape, np.float32) < sensor.dropout
+        lost |= facing < np.cos(np.radians(sensor.grazing_angle_deg))
+        depth[lost] = np.nan
+
+        palette = np.array([table, *(surface.colour for surface in surfaces)], np.float32)
+        colours = palette.take(hit, axis=0)
+        colours *= (_AMBIENT + (1 - _AMBIENT) * facing)[..., None]
+        colours += sensor.colour_noise * random.standard_normal((*depth.shape, 1), np.float32)
+        colours = colours.clip(0, 255, out=colours).astype(np.uint8)
+        return View(self._rays * depth[..., None], colours, self.pose)
+
+    def _trace(self, surfaces: Sequence[Surface]) -> tuple[Array, Array, Array]:
+        """Return each pixel's depth, cosine of incidence, and surface counted from 1."""
+        rotation, eye = self.pose[:3, :3], self.pose[:3, 3]
+        length = np.sqrt(np.einsum("ijk,ijk->ij", self._rays, self._rays))
+        descent = self._rays @ -rotation[2].astype(np.float32)
+        depth = np.float32(eye[2]) / np.where(descent * _RANGE > eye[2], descent, np.nan)
+        facing = np.abs(descent) / length
+        hit = np.zeros(depth.shape, np.int32)
+
+        scene = o3d.t.geometry.RaycastingScene(nthreads=1)
+        wanted = np.zeros(depth.shape, bool)
+        for surface in surfaces:
+            vertices = ((surface.vertices - eye) @ rotation).astype(np.float32)
+            scene.add_triangles(vertices, surface.triangles.astype(np.uint32))
+            wanted[self._window(vertices)] = True
+        pixels = np.flatnonzero(wanted)
+        if len(pixels) == 0:
+            return depth, facing, hit
+
+        rays = self._rays.reshape(-1, 3)[pixels]
+        cast = scene.cast_rays(np.hstack([np.zeros_like(rays), rays]), nthreads=1)
+        reach = cast["t_hit"].numpy()
+        nearer = np.isfinite(reach) & ~(depth.flat[pixels] < reach)
+        pixels, normals = pixels[nearer], cast["primitive_normals"].numpy()[nearer]
+        depth.flat[pixels] = reach[nearer]
+        facing.flat[pixels] = np.abs((normals * rays[nearer]).sum(axis=1)) / length.flat[pixels]
+        hit.flat[pixels] = cast["geometry_ids"].numpy()[nearer] + 1
+        return depth, facing, hit
+
+    def _window(self, vertices: Array) -> tuple[slice, slice]:
+        """Return the rows and columns that a mesh can cover; most of a frame is bare table."""
+        if vertices[:, 2].min() <= 0:
+            return slice(None), slice(None)
+        pixels = vertices[:, :2] / vertices[:, 2:] * self._focal + (self._size - 1) / 2
+        left, top = np.floor(pixels.min(axis=0)).clip(0, self._size).astype(int)
+        right, bottom = np.ceil(pixels.max(axis=0) + 1).clip(0, self._size).astype(int)
+        return slice(top, bottom), slice(left, right)

@@ -1,0 +1,47 @@
+"""What a simulated arm moves through and a simulated camera looks at."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sograb_ros.geometry import Array, transform_points
+
+Colour = tuple[int, int, int]
+BLACK: Colour = (22, 22, 24)
+WHITE: Colour = (240, 238, 232)
+
+_BOX_CORNERS = np.array(list(product((-1, 1), repeat=3)))
+_BOX_SIDES = np.array(
+    [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+)
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A triangle mesh of one colour, seen from either side."""
+
+    vertices: Array  # (n, 3) in the base frame
+    triangles: Array  # (m, 3) indices
+    colour: Colour
+
+
+class World(Protocol):
+    """Physics that runs in lock-step: time passes only in `advance`."""
+
+    time: float  # s
+    timestep: float  # s, the longest that the arm asks `advance` for
+
+    def advance(self, duration: float, hand: Array) -> None:
+        """Let `duration` (s) pass, while the hand's TCP goes evenly to the 4x4 pose `hand`."""
+
+    def surfaces(self) -> list[Surface]:
+        """Return all that a camera could see now, but for the table at z = 0."""
+
+
+def box_surface(pose: Array, half_size: ArrayLike, colour: Colour = BLACK) -> Surface:
+    """Return a box centred on the 4x4 `pose`."""
+    triangles = np.vstack([_BOX_SIDES[:, [0, 1, 2]], _BOX_SIDES[:, [0, 2, 3]]])
+    return Surface(transform_points(pose, _BOX_CORNERS * np.asarray(half_size)), triangles, colour)
