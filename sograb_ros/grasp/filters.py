@@ -1,0 +1,90 @@
+"""Filters that tell the object from the gripper, the background and stray returns."""
+
+import numpy as np
+
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.neighbours import Tree
+from sograb_ros.grasp.settings import FilterSettings
+
+_SAMPLE = 2000  # points that give the cloud's typical spacing to about 1 %
+_CHUNK = 200_000  # points searched at once, to bound memory
+
+
+def has_object_colour(colours: Array, settings: FilterSettings) -> Array:
+    """Return which RGB colours, of shape (..., 3), are far enough from the unwanted one."""
+    squared = np.zeros(colours.shape[:-1], np.float32)
+    for channel, unwanted in enumerate(settings.colour):
+        squared += np.square(colours[..., channel].astype(np.float32) - unwanted)
+    return squared > 3 * (255 * settings.colour_tolerance) ** 2
+
+
+def spread_bound(planes: Array, neighbours: int) -> Array:
+    """Bound each pixel's spread from above, or give NaN. `planes` is (3, height, width).
+
+    A point's spread is its mean distance to its nearest `neighbours`, itself included. Any other
+    points, such as those of the pixels around it, are on average at least as far away.
+    """
+    _, height, width = planes.shape
+    reach = range(-6, 7)
+    forward = [(row, column) for row in reach for column in reach if (row, column) > (0, 0)]
+    forward.sort(key=lambda offset: offset[0] ** 2 + offset[1] ** 2)
+    offsets = forward[: neighbours // 2]  # each serves both of its ends
+    margin = max(max(row, abs(column)) for row, column in offsets)
+    padded = np.pad(planes, [(0, 0), (margin, margin), (margin, margin)], constant_values=np.nan)
+    flat = padded.reshape(3, -1)
+    total = np.zeros(flat.shape[1], np.float32)
+    for row, column in offsets:
+        shift = row * padded.shape[2] + column
+        step = flat[:, shift:] - flat[:, :-shift]
+        distance = np.sqrt(np.einsum("ij,ij->j", step, step))
+        total[shift:] += distance
+        total[:-shift] += distance
+    total *= (neighbours - 1) / (neighbours * 2 * len(offsets))
+    return total.reshape(padded.shape[1:])[margin : margin + height, margin : margin + width]
+
+
+def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
+    """Return which points pass statistical outlier removal.
+
+    A point fails if its spread is more than some standard deviations above the cloud's mean.
+    Those whose upper `bounds` already pass need no search, and a sample stands in for them.
+    """
+    tree = Tree(points)
+    spread = np.full(len(points), np.nan)
+
+    def measure(wanted: Array) -> None:
+        missing = np.flatnonzero(wanted & np.isnan(spread))
+        for start in range(0, len(missing), _CHUNK):
+            chunk = missing[start : start + _CHUNK]
+            spread[chunk] = tree.nearest(points[chunk], settings.outlier_neighbours)[0].mean(axis=1)
+
+    def limit(weights: Array) -> float:
+        used = np.flatnonzero(weights)
+        mean = np.average(spread[used], weights=weights[used])
+        variance = np.average((spread[used] - mean) ** 2, weights=weights[used])
+        return float(mean + settings.outlier_deviations * np.sqrt(variance))
+
+    sample = np.zeros(len(points), bool)
+    sample[np.random.default_rng(0).choice(len(points), min(_SAMPLE, len(points)), False)] = True
+    measure(sample)
+    suspect = ~(bounds <= limit(sample))
+    measure(suspect)
+    stands_for = np.count_nonzero(~suspect) / max(np.count_nonzero(sample & ~suspect), 1)
+    highest = limit(np.where(suspect, 1.0, sample * stands_for))
+    measure(bounds > highest)
+    return ~(spread > highest * (1 + 1e-6))  # rounding must not split an even grid
+
+
+def voxel_cells(points: Array, size: float) -> tuple[Array, Array]:
+    """Return each point's cell in a grid of cubes, and the number of points in each cell."""
+    keys = np.zeros(len(points), np.int64)
+    for axis in points.T:
+        steps = np.floor((axis - axis.min()) / size).astype(np.int64)
+        keys = keys * (steps.max() + 1) + steps
+    _, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return cells, counts
+
+
+def cell_means(values: Array, cells: Array, counts: Array) -> Array:
+    """Average rows of `values` over each cell."""
+    return np.column_stack([np.bincount(cells, column) / counts for column in values.T])

@@ -1,0 +1,26 @@
+"""One capture of the object, fused from any number of cameras."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sograb_ros.geometry import Array
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The object's points in the base frame, and how they were seen.
+
+    A scan may be empty. One from a plain file has no cameras, views or occluders.
+    """
+
+    points: Array  # (n, 3), m
+    colours: Array | None = None  # (n, 3) uint8 RGB
+    views: Array = field(default_factory=lambda: np.empty(0, np.uint8))  # (n,) index of a camera
+    cameras: Array = field(default_factory=lambda: np.empty((0, 4, 4)))  # poses, z forward
+    # What the filters removed inside the workspace, such as fingers. It hides what lies behind.
+    occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    occluder_views: Array = field(default_factory=lambda: np.empty(0, np.uint8))
+
+    def __len__(self) -> int:
+        return len(self.points)

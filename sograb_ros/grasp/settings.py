@@ -1,0 +1,75 @@
+"""How two captures are filtered, aligned and compared. Lengths are in metres."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo
+
+from sograb_ros.settings import Settings, load_settings
+
+Metric = Literal["paper", "released"]
+Channel = Annotated[int, Field(ge=0, le=255)]
+
+
+class FilterSettings(Settings):
+    """What is not the object. A zero turns its filter off."""
+
+    colour: tuple[Channel, Channel, Channel] = (0, 0, 0)  # RGB of the gripper and background
+    colour_tolerance: float = Field(default=0.2, ge=0, le=1)  # of the distance from black to white
+    outlier_neighbours: int = Field(default=20, ge=0, le=100)  # counting the point itself
+    outlier_deviations: float = Field(default=2.0, gt=0)  # above the mean distance to those neighbours
+    voxel: float = Field(default=0.0, ge=0, le=0.1)
+
+
+class AlignmentSettings(Settings):
+    """How the grasped scan is laid onto the ungrasped one."""
+
+    method: Literal["auto", "icp", "axes", "none"] = "auto"
+    min_overlap: float = Field(default=0.2, gt=0, le=1)  # of the smaller scan; less is an error
+
+
+class DcdSettings(Settings):
+    """The density-aware Chamfer distance, and where its neighbour search runs."""
+
+    metric: Metric = "paper"
+    alpha: float = Field(default=0.005, ge=0)  # 1/mm for `paper`, 1/mm² for `released`
+    backend: Literal["kdtree", "torch"] = "kdtree"
+    device: str = "auto"  # for torch: cpu, cuda, cuda:1, or auto for a GPU if there is one
+
+
+class DeformationSettings(Settings):
+    """The deformation map."""
+
+    min_coverage: float = Field(default=0.5, ge=0, le=1)  # less gives a warning
+    max_patches: int = Field(default=15_000, ge=500, le=2_000_000)  # more resolve finer detail, slower
+
+
+class NoiseFloor(Settings):
+    """What a rig reads when nothing deforms. `sograb calibrate` measures it."""
+
+    dcd: float = Field(lt=1)
+    metric: Metric  # the DCD floor holds only for this form...
+    alpha: float = Field(ge=0)  # ...and this alpha
+    detection_mean_mm: float = Field(ge=0)  # the smallest mean deformation that can be told
+    detection_p95_mm: float = Field(ge=0)  # the same for the 95th percentile
+
+
+def _read_named_floor(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str | Path):
+        return value
+    folder = (info.context or {}).get("folder", Path())
+    return load_settings(NoiseFloor, Path(folder, Path(value).expanduser()))
+
+
+Floor = Annotated[NoiseFloor | None, BeforeValidator(_read_named_floor)]
+"""A floor's values, or the name of its file. The values are kept, so a run records them."""
+
+
+class GraspSettings(Settings):
+    """Everything that decides a grasp's numbers, given its captures."""
+
+    filter: FilterSettings = FilterSettings()
+    alignment: AlignmentSettings = AlignmentSettings()
+    dcd: DcdSettings = DcdSettings()
+    deformation: DeformationSettings = DeformationSettings()
+    floor: Floor = None
