@@ -1,0 +1,124 @@
+"""Split delimited text or a workbook into rows of cells."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES
+from sograb_ros.tables.layout import HEADER_WITHIN, count_names
+from sograb_ros.tables.numbers import is_number
+
+Row = tuple[int, list[str]]  # the line's number, and its cells
+
+SPACES = " "
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the one least likely inside a cell
+_WORD = re.compile(r'"([^"]*)"|([^\s(\[]\S*\s[(\[][^)\]]{0,20}[)\]]|\S+)')  # keeps "Gap (mm)" whole
+_END = "\udc00"  # no decoded text holds this
+_SAMPLE_CHARACTERS = 200_000
+
+
+def read_text(path: Path) -> str:
+    """Return a text file that is within the limits."""
+    with path.open("rb") as file:
+        _check_size(path, path.stat().st_size)
+        content = file.read(MAX_TABLE_BYTES + 1)  # a pipe has no size until it is read
+    _check_size(path, len(content))
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + HEADER_WITHIN:
+        raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8 or XLSX") from None
+
+
+def choose_separator(text: str, keys: frozenset[str]) -> str:
+    """Return the separator that reveals the expected names, or else rows of numbers."""
+    lines = islice(filter(str.strip, text[:_SAMPLE_CHARACTERS].splitlines()), HEADER_WITHIN)
+    sample = list(lines)
+
+    def merit(separator: str) -> tuple[int, int, bool]:
+        rows = [_split_line(line, separator) for line in sample]
+        lower_half = [cells for cells in rows[len(rows) // 2 :] if len(cells) > 1]
+        names = max((count_names(cells, keys) for cells in rows), default=0)
+        numeric = sum(all(map(is_number, filter(None, cells))) for cells in lower_half)
+        mostly = len(rows) // 2 / 2
+        return names, numeric * (numeric > mostly), len(lower_half) > mostly
+
+    return max(_SEPARATORS, key=merit)
+
+
+def split_text(path: Path, text: str, separator: str) -> Iterator[Row]:
+    """Yield every row. A quoted cell may span lines."""
+    # Counted before splitting, since a cell takes far more memory than its text.
+    if separator != SPACES and text.count(separator) > MAX_CELLS:
+        raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
+    lines = io.StringIO(text, newline=None)
+    if separator == SPACES:
+        yield from enumerate(map(_split_words, lines), start=1)
+        return
+    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith(_END):
+                if cells != [_END]:
+                    raise InputError(f"{path}: line {line}: a quotation mark is never closed")
+                return
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}: line {line}: {error}; is a quotation mark open?") from None
+
+
+def read_sheet(path: Path, keys: frozenset[str]) -> Iterator[Row]:
+    """Yield the rows of the sheet with most of the expected names, or else of the first in use."""
+    import openpyxl
+
+    def merit(sheet: Any) -> tuple[int, bool]:
+        top = [cells for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN) if any(cells)]
+        return max((count_names(cells, keys) for cells in top), default=0), len(top) > 1
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            _check_size(path, sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            for line, cells in _sheet_rows(max(workbook.worksheets, key=merit)):
+                if line > MAX_ROWS + HEADER_WITHIN:
+                    raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+                yield line, cells
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook fails in zipfile, zlib, XML or openpyxl
+        raise InputError(f"{path}: not a readable XLSX workbook: {error}") from None
+
+
+def _sheet_rows(sheet: Any) -> Iterable[Row]:
+    sheet.reset_dimensions()  # some programs record a wrong size
+    for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+        yield line, ["" if value is None else str(value).strip() for value in values]
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_TABLE_BYTES:,} bytes")
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return _split_words(line)
+    cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _split_words(line: str) -> list[str]:
+    if '"' in line or "(" in line or "[" in line:
+        return [quoted or bare for quoted, bare in _WORD.findall(line)]
+    return line.split(maxsplit=_SAMPLE_CHARACTERS)

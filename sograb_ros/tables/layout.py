@@ -1,0 +1,79 @@
+"""Find the header, and a row of units, under whatever title or preamble a table has."""
+
+import re
+from statistics import mode
+
+from sograb_ros.tables.numbers import MISSING, is_number
+from sograb_ros.tables.table import name_key, split_unit
+
+HEADER_WITHIN = 400  # rows that are not empty
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-%°]|(?:[kmcuµμ]?(?:m|s|n|nm|pa|a|v|g)|sec|min|in|lbf|[kg]f|kgf|rad|deg|hz"
+    r"|°c|counts?|shore ?a)(?:\^?[2²])?(?:/\S{1,4})?",
+    re.IGNORECASE,
+)
+
+
+def count_names(cells: list[str], keys: frozenset[str]) -> int:
+    """Return how many of the expected names a row holds."""
+    if not keys:
+        return 0
+    names = (name for cell in cells[:500] for name in (cell, split_unit(cell)[0]))
+    return len(keys.intersection(map(name_key, names)))
+
+
+def find_header(rows: list[list[str]], keys: frozenset[str]) -> tuple[int | None, int]:
+    """Return the index of the header, or None if there is none, and that of the first data row."""
+    counts = [count_names(cells, keys) for cells in rows]
+    numeric = _numeric_columns(rows)
+    # One name alone may be a line of the preamble, such as "Force;12".
+    if max(counts) > 1 or (max(counts) and not numeric):
+        header = counts.index(max(counts))
+    elif numeric:
+        start = _first_data_row(rows, numeric)
+        if start == 0 or not _is_labels(rows[start - 1], numeric):
+            return None, start
+        has_units = start > 1 and _is_units(rows[start - 1]) and len(rows[start - 2]) > 1
+        header = start - 1 - has_units
+    else:
+        width = mode(map(len, rows[len(rows) // 2 :]))
+        header = next(index for index, cells in enumerate(rows) if len(cells) >= width)
+    has_units = header + 2 < len(rows) and bool(numeric) and _is_units(rows[header + 1])
+    return header, header + 1 + has_units
+
+
+def _numeric_columns(rows: list[list[str]]) -> list[int]:
+    lower_half = rows[len(rows) // 2 :]
+    return [
+        index
+        for index in range(min(max(map(len, lower_half)), 500))
+        if 2 * sum(is_number(_cell(cells, index)) for cells in lower_half) >= len(lower_half)
+    ]
+
+
+def _first_data_row(rows: list[list[str]], numeric: list[int]) -> int:
+    """Find two rows of numbers in a run, then climb over rows that only have a typing slip."""
+    full = [all(is_number(_cell(cells, index)) for index in numeric) for cells in rows] + [True]
+    start = next((row for row in range(len(rows)) if full[row] and full[row + 1]), len(rows) - 1)
+    while start and not _is_labels(rows[start - 1], numeric):
+        if not any(is_number(_cell(rows[start - 1], index)) for index in numeric):
+            break
+        start -= 1
+    return start
+
+
+def _is_labels(cells: list[str], numeric: list[int]) -> bool:
+    above = [_cell(cells, index) for index in numeric]
+    words = sum(not is_number(cell) and cell.lower() not in MISSING for cell in above)
+    return words > sum(map(is_number, above)) and (len(cells) > 1 or len(numeric) == 1)
+
+
+def _is_units(cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    units = sum(bool(_UNIT.fullmatch(cell)) for cell in filled)
+    return 2 * units > len(filled) and not any(map(is_number, filled))
+
+
+def _cell(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""
