@@ -1,0 +1,51 @@
+"""One look for every chart, and charts as pictures that a page can hold."""
+
+import io
+import re
+import warnings
+from contextlib import AbstractContextManager
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#b8a800")
+PAGE_WIDTH = 10.0  # inches; at this width a chart's text matches the page's
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def figure_style() -> AbstractContextManager[None]:
+    """Return the context in which to draw. In it, a `$` in a user's name stays text."""
+    return matplotlib.rc_context(
+        {
+            "text.parse_math": False,
+            "text.usetex": False,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "sograb",  # the same data gives the same file
+            "font.size": 9,
+            "axes.titlesize": 10,
+            "axes.prop_cycle": cycler(color=COLOURS),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.edgecolor": "#8a94a0",
+            "axes.axisbelow": True,
+            "grid.color": "#e4e8ec",
+            "legend.frameon": False,
+        }
+    )
+
+
+def new_figure(width: float = PAGE_WIDTH, height: float = 3.6) -> Figure:
+    """Return an empty figure, sized in inches, that needs no display."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def to_svg(figure: Figure) -> bytes:
+    """Draw a figure."""
+    text = io.StringIO()
+    with figure_style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw the text
+        figure.savefig(text, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return _NOT_IN_XML.sub("", text.getvalue()).encode()
