@@ -1,9 +1,9 @@
 """What a rig file says about its arm. The defaults describe the simulated one."""
 
 from math import pi
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from sograb_ros.geometry import Box
 from sograb_ros.settings import Settings
@@ -49,10 +49,17 @@ class ArmSettings(Settings):
     tool_speed: float = Field(0.15, ge=0.001, le=1.7)  # m/s along straight lines
     fingertip: NonNegativeFloat = Field(0.0, le=0.5)  # m that the fingers reach past the TCP
     workspace: Box = Box(low=(0.15, -0.5, 0.0), high=(0.85, 0.5, 0.75))  # for the tool's tip
-    table_clearance: NonNegativeFloat = 0.001  # m between the tool's tip and the table
+    table_clearance: NonNegativeFloat = 0.0  # m kept between the table and fingers or tool
     keep_out: dict[str, Box] = Field(default_factory=dict)  # cameras and fixtures, by name
-    clearance: NonNegativeFloat = 0.02  # m between the arm and a keep-out box
+    clearance: NonNegativeFloat = 0.03  # m kept from keep-out boxes and the arm's own body
     franka: FrankaSettings = FrankaSettings()
+
+    @model_validator(mode="after")
+    def _measured_in_the_lab(self) -> Self:
+        for name in ("workspace", "fingertip", "table_clearance"):
+            if self.driver != "sim" and name not in self.model_fields_set:
+                raise ValueError(f"a real arm needs {name}: the default suits only the simulator")
+        return self
 
     @property
     def joint_names(self) -> list[str]:

@@ -1,0 +1,81 @@
+"""Close in small steps on a measured force. The real and the simulated gripper share this."""
+
+from typing import Protocol
+
+from sograb_ros.drivers.settings import GripperSettings
+from sograb_ros.errors import RigError
+
+_REACHED = 0.95  # share of the set force at which the closing ends
+_AIM = 0.7  # share of the missing force that one step aims for, as objects stiffen
+_BLOCKED = 0.003  # m by which the fingers may lag behind their command
+
+
+class Fingers(Protocol):
+    """Fingers under position control, with a force sensor."""
+
+    def width(self) -> float:
+        """Return the measured opening (m)."""
+
+    def force(self) -> float:
+        """Return the present force on one finger (N)."""
+
+    def move(self, width: float, speed: float, stop_force: float) -> float:
+        """Move, come to rest, and return the highest force (N) on the way.
+
+        Fingers that are able to stop early do so at `stop_force`.
+        """
+
+
+def close_to_force(
+    fingers: Fingers, force: float, speed: float, slow_width: float, settings: GripperSettings
+) -> float:
+    """Close until `force` (N) holds at rest, or until shut. Return the peak force (N).
+
+    One move at `speed` (m/s) reaches `slow_width` (m), which must be wider than the object.
+    Steps follow, sized by the stiffness felt so far. A soft object that relaxes is topped up.
+    """
+    limit = force * (1 + settings.max_overshoot)
+    speed = min(speed, settings.max_speed)
+    command, felt, peak = fingers.width(), fingers.force(), 0.0
+    step = settings.max_step
+    while felt < _REACHED * force and command > 0:
+        approaching = command > slow_width + settings.max_step
+        width_before, felt_before = fingers.width(), felt
+        command = max(slow_width if approaching else command - step, 0.0)
+        pace = speed if approaching else min(speed, settings.slow_speed)
+        peak = max(peak, fingers.move(command, pace, force))
+        width, felt = fingers.width(), fingers.force()
+        if peak > limit:
+            cure = "the object is wider than the plan says" if approaching else "lower max_step"
+            raise RigError(
+                f"the force reached {peak:.2f} N, past the limit of {limit:.2f} N for a "
+                f"{force:g} N grasp; {cure}, or raise gripper.max_overshoot"
+            )
+        if peak >= force:  # the fingers may have stopped short of the command
+            command = min(width, command + _BLOCKED) if not approaching else width
+        elif width - command > _BLOCKED:
+            raise RigError(
+                f"the fingers are blocked at {1000 * width:.1f} mm, yet the force sensor reads "
+                f"{felt:.2f} N; check that it touches the object"
+            )
+        step = _next_step(step, width_before - width, felt - felt_before, force - felt, settings)
+    return max(peak, felt)
+
+
+def holding(width: float, force: float | None, set_force: float, settings: GripperSettings) -> bool:
+    """Say whether something is between fingers that were closed to `set_force` (N; 0 if opened).
+
+    `force` is the measured one, or None for a hand that keeps pressing and so shuts when empty.
+    """
+    if set_force <= 0 or width <= settings.shut_width:
+        return False
+    return force is None or force >= settings.holding_share * set_force
+
+
+def _next_step(
+    step: float, closed: float, gained: float, missing: float, settings: GripperSettings
+) -> float:
+    wanted = 2 * step  # a step grows slowly, since a first touch understates the stiffness
+    if gained > 0 and closed > 0:
+        wanted = min(wanted, _AIM * missing * closed / gained)
+    return min(max(wanted, settings.min_step), settings.max_step)
