@@ -17,7 +17,9 @@ class FilterSettings(Settings):
     colour: tuple[Channel, Channel, Channel] = (0, 0, 0)  # RGB of the gripper and background
     colour_tolerance: float = Field(default=0.2, ge=0, le=1)  # of the distance from black to white
     outlier_neighbours: int = Field(default=20, ge=0, le=100)  # counting the point itself
-    outlier_deviations: float = Field(default=2.0, gt=0)  # above the mean distance to those neighbours
+    outlier_deviations: float = Field(
+        default=2.0, gt=0
+    )  # above the mean distance to those neighbours
     voxel: float = Field(default=0.0, ge=0, le=0.1)
 
 
@@ -41,7 +43,9 @@ class DeformationSettings(Settings):
     """The deformation map."""
 
     min_coverage: float = Field(default=0.5, ge=0, le=1)  # less gives a warning
-    max_patches: int = Field(default=15_000, ge=500, le=2_000_000)  # more resolve finer detail, slower
+    max_patches: int = Field(
+        default=15_000, ge=500, le=2_000_000
+    )  # more resolve finer detail, slower
 
 
 class NoiseFloor(Settings):

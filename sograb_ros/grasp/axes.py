@@ -1,0 +1,76 @@
+"""Alignment by centre of mass and principal axes."""
+
+from itertools import permutations, product
+
+import numpy as np
+
+from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.surface import Surface
+
+_DISTINCT = 0.06  # two axes whose lengths differ by less than this share have no set direction
+_TURN_COST = 0.4  # a radian away from the estimate weighs as much as this log-ratio of lengths
+_MIRROR_GAP = 0.01  # of the object's size
+
+
+def axes_poses(fixed: Surface, moving: Surface, estimate: Array) -> list[Array]:
+    """Return the poses that match centres and principal axes, the most plausible first.
+
+    The `estimate` settles each axis's sign, any turn between axes of equal length, and which
+    axis is which when a squeeze has changed their order.
+    """
+    centre, lengths, axes = _principal(fixed.points)
+    own_centre, own_lengths, own_axes = _principal(transform_points(estimate, moving.points))
+    candidates = []
+    for order, signs in product(map(list, permutations(range(3))), product([1, -1], repeat=3)):
+        paired = own_axes[:, order] * signs
+        if np.linalg.det(axes @ paired.T) < 0:
+            continue
+        trusted = _distinct(lengths) & _distinct(own_lengths)[order]
+        turn = _nearest_rotation((axes * trusted) @ paired.T + 1e-6 * np.eye(3))
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = turn, centre - turn @ own_centre
+        # Measured on the turned shape, since an untrusted pairing does not take effect.
+        turned = np.linalg.norm(axes.T @ turn @ own_axes * own_lengths, axis=1)
+        stretch = np.abs(np.log(lengths / turned)).sum()
+        mismatch = np.abs(np.log(lengths / own_lengths[order])).sum()
+        cost = max(stretch, mismatch) + _TURN_COST * turn_angle(pose)
+        candidates.append((cost, pose @ estimate))
+    return [pose for _, pose in sorted(candidates, key=lambda candidate: candidate[0])]
+
+
+def is_symmetric(surface: Surface, frame: Array) -> bool:
+    """Say whether a surface mirrors itself across at least two of `frame`'s columns."""
+    chosen = surface.sample(400)
+    points, normals = surface.points[chosen], surface.normals[chosen]
+    centre = surface.points.mean(axis=0)
+    planes = 0
+    for axis in frame.T:
+        mirror = np.eye(3) - 2 * np.outer(axis, axis)
+        match = surface.match((points - centre) @ mirror + centre, normals @ mirror)
+        planes += (match.over & (np.abs(match.gap) < _MIRROR_GAP * surface.size)).mean() > 0.8
+    return bool(planes >= 2)
+
+
+def principal_axes(surface: Surface) -> Array:
+    """Return a surface's principal axes, as columns."""
+    return _principal(surface.points)[2]
+
+
+def turn_angle(pose: Array) -> float:
+    """Return the angle (rad) through which a pose turns."""
+    return float(np.arccos(np.clip((np.trace(pose[:3, :3]) - 1) / 2, -1, 1)))
+
+
+def _principal(points: Array) -> tuple[Array, Array, Array]:
+    moments, axes = np.linalg.eigh(np.cov(points.T))
+    return points.mean(axis=0), np.sqrt(np.maximum(moments, 1e-4 * moments[-1])), axes
+
+
+def _distinct(lengths: Array) -> Array:
+    apart = np.diff(np.log(lengths)) > _DISTINCT
+    return np.array([apart[0], apart.all(), apart[1]])
+
+
+def _nearest_rotation(matrix: Array) -> Array:
+    left, _, right = np.linalg.svd(matrix)
+    return np.asarray(left * [1, 1, np.linalg.det(left @ right)] @ right)

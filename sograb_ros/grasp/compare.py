@@ -1,0 +1,114 @@
+"""Compare an object before and during a grasp: align, then DCD, then deformation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.alignment import AlignmentError, align
+from sograb_ros.grasp.dcd import density_aware_chamfer
+from sograb_ros.grasp.deformation import measure_deformation
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.settings import GraspSettings
+
+MEASURES = (
+    "dcd",
+    "dcd_corrected",
+    "deformation_mean_mm",
+    "deformation_p95_mm",
+    "deformation_max_mm",
+    "coverage",
+    "below_detection",
+)
+_MIN_POINTS = 20  # fewer describe no surface
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What a grasp did to an object. A figure that could not be measured is None."""
+
+    transform: Array  # 4x4, AFTER onto BEFORE
+    method: str  # the alignment used: icp, axes or none
+    overlap: float | None
+    dcd: float
+    dcd_corrected: float | None  # 0 at the rig's floor, 1 at a DCD of 1; needs a floor
+    deformation_mean_mm: float | None  # these three summarise absolute values
+    deformation_p95_mm: float | None
+    deformation_max_mm: float | None
+    coverage: float
+    signed: Array  # float32 m for each point of AFTER; positive outwards, NaN where unseen
+    below_detection: bool | None  # needs a floor
+    warnings: tuple[str, ...]
+
+    def columns(self) -> dict[str, Any]:
+        """Return the figures as one row of `results.csv`."""
+        return {name: getattr(self, name) for name in MEASURES} | {
+            "alignment": self.method,
+            "overlap": self.overlap,
+            "warnings": "; ".join(self.warnings),
+        }
+
+
+def compare(
+    before: Scan, after: Scan, initial: Array | None = None, settings: GraspSettings | None = None
+) -> Comparison:
+    """Compare two filtered scans. `initial` estimates the 4x4 pose of AFTER onto BEFORE."""
+    settings = settings or GraspSettings()
+    measurable = _is_surface(before) and _is_surface(after)
+    if not (measurable or (settings.alignment.method == "none" and len(before) and len(after))):
+        raise AlignmentError(
+            f"the scans have {len(before)} and {len(after)} points, and alignment needs "
+            f"{_MIN_POINTS} different ones in each"
+        )
+    alignment = align(before, after, initial, settings.alignment)
+    moved = transform_points(alignment.transform, after.points).astype(after.points.dtype)
+    dcd = density_aware_chamfer(before.points, moved, settings.dcd)
+
+    signed, coverage = np.full(len(after), np.nan, np.float32), 0.0
+    if measurable:
+        deformation = measure_deformation(before, after, alignment.transform, settings.deformation)
+        signed, coverage = deformation.signed, deformation.coverage
+    mean, p95, largest = _summary_mm(signed)
+
+    warnings = list(alignment.warnings)
+    if coverage < settings.deformation.min_coverage:
+        warnings.append(f"low coverage: only {coverage:.0%} of the surface is in both scans")
+    corrected = below_detection = None
+    if floor := settings.floor:
+        if (floor.metric, floor.alpha) == (settings.dcd.metric, settings.dcd.alpha):
+            corrected = max(0.0, (dcd - floor.dcd) / (1 - floor.dcd))
+        else:
+            warnings.append(
+                f"no corrected DCD: the floor holds for the {floor.metric} metric "
+                f"at alpha {floor.alpha:g}, so calibrate again with these settings"
+            )
+        if mean is not None and p95 is not None:
+            below_detection = mean <= floor.detection_mean_mm and p95 <= floor.detection_p95_mm
+
+    return Comparison(
+        transform=alignment.transform,
+        method=alignment.method,
+        overlap=alignment.overlap,
+        dcd=dcd,
+        dcd_corrected=corrected,
+        deformation_mean_mm=mean,
+        deformation_p95_mm=p95,
+        deformation_max_mm=largest,
+        coverage=coverage,
+        signed=signed,
+        below_detection=below_detection,
+        warnings=tuple(warnings),
+    )
+
+
+def _is_surface(scan: Scan) -> bool:
+    sample = scan.points[:: len(scan) // 1000 + 1]
+    return len(np.unique(sample.round(6), axis=0)) >= _MIN_POINTS
+
+
+def _summary_mm(signed: Array) -> tuple[float, float, float] | tuple[None, None, None]:
+    sizes = 1000 * np.abs(signed[np.isfinite(signed)], dtype=float)
+    if not len(sizes):
+        return None, None, None
+    return float(sizes.mean()), float(np.percentile(sizes, 95)), float(sizes.max())

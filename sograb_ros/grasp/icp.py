@@ -1,0 +1,61 @@
+"""Robust point-to-plane ICP."""
+
+import numpy as np
+
+from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.surface import Surface
+
+_MAX_STEPS = 60
+_FIRST_CUTOFF = 0.25  # of the object's size
+_SHRINK = 0.7  # of the cutoff, each step
+_TUKEY = 4.685 * 1.4826  # cutoff over the median gap, for 95 % efficiency on Gaussian noise
+_START_ERROR = 0.1  # rad, and of the object's size: how far a start is expected to be off
+_INDEPENDENT_GAPS = 10  # gaps from deformation are smooth, so they say no more than this many
+
+
+def refine(fixed: Surface, moving: Surface, start: Array, samples: int = 1500) -> Array:
+    """Return the pose near `start` that lays `moving` onto `fixed`.
+
+    A Tukey loss narrows from coarse to fine, but no further than the gaps that remain, so a
+    squeezed object is not pulled onto one of its sides. Whatever the shape leaves open, such as
+    a cylinder's turn, stays as in `start`.
+    """
+    chosen = moving.sample(samples)
+    pose, travelled = start, np.zeros(6)
+    cutoff = _FIRST_CUTOFF * fixed.size
+    for _ in range(_MAX_STEPS):
+        points, normals = moving.moved(pose, chosen)
+        match = fixed.match(points, normals)
+        usable = match.over & (match.agreement > 0.5) & (np.abs(match.gap) < cutoff)
+        if np.count_nonzero(usable) < 6:
+            break
+        centre = points.mean(axis=0)
+        gaps, directions = match.gap[usable], match.direction[usable]
+        typical = max(float(np.median(np.abs(gaps))), 1e-4 * fixed.size)
+        weights = (1 - (gaps / cutoff) ** 2) ** 2
+
+        # Unknowns: a turn about the centre (rad), and a shift in units of the object's size.
+        jacobian = np.hstack(
+            [np.cross(points[usable] - centre, directions), directions * fixed.size]
+        )
+        weighted = jacobian.T * (weights / weights.sum())
+        curvature = weighted @ jacobian
+        pull = (1.4826 * typical / _START_ERROR) ** 2 / _INDEPENDENT_GAPS
+        step = -np.linalg.solve(curvature + pull * np.eye(6), weighted @ gaps + pull * travelled)
+        travelled += step
+        pose = _motion(step[:3], step[3:] * fixed.size, centre) @ pose
+
+        narrower = min(cutoff, max(_SHRINK * cutoff, _TUKEY * typical))
+        if narrower > 0.9 * cutoff and step @ curvature @ step < (0.03 * typical) ** 2:
+            break
+        cutoff = narrower
+    return pose
+
+
+def _motion(turn: Array, shift: Array, centre: Array) -> Array:
+    """Return a small `turn` about `centre` (Cayley's form) and then a `shift`, as a pose."""
+    half = np.cross(np.eye(3), turn / 2)
+    pose = np.eye(4)
+    pose[:3, :3] = np.linalg.solve(np.eye(3) - half, np.eye(3) + half)
+    pose[:3, 3] = centre + shift - transform_points(pose, centre)
+    return pose

@@ -1,0 +1,69 @@
+"""Surface normals, and which way they point when no camera says."""
+
+import numpy as np
+
+from sograb_ros.geometry import Array
+
+_LINKS = 8  # neighbours through which an orientation spreads
+
+
+def fit_normals(points: Array, neighbours: Array) -> tuple[Array, Array, Array]:
+    """Fit a plane to each neighbourhood.
+
+    Return its unit normal (of either sign), the offset from the point to its centre, and about
+    its thickness over its width.
+    """
+    indices = np.ascontiguousarray(neighbours.T, np.intp)
+    offsets = np.array([axis.take(indices) - axis for axis in np.ascontiguousarray(points.T)])
+    centres = offsets.mean(axis=1)
+    offsets -= centres[:, None]
+    scatter = np.einsum("ikn,jkn->ijn", offsets, offsets)
+    scatter /= np.trace(scatter)
+    scatter += 1e-9 * np.eye(3)[..., None]  # points on a line still get some normal
+
+    # The normal is the adjugate's dominant eigenvector. Squaring finds it far faster than `eigh`.
+    power = np.cross(scatter[[1, 2, 0]], scatter[[2, 0, 1]], axis=1)
+    for _ in range(4):
+        power /= np.trace(power)
+        power = np.einsum("ijn,jkn->ikn", power, power)
+    normals = power[np.einsum("iin->in", power).argmax(axis=0), :, np.arange(len(points))]
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    thickness = np.einsum("ni,ijn,nj->n", normals, scatter, normals)
+    return normals, centres.T, np.sqrt(2 * thickness / (1 - thickness))
+
+
+def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
+    """Return which normals point outwards, judged from the shape alone.
+
+    Neighbours are made to agree along the smoothest paths (Hoppe et al., 1992). Each connected
+    piece then faces away from the centre, and the way that the largest piece faces.
+    """
+    from scipy.sparse import csgraph, csr_array  # slow to import, and rigs never need it
+
+    count = len(points)
+    ends = neighbours[:, 1 : _LINKS + 1].astype(np.int32)
+    starts = np.repeat(np.arange(count, dtype=np.int32), ends.shape[1])
+    ends = ends.ravel()
+    steps = points[ends] - points[starts]
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True)
+    bend = 1 - np.abs(np.einsum("ij,ij->i", normals[starts], normals[ends]))
+    # A step along the normal crosses a thin wall, whose two sides face opposite ways.
+    across = np.abs(np.einsum("ij,ij->i", normals[starts], steps))
+    graph = csr_array((1 + bend + across, (starts, ends)), shape=(count, count))
+    forest = csgraph.minimum_spanning_tree(graph)
+    _, piece = csgraph.connected_components(forest, directed=False)
+    roots = np.unique(piece, return_index=True)[1]
+    parent = csgraph.dijkstra(forest, False, roots, return_predecessors=True, min_only=True)[1]
+    parent[roots] = roots
+
+    signs = np.where(np.einsum("ij,ij->i", normals, normals[parent]) < 0, -1.0, 1.0)
+    while (parent != parent[parent]).any():  # each pass doubles the reach towards the root
+        signs, parent = signs * signs[parent], parent[parent]
+
+    normals = normals * signs[:, None]
+    radial = (points - points.mean(axis=0)) / np.sqrt(points.var(axis=0).sum())
+    votes = np.bincount(piece, np.einsum("ij,ij->i", normals, radial))
+    largest = np.bincount(piece).argmax()
+    facing = np.copysign(1, votes[largest]) * normals[piece == largest].mean(axis=0)
+    votes += 2 * np.bincount(piece, normals @ facing)
+    return np.asarray(signs * np.copysign(1, votes[piece]) > 0)
