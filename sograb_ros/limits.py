@@ -6,5 +6,6 @@ MAX_ROWS = 2_000_000  # a table; an hour at 100 Hz is 360,000
 MAX_CELLS = 12_000_000  # a table
 MAX_TABLE_BYTES = 200_000_000
 MAX_TRIALS = 20_000  # a plan or sheet; the paper ran 900
+MAX_GRIPPERS = 40  # a report, which compares every pair; the paper had 4
 MAX_SETTINGS_BYTES = 1_000_000
 MAX_SETTINGS_VALUES = 100_000  # counted after YAML aliases are expanded

@@ -47,6 +47,15 @@ class Cards:
 
 
 @dataclass(frozen=True)
+class Number:
+    """A table's cell with its own count of decimals. Under `floor` it shows as `< floor`."""
+
+    value: float | None
+    decimals: int = 3
+    floor: float = -math.inf
+
+
+@dataclass(frozen=True)
 class Table:
     """A table. Floats show `decimals` decimals, and None or NaN shows a dash."""
 
@@ -54,6 +63,14 @@ class Table:
     rows: Sequence[Sequence[object]]
     caption: str = ""
     decimals: int = 3
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are set to the right."""
+        return [
+            any(_is_number(row[index]) for row in self.rows if index < len(row))
+            for index in range(len(self.columns))
+        ]
 
 
 @dataclass(frozen=True)
@@ -145,11 +162,18 @@ def write_page(
 
 def format_cell(value: object, decimals: int = 3) -> str:
     """Return a value as a table shows it."""
+    if isinstance(value, Number):
+        small = value.value is not None and value.value < value.floor
+        return f"< {value.floor:g}" if small else format_cell(value.value, value.decimals)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Number) and not isinstance(value, bool)
 
 
 def _data_url(media_type: str, content: bytes) -> str:

@@ -1,0 +1,45 @@
+"""`sograb report`: one HTML file from runs or tables of scores."""
+
+import argparse
+from pathlib import Path
+
+from sograb_ros.cli.options import Commands, add_json
+from sograb_ros.cli.output import print_json, warn
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = commands.add_parser(
+        "report",
+        help="write an HTML report of runs, or of a table of grasp scores",
+        description="Write one HTML file that opens offline. Several sources are compared in it.",
+    )
+    parser.add_argument(
+        "sources",
+        nargs="+",
+        type=Path,
+        metavar="RUN_OR_CSV",
+        help="a run folder, or a CSV or XLSX table with object, gripper and score columns",
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="default: report.html in the run's folder if there is one run, else in this folder",
+    )
+    add_json(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.report.write import write_report
+
+    first, *others = arguments.sources
+    out = arguments.out or (first if first.is_dir() and not others else Path()) / "report.html"
+    warnings = write_report(arguments.sources, out)
+    for warning in warnings:
+        warn(warning)
+    if arguments.json:
+        print_json({"report": str(out), "warnings": warnings})
+    else:
+        print(f"Wrote {out}")

@@ -1,0 +1,145 @@
+"""Scored grasps, from a run's results or from a table."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sograb_ros.errors import InputError
+from sograb_ros.grasp.score import Outcome, parse_outcome
+from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.tables import Column, Table, read_table
+
+_NAMES = {
+    "object": ("object", "object name", "object id"),
+    "gripper": ("gripper", "gripper name", "gripper id"),
+    "score": ("score", "mean score", "sograb score", "grasp score"),
+    "hardness": ("hardness", "shore a", "shore", "shore hardness", "hardness shore a"),
+    "outcome": ("outcome",),
+    "trial": ("trial",),
+}
+_MEASURES = ("dcd", "dcd_corrected", "deformation_mean_mm", "deformation_p95_mm", "coverage")
+_NOTES = ("trial", "original_outcome", "warnings")
+_TEXTS = ("object", "gripper", "trial")  # which may look like numbers
+
+
+class Condition(NamedTuple):
+    """An object at one hardness. Grippers are compared within these."""
+
+    object: str
+    hardness: float | None  # Shore A
+
+    def __str__(self) -> str:
+        return self.object if self.hardness is None else f"{self.object}, {self.hardness:g}A"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One grasp, or the mean of several where a table gives no more. None is unknown."""
+
+    score: float
+    object: str = "unnamed"  # a bag recorded elsewhere has no labels
+    gripper: str = "unnamed"
+    hardness: float | None = None
+    trial: str = ""
+    outcome: str | None = None
+    original_outcome: str | None = None  # set when the operator corrected it
+    dcd: float | None = None
+    dcd_corrected: float | None = None
+    deformation_mean_mm: float | None = None
+    deformation_p95_mm: float | None = None
+    coverage: float | None = None
+    below_detection: bool | None = None
+    warnings: str | list[str] | None = None
+    picture: Path | None = None
+
+    @classmethod
+    def from_result(cls, result: Mapping[str, Any]) -> "Score":
+        """Take what a report needs from a row of results."""
+        known = {field.name: result.get(field.name) for field in fields(cls)}
+        values: dict[str, Any] = {
+            key: value for key, value in known.items() if not _is_blank(value)
+        }
+        values.update({key: str(values[key]) for key in _TEXTS if key in values})
+        return cls(**values)
+
+    @property
+    def condition(self) -> Condition:
+        """The object and its hardness."""
+        return Condition(self.object, self.hardness)
+
+
+def by_cell(
+    scores: Iterable[Score], measure: str = "score"
+) -> dict[tuple[Condition, str], list[float]]:
+    """Group the known values of a measure by condition and gripper."""
+    cells = defaultdict(list)
+    for score in scores:
+        if (value := getattr(score, measure)) is not None:
+            cells[score.condition, score.gripper].append(value)
+    return dict(cells)
+
+
+def read_scores(path: Path) -> list[Score]:
+    """Read a table with an object, a gripper and a score on each row."""
+    table = read_table(path, [name for names in _NAMES.values() for name in names], MAX_TRIALS)
+    score = table.require(*_NAMES["score"])
+    columns: dict[str, Iterable[Any]] = {
+        "object": _labels(table.require(*_NAMES["object"])),
+        "gripper": _labels(table.require(*_NAMES["gripper"])),
+        "score": score.numbers(missing=True).tolist(),
+    } | _optional_columns(table)
+    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    for index, row in enumerate(rows):
+        if math.isnan(row["score"]):
+            if row.get("outcome") != Outcome.UNSUCCESSFUL:
+                raise score.error(index, "there is no score; give one, or remove the row")
+            row["score"] = 0.0
+        if not 0 <= row["score"] <= 1:
+            raise score.error(index, f"{row['score']:g} is not between 0 and 1")
+    return [Score.from_result(row) for row in rows]
+
+
+def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
+    columns: dict[str, Iterable[Any]] = {}
+    if hardness := table.find(*_NAMES["hardness"]):
+        values = hardness.numbers(missing=True, unit="A")
+        if not all(map(math.isnan, values)):  # a gap among others would make a condition of its own
+            columns["hardness"] = hardness.numbers(unit="A").tolist()
+    if outcome := table.find(*_NAMES["outcome"]):
+        columns["outcome"] = _outcomes(outcome)
+    if below := table.find("below_detection"):
+        truth = {"true": True, "false": False}
+        columns["below_detection"] = [truth.get(text.lower()) for text in below.texts(missing=True)]
+    for name in _MEASURES:
+        if column := table.find(name):
+            columns[name] = column.numbers(missing=True).tolist()
+    for name in _NOTES:
+        if column := table.find(name):
+            columns[name] = column.texts(missing=True)
+    return columns
+
+
+def _labels(column: Column) -> list[str]:
+    """Return names, with those that differ only in case or spaces spelled the commonest way."""
+    texts = [" ".join(text.split()) for text in column.texts()]
+    spellings: dict[str, str] = {}
+    for text, _ in Counter(texts).most_common():
+        spellings.setdefault(text.casefold(), text)
+    return [spellings[text.casefold()] for text in texts]
+
+
+def _outcomes(column: Column) -> list[str | None]:
+    outcomes: list[str | None] = []
+    for row, text in enumerate(column.texts(missing=True)):
+        try:
+            outcomes.append(parse_outcome(text).value if text else None)
+        except InputError as error:
+            raise column.error(row, str(error)) from None
+    return outcomes
+
+
+def _is_blank(value: object) -> bool:
+    return value in (None, "", []) or (isinstance(value, float) and math.isnan(value))
