@@ -16,11 +16,14 @@ class ObjectSpec(Settings):
     name: str = Field(min_length=1, max_length=100)
     seed: NonNegativeInt | None = None
     mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF, in any unit
-    width: float = Field(0.055, ge=0.005, le=0.5)  # m, the longest side, to which it is scaled
+    width: float = Field(0.055, ge=0.005, le=0.5)  # m, to which its longest side is scaled
     height: float = Field(0.03, ge=0.002, le=0.5)  # m, by which a spline is extruded
+    wall: float | None = Field(None, ge=0.0005)  # m along the radius; makes a spline a tube
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
         if self.seed is not None and self.mesh is not None:
             raise ValueError("give a seed or a mesh, not both")
+        if self.wall is not None and self.wall > self.width / 5:
+            raise ValueError("wall must be at most a fifth of the width; both are in metres")
         return self

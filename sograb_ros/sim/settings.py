@@ -15,26 +15,30 @@ class SensorSettings(Settings):
 
 
 class FingerSettings(Settings):
-    """A finger, as a row of pads on springs."""
+    """A finger, as pads side by side, each on its own spring. One stiff pad is a rigid finger."""
 
-    stiffness: PositiveFloat | None = None  # N/m of the whole face; None is rigid
+    stiffness: float = Field(20000.0, ge=100, le=1e6)  # N/m, all pads together
+    pads: int = Field(1, ge=1, le=15)
 
 
 class SimSettings(Settings):
     """The simulated cameras, and the physics of the simulated grasp."""
 
     sensor: SensorSettings = SensorSettings()
-    friction: PositiveFloat = 1.0  # between the object and the fingers or the table
+    friction: PositiveFloat = 1.0  # between the object and the fingers
+    table_friction: PositiveFloat = 0.3
     density: PositiveFloat = 1100.0  # kg/m³, as printed elastomers have
-    grip_half_life: PositiveFloat | None = None  # s; a leaking gripper's force halves in this time
+    grip_creep: NonNegativeFloat = 0.0  # m/s at which a worn gripper opens while the arm moves
     placement_error: NonNegativeFloat = 0.0005  # m, standard deviation along x and y
     placement_error_deg: NonNegativeFloat = 1.0  # standard deviation about the vertical
     rigid_objects: bool = False  # ignore hardness, which is much quicker
+    cells: int = Field(2, ge=1, le=5)  # quadratic finite cells along each side of a soft object
+    timestep: float = Field(0.01, ge=0.0005, le=0.05)  # s
     fingers: dict[str, FingerSettings] = Field(
         {
             "FR": FingerSettings(),
-            "F4": FingerSettings(stiffness=2000.0),
-            "F6": FingerSettings(stiffness=4000.0),
-            "F8": FingerSettings(stiffness=8000.0),
+            "F4": FingerSettings(stiffness=4000.0, pads=5),
+            "F6": FingerSettings(stiffness=8000.0, pads=5),
+            "F8": FingerSettings(stiffness=12000.0, pads=5),
         }
     )

@@ -41,6 +41,22 @@ class World(Protocol):
         """Return all that a camera could see now, but for the table at z = 0."""
 
 
+class GripWorld(World, Protocol):
+    """A world in which the hand's fingers move too."""
+
+    width: float  # m between the fingers
+
+    @property
+    def force(self) -> float:
+        """The squeeze in newtons."""
+
+    def move_fingers(self, duration: float, width: float) -> None:
+        """Let `duration` (s) pass, while the fingers go evenly to `width` (m)."""
+
+    def closing_room(self, force: float) -> float:
+        """Return how far (m) the fingers can close without the squeeze gaining over `force` (N)."""
+
+
 def box_surface(pose: Array, half_size: ArrayLike, colour: Colour = BLACK) -> Surface:
     """Return a box centred on the 4x4 `pose`."""
     triangles = np.vstack([_BOX_SIDES[:, [0, 1, 2]], _BOX_SIDES[:, [0, 2, 3]]])

@@ -1,0 +1,84 @@
+"""Meshes of the test objects, in metres, centred on the z axis and standing on z = 0."""
+
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from scipy.interpolate import CubicSpline
+
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.objects import ObjectSpec
+
+MESH_SUFFIXES = (".stl", ".obj", ".ply", ".off")
+MAX_MESH_BYTES = 100_000_000
+
+
+def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
+    """Return the object's surface. A spline's outline has `segments` sides, a multiple of 4."""
+    if spec.mesh is not None:
+        return _scaled(_read_mesh(spec.mesh), spec.width)
+    if spec.seed is None:
+        raise InputError(f"object {spec.name}: give it a seed or a mesh, to say what shape it has")
+    return _extrude(spline_outline(spec.seed, segments) * spec.width, spec.height, spec.wall)
+
+
+def spline_outline(seed: int, segments: int) -> Array:
+    """Return (segments, 2) points of a random spline mirrored in both axes, 1 wide along x."""
+    # RandomState's stream is frozen, so a seed names the same object in every NumPy release.
+    quadrant = np.random.RandomState(seed).uniform(0.55, 1.0, 4)
+    radii = np.concatenate([quadrant, quadrant[-2::-1]])
+    radius = CubicSpline(np.linspace(0, np.pi, len(radii)), radii, bc_type="periodic")
+    angles = np.linspace(0, 2 * np.pi, segments, endpoint=False)
+    outline = radius(angles)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    along, across = np.ptp(outline, axis=0)
+    return np.asarray(outline / along if along >= across else outline @ [[0, 1], [-1, 0]] / across)
+
+
+def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trimesh:
+    """Join copies of a star-shaped outline: up the outside, then inwards, down and back out."""
+    # The rings in between let a simulated object bend.
+    heights = np.linspace(0, height, 5)
+    rings = [(outline, z) for z in heights]
+    if wall is None:
+        rings += [(outline * scale, height) for scale in (0.75, 0.5, 0.25, 0)]
+        rings += [(outline * scale, 0) for scale in (0, 0.5)]
+    else:
+        inner = outline * (1 - wall / np.linalg.norm(outline, axis=1, keepdims=True))
+        rings += [(inner, z) for z in heights[::-1]]
+    vertices = np.vstack([np.column_stack([ring, np.full(len(ring), z)]) for ring, z in rings])
+
+    here = np.arange(len(vertices)).reshape(len(rings), -1)
+    beside = np.roll(here, -1, axis=1)
+    quads = np.stack([here, beside, np.roll(beside, -1, axis=0), np.roll(here, -1, axis=0)], -1)
+    mesh = trimesh.Trimesh(vertices, quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    mesh.update_faces(mesh.nondegenerate_faces())  # a solid's innermost rings are single points
+    return mesh
+
+
+def _read_mesh(path: Path) -> trimesh.Trimesh:
+    if path.suffix.lower() not in MESH_SUFFIXES:
+        raise InputError(f"{path}: a mesh must be one of {', '.join(MESH_SUFFIXES)}")
+    if not path.is_file():
+        raise InputError(f"{path}: no such mesh file")
+    if path.stat().st_size > MAX_MESH_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
+    try:
+        loaded = trimesh.load_mesh(path, process=False, skip_materials=True)
+        # Built anew without textures, whose seams would keep vertices from merging.
+        mesh = trimesh.Trimesh(loaded.vertices, loaded.faces)
+        has_surface = mesh.area > 0
+    except Exception as error:  # trimesh's readers raise whatever their parsing runs into
+        raise InputError(f"{path}: not a readable mesh: {error}") from None
+    if not has_surface:
+        raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
+    return mesh
+
+
+def _scaled(mesh: trimesh.Trimesh, width: float) -> trimesh.Trimesh:
+    low, high = mesh.bounds
+    foot = [*(low[:2] + high[:2]) / 2, low[2]]
+    scaled = trimesh.Trimesh((mesh.vertices - foot) * width / mesh.extents.max(), mesh.faces)
+    if scaled.is_watertight and scaled.volume < 0:
+        scaled.invert()
+    return scaled

@@ -1,0 +1,54 @@
+"""An arm, a gripper and cameras in one world, with no ROS."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+
+from sograb_ros.devices import Label
+from sograb_ros.geometry import View
+from sograb_ros.runs.rig import Rig
+from sograb_ros.sim.arm import SimulatedArm
+from sograb_ros.sim.camera import RayCamera
+from sograb_ros.sim.gripper import SimulatedGripper
+from sograb_ros.sim.world import BLACK, Colour, GripWorld
+
+
+class SimulatedRig:
+    """The simulated devices. A benchmark overrides `stage`, and calls `restart` for each trial."""
+
+    table: Colour = BLACK
+
+    def __init__(self, rig: Rig, cameras: Iterable[str], world: GripWorld) -> None:
+        self.world = world
+        self.on_step: Callable[[], None] = lambda: None  # may raise, to stop a motion
+        self.arm = SimulatedArm(world, rig.arm, self._stepped)
+        self.gripper = SimulatedGripper(world, rig.gripper, self._stepped)
+        self.cameras = {}
+        for name in cameras:
+            camera = rig.cameras[name]
+            optics = camera.width, camera.height, camera.fov
+            self.cameras[name] = RayCamera(camera.pose(), *optics, rig.sim.sensor)
+        self._seed = 0
+        self._captures: Counter[str] = Counter()
+
+    def restart(self, world: GripWorld, seed: int) -> None:
+        """Carry on in a new world, in which nothing depends on what came before but the clock."""
+        world.time = math.ceil(self.world.time) + 1
+        self.world = self.arm.world = world
+        self.gripper.restart(world)
+        self._seed = seed
+        self._captures.clear()
+
+    def stage(self, task: str, details: Mapping[str, Label]) -> None:
+        """Do what an operator is asked to. Tasks such as standing clear need nothing."""
+
+    def capture(self, camera: str) -> View:
+        """Return one frame. It takes no simulated time."""
+        self._captures[camera] += 1
+        seed = [self._seed, list(self.cameras).index(camera), self._captures[camera]]
+        surfaces = [*self.world.surfaces(), *self.arm.surfaces()]
+        return self.cameras[camera].capture(surfaces, seed, self.table)
+
+    def _stepped(self) -> None:
+        self.gripper.record()
+        self.on_step()
