@@ -26,6 +26,10 @@ _CAN_MEET = (
 def check_moves(moves: Iterable[Move], arm: ArmSettings) -> list[Trajectory]:
     """Plan `moves` one after another from home. Raise `InputError` at the first unsafe one."""
     joints: ArrayLike = arm.home
+    try:
+        plan_safe_move(arm.home, Move(joints=arm.home), arm)
+    except InputError as error:
+        raise InputError(f"arm.home: {error}") from None
     trajectories = []
     for number, move in enumerate(moves, start=1):
         try:
@@ -37,26 +41,30 @@ def check_moves(moves: Iterable[Move], arm: ArmSettings) -> list[Trajectory]:
 
 
 def plan_safe_move(start_joints: ArrayLike, move: Move, arm: ArmSettings) -> Trajectory:
-    """Plan one move. Raise `InputError` with the reason if any point of it is unsafe."""
+    """Plan one move. Raise `InputError` with the reason if any point of it is unsafe.
+
+    An arm that was left too near something may move away from it, but no nearer.
+    """
     trajectory = plan_move(start_joints, move, arm)
     travel = np.abs(np.diff(trajectory.positions, axis=0)).sum(axis=1).cumsum()
     travel = np.concatenate([[0], travel])
     marks = np.interp(np.arange(0, travel[-1], _STEP), travel, trajectory.times)
     rests = trajectory.times[~trajectory.velocities.any(axis=1)]  # corners lie nearest to things
-    check_joints(trajectory.at(np.union1d(marks, rests)), arm, move.tool_offset)
+    _check_path(trajectory.at(np.union1d(marks, rests)), arm, move.tool_offset)
     return trajectory
 
 
-def check_joints(joints: Array, arm: ArmSettings, tool_offset: float = 0.0) -> None:
-    """Raise `InputError` if the arm is unsafe at any of `joints`, of shape (samples, 7)."""
+def _check_path(joints: Array, arm: ArmSettings, tool_offset: float) -> None:
     body = spheres(arm.fingertip, tool_offset)
     tips = along_tool(link_frames(joints)[:, -1], tool_offset)[:, :3, 3]
     for depth, problem in _intrusions(body, body.centres(joints), tips, arm):
-        if depth.max() > _ROUNDING:
-            sample, sphere = np.unravel_index(depth.argmax(), depth.shape)
+        excess = depth.copy()
+        excess[:-1] -= depth[0].clip(min=0)
+        if excess.max() > _ROUNDING:
+            sample, sphere = np.unravel_index(excess.argmax(), depth.shape)
             part = "tool" if depth.shape[1] == 1 else body.parts[sphere]
             raise InputError(
-                f"the {part} would be {1000 * depth.max():.1f} mm {problem}, "
+                f"the {part} would be {1000 * depth[sample, sphere]:.1f} mm {problem}, "
                 f"with the tool at {place(tips[sample])}"
             )
 

@@ -28,10 +28,11 @@ class FrankaSettings(Settings):
     error_recovery: str = "/action_server/error_recovery"
     recovery_kind: Literal["action", "service"] = "action"  # the Panda forks offer a service
     collision_service: str = "/service_server/set_force_torque_collision_behavior"
-    collision_torques: _Torques = (20.0, 20.0, 18.0, 18.0, 16.0, 14.0, 12.0)  # N m
-    collision_wrench: _Wrench = (20.0, 20.0, 20.0, 25.0, 25.0, 25.0)  # N, then N m
+    collision_torques: _Torques = (25.0, 25.0, 22.0, 20.0, 19.0, 17.0, 14.0)  # N m
+    collision_wrench: _Wrench = (30.0, 30.0, 30.0, 25.0, 25.0, 25.0)  # N, then N m
     path_tolerance: PositiveFloat = 0.05  # rad on each joint, while moving
-    goal_tolerance: PositiveFloat = 0.01  # rad on each joint, at the end
+    goal_tolerance: PositiveFloat = 0.02  # rad on each joint, at the end
+    tool_tolerance: PositiveFloat = 0.005  # m at the tool, at the end
     settle_time: PositiveFloat = 2.0  # s allowed after a trajectory to come within tolerance
     stale_after: PositiveFloat = 0.5  # s without a joint state before the arm is stopped
     answer_timeout: PositiveFloat = 10.0  # s for franka_ros2 to answer a request

@@ -38,21 +38,22 @@ def close_to_force(
     speed = min(speed, settings.max_speed)
     command, felt, peak = fingers.width(), fingers.force(), 0.0
     step = settings.max_step
-    while felt < _REACHED * force and command > 0:
+    while felt < _REACHED * force and command > settings.shut_width:
         approaching = command > slow_width + settings.max_step
         width_before, felt_before = fingers.width(), felt
-        command = max(slow_width if approaching else command - step, 0.0)
+        # Steps end short of shut, where fingertips that meet would overshoot.
+        command = slow_width if approaching else max(command - step, settings.shut_width)
         pace = speed if approaching else min(speed, settings.slow_speed)
-        peak = max(peak, fingers.move(command, pace, force))
-        width, felt = fingers.width(), fingers.force()
+        highest = fingers.move(command, pace, force)
+        width, felt, peak = fingers.width(), fingers.force(), max(peak, highest)
         if peak > limit:
             cure = "the object is wider than the plan says" if approaching else "lower max_step"
             raise RigError(
                 f"the force reached {peak:.2f} N, past the limit of {limit:.2f} N for a "
                 f"{force:g} N grasp; {cure}, or raise gripper.max_overshoot"
             )
-        if peak >= force:  # the fingers may have stopped short of the command
-            command = min(width, command + _BLOCKED) if not approaching else width
+        if highest >= force:  # the fingers may have stopped short of the command
+            command = width
         elif width - command > _BLOCKED:
             raise RigError(
                 f"the fingers are blocked at {1000 * width:.1f} mm, yet the force sensor reads "

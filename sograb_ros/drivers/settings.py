@@ -30,6 +30,7 @@ class GripperSettings(Settings):
     slow_speed: PositiveFloat = 0.02  # m/s, near contact
     max_step: PositiveFloat = 0.0005  # m closed between two looks at the force
     min_step: PositiveFloat = 0.00002  # m
+    settle_time: NonNegativeFloat = 0.1  # s after a real hand's step, before the force is read
     max_overshoot: PositiveFloat = 0.5  # share of the set force by which the peak may pass it
     holding_share: float = Field(0.1, gt=0, lt=1)  # of the set force; less means a lost object
     force_sensor: ForceSensorSettings = ForceSensorSettings()
@@ -44,6 +45,13 @@ class GripperSettings(Settings):
         if self.shut_width >= self.max_width:
             raise ValueError("shut_width must be below max_width")
         return self
+
+
+class AgreementSettings(Settings):
+    """When to warn that real cameras no longer agree."""
+
+    max_gap: PositiveFloat = 0.002  # m between their views of one surface
+    max_drift: PositiveFloat = 0.0005  # m by which that gap may grow during a run
 
 
 class CameraSettings(Settings):
@@ -64,9 +72,16 @@ class CameraSettings(Settings):
     connect_timeout: PositiveFloat = 180.0  # s; a connection can take over a minute
 
     @model_validator(mode="after")
-    def _has_a_pose(self) -> Self:
+    def _is_complete(self) -> Self:
         if self.multi_camera and not self.hand_eye:
             raise ValueError("multi_camera also needs hand_eye, the first camera's calibration")
+        if self.driver != "sim" and not self.hand_eye:
+            raise ValueError("a real camera needs hand_eye, the file of its calibration")
+        if self.driver == "zivid_camera":
+            if bool(self.serial_number) == bool(self.file_camera):
+                raise ValueError("give either serial_number or file_camera")
+            if not self.settings_file:
+                raise ValueError("a Zivid needs settings_file, exported from Zivid Studio")
         if self.position == self.target:
             raise ValueError("position and target must differ")
         return self

@@ -1,0 +1,79 @@
+"""What a driver needs to watch a device: a clock, fresh samples and a goal in flight."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
+
+from sograb_ros.errors import RigError
+
+T = TypeVar("T")
+Guard = Callable[[], None]
+"""Called while a device moves. It raises when the motion must end."""
+
+_POLL = 0.01  # s
+
+
+class Clock:
+    """Steady time in seconds. Tests put a simulated one in its place."""
+
+    def now(self) -> float:
+        """Return the time."""
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+        time.sleep(seconds)
+
+    def wait(self, done: Callable[[], object], timeout: float, guard: Guard | None = None) -> bool:
+        """Return whether `done` came true within `timeout` (s)."""
+        deadline = self.now() + timeout
+        while True:
+            if guard:
+                guard()
+            if done():
+                return True
+            if self.now() >= deadline:
+                return False
+            self.sleep(_POLL)
+
+
+class Feed(Generic[T]):
+    """A sensor's recent samples, timed by their arrival. One thread may add while others read."""
+
+    def __init__(self, name: str, stale_after: float, clock: Clock) -> None:
+        self._name, self._stale_after, self._clock = name, stale_after, clock
+        self._samples: deque[tuple[float, T]] = deque(maxlen=2000)
+
+    def add(self, value: T) -> None:
+        """Take a sample that has just arrived."""
+        self._samples.append((self._clock.now(), value))
+
+    def fresh(self) -> bool:
+        """Return whether the sensor is still talking."""
+        return bool(self._samples) and self._age() <= self._stale_after
+
+    def latest(self) -> T:
+        """Return the newest sample. Raise `RigError` if it is stale."""
+        if not self._samples:
+            raise RigError(f"nothing has arrived from {self._name}")
+        if not self.fresh():
+            raise RigError(f"{self._name} has been silent for {self._age():.1f} s")
+        return self._samples[-1][1]
+
+    def since(self, start: float) -> list[T]:
+        """Return the samples that arrived after `start`."""
+        return [value for arrived, value in self._samples.copy() if arrived > start]
+
+    def _age(self) -> float:
+        return self._clock.now() - self._samples[-1][0]
+
+
+class Goal(Protocol):
+    """A request that a vendor's driver is carrying out."""
+
+    def outcome(self) -> str | None:
+        """Return None while it runs, "" after a success, or else what went wrong."""
+
+    def cancel(self) -> None:
+        """Ask for it to end, even if it has not been accepted yet."""

@@ -1,0 +1,100 @@
+"""Keep franka_ros2's controller ready: collision thresholds first, and recovery after a reflex."""
+
+from typing import Protocol
+
+from sograb_ros.arm.settings import FrankaSettings
+from sograb_ros.errors import RigError
+
+
+class ControlLink(Protocol):
+    """franka_ros2's services. Each call raises `RigError` if it is refused or not answered."""
+
+    def controllers(self) -> dict[str, str]:
+        """Return the state of each loaded controller, such as "active"."""
+
+    def switch(self, activate: list[str], deactivate: list[str]) -> None:
+        """Start and stop controllers."""
+
+    def set_collision_thresholds(self) -> None:
+        """Send the rig's thresholds."""
+
+    def clear_error(self) -> None:
+        """Run the robot's automatic error recovery."""
+
+    def activate_hardware(self) -> None:
+        """Bring the hardware component to its active state."""
+
+    def stop_reason(self) -> str:
+        """Return what the robot says keeps it from moving, such as a reflex, or ""."""
+
+
+class FrankaControl:
+    """Decides when the controller may be started.
+
+    A stop is always reported first, which pauses the run. Recovery waits for the next request,
+    so the arm stays out of torque control while someone is freeing it.
+    """
+
+    def __init__(self, link: ControlLink, settings: FrankaSettings) -> None:
+        self._link, self._settings = link, settings
+        self._started = False
+        self._stop_reported = False
+        self.recoveries = 0
+
+    def prepare(self) -> None:
+        """Make the arm ready to follow a trajectory, or raise `RigError`."""
+        if self._stop_reported:
+            self._recover()
+        elif self._started or self._link.stop_reason():
+            self.raise_if_stopped()
+        else:
+            try:
+                self._start()
+            except RigError:
+                self._stop_reported = True  # the robot may have been left in an error
+                raise
+
+    def raise_if_stopped(self) -> None:
+        """Raise `RigError` if the robot has stopped by itself, which ends its controllers too."""
+        reason = self._link.stop_reason()
+        if not reason and self._link.controllers().get(self._settings.controller) == "active":
+            return
+        self._stop_reported = True
+        reason = reason or f"{self._settings.controller} is inactive, as after a reflex"
+        left = self._settings.max_recoveries - self.recoveries
+        advice = f"clear its way, then resume to recover ({left} left)" if left else self._spent()
+        raise RigError(f"the arm has stopped: {reason}; {advice}")
+
+    def release(self) -> None:
+        """Stop the controller, upon which the robot brakes and holds its place."""
+        self._link.switch(activate=[], deactivate=[self._settings.controller])
+        self._started = False
+
+    def _recover(self) -> None:
+        if self.recoveries >= self._settings.max_recoveries:
+            raise RigError(f"the arm stays stopped: {self._spent()}")
+        self.recoveries += 1
+        if self._settings.error_recovery:
+            self._link.clear_error()
+        if self._settings.hardware_component:
+            self._link.activate_hardware()
+        self._start()
+        self._stop_reported = False
+
+    def _start(self) -> None:
+        controller, states = self._settings.controller, self._link.controllers()
+        if controller not in states:
+            raise RigError(f"franka_ros2 has not loaded {controller} (arm.franka.controller)")
+        if states[controller] == "active":  # the robot refuses thresholds while it is controlled
+            self.release()
+        if self._settings.collision_service:
+            self._link.set_collision_thresholds()
+        stopped = [name for name in self._settings.broadcasters if states.get(name) == "inactive"]
+        self._link.switch(activate=[*stopped, controller], deactivate=[])
+        self._started = True
+
+    def _spent(self) -> str:
+        return (
+            f"all {self._settings.max_recoveries} recoveries are used; "
+            "find the cause, then start the run again"
+        )
