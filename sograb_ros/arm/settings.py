@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from sograb_ros.geometry import Box
-from sograb_ros.settings import Settings
+from sograb_ros.settings import RelativePath, Settings
 
 Joints = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
 _Torques = Annotated[tuple[PositiveFloat, ...], Field(min_length=7, max_length=7)]
@@ -19,6 +19,7 @@ class FrankaSettings(Settings):
     """How to reach franka_ros2, and how closely the arm must follow. An empty name is not used."""
 
     robot_ip: str = ""  # given: the launch file brings up franka_ros2; empty: it attaches
+    controllers_file: RelativePath | None = None  # for that bringup, in place of Franka's own
     controller: str = "fr3_arm_controller"
     controller_manager: str = "/controller_manager"
     hardware_component: str = "FrankaHardwareInterface"
@@ -36,7 +37,7 @@ class FrankaSettings(Settings):
     settle_time: PositiveFloat = 2.0  # s allowed after a trajectory to come within tolerance
     stale_after: PositiveFloat = 0.5  # s without a joint state before the arm is stopped
     answer_timeout: PositiveFloat = 10.0  # s for franka_ros2 to answer a request
-    max_recoveries: int = Field(3, ge=0)  # reflexes recovered from, until the node is restarted
+    max_recoveries: int = Field(default=3, ge=0)  # from reflexes, until the run is restarted
 
 
 class ArmSettings(Settings):
@@ -46,9 +47,11 @@ class ArmSettings(Settings):
     model: Literal["fr3", "panda"] = "fr3"
     prefix: str = ""  # of joint and frame names; empty: the model's name
     home: Joints = READY  # rad
-    speed: float = Field(0.2, ge=0.01, le=1)  # share of the joints' speed and acceleration limits
-    tool_speed: float = Field(0.15, ge=0.001, le=1.7)  # m/s along straight lines
-    fingertip: NonNegativeFloat = Field(0.0, le=0.5)  # m that the fingers reach past the TCP
+    speed: float = Field(default=0.2, ge=0.01, le=1)  # share of the joints' limits
+    tool_speed: float = Field(default=0.15, ge=0.001, le=1.7)  # m/s along straight lines
+    fingertip: NonNegativeFloat = Field(
+        default=0.0, le=0.5
+    )  # m that the fingers reach past the TCP
     workspace: Box = Box(low=(0.15, -0.5, 0.0), high=(0.85, 0.5, 0.75))  # for the tool's tip
     table_clearance: NonNegativeFloat = 0.0  # m kept between the table and fingers or tool
     keep_out: dict[str, Box] = Field(default_factory=dict)  # cameras and fixtures, by name
@@ -56,10 +59,14 @@ class ArmSettings(Settings):
     franka: FrankaSettings = FrankaSettings()
 
     @model_validator(mode="after")
-    def _measured_in_the_lab(self) -> Self:
+    def _suits_a_real_arm(self) -> Self:
         for name in ("workspace", "fingertip", "table_clearance"):
             if self.driver != "sim" and name not in self.model_fields_set:
                 raise ValueError(f"a real arm needs {name}: the default suits only the simulator")
+        if self.franka.robot_ip and (self.model != "fr3" or self.prefix):
+            raise ValueError(
+                "robot_ip brings up a plain FR3; start any other arm's driver yourself"
+            )
         return self
 
     @property

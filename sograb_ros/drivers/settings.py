@@ -32,7 +32,7 @@ class GripperSettings(Settings):
     min_step: PositiveFloat = 0.00002  # m
     settle_time: NonNegativeFloat = 0.1  # s after a real hand's step, before the force is read
     max_overshoot: PositiveFloat = 0.5  # share of the set force by which the peak may pass it
-    holding_share: float = Field(0.1, gt=0, lt=1)  # of the set force; less means a lost object
+    holding_share: float = Field(default=0.1, gt=0, lt=1)  # of the set force; less is a drop
     force_sensor: ForceSensorSettings = ForceSensorSettings()
     namespace: str = "/franka_gripper"  # of franka_ros2's actions
     stale_after: PositiveFloat = 1.0  # s without a width from the hand
@@ -58,9 +58,9 @@ class CameraSettings(Settings):
     """A depth camera. Calibration files give its pose; without them, `position` and `target` do."""
 
     driver: Literal["sim", "zivid_camera", "external"] = "sim"  # external: zivid-ros's own node
-    width: int = Field(612, ge=8, le=8192)  # pixels of a simulated frame
-    height: int = Field(512, ge=8, le=8192)
-    fov: float = Field(0.6, gt=0, lt=3)  # rad, across the width
+    width: int = Field(default=612, ge=8, le=8192)  # pixels of a simulated frame
+    height: int = Field(default=512, ge=8, le=8192)
+    fov: float = Field(default=0.6, gt=0, lt=3)  # rad, across the width
     position: Vector = (0.5, 0.45, 0.35)  # m, in the base frame
     target: Vector = (0.5, 0.0, 0.05)
     hand_eye: RelativePath | None = None  # eye-to-hand: the first camera in the base frame

@@ -1,0 +1,1 @@
+"""Nodes for a real rig. The vendors' packages are imported only where they are used."""
