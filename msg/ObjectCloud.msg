@@ -1,0 +1,7 @@
+# One capture, fused and filtered. Clouds are in metres, in the robot's base frame.
+TrialTag tag
+string phase
+sensor_msgs/PointCloud2 cloud      # the object: x, y, z, view, and rgb where there is colour
+sensor_msgs/PointCloud2 occluders  # what the filters removed inside the workspace: x, y, z, view
+geometry_msgs/Pose[] cameras       # m; a point's view is an index into this
+string[] warnings
