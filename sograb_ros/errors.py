@@ -11,3 +11,7 @@ class InputError(SograbError, ValueError):
 
 class RigError(SograbError):
     """A device or node failed. The trial gets no result and is run again."""
+
+
+class TrialError(RigError):
+    """One trial's data cannot be used, though the rig still works."""

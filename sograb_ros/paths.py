@@ -6,8 +6,10 @@ from pathlib import Path
 from sograb_ros.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
-# CMake installs config/ inside the package; a checkout keeps it at the top level.
-CONFIG = _PACKAGE / "config" if (_PACKAGE / "config").is_dir() else _PACKAGE.parent / "config"
+# CMake installs these folders inside the package; a checkout keeps them at the top level.
+_ROOT = _PACKAGE if (_PACKAGE / "config").is_dir() else _PACKAGE.parent
+CONFIG = _ROOT / "config"
+MESSAGE_DEFINITIONS = _ROOT / "msg"
 
 
 def find_config(kind: str, name: str | Path) -> Path:

@@ -1,0 +1,75 @@
+"""Show a run in the terminal: a progress bar while it lasts, and a table at its end."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rich.markup import escape
+
+from sograb_ros.cli.output import print_table, progress_bar, warn
+from sograb_ros.errors import SograbError
+from sograb_ros.nodes.host import Host, interrupt_once
+from sograb_ros.nodes.runner import Runner
+from sograb_ros.nodes.session import Session
+from sograb_ros.paths import CONFIG
+from sograb_ros.runs.benchmarks import plan_class
+from sograb_ros.runs.folder import MANIFEST, Run
+
+_TABLE_ROWS = 40
+
+
+def run_session(session: Session, out: Path, rviz: bool) -> None:
+    """Run to the end, and show whatever was recorded, even after a fault."""
+    session.join_network()
+    runner = None
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(interrupt_once())
+            if rviz:
+                stack.enter_context(rviz_window())
+            host = stack.enter_context(Host())
+            runner = session.start(host)
+            _follow(host, runner)
+    finally:
+        if runner and not runner.option("dry_run") and (out / MANIFEST).exists():
+            print_results(Run.open(out))
+
+
+@contextmanager
+def rviz_window() -> Iterator[None]:
+    """Keep RViz 2 open on the dashboard."""
+    if not (program := shutil.which("rviz2")):
+        raise SograbError("--rviz needs rviz2, which comes with a ROS 2 install")
+    with subprocess.Popen([program, "-d", CONFIG / "dashboard.rviz"]) as window:
+        try:
+            yield
+        finally:
+            window.terminate()
+
+
+def print_results(run: Run) -> None:
+    """Print the last trials of a run, and where the rest is."""
+    rows = run.results()
+    columns = ["trial", *plan_class(run.benchmark).columns]
+    title = f"{'Simulated' if run.manifest['simulated'] else 'Measured'} {run.benchmark} results"
+    if len(rows) > _TABLE_ROWS:
+        title += f": the last {_TABLE_ROWS} of {len(rows)}"
+    if rows:
+        print_table(title, columns, ([row.get(c) for c in columns] for row in rows[-_TABLE_ROWS:]))
+    if warned := sum(bool(row.get("warnings")) for row in rows):
+        warn(f"{warned} trial(s) carry warnings, which the report lists")
+    print(f"{len(rows)} trial(s) in {run.path / 'results.csv'}\nReport: {run.path / 'report.html'}")
+
+
+def _follow(host: Host, runner: Runner) -> None:
+    with progress_bar() as progress:
+        task = progress.add_task("starting", total=len(runner.loop.trials))
+        while True:
+            over = host.wait(0.2)
+            status = runner.status()
+            doing = f"{status.trial}: {status.step}" if status.state == "running" else status.state
+            progress.update(task, completed=status.done, description=escape(doing))
+            if over:
+                return

@@ -1,0 +1,37 @@
+"""Pair each capture event with the camera frames that it names."""
+
+from collections import deque
+from typing import Any
+
+from sograb_ros.runs.decode import FrameKey, frame_key
+
+_MAX_WAITING = 16  # frames or captures with no partner yet; a frame may take 80 MB
+
+
+class FrameMatcher:
+    """Takes events and frames in any order. Each `add` returns the captures that it completes."""
+
+    def __init__(self) -> None:
+        self._frames: dict[FrameKey, Any] = {}
+        self._captures: deque[Any] = deque(maxlen=_MAX_WAITING)
+
+    def add_frame(self, camera: str, cloud: Any) -> list[tuple[Any, list[Any]]]:
+        """Take a camera's cloud."""
+        self._frames[frame_key(camera, cloud.header)] = cloud
+        if len(self._frames) > _MAX_WAITING:
+            del self._frames[next(iter(self._frames))]
+        return self._complete()
+
+    def add_capture(self, capture: Any) -> list[tuple[Any, list[Any]]]:
+        """Take a capture event."""
+        self._captures.append(capture)
+        return self._complete()
+
+    def _complete(self) -> list[tuple[Any, list[Any]]]:
+        complete = []
+        for capture in list(self._captures):
+            keys = [frame_key(frame.camera, frame.header) for frame in capture.frames]
+            if all(key in self._frames for key in keys):
+                self._captures.remove(capture)
+                complete.append((capture, [self._frames.pop(key) for key in keys]))
+        return complete

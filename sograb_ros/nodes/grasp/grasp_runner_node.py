@@ -1,0 +1,77 @@
+"""Runs a grasp plan."""
+
+from typing import cast
+
+from sograb_ros.grasp.protocol import GraspCycle
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.score import Outcome
+from sograb_ros.msg import Capture, GraspOutcome
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.grasp.wiring import OBJECT_CLOUD, OUTCOME
+from sograb_ros.nodes.remote import RemoteArm, RemoteCameras, RemoteGripper
+from sograb_ros.nodes.runner import Runner
+from sograb_ros.nodes.topics import CAPTURE
+from sograb_ros.runs.grasp_bags import decode_scan
+from sograb_ros.runs.grasp_plan import GraspPlan
+from sograb_ros.runs.plan import PlannedTrial
+
+
+class GraspRunner(Runner):
+    """Gives the five steps their devices. It is also their scanner."""
+
+    benchmark = "grasp"
+    sends = (CAPTURE, OUTCOME)
+
+    def setup(self) -> None:
+        """Connect to the devices."""
+        super().setup()
+        self._plan = cast(GraspPlan, self.job.plan)
+        self._cameras = RemoteCameras(self, self.rig.grasp.cameras)
+        self._cycle = GraspCycle(
+            arm=RemoteArm(self),
+            gripper=RemoteGripper(self),
+            scanner=self,
+            operator=self,
+            path=self._plan.path(self.rig),
+            motion=self._plan.motion,
+            open_width=self.rig.gripper.max_width,
+        )
+
+    def park(self) -> None:
+        """Open the gripper, and go home."""
+        self._cycle.let_go(self._cycle.path.home)
+
+    def run_trial(self, trial: PlannedTrial) -> None:
+        """Have the rig set up, make the grasp, and publish its outcome."""
+        name, hardness, gripper = (trial.labels[key] for key in ("object", "hardness", "gripper"))
+        self.ensure("fit_gripper", f"Fit gripper {gripper}", {"gripper": gripper})
+        placing = f"Place object {name}, Shore {hardness}A"
+        self.ensure("place_object", placing, {"object": name, "hardness": hardness})
+        attempt = self._cycle.run(self._plan.object_named(str(name)).width)
+        verdict = attempt.verdict
+        if verdict.outcome != Outcome.SUCCESS:
+            self.forget("place_object")  # it lies wherever it fell
+        outcome = GraspOutcome(
+            outcome=verdict.outcome.value,
+            reason=verdict.reason,
+            t_dropped=encode.number(verdict.t_dropped),
+            t_cycle=encode.number(verdict.t_cycle),
+            estimate=encode.pose(attempt.estimate),
+            force=self._plan.motion.force,
+            peak_force=float(attempt.grasp.peak_force),
+            force_source=attempt.grasp.reading.force_source,
+        )
+        self.log.publish(OUTCOME, outcome)
+
+    def capture(self, phase: str) -> None:
+        """Trigger the cameras in turn, and say which frames belong together."""
+        box = self.rig.grasp.workspace
+        frames = self._cameras.capture()
+        self.log.publish(CAPTURE, Capture(phase=phase, frames=frames, workspace=box.low + box.high))
+
+    def scan(self, phase: str) -> Scan:
+        """Wait for fusion's cloud of a capture."""
+        return decode_scan(self.log.receive(OBJECT_CLOUD, "fusion", lambda m: m.phase == phase))
+
+
+NODE = GraspRunner

@@ -1,0 +1,71 @@
+"""Scores each grasp from its outcome and its two clouds."""
+
+import math
+from typing import Any
+
+from sensor_msgs.msg import CompressedImage
+
+from sograb_ros.geometry import transform_points
+from sograb_ros.grasp.compare import compare
+from sograb_ros.grasp.picture import colour_scale, deformation_colours, deformation_png
+from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.score import Outcome, grasp_score, parse_outcome
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.msg import GraspScore
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.grasp.wiring import FIGURES, OBJECT_CLOUD, OUTCOME, SCORE
+from sograb_ros.nodes.processor import Inbox, Processor
+from sograb_ros.runs import decode
+from sograb_ros.runs.grasp_bags import decode_scan
+
+
+class Scoring(Processor):
+    """Turns `grasp/outcome` and `grasp/object_cloud` into `grasp/score`."""
+
+    default_name = "scoring"
+    settings_class = GraspSettings
+    inputs = (OBJECT_CLOUD, OUTCOME)
+    outputs = (SCORE,)
+
+    def advance(self, inbox: Inbox) -> None:
+        """Publish the score, once the outcome and any clouds that it needs are in."""
+        if not inbox.messages[OUTCOME]:
+            return
+        grasp = inbox.messages[OUTCOME][0]
+        outcome = parse_outcome(grasp.outcome)
+        clouds = {cloud.phase: cloud for cloud in inbox.messages[OBJECT_CLOUD]}
+        score = GraspScore(tag=grasp.tag, grasp=grasp, warnings=list(grasp.warnings))
+        if outcome == Outcome.UNSUCCESSFUL:
+            for name in (*FIGURES, "colour_range_mm"):
+                setattr(score, name, math.nan)
+        elif UNGRASPED in clouds and GRASPED in clouds:
+            _measure(score, clouds[UNGRASPED], clouds[GRASPED], inbox.settings)
+        else:
+            return
+        times = decode.number(grasp.t_dropped), decode.number(grasp.t_cycle)
+        score.score = grasp_score(outcome, decode.number(score.dcd), *times)
+        inbox.messages.clear()
+        self.advertise(SCORE).publish(score)
+
+
+def _measure(score: Any, ungrasped: Any, grasped: Any, settings: GraspSettings) -> None:
+    after, header = decode_scan(grasped), grasped.cloud.header
+    found = compare(decode_scan(ungrasped), after, decode.pose(score.grasp.estimate), settings)
+    for name in FIGURES:
+        setattr(score, name, encode.number(getattr(found, name)))
+    if found.below_detection is not None:
+        score.detection = score.BELOW if found.below_detection else score.ABOVE
+    score.alignment, score.transform = found.method, encode.pose(found.transform)
+    score.warnings = [*score.warnings, *ungrasped.warnings, *grasped.warnings, *found.warnings]
+    score.deformation = encode.cloud(
+        header,
+        transform_points(found.transform, after.points),
+        deformation_colours(found.signed),
+        deformation=found.signed,
+    )
+    score.colour_range_mm = 1000.0 * colour_scale(found.signed)
+    picture = encode.byte_array(deformation_png(after, found.signed))
+    score.picture = CompressedImage(header=header, format="png", data=picture)
+
+
+NODE = Scoring

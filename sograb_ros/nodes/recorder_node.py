@@ -1,0 +1,208 @@
+"""The recorder: the one node that writes the run folder."""
+
+import json
+import shutil
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rclpy.serialization import deserialize_message, serialize_message
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from sograb_ros.errors import InputError, RigError
+from sograb_ros.grasp.fusion import crop_view
+from sograb_ros.msg import RunResults, TrialTag
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.frames import FrameMatcher
+from sograb_ros.nodes.topics import CAPTURE, RESULTS, Topic, frames_of
+from sograb_ros.nodes.wiring import wiring_of
+from sograb_ros.runs import decode
+from sograb_ros.runs.bags import BagWriter, Record
+from sograb_ros.runs.disk import check_room
+from sograb_ros.runs.writer import RunWriter
+from sograb_ros.srv import BeginTrial, CorrectTrial, FinishTrial, OpenRun
+
+_FAULT_GRACE = 1.0  # s for the last messages of a failed attempt to come in
+
+
+class _Take:
+    """The bag of one attempt, while it is open."""
+
+    def __init__(self, trial: Any, folder: Path) -> None:
+        self.trial, self.bag = trial, BagWriter(folder)
+        self.counts: Counter[str] = Counter()  # a capture counts once its frames are in too
+        self.result: bytes | None = None
+        self.error: Exception | None = None
+
+    def write(self, topic: Topic, data: bytes) -> None:
+        try:
+            self.bag.write(Record(topic.name, topic.type_name, time.time_ns(), data), topic.depth)
+        except OSError as error:
+            self.error = error
+
+
+class Recorder(SograbNode):
+    """Writes each attempt's messages to a bag, and files it when the runner says it is whole."""
+
+    default_name = "recorder"
+    options: ClassVar[Mapping[str, Any]] = {"out": ""}
+
+    def setup(self) -> None:
+        """Open the run folder, or refuse it."""
+        if not self.option("out"):
+            raise InputError("the recorder needs the parameter out")
+        self._wiring = wiring_of(self.job.plan.benchmark)
+        self.writer = RunWriter.for_job(Path(self.option("out")).expanduser(), self.job)
+        self._take: _Take | None = None
+        self._stamps: dict[str, int] = {}  # ns, the latest of each stream
+        self._arrived = threading.Condition()
+        self._matcher = FrameMatcher()
+        self._reported = False
+        for topic in self._wiring.tagged:
+            self.subscribe(topic, lambda data, topic=topic: self._on_tagged(topic, data), raw=True)
+        for topic in self._wiring.streams:
+            self.subscribe(topic, lambda data, topic=topic: self._on_sample(topic, data), raw=True)
+        for name in self.job.plan.cameras(self.rig):
+            self.subscribe(frames_of(name), lambda cloud, name=name: self._on_frame(name, cloud))
+        self.serve(OpenRun, "recorder/open", self._open)
+        self.serve(BeginTrial, "recorder/begin", self._begin)
+        self.serve(FinishTrial, "recorder/finish", self._finish)
+        self.serve(CorrectTrial, "recorder/correct", self._correct)
+        self.serve(Trigger, "recorder/report", lambda *_: self._report())
+        self._publish_results()
+
+    def close(self) -> None:
+        """Close the open bag, and leave the table and the report up to date."""
+        super().close()
+        with self.writer:
+            self._set_aside("the run was stopped")
+            self._report()
+
+    def _open(self, request: Any, response: Any) -> None:
+        if request.fingerprint != self.job.fingerprint():
+            raise InputError("the runner and the recorder were given different plans or rigs")
+        response.finished = list(self.writer.rows)
+
+    def _begin(self, request: Any, _: Any) -> None:
+        self._set_aside("the runner began another attempt")
+        check_room(self.writer.run.path, self.job, trials=1)
+        folder = self.writer.incoming(request.trial.tag.trial)
+        shutil.rmtree(folder, ignore_errors=True)
+        with self._arrived:
+            self._take = _Take(request.trial, folder)
+
+    def _finish(self, request: Any, _: Any) -> None:
+        take = self._take
+        if take is None or take.trial.tag != request.tag:
+            raise RigError("it was not recording this attempt; was it restarted?")
+        if request.fault:
+            self._await(lambda: not self._missing(take, request), _FAULT_GRACE)
+            self._set_aside(request.fault)
+            return
+        patience = self.rig.timeouts.processing / 2  # so the runner hears the cause, not silence
+        self._await(lambda: bool(take.error) or not self._missing(take, request), patience)
+        if take.error:
+            raise take.error
+        if missing := self._missing(take, request):
+            raise RigError(f"messages on {', '.join(missing)} never arrived")
+        self._close_bag()
+        result = deserialize_message(take.result, self._wiring.result.type)
+        row = self._wiring.row(take.trial, result, list(request.warnings))
+        self.writer.commit(row, self._wiring.files(result))
+        self._publish_results()
+
+    def _correct(self, request: Any, _: Any) -> None:
+        self.writer.correct(request.trial, request.outcome, request.t_dropped)
+        self._publish_results()
+
+    def _report(self) -> None:
+        if not self._reported:
+            self.writer.write_report()
+            self._reported = True
+
+    def _publish_results(self) -> None:
+        self._reported = False
+        self.writer.write_table()
+        rows = list(self.writer.rows.values())
+        self.advertise(RESULTS).publish(RunResults(rows_json=json.dumps(rows)))
+
+    def _await(self, done: Callable[[], bool], timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        with self._arrived:
+            while not (done() or self.closing.is_set()) and time.monotonic() < deadline:
+                self._arrived.wait(0.1)
+
+    def _missing(self, take: _Take, request: Any) -> list[str]:
+        counts = zip(request.topics, request.counts, strict=True)
+        stamps = zip(request.streams, map(decode.nanoseconds, request.stamps), strict=True)
+        return [
+            *(name for name, count in counts if take.counts[name] < count),
+            *(name for name, stamp in stamps if self._stamps.get(name, -1) < stamp),
+        ]
+
+    def _close_bag(self) -> None:
+        with self._arrived:
+            take, self._take = self._take, None
+        if take:
+            take.bag.close()
+
+    def _set_aside(self, cause: str) -> None:
+        if take := self._take:
+            with suppress(OSError):  # a full disk may be the very cause
+                self._close_bag()
+                self.writer.set_aside(take.trial.tag.trial, cause)
+
+    def _on_tagged(self, topic: Topic, data: bytes) -> None:
+        with self._arrived:
+            take = self._take
+            if take is None or deserialize_message(data[:4096], TrialTag) != take.trial.tag:
+                return
+            take.write(topic, data)
+            if topic == CAPTURE:
+                self._keep(self._matcher.add_capture(deserialize_message(data, CAPTURE.type)))
+            else:
+                take.counts[topic.name] += 1
+            if topic == self._wiring.result:
+                take.result = data
+            self._arrived.notify_all()
+
+    def _on_sample(self, topic: Topic, data: bytes) -> None:
+        with self._arrived:
+            self._stamps[topic.name] = decode.nanoseconds(deserialize_message(data, Header).stamp)
+            if self._take:
+                self._take.write(topic, data)
+            self._arrived.notify_all()
+
+    def _on_frame(self, camera: str, cloud: Any) -> None:
+        with self._arrived:
+            self._keep(self._matcher.add_frame(camera, cloud))
+            self._arrived.notify_all()
+
+    def _keep(self, captures: list[tuple[Any, list[Any]]]) -> None:
+        for capture, clouds in captures:
+            take = self._take
+            if take is None or capture.tag != take.trial.tag:
+                continue
+            try:
+                for frame, cloud in zip(capture.frames, clouds, strict=True):
+                    kept = self._part_to_keep(capture, frame, cloud)
+                    take.write(frames_of(frame.camera), serialize_message(kept))
+            except InputError as error:
+                take.error = error
+            take.counts[CAPTURE.name] += 1
+
+    def _part_to_keep(self, capture: Any, frame: Any, cloud: Any) -> Any:
+        workspace = decode.workspace(capture)
+        if self.rig.recording.full_frames or workspace is None:
+            return cloud
+        view = decode.view(cloud, decode.pose(frame.pose))
+        return encode.frame(cloud.header, crop_view(view, workspace))
+
+
+NODE = Recorder

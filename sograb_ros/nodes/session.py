@@ -1,0 +1,68 @@
+"""Start a benchmark: what `sograb run` and the launch files both do first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, cast
+
+from sograb_ros.arm.safety import check_moves
+from sograb_ros.nodes import network
+from sograb_ros.nodes.host import Host, node_class
+from sograb_ros.nodes.runner import Runner
+from sograb_ros.nodes.table import DASHBOARD, Entry, nodes_for
+from sograb_ros.paths import find_config
+from sograb_ros.runs.benchmarks import Job
+from sograb_ros.settings import parse_assignments
+
+
+@dataclass(frozen=True)
+class Session:
+    """A checked job, and the parameters of its nodes."""
+
+    job: Job
+    entries: list[Entry]
+    values: dict[str, Any]
+
+    @classmethod
+    def prepare(
+        cls,
+        plan: str | Path,
+        rig: str | Path,
+        out: Path,
+        assignments: Sequence[str] = (),
+        dry_run: bool = False,
+        dashboard: bool = False,
+    ) -> Self:
+        """Refuse a bad plan, rig or path before any node starts."""
+        job = Job.load(plan, rig, parse_assignments(list(assignments)))
+        check_moves(job.plan.moves(job.rig), job.rig.arm)
+        entries = nodes_for(job, dry_run)
+        if dashboard:
+            entries.insert(-1, DASHBOARD)
+        values = {
+            "rig": str(find_config("rigs", rig)),
+            "plan": str(find_config("plans", plan)),
+            "set": list(assignments),
+            "out": str(out.expanduser().resolve()),
+            "dry_run": dry_run,
+        }
+        return cls(job, entries, values)
+
+    def parameters(self, entry: Entry) -> dict[str, Any]:
+        """Return one node's parameters. ROS cannot tell the type of an empty list."""
+        names = ("rig", "plan", "set", *entry.options)
+        return {name: self.values[name] for name in names if self.values[name] != []}
+
+    def join_network(self) -> None:
+        """Keep a simulated rig on loopback, and a real one on the lab's own DDS settings."""
+        if self.job.simulated:
+            network.isolate()
+        else:
+            network.attach()
+
+    def start(self, host: Host) -> Runner:
+        """Start every node in this process, and return the runner."""
+        kinds = [node_class(entry.executable) for entry in self.entries]
+        for kind, entry in zip(kinds, self.entries, strict=True):
+            node = host.add(kind, entry.name, self.parameters(entry))
+        return cast(Runner, node)

@@ -1,0 +1,100 @@
+"""Read messages into plain values. They may come from rclpy or from a bag."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from scipy.spatial.transform import Rotation
+
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, Box, View
+from sograb_ros.limits import MAX_POINTS
+
+try:
+    from sensor_msgs_py.point_cloud2 import dtype_from_fields
+except ImportError:  # the ROS wheels have no sensor_msgs_py
+    from pointcloud2 import dtype_from_fields
+
+FrameKey = tuple[str, str, int]
+
+
+def nanoseconds(stamp: Any) -> int:
+    """Read a `builtin_interfaces/Time`."""
+    return int(stamp.sec) * 10**9 + int(stamp.nanosec)
+
+
+def seconds(stamp: Any) -> float:
+    """Read a `builtin_interfaces/Time`."""
+    return nanoseconds(stamp) / 1e9
+
+
+def number(value: float) -> float | None:
+    """Read a field in which NaN means missing."""
+    return None if math.isnan(value) else float(value)
+
+
+def frame_key(camera: str, header: Any) -> FrameKey:
+    """Return what tells one camera frame from every other."""
+    return camera, header.frame_id, nanoseconds(header.stamp)
+
+
+def pose(message: Any) -> Array:
+    """Read a `geometry_msgs/Pose` as a 4x4 matrix."""
+    return pose_from_parts(message.position, message.orientation)
+
+
+def pose_from_parts(position: Any, turn: Any) -> Array:
+    """Read a point and a quaternion as a 4x4 matrix."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+    matrix[:3, 3] = position.x, position.y, position.z
+    return matrix
+
+
+def workspace(capture: Any) -> Box | None:
+    """Read the box of a `Capture`."""
+    corners = tuple(capture.workspace)
+    return Box.model_validate({"low": corners[:3], "high": corners[3:]}) if corners else None
+
+
+def cloud_fields(cloud: Any) -> Array:
+    """Return a `PointCloud2` of any layout as a (height, width) structured array, uncopied."""
+    if cloud.height * cloud.width > MAX_POINTS:
+        raise InputError(f"a cloud has more than the limit of {MAX_POINTS:,} points")
+    try:
+        dtype = dtype_from_fields(cloud.fields, point_step=cloud.point_step)
+        if not {"x", "y", "z"} <= set(dtype.names):
+            raise ValueError("it has no x, y and z")
+        # read_points would ignore padding at the end of each row.
+        return np.ndarray(
+            (cloud.height, cloud.width),
+            dtype.newbyteorder(">" if cloud.is_bigendian else "<"),
+            buffer=cloud.data,
+            strides=(max(cloud.row_step, cloud.width * cloud.point_step), cloud.point_step),
+        )
+    except (ValueError, TypeError, KeyError, AssertionError) as error:
+        raise InputError(f"a cloud does not match its own layout: {error}") from None
+
+
+def cloud_points(fields: Array) -> Array:
+    """Return x, y and z as (..., 3) float32."""
+    return np.asarray(structured_to_unstructured(fields[["x", "y", "z"]], dtype=np.float32))
+
+
+def cloud_colours(fields: Array) -> Array | None:
+    """Return a packed `rgb` or `rgba` field as (..., 3) uint8 RGB, or None without one."""
+    name = next((name for name in ("rgba", "rgb") if name in (fields.dtype.names or ())), None)
+    if name is None:
+        return None
+    packed = fields[name]
+    if packed.dtype.itemsize != 4:
+        raise InputError(f"a cloud's {name} field must pack a colour into four bytes")
+    channels = packed[..., None].view(np.uint8)
+    return channels[..., 1:] if packed.dtype.byteorder == ">" else channels[..., 2::-1]
+
+
+def view(cloud: Any, camera_pose: Array) -> View:
+    """Read a camera's cloud."""
+    fields = cloud_fields(cloud)
+    return View(cloud_points(fields), cloud_colours(fields), camera_pose)

@@ -1,0 +1,69 @@
+"""Read a grasp trial's messages, live or from its bag."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, Box, View
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.runs import decode
+from sograb_ros.runs.bags import read_bag
+from sograb_ros.settings import parse_settings
+
+FRAME_SUFFIX = "/points/xyzrgba"
+
+
+@dataclass(frozen=True)
+class RecordedGrasp:
+    """All that a trial's bag holds to score it again. Its outcome is in `Run.result`."""
+
+    settings: GraspSettings
+    views: dict[str, list[View]]  # by phase; a trial with no grasp has no grasped phase
+    workspace: Box | None
+    estimate: Array  # 4x4, from kinematics: moves the grasped scan onto the ungrasped one
+
+
+def read_grasp(folder: Path) -> RecordedGrasp:
+    """Read the bag of one trial."""
+    messages: dict[str, list[Any]] = {}
+    frames = {}
+    for record in read_bag(folder):
+        if record.topic.endswith(FRAME_SUFFIX):
+            cloud = record.decode()
+            frames[decode.frame_key(record.topic.removesuffix(FRAME_SUFFIX), cloud.header)] = cloud
+        elif record.topic in ("trial", "capture", "grasp/outcome"):
+            messages.setdefault(record.topic, []).append(record.decode())
+    try:
+        (trial,), (outcome,) = messages["trial"], messages["grasp/outcome"]
+        views = {
+            capture.phase: [
+                decode.view(frames[decode.frame_key(f.camera, f.header)], decode.pose(f.pose))
+                for f in capture.frames
+            ]
+            for capture in messages["capture"]
+        }
+    except KeyError as error:
+        raise InputError(f"{folder}: the bag lacks {error}") from None
+    settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
+    workspace = decode.workspace(messages["capture"][0])
+    return RecordedGrasp(settings, views, workspace, decode.pose(outcome.estimate))
+
+
+def decode_scan(message: Any) -> Scan:
+    """Read an `ObjectCloud`."""
+    fields = decode.cloud_fields(message.cloud)[0]
+    occluders = decode.cloud_fields(message.occluders)[0]
+    colours = decode.cloud_colours(fields)
+    return Scan(
+        points=decode.cloud_points(fields).copy(),
+        colours=None if colours is None else colours.copy(),
+        views=fields["view"].copy(),
+        cameras=np.array([decode.pose(camera) for camera in message.cameras]).reshape(-1, 4, 4),
+        occluders=decode.cloud_points(occluders).copy(),
+        occluder_views=occluders["view"].copy(),
+    )

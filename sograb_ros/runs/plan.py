@@ -1,0 +1,95 @@
+"""What every plan has: conditions, repeats and an order."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sograb_ros.devices import Label, Move
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.paths import safe_name
+from sograb_ros.runs.rig import Rig
+from sograb_ros.settings import Settings
+
+
+@dataclass(frozen=True)
+class PlannedTrial:
+    """One trial of a plan. Its id and seed do not depend on the order of the run."""
+
+    id: str
+    labels: Mapping[str, Label]
+    seed: int
+
+
+class Plan(Settings):
+    """What to run. Each benchmark adds its own conditions."""
+
+    columns: ClassVar[tuple[str, ...]]  # of the results, for the closing table
+
+    benchmark: str
+    repeats: int = Field(1, ge=1, le=MAX_TRIALS)
+    order: Literal["listed", "shuffled"] = "listed"
+    seed: int = Field(0, ge=0)
+
+    @abstractmethod
+    def conditions(self) -> Iterable[Mapping[str, Label]]:
+        """Yield the labels of each thing to test."""
+
+    @abstractmethod
+    def devices(self, rig: Rig) -> dict[str, str]:
+        """Return the executable of each device node to start, by node name."""
+
+    @abstractmethod
+    def processing(self, rig: Rig) -> Settings:
+        """Return the settings that travel with each trial to the processing nodes."""
+
+    def simulated(self, rig: Rig) -> bool:
+        """Return whether the devices are simulated. A node named `sim` then serves them all."""
+        return "sim" in self.devices(rig)
+
+    def cameras(self, rig: Rig) -> tuple[str, ...]:
+        """Return the names of the cameras that the plan uses."""
+        return ()
+
+    def moves(self, rig: Rig) -> list[Move]:
+        """Return the arm's moves, from home, to check before a run and draw in a dry run."""
+        return []
+
+    def check(self, rig: Rig) -> None:
+        """Refuse, with the reason, a rig that cannot honour this plan."""
+
+    def corrected(self, row: Mapping[str, Any], outcome: str, t_dropped: float) -> dict[str, Any]:
+        """Return the values of a result that change when the operator corrects its outcome."""
+        raise InputError(f"a {self.benchmark} trial has no outcome to correct; redo it")
+
+    def trials(self) -> list[PlannedTrial]:
+        """Return every trial, in the order of the run."""
+        trials: list[PlannedTrial] = []
+        for condition in self.conditions():
+            for repeat in range(1, self.repeats + 1):
+                labels, number = {**condition, "repeat": repeat}, len(trials) + 1
+                name = "_".join([f"{number:05}", *(safe_name(str(v)) for v in labels.values())])
+                seed = np.random.SeedSequence([self.seed, number]).generate_state(1)[0]
+                trials.append(PlannedTrial(name, labels, int(seed)))
+        if self.order == "shuffled":
+            random.Random(self.seed).shuffle(trials)
+        return trials
+
+    @model_validator(mode="after")
+    def _lists_each_condition_once(self) -> Self:
+        conditions = list(islice(self.conditions(), MAX_TRIALS + 1))
+        if len(conditions) * self.repeats > MAX_TRIALS:
+            raise ValueError(f"more than the limit of {MAX_TRIALS:,} trials")
+        seen = set()
+        for condition in conditions:
+            values = tuple(condition.values())
+            if values in seen:
+                raise ValueError(f"{', '.join(map(str, values))} is listed twice; use repeats")
+            seen.add(values)
+        return self

@@ -1,0 +1,191 @@
+"""Write a run folder so that a crash at any moment loses no finished trial."""
+
+import json
+import os
+import platform
+import shutil
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from sograb_ros import __version__
+from sograb_ros.errors import InputError
+from sograb_ros.runs.benchmarks import Job
+from sograb_ros.runs.disk import check_room
+from sograb_ros.runs.folder import CORRECTIONS, FORMAT, MANIFEST, RESULT, Row, Run
+from sograb_ros.tables import write_csv
+
+_LIBRARIES = {"numpy", "scipy", "open3d-cpu", "mujoco", "opencv-python-headless", "torch", "zivid"}
+
+
+def describe(job: Job) -> dict[str, Any]:
+    """Return the manifest of a run of `job`."""
+    return {
+        "benchmark": job.plan.benchmark,
+        "simulated": job.simulated,
+        "plan": job.plan.model_dump(mode="json"),
+        "rig": job.rig.model_dump(mode="json"),
+        "settings": job.plan.processing(job.rig).model_dump(mode="json"),
+    }
+
+
+def check_resumable(path: Path, job: Job) -> list[str]:
+    """Return a folder's finished trials. Refuse one with anything but a run of this same job."""
+    if not (path / MANIFEST).exists():
+        _check_unused(path)
+        return []
+    run = Run.open(path)
+    recorded = run.job()
+    if recorded is None or "source" in run.manifest:
+        raise InputError(f"{path} holds results derived from other data; choose another folder")
+    if changed := _first_difference(recorded.identity(), job.identity()):
+        raise InputError(f"{path} holds a run with another {changed}; choose another folder")
+    return run.trials()
+
+
+class RunWriter:
+    """The one writer of a run folder. Use it as a context manager, or close it."""
+
+    def __init__(self, path: Path, manifest: Mapping[str, Any] | None = None) -> None:
+        """Start a run in an unused folder, or with no manifest, add to the run that is there."""
+        if manifest is None:
+            Run.open(path)
+        else:
+            _check_unused(path)
+        path.mkdir(parents=True, exist_ok=True)
+        self._lock = FileLock(path / ".lock", thread_local=False)
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{path}: another process is writing to this run") from None
+        if manifest is not None:
+            stamp = {"format": FORMAT, "created": _now(), "software": _software()}
+            _write_json(path / MANIFEST, {"format": FORMAT, **manifest, **stamp})
+        self.run = Run.open(path)
+        self.rows = {trial: self.run.result(trial) for trial in self.run.trials()}
+        shutil.rmtree(path / ".incoming", ignore_errors=True)  # an attempt cut off by a crash
+        for folder in (".incoming", "trials"):
+            (path / folder).mkdir(exist_ok=True)
+
+    @classmethod
+    def for_job(cls, path: Path, job: Job) -> Self:
+        """Start a run of `job`, or resume the one in `path`."""
+        finished = check_resumable(path, job)
+        check_room(path, job, trials=len(job.plan.trials()) - len(finished))
+        return cls(path, None if (path / MANIFEST).exists() else describe(job))
+
+    def incoming(self, trial: str) -> Path:
+        """Return the folder, not yet made, in which a trial's bag is written."""
+        return self.run.path / ".incoming" / self.run.trial_folder(trial).name
+
+    def commit(self, row: Row, files: Mapping[str, bytes] | None = None) -> None:
+        """File a trial in one step: `row`, `files`, and whatever its incoming folder holds."""
+        trial = row["trial"]
+        folder, target = self.incoming(trial), self.run.trial_folder(trial)
+        folder.mkdir(exist_ok=True)
+        for name, content in (files or {}).items():
+            (folder / name).write_bytes(content)
+        _write_json(folder / RESULT, row)
+        _sync(*folder.iterdir(), folder)
+        if target.exists():
+            self._move_aside(target, "superseded")
+        folder.rename(target)
+        _sync(target.parent)
+        self.rows[trial] = self.run.result(trial)
+
+    def set_aside(self, trial: str, cause: str) -> None:
+        """Keep what a failed attempt recorded under `faults`, with its cause."""
+        if self.incoming(trial).exists():
+            kept = self._move_aside(self.incoming(trial), "faults")
+            (kept / "fault.txt").write_text(f"{cause}\n", encoding="utf-8")
+
+    def correct(self, trial: str, outcome: str, t_dropped: float) -> None:
+        """Record a corrected outcome beside the original result."""
+        job = self.run.job()
+        if trial not in self.rows:
+            raise InputError(f"{self.run.path} has no finished trial {trial!r:.80}")
+        if job is None:
+            raise InputError("these results come from files, so correct the outcome at its source")
+        values = job.plan.corrected(self.rows[trial], outcome, t_dropped)
+        corrections = [*self.run.corrections(trial), {"time": _now(), "values": values}]
+        _write_json(self.run.trial_folder(trial) / CORRECTIONS, corrections)
+        self.rows[trial] = self.run.result(trial)
+
+    def write_table(self) -> None:
+        """Derive `results.csv`. Nested values stay in each trial's `result.json`."""
+        rows = (
+            {key: value for key, value in row.items() if not isinstance(value, dict | list)}
+            for _, row in sorted(self.rows.items())
+        )
+        write_csv(self.run.path / "results.csv", rows, columns=["trial"])
+
+    def write_report(self) -> Path:
+        """Derive `report.html`, and return it."""
+        from sograb_ros.report.write import write_report  # Matplotlib is slow to import
+
+        write_report([self.run.path], self.run.path / "report.html")
+        return self.run.path / "report.html"
+
+    def close(self) -> None:
+        """Bring `results.csv` up to date, and let another writer in."""
+        try:
+            self.write_table()
+        finally:
+            self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _move_aside(self, folder: Path, shelf: str) -> Path:
+        (self.run.path / shelf).mkdir(exist_ok=True)
+        return folder.rename(self.run.path / shelf / f"{folder.name}.{time.time_ns()}")
+
+
+def _check_unused(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, not a folder")
+    if any(not entry.name.startswith(".") for entry in path.glob("*")):
+        raise InputError(f"{path} is not empty; choose another folder")
+
+
+def _first_difference(old: Any, new: Any, place: str = "") -> str | None:
+    if isinstance(old, dict) and isinstance(new, dict):
+        found = (_first_difference(old.get(k), new.get(k), f"{place}.{k}") for k in old | new)
+        return next(filter(None, found), None)
+    return None if old == new else place.lstrip(".")
+
+
+def _write_json(file: Path, content: Any) -> None:
+    draft = file.with_name(f".{file.name}")
+    draft.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    _sync(draft)
+    draft.replace(file)
+    _sync(file.parent)
+
+
+def _sync(*paths: Path) -> None:
+    """Put files and folders on the disk, so that a power cut cannot undo them."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _software() -> dict[str, str]:
+    versions = {"sograb_ros": __version__, "python": platform.python_version()}
+    installed = ((name, metadata.distributions(name=name)) for name in sorted(_LIBRARIES))
+    return versions | {name: found.version for name, copies in installed for found in copies}
