@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from sograb_ros.arm.kinematics import LINKS, link_frames
+from sograb_ros.arm.kinematics import LINKS
 from sograb_ros.geometry import Array, Vector
 
 _SPACING = 0.025  # m between the spheres that fill a capsule, at most
@@ -47,11 +47,9 @@ class Spheres:
     offsets: Array  # (spheres, 4), homogeneous, in each link's frame
     radii: Array  # (spheres,) m
 
-    def centres(self, joints: Array) -> Array:
-        """Return the centres in the base frame: (samples, spheres, 3) for joints (samples, 7)."""
-        return np.asarray(
-            np.einsum("nsij,sj->nsi", link_frames(joints)[:, self.links, :3], self.offsets)
-        )
+    def centres(self, frames: Array) -> Array:
+        """Return the centres, (samples, spheres, 3), for link frames (samples, links, 4, 4)."""
+        return np.asarray(np.einsum("nsij,sj->nsi", frames[:, self.links, :3], self.offsets))
 
 
 @lru_cache(maxsize=16)

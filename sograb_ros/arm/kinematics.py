@@ -1,13 +1,17 @@
-"""Forward and inverse kinematics of a Franka arm with its hand. Both models share the geometry."""
+"""Forward and inverse kinematics of a Franka arm with its hand. Both models share the geometry.
+
+SciPy inverts frankik's forward model. frankik's closed-form inverse is not used: it misses an arm
+that lies in one plane, which is how a Franka reaches every top-down pose.
+"""
 
 from math import atan2, pi, remainder, tau
 
 import frankik
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import leastsq
+from scipy.optimize import least_squares, leastsq
 
-from sograb_ros.arm.limits import LIMITS
+from sograb_ros.arm.limits import LIMITS, MARGIN
 from sograb_ros.arm.settings import READY
 from sograb_ros.geometry import Array
 
@@ -27,8 +31,9 @@ _DH = (
     (0.0, HAND_TO_TCP, 0.0),
 )
 _FIXED_ANGLES = (-pi / 4, 0.0)
-_ROLL_JOINTS = [2, 4]  # the upper arm's and the forearm's: they swing the elbow sideways
+_ROLL_JOINTS = slice(2, 5, 2)  # the upper arm's and the forearm's: they swing the elbow aside
 _POSTURE_WEIGHT = 1e-3  # m per rad: settles the spare freedom and costs micrometres
+_NUDGE = 0.05  # rad; from an arm in one plane, a solver sees no side to lean to
 _POSE_TOLERANCE = 5e-5  # m, and on each element of the rotation
 
 
@@ -62,37 +67,37 @@ def link_frames(joints: ArrayLike) -> Array:
 
 
 def inverse(pose: Array, posture: ArrayLike = READY, model: str = "fr3") -> Array | None:
-    """Return joints within the limits that put the TCP at `pose`, or None if there are none.
+    """Return joints that put the TCP at `pose`, or None if the limits allow none near `posture`.
 
-    The elbow leans as it does in `posture` where it can. The answer does not depend on where
-    the arm is, so a pose that passed the checks is always reached in the same way.
+    The elbow leans as in `posture` where it can, and the arm never flips to another branch. The
+    answer does not depend on where the arm is, so a checked pose is always reached the same way.
     """
     posture = np.asarray(posture, dtype=float)
     limits = LIMITS[model]
     seed = _facing(pose, posture)
     joints = inverse_near(pose, seed, posture)
-    if joints is not None:
-        joints[6] = remainder(joints[6], tau)
-        if not limits.outside(joints).any():
-            return joints
-    # frankik's closed form searches every branch, but misses an arm that lies in one plane.
-    found = frankik.ik_sample_q7(pose, seed, model == "fr3", 120, 360, True)
-    usable = [q for q in found if not limits.outside(q).any() and _reaches(q, pose)]
-    return min(usable, key=lambda q: float(np.linalg.norm(q - seed)), default=None)
+    if joints is not None and not limits.outside(joints).any():
+        return joints
+    low, high = limits.low + 2 * MARGIN, limits.high - 2 * MARGIN
+    leaning = np.clip(seed + _NUDGE, low, high)
+    joints = least_squares(_error, leaning, bounds=(low, high), args=(pose, posture)).x
+    return joints if _reaches(joints, pose) else None
 
 
 def inverse_near(pose: Array, seed: Array, posture: Array) -> Array | None:
     """Return the solution that continues from `seed`, whatever the joint limits, or None."""
-    target, lean = pose[:3], posture[_ROLL_JOINTS]
 
     # MINPACK's difference step is a share of each unknown, so they are kept away from zero.
     def error(shifted: Array) -> Array:
-        joints = shifted - tau
-        missed = (frankik.fk(joints)[:3] - target).ravel()
-        return np.concatenate([missed, _POSTURE_WEIGHT * (joints[_ROLL_JOINTS] - lean)])
+        return _error(shifted - tau, pose, posture)
 
     solution = leastsq(error, seed + tau, diag=np.ones(7), factor=0.02, full_output=True)[0]
     return solution - tau if _reaches(solution - tau, pose) else None
+
+
+def _error(joints: Array, pose: Array, posture: Array) -> Array:
+    missed = (frankik.fk(joints) - pose)[:3].ravel()
+    return np.concatenate([missed, _POSTURE_WEIGHT * (joints - posture)[_ROLL_JOINTS]])
 
 
 def _reaches(joints: Array, pose: Array) -> bool:

@@ -14,7 +14,7 @@ from sograb_ros.devices import Move
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box
 
-_STEP = 0.01  # rad of summed joint travel between checks: at most 1 cm for any part of the arm
+_STEP = 0.02  # rad of summed joint travel between checks: about 1 cm at the hand
 _ROUNDING = 2e-4  # m, so that a path along the table or a wall of the workspace passes
 # The parts that can meet. Neighbours always touch, and the joint limits keep them safe.
 _CAN_MEET = (
@@ -56,8 +56,9 @@ def plan_safe_move(start_joints: ArrayLike, move: Move, arm: ArmSettings) -> Tra
 
 def _check_path(joints: Array, arm: ArmSettings, tool_offset: float) -> None:
     body = spheres(arm.fingertip, tool_offset)
-    tips = along_tool(link_frames(joints)[:, -1], tool_offset)[:, :3, 3]
-    for depth, problem in _intrusions(body, body.centres(joints), tips, arm):
+    frames = link_frames(joints)
+    tips = along_tool(frames[:, -1], tool_offset)[:, :3, 3]
+    for depth, problem in _intrusions(body, body.centres(frames), tips, arm):
         excess = depth.copy()
         excess[:-1] -= depth[0].clip(min=0)
         if excess.max() > _ROUNDING:
