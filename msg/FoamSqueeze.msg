@@ -1,0 +1,6 @@
+# A squeeze has ended. With its samples, this is all that the estimator needs.
+TrialTag tag
+uint32 count    # samples in all
+float64 area    # m^2 in contact
+float64 height  # m, the sample before any squeeze
+string[] warnings
