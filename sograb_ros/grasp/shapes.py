@@ -9,9 +9,9 @@ from scipy.interpolate import CubicSpline
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.limits import MAX_MESH_BYTES
 
 MESH_SUFFIXES = (".stl", ".obj", ".ply", ".off")
-MAX_MESH_BYTES = 100_000_000
 
 
 def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:

@@ -41,6 +41,10 @@ class SimulatedArm:
         self.joints = trajectory.positions[-1]  # exactly, so that no trial depends on the last
         return Motion(forward(self.joints, move.tool_offset), started, self.world.time)
 
+    def jump_home(self) -> None:
+        """Be at home at once. The world must be made anew."""
+        self.joints = np.array(self._settings.home)
+
     def surfaces(self) -> list[Surface]:
         """Return the links up to the wrist. The hand belongs to the world."""
         frames = dict(zip(LINKS, link_frames(self.joints), strict=True))

@@ -5,6 +5,7 @@ import numpy as np
 import trimesh
 from numpy.typing import ArrayLike
 
+from sograb_ros.geometry import Array
 from sograb_ros.sim.hand import PALM, finger_pads
 from sograb_ros.sim.settings import FingerSettings, SimSettings
 
@@ -13,6 +14,8 @@ DRIVE_DAMPING = 1e6  # N s/m; the hand and the fingers follow a speed, whatever 
 _RELAXATION = 0.005  # s, damping over stiffness, of the object and the pads
 _SKIN = 0.00005  # m by which MuJoCo thickens the object's triangles
 _TABLE_MARGIN = 0.005  # m above the table at which its contacts are found
+_FINGER_MARGIN = 0.0003  # m, likewise
+_RIB_PITCH = 0.004  # m
 _HARD = 1e9  # Pa
 
 
@@ -32,7 +35,7 @@ def build_model(
     contact = f'friction="{sim.friction}" solref="{2 * sim.timestep} 1" solimp=".9999 .9999 .001"'
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco>
-      <option integrator="discrete" solver="Newton" cone="elliptic" impratio="10"/>
+      <option integrator="discrete" solver="Newton" cone="elliptic" impratio="50"/>
       <default>
         <geom type="box" contype="0" conaffinity="1" {contact}/>
       </default>
@@ -55,13 +58,23 @@ def _finger(finger: FingerSettings) -> str:
     pads = "".join(
         f"""<body>
           <joint type="slide" axis="0 1 0" stiffness="{spring}" damping="{spring * _RELAXATION}"/>
-          <geom pos="{_text(centre)}" size="{_text(half)}" mass="{0.01 / finger.pads}"/>
+          {_ribs(centre, half)}
         </body>"""
         for centre, half in finger_pads(finger.pads)
     )
     return f"""
       <inertial pos="0 0 0" mass="0.02" diaginertia="1e-6 1e-6 1e-6"/>
       <joint type="slide" axis="0 1 0" damping="{DRIVE_DAMPING}"/>{pads}"""
+
+
+def _ribs(centre: Array, half: Array) -> str:
+    """Face a pad with round ribs. A narrow box would slip sideways through the object's skin."""
+    count, radius = max(round(2 * half[0] / _RIB_PITCH), 1), half[1]
+    return "".join(
+        f"""<geom type="capsule" pos="{_text(np.add(centre, [x, 0, 0]))}" mass="0.002"
+            size="{radius} {half[2] - radius}" margin="{_FINGER_MARGIN}"/>"""
+        for x in (2 * np.arange(count) + 1 - count) * half[0] / count
+    )
 
 
 def _object(mesh: trimesh.Trimesh, modulus: float, sim: SimSettings, contact: str) -> str:

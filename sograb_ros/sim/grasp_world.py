@@ -17,6 +17,7 @@ _REST_SPEED = 0.0005  # m/s
 _REST_TIME = 0.05  # s below that speed, so that the top of a bounce is not taken for rest
 _REACH = 0.004  # m; a hand further off than this cannot touch the object within one step
 _FALL_STEP = 0.002  # m that a loose object may travel in one step without sinking into the table
+_GAP_CLOSING = 2  # lets a gap close by three quarters in a step, where solref allows one quarter
 
 
 class GraspWorld:
@@ -93,6 +94,8 @@ class GraspWorld:
         return [*hand, Surface(self.vertices, self._mesh.faces, WHITE)]
 
     def _run(self, duration: float, hand: Array, width: float) -> None:
+        if self.force:
+            self._turn_with(hand)
         data, goal = self._data, self._data.qpos.copy()
         goal[:7], goal[self._drives + 1] = _free_joint(hand), width / 2
         self.hand, self.width = hand, width
@@ -107,6 +110,16 @@ class GraspWorld:
         if self.force > 0:
             self.held_until = self.time
 
+    def _turn_with(self, hand: Array) -> None:
+        """Turn the hand and its object together, which leaves out their slight rotary inertia.
+
+        MuJoCo puts a flex's contacts a little off their true points, so a turn would loosen a grip.
+        """
+        turn = hand[:3, :3] @ self.hand[:3, :3].T - np.eye(3)
+        nodes = self._data.xpos[self._model.dof_bodyid[self._object][::3]] - self.hand[:3, 3]
+        self._data.qpos[1:][self._object] += (nodes @ turn.T).ravel()
+        self._data.qpos[3:7] = _free_joint(hand)[3:]
+
     def _step(self, duration: float) -> None:
         data, before = self._data, self.vertices
         fall = 0.0 if self.force else np.abs(data.qvel[self._object][:3]).max(initial=0) * duration
@@ -116,7 +129,7 @@ class GraspWorld:
             mujoco.mj_step1(self._model, data)
             # A contact found within its margin should only forbid passing through, not push.
             # Else the object hops: in a step that starts with no contact it falls a millimetre.
-            data.efc_margin[:] = 0
+            data.efc_margin[:] = -_GAP_CLOSING * data.efc_pos.clip(min=0)
             mujoco.mj_referenceConstraint(self._model, data)
             mujoco.mj_step2(self._model, data)
         if data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:

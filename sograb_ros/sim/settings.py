@@ -17,7 +17,7 @@ class SensorSettings(Settings):
 class FingerSettings(Settings):
     """A finger, as pads side by side, each on its own spring. One stiff pad is a rigid finger."""
 
-    stiffness: float = Field(20000.0, ge=100, le=1e6)  # N/m, all pads together
+    stiffness: float = Field(8000.0, ge=100, le=1e6)  # N/m, all pads together
     pads: int = Field(1, ge=1, le=15)
 
 
@@ -25,6 +25,7 @@ class SimSettings(Settings):
     """The simulated cameras, and the physics of the simulated grasp."""
 
     sensor: SensorSettings = SensorSettings()
+    max_pace: PositiveFloat | None = None  # simulated seconds a second; 1 is good for watching
     friction: PositiveFloat = 1.0  # between the object and the fingers
     table_friction: PositiveFloat = 0.3
     density: PositiveFloat = 1100.0  # kg/m³, as printed elastomers have
@@ -37,8 +38,8 @@ class SimSettings(Settings):
     fingers: dict[str, FingerSettings] = Field(
         {
             "FR": FingerSettings(),
-            "F4": FingerSettings(stiffness=4000.0, pads=5),
-            "F6": FingerSettings(stiffness=8000.0, pads=5),
-            "F8": FingerSettings(stiffness=12000.0, pads=5),
+            "F4": FingerSettings(stiffness=1500.0, pads=5),
+            "F6": FingerSettings(stiffness=2500.0, pads=5),
+            "F8": FingerSettings(stiffness=4000.0, pads=5),
         }
     )

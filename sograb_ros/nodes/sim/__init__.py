@@ -1,0 +1,1 @@
+"""Simulated rigs behind the interfaces of the real devices."""
