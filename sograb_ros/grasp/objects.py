@@ -16,9 +16,9 @@ class ObjectSpec(Settings):
     name: str = Field(min_length=1, max_length=100)
     seed: NonNegativeInt | None = None
     mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF, in any unit
-    width: float = Field(0.055, ge=0.005, le=0.5)  # m, to which its longest side is scaled
-    height: float = Field(0.03, ge=0.002, le=0.5)  # m, by which a spline is extruded
-    wall: float | None = Field(None, ge=0.0005)  # m along the radius; makes a spline a tube
+    width: float = Field(default=0.055, ge=0.005, le=0.5)  # m, to which its longest side is scaled
+    height: float = Field(default=0.03, ge=0.002, le=0.5)  # m, by which a spline is extruded
+    wall: float | None = Field(default=None, ge=0.0005)  # m along the radius; makes a spline a tube
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:

@@ -10,15 +10,15 @@ class SensorSettings(Settings):
 
     depth_noise: NonNegativeFloat = 0.00008  # m, standard deviation along each ray
     colour_noise: NonNegativeFloat = 3.0  # standard deviation, of 255
-    dropout: float = Field(0.01, ge=0, le=1)  # share of pixels lost at random
-    grazing_angle_deg: float = Field(80.0, gt=0, le=90)  # steeper surfaces return no point
+    dropout: float = Field(default=0.01, ge=0, le=1)  # share of pixels lost at random
+    grazing_angle_deg: float = Field(default=80.0, gt=0, le=90)  # steeper surfaces return no point
 
 
 class FingerSettings(Settings):
     """A finger, as pads side by side, each on its own spring. One stiff pad is a rigid finger."""
 
-    stiffness: float = Field(8000.0, ge=100, le=1e6)  # N/m, all pads together
-    pads: int = Field(1, ge=1, le=15)
+    stiffness: float = Field(default=8000.0, ge=100, le=1e6)  # N/m, all pads together
+    pads: int = Field(default=1, ge=1, le=15)
 
 
 class SimSettings(Settings):
@@ -33,8 +33,10 @@ class SimSettings(Settings):
     placement_error: NonNegativeFloat = 0.0005  # m, standard deviation along x and y
     placement_error_deg: NonNegativeFloat = 1.0  # standard deviation about the vertical
     rigid_objects: bool = False  # ignore hardness, which is much quicker
-    cells: int = Field(2, ge=1, le=5)  # quadratic finite cells along each side of a soft object
-    timestep: float = Field(0.01, ge=0.0005, le=0.05)  # s
+    cells: int = Field(
+        default=2, ge=1, le=5
+    )  # quadratic finite cells along each side of a soft object
+    timestep: float = Field(default=0.01, ge=0.0005, le=0.05)  # s
     fingers: dict[str, FingerSettings] = Field(
         {
             "FR": FingerSettings(),
