@@ -37,7 +37,13 @@ class FrankaSettings(Settings):
     settle_time: PositiveFloat = 2.0  # s allowed after a trajectory to come within tolerance
     stale_after: PositiveFloat = 0.5  # s without a joint state before the arm is stopped
     answer_timeout: PositiveFloat = 10.0  # s for franka_ros2 to answer a request
-    max_recoveries: int = Field(default=3, ge=0)  # from reflexes, until the run is restarted
+    max_recoveries: int = Field(default=3, ge=0)  # from stops that follow each other closely
+
+    @property
+    def follow_action(self) -> str:
+        """The controller's action, which lives beside its manager."""
+        namespace = self.controller_manager.rpartition("/")[0]
+        return f"{namespace}/{self.controller}/follow_joint_trajectory"
 
 
 class ArmSettings(Settings):

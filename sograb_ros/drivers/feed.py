@@ -59,6 +59,10 @@ class Feed(Generic[T]):
             raise RigError(f"nothing has arrived from {self._name}")
         if not self.fresh():
             raise RigError(f"{self._name} has been silent for {self._age():.1f} s")
+        return self.newest()
+
+    def newest(self) -> T:
+        """Return the newest sample, however old. There must be one."""
         return self._samples[-1][1]
 
     def since(self, start: float) -> list[T]:

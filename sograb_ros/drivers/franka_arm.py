@@ -23,6 +23,9 @@ class ArmLink(ControlLink, Protocol):
 
     joints: Feed[Array]  # rad
 
+    def missing(self) -> str:
+        """Name an endpoint that is not there yet, or return ""."""
+
     def follow(self, trajectory: Trajectory) -> Goal:
         """Send a trajectory, with the rig's tolerances."""
 
@@ -33,14 +36,14 @@ class FrankaArm:
     def __init__(self, link: ArmLink, settings: ArmSettings, clock: Clock) -> None:
         self._link, self._settings, self._clock = link, settings, clock
         self._franka = settings.franka
-        self.control = FrankaControl(link, settings.franka)
+        self._control = FrankaControl(link, settings.franka)
         self._left_at: Array | None = None  # where the last move was meant to end
 
     def move(self, move: Move, guard: Guard) -> Motion:
         """Carry out `move`. Whatever goes wrong, the arm is stopped before the error is raised."""
         left_at, self._left_at = self._left_at, None
         guard()
-        self.control.prepare()
+        self._control.prepare()
         trajectory = plan_safe_move(self._start(left_at, guard), move, self._settings)
         guard()
         started = self._clock.now()
@@ -51,9 +54,10 @@ class FrankaArm:
         except BaseException as error:
             self._stop(goal)
             if isinstance(error, RigError):
-                self.control.raise_if_stopped()  # a reflex explains the other symptoms
+                self._control.raise_if_stopped()  # a reflex explains the other symptoms
             raise
         self._left_at = trajectory.positions[-1]
+        self._control.note_arrival()
         pose = forward(self._link.joints.latest(), move.tool_offset)
         return Motion(pose, started, self._clock.now())
 
@@ -107,6 +111,6 @@ class FrankaArm:
         if self._clock.wait(lambda: goal.outcome() is not None, _CANCEL_TIME):
             return
         with suppress(RigError):
-            self.control.release()
+            self._control.release()
             return
         raise RigError("franka_ros2 does not answer, and the arm may be moving: press its stop")

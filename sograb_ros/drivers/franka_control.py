@@ -5,6 +5,8 @@ from typing import Protocol
 from sograb_ros.arm.settings import FrankaSettings
 from sograb_ros.errors import RigError
 
+_MOVES_TO_FORGET = 20  # over two grasps, so a reflex that each trial meets still counts
+
 
 class ControlLink(Protocol):
     """franka_ros2's services. Each call raises `RigError` if it is refused or not answered."""
@@ -39,7 +41,8 @@ class FrankaControl:
         self._link, self._settings = link, settings
         self._started = False
         self._stop_reported = False
-        self.recoveries = 0
+        self._recoveries = 0
+        self._good_moves = 0  # since the last recovery
 
     def prepare(self) -> None:
         """Make the arm ready to follow a trajectory, or raise `RigError`."""
@@ -61,9 +64,15 @@ class FrankaControl:
             return
         self._stop_reported = True
         reason = reason or f"{self._settings.controller} is inactive, as after a reflex"
-        left = self._settings.max_recoveries - self.recoveries
+        left = self._settings.max_recoveries - self._recoveries
         advice = f"clear its way, then resume to recover ({left} left)" if left else self._spent()
         raise RigError(f"the arm has stopped: {reason}; {advice}")
+
+    def note_arrival(self) -> None:
+        """Count a good move. Enough of them show that the cause of earlier stops is gone."""
+        self._good_moves += 1
+        if self._good_moves >= _MOVES_TO_FORGET:
+            self._recoveries = 0
 
     def release(self) -> None:
         """Stop the controller, upon which the robot brakes and holds its place."""
@@ -71,9 +80,9 @@ class FrankaControl:
         self._started = False
 
     def _recover(self) -> None:
-        if self.recoveries >= self._settings.max_recoveries:
+        if self._recoveries >= self._settings.max_recoveries:
             raise RigError(f"the arm stays stopped: {self._spent()}")
-        self.recoveries += 1
+        self._recoveries, self._good_moves = self._recoveries + 1, 0
         if self._settings.error_recovery:
             self._link.clear_error()
         if self._settings.hardware_component:

@@ -91,3 +91,8 @@ class CameraSettings(Settings):
         if self.hand_eye is None:
             return look_at(self.position, self.target)
         return camera_pose(self.hand_eye, self.multi_camera, self.calibration_units)
+
+
+def optical_frame(camera: str) -> str:
+    """Return the TF frame of a camera's clouds."""
+    return f"{camera}_optical_frame"

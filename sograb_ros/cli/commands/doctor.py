@@ -1,0 +1,35 @@
+"""`sograb doctor`: what a rig lacks, and how to mend it."""
+
+import argparse
+from dataclasses import asdict, astuple
+
+from sograb_ros.cli.options import Commands, add_json, add_set
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = commands.add_parser(
+        "doctor", help="check a rig's packages, devices and calibration; it moves nothing"
+    )
+    parser.add_argument("--rig", default="sim", help="a rig file, or a shipped rig's name (sim)")
+    add_set(parser, "rig.arm.prefix=fer")
+    add_json(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from sograb_ros.cli.output import print_json, print_table
+    from sograb_ros.nodes.hardware.doctor.examine import examine
+    from sograb_ros.runs.rig import load_rig
+    from sograb_ros.settings import parse_assignments
+
+    overrides = {k.removeprefix("rig."): v for k, v in parse_assignments(arguments.set).items()}
+    rig = load_rig(arguments.rig, overrides)
+    findings = examine(rig)
+    problems = sum(not finding.passed for finding in findings)
+    if arguments.json:
+        print_json({"ready": not problems, "findings": [asdict(found) for found in findings]})
+    else:
+        print_table(f"Rig {rig.name}", ("item", "state", "found", "fix"), map(astuple, findings))
+        print(f"{problems} to mend before a run." if problems else "The rig is ready.")
+    return 1 if problems else 0

@@ -1,0 +1,161 @@
+"""franka_ros2's topics, services and actions, as `drivers.franka_arm.ArmLink`."""
+
+from typing import Any
+
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTolerance
+from controller_manager_msgs.srv import ListControllers, SetHardwareComponentState, SwitchController
+from franka_msgs import action, srv
+from franka_msgs.msg import FrankaRobotState
+from lifecycle_msgs.msg import State
+from rclpy.action import ActionClient
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import JointState
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.arm.trajectory import Trajectory
+from sograb_ros.drivers.feed import Clock, Feed, Goal
+from sograb_ros.errors import InputError, RigError
+from sograb_ros.geometry import Array
+from sograb_ros.nodes.hardware.vendor import VendorGoal, call, sample
+
+_STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: "its user stop is pressed"}
+
+
+class RosArmLink:
+    """The only code that knows franka_ros2's arm messages."""
+
+    def __init__(self, node: Node, arm: ArmSettings, clock: Clock) -> None:
+        self._node, self._clock, self._names = node, clock, arm.joint_names
+        franka = self._franka = arm.franka
+        self.joints: Feed[Array] = Feed(franka.joint_states, franka.stale_after, clock)
+        sample(node, JointState, franka.joint_states, self._on_joints)
+        self.states: Feed[bytes] = Feed(franka.robot_state, franka.stale_after, clock)
+        if franka.robot_state:  # large, so it is unpacked only when needed
+            sample(node, FrankaRobotState, franka.robot_state, self.states.add, raw=True)
+        self._follow = ActionClient(node, FollowJointTrajectory, franka.follow_action)
+        manager = franka.controller_manager
+        self._list = node.create_client(ListControllers, f"{manager}/list_controllers")
+        self._switch = node.create_client(SwitchController, f"{manager}/switch_controller")
+        self._component = node.create_client(
+            SetHardwareComponentState, f"{manager}/set_hardware_component_state"
+        )
+        if franka.collision_service:
+            kind = srv.SetForceTorqueCollisionBehavior
+            self._thresholds = node.create_client(kind, franka.collision_service)
+        if franka.error_recovery:
+            self._recovery = self._recovery_client()
+
+    def missing(self) -> str:
+        """Name an endpoint that is not there yet. These outlive a reflex; joint states do not."""
+        if not self._list.service_is_ready():
+            return self._franka.controller_manager
+        return "" if self._follow.server_is_ready() else self._franka.follow_action
+
+    def follow(self, trajectory: Trajectory) -> Goal:
+        """Send a trajectory. The controller has no tolerances of its own."""
+        rates = (trajectory.positions, trajectory.velocities, trajectory.accelerations)
+        points = [
+            JointTrajectoryPoint(
+                time_from_start=Duration(seconds=time).to_msg(),
+                positions=positions,
+                velocities=velocities,
+                accelerations=accelerations,
+            )
+            for time, positions, velocities, accelerations in zip(
+                trajectory.times.tolist(), *(rate.tolist() for rate in rates), strict=True
+            )
+        ]
+        goal = FollowJointTrajectory.Goal(
+            trajectory=JointTrajectory(joint_names=self._names, points=points),  # no stamp: now
+            path_tolerance=self._tolerances(self._franka.path_tolerance),
+            goal_tolerance=self._tolerances(self._franka.goal_tolerance),
+            goal_time_tolerance=Duration(seconds=self._franka.settle_time).to_msg(),
+        )
+        return VendorGoal(self._node, self._follow, goal, lambda result: result.error_string)
+
+    def controllers(self) -> dict[str, str]:
+        """Return the state of each loaded controller."""
+        listed = self._call(self._list, ListControllers.Request())
+        return {controller.name: controller.state for controller in listed.controller}
+
+    def switch(self, activate: list[str], deactivate: list[str]) -> None:
+        """Start and stop controllers, all or none."""
+        request = SwitchController.Request(
+            activate_controllers=activate,
+            deactivate_controllers=deactivate,
+            strictness=SwitchController.Request.STRICT,
+            timeout=Duration(seconds=self._franka.answer_timeout / 2).to_msg(),
+        )
+        if not self._call(self._switch, request).ok:
+            change = f"start {', '.join(activate)}" if activate else f"stop {deactivate[0]}"
+            raise RigError(f"franka_ros2 could not {change}; is FCI on, and the user stop free?")
+
+    def set_collision_thresholds(self) -> None:
+        """Send the thresholds at which the robot stops. It reports contact from the same."""
+        request = srv.SetForceTorqueCollisionBehavior.Request(
+            lower_torque_thresholds_nominal=self._franka.collision_torques,
+            upper_torque_thresholds_nominal=self._franka.collision_torques,
+            lower_force_thresholds_nominal=self._franka.collision_wrench,
+            upper_force_thresholds_nominal=self._franka.collision_wrench,
+        )
+        response = self._call(self._thresholds, request)
+        if not response.success:
+            raise RigError(f"the robot refused its collision thresholds: {response.error}")
+
+    def clear_error(self) -> None:
+        """Run the robot's automatic error recovery."""
+        if self._franka.recovery_kind == "service":
+            response = self._call(self._recovery, srv.ErrorRecovery.Request())
+            problem = "" if response.success else response.error or "it was refused"
+        else:
+            goal = VendorGoal(self._node, self._recovery, action.ErrorRecovery.Goal(), lambda _: "")
+            ended = self._clock.wait(
+                lambda: goal.outcome() is not None, self._franka.answer_timeout
+            )
+            problem = goal.outcome() if ended else "no answer"
+        if problem:
+            raise RigError(f"{self._franka.error_recovery}: {problem}; see the robot's Desk page")
+
+    def activate_hardware(self) -> None:
+        """Bring the hardware component to its active state."""
+        name, active = self._franka.hardware_component, State.PRIMARY_STATE_ACTIVE
+        request = SetHardwareComponentState.Request(
+            name=name, target_state=State(id=active, label="active")
+        )
+        if not self._call(self._component, request).ok:
+            raise RigError(f"franka_ros2 could not activate {name}")
+
+    def stop_reason(self) -> str:
+        """Return what the robot says keeps it from moving, or ""."""
+        if not self.states.fresh():
+            return ""
+        state = deserialize_message(self.states.latest(), FrankaRobotState)
+        errors = state.current_errors
+        named = [name for name in errors.get_fields_and_field_types() if getattr(errors, name)]
+        reason = _STOPPED_MODES.get(state.robot_mode, "")
+        return f"{reason} ({', '.join(named)})" if reason and named else reason
+
+    def _recovery_client(self) -> Any:
+        name = self._franka.error_recovery
+        if self._franka.recovery_kind == "action":
+            return ActionClient(self._node, action.ErrorRecovery, name)
+        if not hasattr(srv, "ErrorRecovery"):
+            raise InputError("recovery_kind is service, which needs a Panda fork's franka_msgs")
+        return self._node.create_client(srv.ErrorRecovery, name)
+
+    def _tolerances(self, position: float) -> list[JointTolerance]:
+        return [JointTolerance(name=name, position=position) for name in self._names]
+
+    def _call(self, client: Any, request: Any) -> Any:
+        return call(client, request, self._franka.answer_timeout)
+
+    def _on_joints(self, message: JointState) -> None:
+        positions = dict(zip(message.name, message.position, strict=False))
+        joints = np.array([positions.get(name, np.nan) for name in self._names])
+        if np.isfinite(joints).all():
+            self.joints.add(joints)

@@ -1,0 +1,74 @@
+"""Publishes real cameras' poses to TF, and warns when the cameras stop agreeing."""
+
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import Transform, TransformStamped, Vector3
+
+from sograb_ros.drivers.agreement import DriftWatch, disagreement
+from sograb_ros.drivers.settings import optical_frame
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import OK, WARN, SograbNode
+from sograb_ros.nodes.frames import FrameMatcher
+from sograb_ros.nodes.topics import CAPTURE, Topic, frames_of
+from sograb_ros.runs import decode
+
+
+class CameraWatch(SograbNode):
+    """Measures the first capture of each attempt, in which the hand is out of the way."""
+
+    default_name = "camera_watch"
+
+    def setup(self) -> None:
+        """Publish the poses of the plan's cameras, or without a plan the grasp station's."""
+        names = self.job.plan.cameras(self.rig) if self.option("plan") else self.rig.grasp.cameras
+        self._publish_poses([name for name in names if name in self.rig.cameras])
+        if len(names) < 2:
+            return
+        self._drift, self._matcher = DriftWatch(self.rig.agreement), FrameMatcher()
+        self._measured: Any = None
+        self.subscribe(CAPTURE, lambda capture: self._queue(self._matcher.add_capture(capture)))
+        for name in names:
+            self.subscribe(frames_of(name), partial(self._on_frame, name))
+
+    def _on_frame(self, name: str, cloud: Any) -> None:
+        self._queue(self._matcher.add_frame(name, cloud))
+
+    def _queue(self, captures: list[tuple[Any, list[Any]]]) -> None:
+        for capture, clouds in captures:
+            if capture.tag != self._measured:
+                self._measured = capture.tag
+                self.on_worker(partial(self._measure, capture, clouds))
+
+    def _measure(self, capture: Any, clouds: list[Any]) -> None:
+        views = list(map(decode.view, clouds, (decode.pose(f.pose) for f in capture.frames)))
+        gap = disagreement(views, decode.workspace(capture) or self.rig.grasp.workspace)
+        warning = self._drift.add(gap)
+        if warning or gap is None:
+            self.get_logger().warning(warning)
+            self.set_health(WARN, warning)
+        else:
+            self.set_health(OK, f"the cameras agree within {1000 * gap:.2f} mm")
+
+    def _publish_poses(self, names: list[str]) -> None:
+        try:
+            from tf2_msgs.msg import TFMessage
+        except ImportError:
+            self.get_logger().info("tf2_msgs is not installed, so the camera poses are not on TF")
+            return
+        transforms = []
+        for name in names:
+            pose = encode.pose(self.rig.cameras[name].pose())
+            shift = Vector3(x=pose.position.x, y=pose.position.y, z=pose.position.z)
+            transforms.append(
+                TransformStamped(
+                    header=self.header(self.rig.arm.base_frame),
+                    child_frame_id=optical_frame(name),
+                    transform=Transform(translation=shift, rotation=pose.orientation),
+                )
+            )
+        topic = Topic("/tf_static", TFMessage, latched=True)
+        self.advertise(topic).publish(TFMessage(transforms=transforms))
+
+
+NODE = CameraWatch

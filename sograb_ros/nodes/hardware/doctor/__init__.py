@@ -1,0 +1,1 @@
+"""`sograb doctor`: look at a rig, and move nothing."""

@@ -1,0 +1,98 @@
+"""Check what a rig file says, and the devices that are reached without ROS."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sograb_ros.arm.safety import check_moves
+from sograb_ros.drivers.capability import HAND_FORCES, check_aim, check_force
+from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.settings import CameraSettings
+from sograb_ros.drivers.zivid_camera import ZividCamera, load_sdk
+from sograb_ros.grasp.protocol import GraspMotion, GraspPath
+from sograb_ros.nodes.hardware.doctor.finding import Finding, State, attempt
+from sograb_ros.runs.rig import Rig
+
+_CAMERA_STATES: dict[str, tuple[State, str]] = {
+    "available": ("fine", ""),
+    "connected": ("fine", ""),
+    "not found": ("missing", "check its power, its cable and serial_number (ZividListCameras)"),
+    "busy": ("wrong", "close Zivid Studio, or the run that is using it"),
+    "inaccessible": ("wrong", "give this computer an address in the camera's subnet"),
+    "firmwareUpdateRequired": ("wrong", "update its firmware in Zivid Studio"),
+}
+
+
+def check_rig_file(rig: Rig) -> Iterator[Finding]:
+    """Check the arm's room, the gripper's forces and each camera's calibration."""
+    room = "change arm.home, arm.workspace, arm.keep_out or grasp.origin"
+    yield attempt("arm paths", partial(_paths, rig), room)
+    if rig.gripper.driver != "sim":
+        yield attempt("gripper forces", partial(_forces, rig), "see the gripper in the rig file")
+    for name in rig.grasp.cameras:
+        if rig.cameras and name not in rig.cameras:
+            yield Finding(f"camera {name}", "note", "the grasp benchmark needs it", "add it")
+    for name, camera in rig.cameras.items():
+        files = [path for path in (camera.hand_eye, camera.multi_camera) if path]
+        absent: State = "wrong" if all(path.is_file() for path in files) else "missing"
+        fix = "give the files of Zivid's eye-to-hand and multi-camera calibrations"
+        yield attempt(f"calibration of {name}", partial(_calibration, rig, name), fix, absent)
+
+
+def check_zivids(rig: Rig) -> Iterator[Finding]:
+    """Ask the SDK about each Zivid. Connecting could take minutes, so it is not tried."""
+    zivids = {name: c for name, c in rig.cameras.items() if c.driver == "zivid_camera"}
+    if not zivids:
+        return
+    fix = "install the Zivid SDK and zivid-python"
+    sdk = attempt("package zivid", lambda: str(load_sdk().__version__), fix, "missing")
+    yield sdk
+    for name, settings in zivids.items():
+        absent = [
+            p for p in (settings.settings_file, settings.file_camera) if p and not p.is_file()
+        ]
+        for path in absent:
+            yield Finding(f"file of {name}", "missing", str(path), "save it from Zivid Studio")
+        if sdk.passed and not absent:
+            yield _zivid(f"camera {name}", settings)
+
+
+def check_squeezers(rig: Rig) -> Iterator[Finding]:
+    """Read each real squeezer's state."""
+    for name, squeezer in rig.squeezers.items():
+        if not squeezer.simulated:
+            from sograb_ros.drivers.squeezer_checks import check_squeezer  # loads Modbus
+
+            fix = "check its power, its cable and its address"
+            yield attempt(f"squeezer {name}", partial(check_squeezer, squeezer), fix, "missing")
+
+
+def _paths(rig: Rig) -> str:
+    check_moves(GraspPath.plan(rig.grasp, GraspMotion(), rig.arm.home).moves(), rig.arm)
+    return "home and the default grasp are clear"
+
+
+def _forces(rig: Rig) -> str:
+    stepped = rig.gripper.mode == "stepped"
+    least = rig.gripper.force_sensor.min_force if stepped else HAND_FORCES[0]
+    check_force(rig.gripper, least)
+    source = "measured" if rig.gripper.force_sensor.topic else "commanded"
+    return f"{least:g} to {HAND_FORCES[1]:g} N, {source}"
+
+
+def _calibration(rig: Rig, name: str) -> str:
+    camera = rig.cameras[name]
+    if name in rig.grasp.cameras:
+        check_aim(name, camera, rig.grasp.origin)
+    return "at ({:.3f}, {:.3f}, {:.3f}) m".format(*camera.pose()[:3, 3])
+
+
+def _zivid(item: str, settings: CameraSettings) -> Finding:
+    def look() -> str:
+        camera = ZividCamera(settings, Clock())
+        return "available" if settings.file_camera else camera.status()
+
+    found = attempt(item, look, "open the camera and its settings in Zivid Studio")
+    if not found.passed:
+        return found
+    state, fix = _CAMERA_STATES.get(found.detail, ("wrong", "wait a minute, and try again"))
+    return Finding(item, state, found.detail, fix)

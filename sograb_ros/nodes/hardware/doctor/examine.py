@@ -1,0 +1,54 @@
+"""Run every check of a rig, within a fixed time."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+
+from sograb_ros.nodes.hardware.doctor.devices import check_rig_file, check_squeezers, check_zivids
+from sograb_ros.nodes.hardware.doctor.finding import Finding
+from sograb_ros.nodes.hardware.doctor.packages import check_packages
+from sograb_ros.runs.rig import Rig
+
+PATIENCE = 20.0  # s, which leaves time to start and to print within 30 s
+
+Check = Callable[[Rig], Iterable[Finding]]
+
+
+def examine(rig: Rig) -> list[Finding]:
+    """Run the groups of checks side by side, so that one that hangs hides no other."""
+    groups: dict[str, tuple[Check, ...]] = {
+        # In one thread, since both import rclpy.
+        "packages and ROS drivers": (check_packages, _check_graph),
+        "rig file": (check_rig_file,),
+        "cameras": (check_zivids,),
+        "squeezers": (check_squeezers,),
+    }
+    found: dict[str, list[Finding]] = {name: [] for name in groups}
+
+    def run(name: str) -> None:
+        for check in groups[name]:
+            try:
+                for finding in check(rig):
+                    found[name].append(finding)
+            except Exception as error:  # whatever a vendor's library raises is a finding too
+                found[name].append(Finding(name, "wrong", f"{type(error).__name__}: {error}"))
+
+    threads = {name: threading.Thread(target=run, args=(name,), daemon=True) for name in groups}
+    deadline = time.monotonic() + PATIENCE
+    for thread in threads.values():
+        thread.start()
+    for name, thread in threads.items():
+        thread.join(max(0.0, deadline - time.monotonic()))
+        if thread.is_alive():
+            fix = "check the cables, and try again"
+            found[name].append(Finding(name, "wrong", f"no answer within {PATIENCE:g} s", fix))
+    return [finding for findings in found.values() for finding in findings]
+
+
+def _check_graph(rig: Rig) -> Iterable[Finding]:
+    drivers = {rig.arm.driver, rig.gripper.driver, *(c.driver for c in rig.cameras.values())}
+    if drivers <= {"sim", "zivid_camera"}:  # nothing to hear, so stay off the network
+        return []
+    from sograb_ros.nodes.hardware.doctor.graph import check_graph
+
+    return check_graph(rig)

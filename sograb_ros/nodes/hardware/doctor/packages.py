@@ -1,0 +1,64 @@
+"""Whether the software that a rig needs is installed."""
+
+import importlib
+import shutil
+from collections.abc import Iterator
+
+from sograb_ros.nodes.hardware.doctor.finding import Finding, State
+from sograb_ros.runs.rig import Rig
+
+_ROS = "source a ROS 2 Jazzy install"
+_REQUIREMENTS = "pip install -r requirements.txt"
+_FRANKA = "build franka_ros2 and source its workspace"
+_ALWAYS = {
+    "rclpy": f"{_ROS}, or pip install this package",
+    "sograb_ros.msg": "build this package with colcon or pip, which generates its messages",
+    "open3d": f"{_REQUIREMENTS}; apt install libgl1 libegl1 libusb-1.0-0",
+    **dict.fromkeys(("frankik", "ruckig", "pykdtree", "rosbags"), _REQUIREMENTS),
+}
+_FOR_ARM = {
+    "franka_msgs.action": _FRANKA,
+    "control_msgs.action": "apt install ros-jazzy-control-msgs",
+    "controller_manager_msgs.srv": "apt install ros-jazzy-controller-manager-msgs",
+}
+_OPTIONAL = {
+    "launch_ros": f"for ros2 launch, {_ROS}; sograb run works without it",
+    "tf2_msgs": f"for TF, {_ROS}",
+    "interactive_markers": f"for the buttons in RViz, {_ROS}",
+}
+_FOR_BRINGUP = ("franka_bringup", "franka_gripper", "franka_fr3_moveit_config")
+
+
+def check_packages(rig: Rig) -> Iterator[Finding]:
+    """Import each package, since one that lacks a system library is found but does not load."""
+    needed = dict(_ALWAYS)
+    if rig.arm.driver == "sim":
+        needed["mujoco"] = _REQUIREMENTS
+    else:
+        needed |= _FOR_ARM
+    for name, fix in needed.items():
+        yield _imported(name, fix, "missing")
+    if rig.arm.franka.robot_ip:
+        yield from map(_in_workspace, _FOR_BRINGUP)
+    for name, fix in _OPTIONAL.items():
+        yield _imported(name, fix, "note")
+    if shutil.which("rviz2"):
+        yield Finding("program rviz2", "fine")
+    else:
+        yield Finding("program rviz2", "note", "not found", "apt install ros-jazzy-rviz2")
+
+
+def _imported(name: str, fix: str, absent: State) -> Finding:
+    try:
+        module = importlib.import_module(name)
+    except (ImportError, OSError) as error:
+        return Finding(f"package {name}", absent, str(error), fix)
+    return Finding(f"package {name}", "fine", str(getattr(module, "__version__", "")))
+
+
+def _in_workspace(name: str) -> Finding:
+    try:
+        prefix = importlib.import_module("ament_index_python").get_package_prefix(name)
+    except (ImportError, KeyError, OSError):
+        return Finding(f"package {name}", "missing", "needed for robot_ip", _FRANKA)
+    return Finding(f"package {name}", "fine", prefix)
