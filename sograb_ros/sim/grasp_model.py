@@ -80,10 +80,10 @@ def _ribs(centre: Array, half: Array) -> str:
 def _object(mesh: trimesh.Trimesh, modulus: float, sim: SimSettings, contact: str) -> str:
     mass = (mesh if mesh.is_volume else mesh.convex_hull).volume * sim.density
     # One linear cell of a hard plastic is as good as rigid, and has 24 unknowns to solve for.
-    dof, cells = ("trilinear", 1) if np.isinf(modulus) else ("quadratic", sim.cells)
+    dof, cells = ("trilinear", (1, 1, 1)) if np.isinf(modulus) else ("quadratic", sim.cells)
     return f"""
       <flexcomp name="object" type="direct" dim="2" radius="{_SKIN}" mass="{mass}"
-          dof="{dof}" cellcount="{_text([cells] * 3)}"
+          dof="{dof}" cellcount="{_text(cells)}"
           point="{_text(mesh.vertices)}" element="{_text(mesh.faces)}">
         <elasticity young="{min(modulus, _HARD)}" poisson="{POISSON}" damping="{_RELAXATION}"/>
         <contact selfcollide="none" {contact}/>

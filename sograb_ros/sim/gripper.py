@@ -12,7 +12,7 @@ from sograb_ros.drivers.settings import GripperSettings
 from sograb_ros.sim.world import GripWorld
 
 _FORCE_STEP = 0.1  # share of the set force that one step of the physics may add
-_REST_STEPS = 4  # after a move in contact, until the force reads true
+_REST_STEPS = 2  # after a move in contact, until the force reads true
 
 
 class SimulatedGripper:

@@ -1,8 +1,12 @@
 """What the simulator assumes where a real rig has physics of its own."""
 
+from typing import Annotated
+
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from sograb_ros.settings import Settings
+
+_Count = Annotated[int, Field(ge=1, le=6)]
 
 
 class SensorSettings(Settings):
@@ -33,10 +37,8 @@ class SimSettings(Settings):
     placement_error: NonNegativeFloat = 0.0005  # m, standard deviation along x and y
     placement_error_deg: NonNegativeFloat = 1.0  # standard deviation about the vertical
     rigid_objects: bool = False  # ignore hardness, which is much quicker
-    cells: int = Field(
-        default=2, ge=1, le=5
-    )  # quadratic finite cells along each side of a soft object
-    timestep: float = Field(default=0.01, ge=0.0005, le=0.05)  # s
+    cells: tuple[_Count, _Count, _Count] = (4, 4, 1)  # quadratic finite cells along x, y and z
+    timestep: float = Field(default=0.02, ge=0.0005, le=0.05)  # s
     fingers: dict[str, FingerSettings] = Field(
         {
             "FR": FingerSettings(),

@@ -13,6 +13,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from sograb_ros.action import Grip, MoveArm
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.errors import InputError
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.device import DeviceNode, Goal
@@ -75,7 +76,8 @@ class SimulatedRigNode(DeviceNode):
 
     def _capture(self, camera: str, *_: Any) -> None:
         view = self.sim.capture(camera)
-        self.advertise(frames_of(camera)).publish(encode.frame(self.header(camera), view))
+        header = self.header(optical_frame(camera))
+        self.advertise(frames_of(camera)).publish(encode.frame(header, view))
 
     @contextmanager
     def _running(self, goal: Goal) -> Iterator[None]:
