@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sograb_ros.errors import InputError
-from sograb_ros.report import grasp
 from sograb_ros.report.figures import figure_style
+from sograb_ros.report.grasp import contents
 from sograb_ros.report.page import write_page
 from sograb_ros.report.provenance import run_names, settings_section, unlike_warning
 from sograb_ros.runs.folder import MANIFEST, Run
@@ -27,9 +27,11 @@ def write_report(sources: Sequence[Path], out: Path) -> list[str]:
     if tables and len(paths) > 1:
         warnings.append("A table records no rig or settings: check that these sources compare.")
     beside = [Run.open(table.parent) for table in tables if _is_results_table(table)]
-    module = importlib.import_module(f"{__package__}.{benchmarks[0]}")
     with figure_style():
-        sections = grasp.sections(runs, tables) if tables else module.sections(runs)
+        if benchmarks == ["grasp"]:
+            sections = contents.sections(runs, tables)
+        else:
+            sections = importlib.import_module(f"{__package__}.{benchmarks[0]}").sections(runs)
         write_page(
             out,
             f"{benchmarks[0].title()} benchmark",

@@ -3,10 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
 
 MISSING = frozenset({"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"})
 
+_ROWS_SAMPLED = 500
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a fraction, or a thousand and more
@@ -17,10 +17,11 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell))
 
 
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """Return the marks that some cell uses as a decimal mark beyond doubt."""
+def decimal_mark(rows: list[list[str]]) -> str:
+    """Return a comma if some number has one as its decimal mark beyond doubt, and none a point."""
+    cells = (cell for row in rows[:: len(rows) // _ROWS_SAMPLED + 1] for cell in row)
     plain = (cell for cell in cells if _NUMBER.fullmatch(cell) and not _EITHER.fullmatch(cell))
-    return {mark for cell in plain for mark in ".," if mark in cell}
+    return "," if {mark for cell in plain for mark in ".," if mark in cell} == {","} else "."
 
 
 def parse_number(cell: str, mark: str) -> float:

@@ -9,6 +9,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_CELLS, MAX_ROWS
 from sograb_ros.tables.cells import SPACES, Row, choose_separator, read_sheet, read_text, split_text
 from sograb_ros.tables.layout import HEADER_WITHIN, find_header
+from sograb_ros.tables.numbers import decimal_mark, is_number
 from sograb_ros.tables.table import Table, name_key
 
 _COMMENT = re.compile(r"(?:#+|//)(?:\s|$)")
@@ -23,17 +24,18 @@ def read_table(path: Path, expect: Iterable[str] = (), max_rows: int = MAX_ROWS)
     keys = frozenset(map(name_key, expect))
     try:
         if path.suffix.lower() in (".xlsx", ".xlsm"):
-            return _assemble(path, read_sheet(path, keys), keys, max_rows, spaced=False)
+            return _assemble(path, read_sheet(path, keys), keys, max_rows, separator=None)
         text = read_text(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     separator = choose_separator(text, keys)
-    return _assemble(path, split_text(path, text, separator), keys, max_rows, separator == SPACES)
+    return _assemble(path, split_text(path, text, separator), keys, max_rows, separator)
 
 
 def _assemble(
-    path: Path, source: Iterator[Row], keys: frozenset[str], max_rows: int, spaced: bool
+    path: Path, source: Iterator[Row], keys: frozenset[str], max_rows: int, separator: str | None
 ) -> Table:
+    spaced = separator == SPACES
     filled = _filled(path, source)
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
@@ -48,7 +50,7 @@ def _assemble(
 
     rows, lines = [], []
     for line, cells in chain(top[start:], filled):
-        if cells in (headings, units) or _is_comment(cells):
+        if cells in (headings, units) or _is_comment(cells, spaced):
             continue
         if len(cells) > len(headings):
             raise InputError(
@@ -62,7 +64,8 @@ def _assemble(
     if not rows:
         raise InputError(f"{path}: no rows under the header")
     preamble = cells_on_top[: start if header is None else header]
-    return Table(path, headings, units, rows, lines, preamble)
+    mark = "." if separator is None else decimal_mark(rows)  # a workbook stores true numbers
+    return Table(path, headings, units, rows, lines, preamble, mark)
 
 
 def _filled(path: Path, source: Iterator[Row]) -> Iterator[Row]:
@@ -78,11 +81,12 @@ def _filled(path: Path, source: Iterator[Row]) -> Iterator[Row]:
             yield line, cells
 
 
-def _is_comment(cells: list[str]) -> bool:
+def _is_comment(cells: list[str], spaced: bool) -> bool:
     """Tell `# a note` from a row whose first cell is a name such as `#1`."""
     if not cells[0].startswith(("#", "//")):
         return False
-    return len(cells) == 1 or bool(_COMMENT.match(cells[0]))
+    has_data = not spaced and any(map(is_number, cells))
+    return len(cells) == 1 or (bool(_COMMENT.match(cells[0])) and not has_data)
 
 
 def _uncomment(cells: list[str]) -> list[str]:

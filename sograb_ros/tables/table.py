@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sograb_ros.errors import InputError
-from sograb_ros.tables.numbers import MISSING, decimal_marks, parse_number
+from sograb_ros.tables.numbers import MISSING, parse_number
 from sograb_ros.tables.writer import unguard
 
-_TRAILING_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
-_ROWS_FOR_DECIMAL_MARK = 500
+_TRAILING_UNIT = re.compile(r"[(\[（]([^()\[\]（）]{0,40})[)\]）]$")
 
 
 def name_key(name: str) -> str:
@@ -94,6 +93,7 @@ class Table:
     rows: list[list[str]]  # stripped cells; a row may be shorter than the header
     lines: list[int]  # each row's line in the file, or row in the sheet, from 1
     preamble: list[list[str]]  # the rows above the header
+    decimal_mark: str
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -108,12 +108,6 @@ class Table:
             below = self.units[index].strip("()[] ") if index < len(self.units) else ""
             columns.append(Column(self, index, heading, name, below or unit))
         return columns
-
-    @cached_property
-    def decimal_mark(self) -> str:
-        """A comma if the numbers show that and no point; else a point."""
-        sample = self.rows[:: len(self.rows) // _ROWS_FOR_DECIMAL_MARK + 1]
-        return "," if decimal_marks(cell for row in sample for cell in row) == {","} else "."
 
     def find(self, *names: str) -> Column | None:
         """Return the column with the first of `names` that the header has, or None.

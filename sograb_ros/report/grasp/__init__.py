@@ -1,5 +1,1 @@
-"""The report of grasp runs and tables of scores."""
-
-from sograb_ros.report.grasp.contents import sections
-
-__all__ = ["sections"]
+"""The report of grasp runs and tables of scores. `contents` puts it together."""

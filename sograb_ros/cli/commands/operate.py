@@ -1,0 +1,85 @@
+"""`sograb operate`: control a run that another process holds."""
+
+import argparse
+import os
+import queue
+import time
+from typing import TYPE_CHECKING
+
+from sograb_ros.cli.options import Commands
+from sograb_ros.errors import InputError, SograbError
+
+if TYPE_CHECKING:
+    from sograb_ros.nodes.dashboard.follower import Follower
+    from sograb_ros.nodes.host import Host
+
+_POLL = 0.1  # s
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = commands.add_parser(
+        "operate",
+        help="answer a run's prompts, and pause, skip, redo, correct or abort",
+        description="Control the run in this ROS_DOMAIN_ID. Leaving the console does not stop it.",
+    )
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="COMMAND",
+        help="send one command, such as status or pause, and exit; default: open a console",
+    )
+    parser.add_argument(
+        "--remote",
+        action="store_true",
+        help="the runner is on another machine: use this shell's DDS settings, not loopback",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=30.0,
+        metavar="S",
+        help="seconds to wait for the runner (default: %(default)g)",
+    )
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.nodes import network
+    from sograb_ros.nodes.dashboard.console import Console, describe
+    from sograb_ros.nodes.dashboard.follower import Follower
+    from sograb_ros.nodes.dashboard.typed import parse_command
+    from sograb_ros.nodes.host import Host
+
+    line = " ".join(arguments.words)
+    request = None if line.lower() in ("", "status") else parse_command(line)
+    if not arguments.remote:
+        network.stay_on_loopback()
+    with Host() as host:
+        follower = host.add(Follower if line else Console, f"operate_{os.getpid()}")
+        _await_runner(host, follower, arguments.timeout)
+        if request:
+            answers: queue.Queue[str] = queue.Queue()
+            follower.send(request, answers.put)
+            try:
+                if refusal := answers.get(timeout=arguments.timeout):
+                    raise InputError(refusal)
+            except queue.Empty:
+                raise SograbError("the runner did not answer") from None
+        elif isinstance(follower, Console):
+            while not follower.left.is_set() and not follower.over:
+                host.wait(_POLL)
+        else:
+            print(*describe(follower), sep="\n")
+
+
+def _await_runner(host: "Host", follower: "Follower", timeout: float) -> None:
+    deadline = time.monotonic() + timeout
+    while not follower.connected:
+        if time.monotonic() > deadline:
+            domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+            raise SograbError(
+                f"no runner answered in ROS domain {domain} within {timeout:g} s; "
+                "set ROS_DOMAIN_ID to the run's, or add --remote"
+            )
+        host.wait(_POLL)

@@ -1,0 +1,136 @@
+"""The operator's buttons in RViz."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from std_msgs.msg import Header
+from visualization_msgs.msg import InteractiveMarker, Marker, MenuEntry
+from visualization_msgs.msg import InteractiveMarkerControl as Control
+from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
+
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.dashboard import layout, shapes
+from sograb_ros.nodes.dashboard.topics import CONTROLS
+from sograb_ros.runs.folder import Row
+from sograb_ros.srv import Command
+
+try:
+    from interactive_markers import InteractiveMarkerServer
+except ImportError:  # it comes with a ROS 2 install, as RViz does
+    InteractiveMarkerServer = None
+
+# Each command keeps its place, so that a late click cannot land on another.
+_GRID = (("start", "confirm", "pause", "resume"), ("skip", "redo", "correct", "abort"))
+_COLOURS = {"start": (0.1, 0.6, 0.35), "confirm": (0.1, 0.6, 0.35), "abort": (0.8, 0.2, 0.15)}
+_PLAIN = (0.15, 0.45, 0.75)
+_SIZE = (0.01, 0.2, 0.065)  # m
+_DOUBLE_CLICK = 1.0  # s; a second click must not confirm or skip what nobody has read yet
+_DROP_TIMES = 10  # offered in the menu, evenly through the cycle
+
+
+class Buttons:
+    """A button for each command, lit when it applies.
+
+    A control's name says which prompt or trial it was drawn for, and comes back with the click.
+    """
+
+    def __init__(self, node: Node, frame: str, send: Callable[[Command.Request], None]) -> None:
+        self.markers: dict[str, InteractiveMarker] = {}
+        self._frame, self._send = frame, send
+        self._rows: Mapping[str, Row] = {}
+        self._drawn_for: dict[str, tuple[object, ...]] = {}
+        self._last_click = ("", -math.inf)
+        # RViz sends a click between other mouse events, which the default depth of 1 would lose.
+        self._server = InteractiveMarkerServer and InteractiveMarkerServer(
+            node, CONTROLS, feedback_sub_qos=QoSProfile(depth=20)
+        )
+
+    @property
+    def available(self) -> bool:
+        """Whether the package that serves them is installed."""
+        return bool(self._server)
+
+    def show(self, status: Any | None, rows: Mapping[str, Row]) -> None:
+        """Redraw the buttons that have changed. Redrawing one closes its open menu."""
+        self._rows = rows
+        for command in (*_GRID[0], *_GRID[1]):
+            subject, lit = "", bool(status and command in status.commands)
+            if status and command == "confirm":
+                subject = str(status.prompt_id)
+            elif status and command == "correct":
+                subject, lit = status.last_trial, lit and status.last_trial in rows
+            if self._drawn_for.get(command) != (subject, lit):
+                self._drawn_for[command] = (subject, lit)
+                marker = self.markers[command] = self._button(command, subject, lit)
+                if self._server:
+                    self._server.insert(marker, feedback_callback=self.on_feedback)
+        if self._server:
+            self._server.applyChanges()
+
+    def on_feedback(self, feedback: Any) -> None:
+        """Turn a click, or a choice from the menu, into a command."""
+        command, subject = feedback.marker_name, feedback.control_name
+        if feedback.event_type == Feedback.MENU_SELECT and subject in self._rows:
+            choices = _choices(self._rows[subject])
+            if 0 < feedback.menu_entry_id <= len(choices):
+                self._send(choices[feedback.menu_entry_id - 1][1])
+        elif feedback.event_type == Feedback.BUTTON_CLICK:
+            previous, clicked = self._last_click
+            self._last_click = (command, time.monotonic())
+            if previous != command or time.monotonic() - clicked > _DOUBLE_CLICK:
+                prompt_id = int(subject) if subject.isdecimal() else 0
+                self._send(Command.Request(command=command, prompt_id=prompt_id))
+
+    def close(self) -> None:
+        """Take the buttons out of RViz."""
+        if self._server:
+            self._server.clear()
+            self._server.applyChanges()
+
+    def _button(self, command: str, subject: str, lit: bool) -> InteractiveMarker:
+        row, column = np.argwhere(np.array(_GRID) == command)[0]
+        right, z = (column - 1.5) * layout.WIDTH / 4, layout.BUTTONS_TOP - row * 0.085
+        colour = _COLOURS.get(command, _PLAIN) if lit else shapes.DARK
+        face = shapes.solid(Marker.CUBE, np.eye(4), _SIZE, colour)
+        words = "Last trial..." if command == "correct" else command.title()
+        label = shapes.text(
+            words, (0.03, -0.008, 0.01), 0.034, shapes.WHITE if lit else shapes.GREY
+        )
+        mode = Control.MENU if command == "correct" else Control.BUTTON
+        control = Control(
+            name=subject or command,
+            interaction_mode=mode if lit else Control.NONE,
+            always_visible=True,
+            markers=[face, label],
+        )
+        choices = _choices(self._rows[subject]) if command == "correct" and lit else []
+        return InteractiveMarker(
+            header=Header(frame_id=self._frame),
+            name=command,
+            pose=encode.pose(shapes.at(layout.on_panel(right, z))),
+            scale=_SIZE[1],
+            controls=[control],
+            menu_entries=[
+                MenuEntry(id=number, title=title) for number, (title, _) in enumerate(choices, 1)
+            ],
+        )
+
+
+def _choices(row: Row) -> list[tuple[str, Command.Request]]:
+    """Return what can be done about a recorded trial."""
+    choices = [(f"Redo {row['trial']}", Command.Request(command="redo", trial=row["trial"]))]
+    if "outcome" not in row:
+        return choices
+    outcomes = [(f"Correct to {outcome}", outcome, 0.0) for outcome in ("success", "unsuccessful")]
+    for step in range(_DROP_TIMES if row.get("t_cycle") else 0):
+        dropped = row["t_cycle"] * (step + 0.5) / _DROP_TIMES
+        outcomes.append((f"Correct to dropped {dropped:.1f} s after the lift", "partial", dropped))
+    return choices + [
+        (title, Command.Request(command="correct", trial=row["trial"], outcome=name, t_dropped=at))
+        for title, name, at in outcomes
+    ]

@@ -1,0 +1,120 @@
+"""The operator's controls in a terminal."""
+
+import os
+import select
+import sys
+import threading
+from typing import Any
+
+from sograb_ros.errors import InputError
+from sograb_ros.nodes.dashboard import summary
+from sograb_ros.nodes.dashboard.follower import Follower
+from sograb_ros.nodes.dashboard.typed import HELP, parse_command
+
+_PERIOD = 0.1  # s between looks at the run and the keyboard
+
+
+class Console(Follower):
+    """Prints each trial, prompt and fault, and sends each typed line to the runner."""
+
+    default_name = "console"
+
+    def setup(self) -> None:
+        """Start with nothing said."""
+        super().setup()
+        self.left = threading.Event()  # set when the input ends
+        self._said: dict[str, object] = {}
+        self._prompt_id = 0  # of the prompt that was printed last
+
+    def start(self) -> None:
+        """Talk to the operator on the worker."""
+        self.on_worker(self._converse)
+
+    def _converse(self) -> None:
+        keyboard, pending = sys.stdin.fileno(), b""
+        _say("Type help for the commands.")
+        try:
+            while not self.closing.is_set():
+                # What was typed before a prompt was printed is no answer to it, so read first.
+                if select.select([keyboard], [], [], _PERIOD)[0]:
+                    if not (typed := os.read(keyboard, 4096)):
+                        return
+                    *lines, pending = (pending + typed).split(b"\n")
+                    for line in lines:
+                        self._obey(line.decode(errors="replace").strip())
+                self._narrate()
+            self._narrate()
+        finally:
+            self.left.set()
+
+    def _obey(self, line: str) -> None:
+        if line.lower() in ("help", "?"):
+            _say(HELP)
+        elif line.lower() in ("", "status"):
+            _say(*describe(self))
+        else:
+            try:
+                request = parse_command(line)
+                if request.command == "confirm" and not self._prompt_id:
+                    raise InputError("there is nothing to confirm")
+            except InputError as error:
+                _say(f"Refused: {error}")
+                return
+            request.prompt_id = self._prompt_id
+            taken = f"Taken: {request.command}"
+            self.send(request, lambda error: _say(f"Refused: {error}" if error else taken))
+
+    def _narrate(self) -> None:
+        if not (status := self.status):
+            return
+        trial, result = summary.trial(status), summary.last_result(status, self.rows)
+        cautions = "; ".join(f"Warning: {caution}" for caution in self.cautions())
+        faults = "; ".join(f"Fault: {fault}" for fault in self.faults())
+        news = {  # each is printed when its key changes
+            "result": ((status.last_trial, result), result),
+            "trial": (status.trial, trial and f"{trial} ({summary.progress(status)})"),
+            "cautions": (cautions, cautions),
+            "faults": (faults, faults),
+            "request": ((status.state, status.prompt_id), _request(status)),
+        }
+        for subject, (key, words) in news.items():
+            if words and key != self._said.get(subject):
+                _say(words)
+            self._said[subject] = key
+        self._prompt_id = status.prompt_id
+
+
+def describe(follower: Follower) -> list[str]:
+    """Return all that is known of the run, as lines."""
+    if not (status := follower.status):
+        return ["No runner has been heard yet."]
+    lines = [
+        summary.headline(status),
+        summary.trial(status),
+        summary.progress(status),
+        summary.last_result(status, follower.rows),
+        summary.ranking(status, list(follower.rows.values())),
+        *(f"Warning: {caution}" for caution in follower.cautions()),
+        *(f"Fault: {fault}" for fault in follower.faults()),
+        status.prompt,
+        f"Commands now: {', '.join(status.commands) or 'none'}",
+    ]
+    return list(filter(None, lines))
+
+
+def _request(status: Any) -> str:
+    """Say what the run waits for, if anything."""
+    if status.state in summary.OVER:
+        return f"{summary.headline(status)}: {summary.progress(status)}"
+    return {
+        "waiting": f">> {summary.progress(status)}. Stand clear of the arm, and type start.",
+        "prompt": f">> {status.prompt} Then type ok.",
+        "paused": ">> Paused. Type resume, skip, redo or abort.",
+        "fault": ">> Mend the fault and type resume to run the trial again, or skip or abort.",
+    }.get(status.state, "")
+
+
+def _say(*lines: str) -> None:
+    """Print to standard error. A control code in a name must not reach the terminal."""
+    text = "".join(c if c.isprintable() or c == "\n" else "?" for c in "\n".join(lines))
+    print(f"{text}\n", end="", file=sys.stderr, flush=True)

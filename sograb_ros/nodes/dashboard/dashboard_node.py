@@ -1,0 +1,182 @@
+"""Draws a run for RViz, and takes the operator's clicks."""
+
+import textwrap
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from std_msgs.msg import Header
+from visualization_msgs.msg import Marker
+
+from sograb_ros.geometry import Array
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import WARN
+from sograb_ros.nodes.dashboard import layout, scene, shapes, specimen, summary, topics
+from sograb_ros.nodes.dashboard.buttons import Buttons
+from sograb_ros.nodes.dashboard.follower import Follower
+from sograb_ros.nodes.grasp.wiring import OBJECT_CLOUD, SCORE
+from sograb_ros.nodes.topics import CAPTURE, GRIPPER_STATE, JOINT_STATES, Topic, frames_of
+from sograb_ros.runs import decode
+from sograb_ros.srv import Command
+
+_PERIOD = 0.1  # s between redraws
+_REFUSAL_TIME = 8.0  # s that a refused command stays on show
+_LETTERS = 58  # in a line of ordinary text
+_LINE = 0.036  # m, its height
+
+
+class Dashboard(Follower):
+    """Callbacks only keep the newest data. The worker draws, so a fault here cannot end a run."""
+
+    default_name = "dashboard"
+
+    def setup(self) -> None:
+        """Listen to everything that is drawn."""
+        super().setup()
+        rig, plan = self.rig, self.job.plan if self.option("plan") else None
+        self._frame = rig.arm.base_frame
+        names = plan.cameras(rig) if plan else [n for n in rig.grasp.cameras if n in rig.cameras]
+        self._cameras = {name: rig.cameras[name].pose() for name in names}
+        self._scanned = rig.grasp.workspace if not plan or plan.benchmark == "grasp" else None
+        self._joints, self._width = np.array(rig.arm.home), rig.gripper.max_width
+        self._frames: dict[str, Any] = {}
+        self._scans: dict[str, Any] = {}
+        self._score: Any | None = None
+        self._refusal = ("", 0.0)
+        self._shown: list[tuple[str, float, shapes.Colour]] = []
+        self._ranked: tuple[object, str] = (None, "")
+        self._stale = {self._draw_scene, self._draw_arm, self._draw_frames, self._draw_specimen}
+        self._drawing = self.on_worker(lambda: None)
+        self.buttons = Buttons(self, self._frame, self._command)
+        if not self.buttons.available:
+            self.get_logger().warning("no buttons without interactive_markers: use sograb operate")
+
+        self.subscribe(replace(JOINT_STATES, depth=5), self._on_joints)
+        self.subscribe(replace(GRIPPER_STATE, depth=1), self._on_gripper)
+        self.subscribe(CAPTURE, self._on_capture)
+        self.subscribe(OBJECT_CLOUD, self._on_scan)
+        self.subscribe(SCORE, self._on_score)
+        for name in self._cameras:
+            self.subscribe(replace(frames_of(name), depth=1), partial(self._on_frame, name))
+        self.create_timer(_PERIOD, self._tick)
+
+    def close(self) -> None:
+        """Leave the run's last state on show, without buttons."""
+        super().close()
+        self._redraw([])
+        self.buttons.close()
+
+    def _tick(self) -> None:
+        if self._drawing.done() and not self.closing.is_set():
+            stale, self._stale = list(self._stale), set()
+            self._drawing = self.on_worker(lambda: self._redraw(stale))
+
+    def _redraw(self, stale: list[Callable[[], None]]) -> None:
+        for draw in (self._draw_text, self._draw_buttons, *stale):
+            try:
+                draw()
+            except Exception as error:
+                self.set_health(WARN, f"cannot draw: {self.explain(error)}")
+
+    def _on_joints(self, state: Any) -> None:
+        positions = dict(zip(state.name, state.position, strict=False))
+        if all(name in positions for name in self.rig.arm.joint_names):
+            self._joints = np.array([positions[name] for name in self.rig.arm.joint_names])
+            self._stale.add(self._draw_arm)
+
+    def _on_gripper(self, state: Any) -> None:
+        self._width = state.width
+        self._stale.add(self._draw_arm)
+
+    def _on_capture(self, capture: Any) -> None:
+        """Believe a capture over the rig file, since a replayed one may come from another rig."""
+        self._cameras = self._cameras | {f.camera: decode.pose(f.pose) for f in capture.frames}
+        self._scanned = self._scanned and decode.workspace(capture)
+        self._stale |= {self._draw_scene, self._draw_frames}
+
+    def _on_frame(self, camera: str, cloud: Any) -> None:
+        self._frames = self._frames | {camera: cloud}
+        self._stale.add(self._draw_frames)
+
+    def _on_scan(self, scan: Any) -> None:
+        self._scans = self._scans | {scan.phase: scan}
+        self._stale.add(self._draw_specimen)
+
+    def _on_score(self, score: Any) -> None:
+        self._score = score
+        self._stale.add(self._draw_specimen)
+
+    def _command(self, request: Command.Request) -> None:
+        def answered(error: str) -> None:
+            self._refusal = (error and f"Refused: {error}", time.monotonic() + _REFUSAL_TIME)
+
+        self.send(request, answered)
+
+    def _draw_scene(self) -> None:
+        self._publish(topics.SCENE, scene.fixtures(self.rig, self._cameras, self._scanned))
+
+    def _draw_arm(self) -> None:
+        self._publish(topics.ARM, scene.robot(self._joints, self._width))
+
+    def _draw_frames(self) -> None:
+        views = (decode.view(cloud, self._cameras[name]) for name, cloud in self._frames.items())
+        nothing = (np.empty((0, 3)), np.empty((0, 3), np.uint8))
+        points, colours = map(np.vstack, zip(nothing, *map(scene.thinned, views), strict=True))
+        self._publish_cloud(topics.CAMERA_CLOUDS, points, colours)
+
+    def _draw_specimen(self) -> None:
+        points, colours, labels = specimen.draw(self._scans, self._score)
+        self._publish_cloud(topics.OBJECT_CLOUDS, points, colours)
+        self._publish(topics.LEGEND, labels)
+
+    def _draw_buttons(self) -> None:
+        self.buttons.show(self.status, self.rows)
+
+    def _draw_text(self) -> None:
+        paragraphs = self._paragraphs()
+        if paragraphs == self._shown:
+            return
+        markers, top = [], layout.TEXT_TOP
+        for words, size, colour in paragraphs:
+            lines = textwrap.wrap(words, int(_LETTERS / size), max_lines=4)
+            height = len(lines) * size * _LINE
+            middle = layout.on_panel(0, top - height / 2)
+            markers.append(shapes.text("\n".join(lines), middle, size * _LINE, colour))
+            top -= height + 0.012 * bool(lines)
+        self._publish(topics.TEXT, {"text": markers})
+        self._shown = paragraphs
+
+    def _paragraphs(self) -> list[tuple[str, float, shapes.Colour]]:
+        """Return each paragraph, perhaps empty, with its relative size and its colour."""
+        status, rows, (refusal, until) = self.status, self.rows, self._refusal
+        title, trial, prompt, progress, last = "Waiting for a run", "", "", "", ""
+        if status:
+            title, trial, prompt = summary.headline(status), summary.trial(status), status.prompt
+            progress, last = summary.progress(status), summary.last_result(status, rows)
+            if self._ranked[0] is not rows:  # too slow to redo ten times a second
+                self._ranked = (rows, summary.ranking(status, list(rows.values())))
+        elif self._score:
+            title, last = "Replay", f"{self._score.tag.trial}: score {self._score.score:.3f}"
+        return [
+            (title, 1.35, shapes.WHITE),
+            (trial, 1.0, shapes.WHITE),
+            (progress, 1.0, shapes.GREY),
+            ("; ".join(f"Fault: {fault}" for fault in self.faults()), 1.1, shapes.RED),
+            (prompt, 1.2, shapes.AMBER),
+            (refusal if time.monotonic() < until else "", 1.0, shapes.RED),
+            ("; ".join(self.cautions()), 0.85, shapes.AMBER),
+            (last, 0.85, shapes.BLUE),
+            (self._ranked[1], 0.85, shapes.BLUE),
+        ]
+
+    def _publish(self, topic: Topic, groups: dict[str, list[Marker]]) -> None:
+        self.advertise(topic).publish(shapes.marker_array(self._frame, groups))
+
+    def _publish_cloud(self, topic: Topic, points: Array, colours: Array) -> None:
+        self.advertise(topic).publish(encode.cloud(Header(frame_id=self._frame), points, colours))
+
+
+NODE = Dashboard

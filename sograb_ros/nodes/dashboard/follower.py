@@ -1,0 +1,74 @@
+"""The base of the dashboard and the console: follow a run, and send it commands."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import Any
+
+from sograb_ros.nodes.base import ERROR, WARN, SograbNode
+from sograb_ros.nodes.dashboard import summary
+from sograb_ros.nodes.table import RUNNER
+from sograb_ros.nodes.topics import DIAGNOSTICS, RESULTS, STATUS
+from sograb_ros.runs.folder import Row
+from sograb_ros.srv import Command
+
+
+class Follower(SograbNode):
+    """Knows the run's status, its results and its nodes' health."""
+
+    def setup(self) -> None:
+        """Listen to the runner and the recorder."""
+        self.status: Any | None = None
+        self.rows: dict[str, Row] = {}  # by trial
+        self._reports: dict[str, tuple[float, Any]] = {}
+        self._commands = self.create_client(Command, "runner/command")
+        self.subscribe(STATUS, self._on_status)
+        self.subscribe(RESULTS, self._on_results)
+        self.subscribe(DIAGNOSTICS, self._on_diagnostics)
+
+    @property
+    def connected(self) -> bool:
+        """Whether a runner has been heard, and takes commands."""
+        return self.status is not None and self._commands.service_is_ready()
+
+    @property
+    def over(self) -> bool:
+        """Whether the run has ended."""
+        return self.status is not None and self.status.state in summary.OVER
+
+    def send(self, request: Command.Request, answered: Callable[[str], None]) -> None:
+        """Give the runner a command. `answered` gets its refusal, or "" if it was taken."""
+        if not self._commands.service_is_ready():
+            answered("the runner cannot be reached")
+            return
+        future = self._commands.call_async(request)
+        future.add_done_callback(lambda done: answered(done.result().error))
+
+    def faults(self) -> list[str]:
+        """Return what stops the run. A dead runner cannot say so itself."""
+        status, reports = self.status, dict(self._reports)
+        if not self.over and RUNNER in reports:
+            silence = self.rig.timeouts.silence
+            if time.monotonic() - reports[RUNNER][0] > silence:
+                return [f"the runner has been silent for over {silence:g} s"]
+        return [status.fault] if status and status.fault else []
+
+    def cautions(self) -> list[str]:
+        """Return what the other nodes now complain of."""
+        oldest = time.monotonic() - self.rig.timeouts.silence
+        return [
+            f"{name}: {report.message}"
+            for name, (heard, report) in dict(self._reports).items()
+            if name != RUNNER and heard > oldest and report.level in (WARN, ERROR)
+        ]
+
+    def _on_status(self, status: Any) -> None:
+        self.status = status
+
+    def _on_results(self, results: Any) -> None:
+        self.rows = {row["trial"]: row for row in json.loads(results.rows_json)}
+
+    def _on_diagnostics(self, message: Any) -> None:
+        for report in message.status:
+            if report.hardware_id == "sograb":
+                self._reports[report.name] = (time.monotonic(), report)

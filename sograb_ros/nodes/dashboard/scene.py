@@ -1,0 +1,69 @@
+"""Draw the rig: the table, its boxes, the cameras and the arm."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from visualization_msgs.msg import Marker
+
+from sograb_ros.arm import body
+from sograb_ros.arm.kinematics import LINKS, link_frames
+from sograb_ros.geometry import Array, Box, View, transform_points
+from sograb_ros.nodes.dashboard import shapes
+from sograb_ros.runs.rig import Rig
+
+_FINGER = (0.02, 0.008, 0.054)  # m, the stock finger
+_FINGER_CENTRE = -0.018  # m along the TCP's z
+_CAMERA_CONE = np.array([(x, y, 0.09) for x, y in [(-1, -1), (1, -1), (1, 1), (-1, 1)]])
+_CAMERA_CONE[:, :2] *= (0.035, 0.027)
+_POINTS_PER_CAMERA = 80_000
+
+
+def fixtures(
+    rig: Rig, cameras: Mapping[str, Array], scanned: Box | None
+) -> dict[str, list[Marker]]:
+    """Draw what stands still. `scanned` is the box that the scans keep."""
+    reach = rig.arm.workspace
+    low, high = np.minimum(reach.low[:2], -0.2), np.array(reach.high[:2])
+    # A little below z = 0, so that the cameras' points on the table show.
+    table = shapes.at((*(low + high) / 2, -0.015))
+    return {
+        "table": [shapes.solid(Marker.CUBE, table, (*high - low, 0.02), shapes.DARK)],
+        "arm workspace": [shapes.outline(reach, shapes.DARK, 0.002)],
+        "scan workspace": [shapes.outline(scanned, shapes.GREEN, 0.002)] if scanned else [],
+        "keep out": [shapes.outline(box, shapes.RED) for box in rig.arm.keep_out.values()],
+        "cameras": [marker for name, pose in cameras.items() for marker in _camera(name, pose)],
+    }
+
+
+def robot(joints: Array, width: float) -> dict[str, list[Marker]]:
+    """Draw the arm as the capsules that the safety check uses, and fingers `width` (m) apart."""
+    frames = dict(zip(LINKS, link_frames(joints), strict=True))
+    arm = []
+    for part in body.ARM:
+        start, end = transform_points(frames[part.link], np.array([part.start, part.end]))
+        colour = shapes.GREY if part.part == "hand" else shapes.WHITE
+        arm += shapes.capsule(start, end, part.radius, colour)
+    offsets = [(0, side * (width + _FINGER[1]) / 2, _FINGER_CENTRE) for side in (1, -1)]
+    poses = [frames["hand_tcp"] @ shapes.at(offset) for offset in offsets]
+    fingers = [shapes.solid(Marker.CUBE, pose, _FINGER, shapes.BLUE) for pose in poses]
+    return {"arm": arm, "fingers": fingers}
+
+
+def thinned(view: View) -> tuple[Array, Array]:
+    """Return few enough of a frame's points to draw, in the base frame, and their colours."""
+    height, width = view.points.shape[:2]
+    surplus = height * width / _POINTS_PER_CAMERA
+    step = max(1, int(np.ceil(np.sqrt(surplus) if height > 1 else surplus)))
+    points = view.points[::step, ::step]
+    colours = np.full(points.shape, 180) if view.colours is None else view.colours[::step, ::step]
+    seen = np.isfinite(points).all(axis=-1)
+    return transform_points(view.pose, points[seen]), colours[seen].astype(np.uint8)
+
+
+def _camera(name: str, pose: Array) -> list[Marker]:
+    eye, corners = pose[:3, 3], transform_points(pose, _CAMERA_CONE)
+    ends = [
+        end for i, corner in enumerate(corners) for end in (eye, corner, corner, corners[i - 1])
+    ]
+    label = shapes.text(name, np.add(eye, (0, 0, 0.04)), 0.025, shapes.BLUE)
+    return [shapes.lines(ends, shapes.BLUE), label]

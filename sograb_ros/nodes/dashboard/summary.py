@@ -1,0 +1,69 @@
+"""Put a run's state into words, for the dashboard and the console alike."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sograb_ros.report.grasp.analysis import gripper_means
+from sograb_ros.report.grasp.scores import Score, by_cell
+from sograb_ros.runs.benchmarks import plan_class
+from sograb_ros.runs.folder import Row
+
+OVER = ("finished", "aborted", "failed")
+
+_STATES = {"waiting": "waiting for start", "prompt": "waiting for you"}
+_MOST_RANKED = 6
+
+
+def headline(status: Any) -> str:
+    """Say what runs, and in which state."""
+    state = _STATES.get(status.state, status.state)
+    if status.state == "running" and "resume" in status.commands:
+        state = "pausing"
+    elif status.state in ("running", "paused") and status.step:
+        state += f": {status.step}"
+    return f"{status.benchmark.title()}{' (simulated)' * status.simulated}, {state}"
+
+
+def trial(status: Any) -> str:
+    """Say which trial is in hand, or "" if none is."""
+    if not status.trial or status.state in OVER:
+        return ""
+    return f"Trial {status.number} of {status.total}: {_pairs(json.loads(status.labels_json))}"
+
+
+def progress(status: Any) -> str:
+    """Say how much is done, and how long the rest should take."""
+    done = f"{status.done} of {status.total} done"
+    if math.isnan(status.time_left) or status.state in OVER:
+        return done
+    hours, minutes = divmod(math.ceil(status.time_left / 60), 60)
+    return f"{done}, about {f'{hours} h ' * bool(hours)}{minutes} min left"
+
+
+def last_result(status: Any, rows: Mapping[str, Row]) -> str:
+    """Give the main figures of the trial recorded last, or "" before the first."""
+    if not (row := rows.get(status.last_trial)):
+        return ""
+    figures = {name: row.get(name) for name in plan_class(status.benchmark).columns}
+    corrected = (
+        f" (corrected from {row['original_outcome']})" if row.get("original_outcome") else ""
+    )
+    return f"Last: {_pairs(figures)}{corrected}"
+
+
+def ranking(status: Any, rows: Sequence[Row]) -> str:
+    """List the grippers by their mean score so far, or return "" if there is none."""
+    if status.benchmark != "grasp" or not rows:
+        return ""
+    means = list(gripper_means(by_cell(map(Score.from_result, rows))).items())[:_MOST_RANKED]
+    return "Ranking so far: " + ", ".join(f"{gripper} {mean:.3f}" for gripper, mean in means)
+
+
+def _pairs(values: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name.replace('_', ' ')} {f'{value:.3g}' if isinstance(value, float) else value}"
+        for name, value in values.items()
+        if value is not None
+    )
