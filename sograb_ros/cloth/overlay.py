@@ -23,7 +23,7 @@ def draw_overlay(
     """
     shrink = min(1.0, _LONG_SIDE_PX / max(rgb.shape[:2]))
     size = max(1, round(rgb.shape[1] * shrink)), max(1, round(rgb.shape[0] * shrink))
-    picture = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+    picture = np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
     for index, mask in enumerate(masks):
         colour = OUTLINE_COLOURS[index % len(OUTLINE_COLOURS)]
         inside = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127
@@ -37,7 +37,7 @@ def draw_overlay(
         picture[: round(2 * height * fit)] //= 3
         corner = size[0] // 50, round(1.4 * height * fit)
         cv2.putText(picture, caption, corner, font, 0.7 * fit, (255, 255, 255), 1, cv2.LINE_AA)
-    return np.asarray(picture, np.uint8)
+    return picture
 
 
 def save_picture(path: Path, rgb: NDArray[np.uint8]) -> None:

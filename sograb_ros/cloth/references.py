@@ -57,7 +57,7 @@ AXES = (
 )
 
 # The Elastic, Household Cloth and Dressing Object Sets, in the order of AXES.
-PUBLISHED_SETS = {
+PUBLISHED_SETS: dict[str, dict[str, float | None]] = {
     name: {axis.name: float(value) for axis, value in zip(AXES, values, strict=True)}
     for name, values in {
         "EOS": (53, 106, 63, 31, 24, 1, 23, 7, 2),

@@ -1,0 +1,46 @@
+"""`sograb cloth ratio`."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from sograb_ros.cli.commands.cloth import photos
+from sograb_ros.cli.commands.cloth.common import finish
+from sograb_ros.cli.options import Commands, add_json
+
+
+def register(commands: Commands) -> None:
+    """Add the subcommand."""
+    summary = "the final ratio, from photos before and after a manipulation"
+    parser = commands.add_parser("ratio", help=summary, description=f"Measure {summary}.")
+    parser.add_argument("before", type=Path, metavar="BEFORE", help="the flat cloth")
+    parser.add_argument("after", type=Path, metavar="AFTER", help="from the same camera position")
+    parser.add_argument(
+        "--fold", action="store_true", help="give the top half's share of the folded cloth"
+    )
+    photos.add_outline_options(parser)
+    add_json(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.cloth.photo_ratio import area_ratio, fold_ratio
+
+    overlays = photos.Overlays(arguments.overlays)
+    before, after = photos.outlines([arguments.before, arguments.after], arguments, overlays)
+    ratio = (fold_ratio if arguments.fold else area_ratio)(before, after)
+    line = f"Final ratio: {ratio.final_ratio:.3f} ({'At/Af' if arguments.fold else 'Af/Ai'})"
+    shown = after if ratio.top_half is None else replace(after, rival=ratio.top_half)
+    saved = [
+        overlays.save(arguments.before, before.overlay("Before")),
+        overlays.save(arguments.after, shown.overlay(line)),
+    ]
+    warnings = [f"{one.photo.name}: {text}" for one in (before, after) for text in one.warnings]
+    result = {
+        "final_ratio": ratio.final_ratio,
+        "before_px": before.area_px,
+        "after_px": after.area_px,
+        "overlays": saved,
+        "warnings": [*warnings, *ratio.warnings],
+    }
+    finish(arguments, result, line, f"Check the outlines in {arguments.overlays}")

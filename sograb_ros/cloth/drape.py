@@ -1,0 +1,80 @@
+"""The drape test: stiffness and folds from a photo of a cloth that hangs over a round plate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sograb_ros.cloth.masks import largest_circle, outline_of
+from sograb_ros.cloth.photo import Mask
+from sograb_ros.cloth.properties import LONGEST_UNFOLDED, PLATE_SHARE, drape_stiffness, plate_area
+from sograb_ros.cloth.scale import Scale, is_disc
+from sograb_ros.cloth.segmentation import Segmentation
+from sograb_ros.errors import InputError
+
+_FOLD_DEPTH = 0.08  # how far a fold stands out, over the radius of the largest circle inside
+_PLATE_SHARE_SLACK = 0.07  # plates come in whole centimetres
+
+
+@dataclass(frozen=True)
+class Drape:
+    """One drape."""
+
+    draped_area_cm2: float
+    stiffness: float  # 0 hangs straight down, 1 stays flat
+    folds: int
+    warnings: tuple[str, ...]
+
+
+def measure_drape(
+    found: Segmentation, size: tuple[float, float], plate: float, scale: Scale
+) -> Drape:
+    """Measure a cloth whose flat or folded `size`, like the `plate`'s diameter, is in metres."""
+    area_cm2, flat_cm2 = found.area_px / scale.px_per_cm2, 1e4 * size[0] * size[1]
+    try:
+        stiffness = drape_stiffness(area_cm2 / 1e4, size, plate)
+    except InputError as error:
+        raise InputError(f"{found.photo.name}: {error}") from None
+    doubts = list(found.warnings)
+    if area_cm2 > flat_cm2:
+        doubts.append(
+            f"the draped area ({area_cm2:.0f} cm²) is more than the flat cloth's "
+            f"({flat_cm2:.0f} cm²), so the stiffness is held at 1; check the scale and the size"
+        )
+    if scale.photo_size and max(scale.photo_size) != max(found.photo.size):
+        doubts.append("its size in pixels differs from the scale's photo; was one of them resized?")
+    if is_disc(found.mask):
+        doubts.append("the outline is a circle; is it the bare plate, or seen through the cloth?")
+    return Drape(area_cm2, stiffness, count_folds(found.mask), tuple(doubts))
+
+
+def check_setup(size: tuple[float, float], plate: float) -> list[str]:
+    """Refuse a plate that is too large, and warn of each departure from the standard test."""
+    plate_area(plate, size)
+    doubts = []
+    if abs(plate / min(size) - PLATE_SHARE) > _PLATE_SHARE_SLACK:
+        doubts.append(
+            f"the standard plate for this cloth is {100 * PLATE_SHARE * min(size):.3g} cm; "
+            "with another, the stiffness does not compare with other cloths'"
+        )
+    if max(size) > LONGEST_UNFOLDED:
+        doubts.append(f"the standard test folds a cloth down to {100 * LONGEST_UNFOLDED:g} cm")
+    return doubts
+
+
+def count_folds(mask: Mask) -> int:
+    """Count the peaks of the outline's distance from the plate's centre."""
+    from scipy.ndimage import gaussian_filter1d
+    from scipy.signal import find_peaks
+
+    centre, radius = largest_circle(mask)
+    x, y = (outline_of(mask) - centre).T
+    degrees = np.degrees(np.arctan2(y, x)).round().astype(int) % 360
+    reach = np.zeros(360)
+    np.maximum.at(reach, degrees, np.hypot(x, y))
+    seen = np.flatnonzero(reach)
+    if not seen.size:
+        return 0
+    reach = np.interp(np.arange(360), seen, reach[seen], period=360)
+    reach = gaussian_filter1d(reach, 2, mode="wrap")
+    from_deepest = np.roll(reach, -np.argmin(reach))
+    return len(find_peaks(np.append(from_deepest, reach.min()), prominence=_FOLD_DEPTH * radius)[0])

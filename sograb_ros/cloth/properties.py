@@ -1,0 +1,83 @@
+"""The three mechanical properties, and the plate that suits a cloth. Lengths are in metres."""
+
+import math
+from dataclasses import dataclass
+
+from sograb_ros.errors import InputError
+
+PLATE_SHARE = 0.6  # of the short edge, as in Cusick's drape test
+LONGEST_UNFOLDED = 0.5
+PULL_KG = 0.5
+
+_AREA_SLACK = 0.9  # a cloth that hangs straight down may measure a little under its plate
+
+
+@dataclass(frozen=True)
+class PlateChoice:
+    """How to prepare a cloth for the drape test."""
+
+    diameter: float
+    size: tuple[float, float]  # short and long edge, once folded
+    halvings: int  # each across the edge that is then the longer
+
+
+def choose_plate(size: tuple[float, float]) -> PlateChoice:
+    """Halve a rectangle until no edge is over 50 cm, and return 0.6 of its short edge."""
+    _require_positive(size=min(size), length=sum(size))
+    short, long = sorted(size)
+    halvings = 0
+    while long > LONGEST_UNFOLDED:
+        short, long = sorted((short, long / 2))
+        halvings += 1
+    return PlateChoice(PLATE_SHARE * short, (short, long), halvings)
+
+
+def plate_area(plate: float, size: tuple[float, float] | None = None) -> float:
+    """Return a plate's area in m², and refuse one that a cloth of `size` cannot hang from."""
+    _require_positive(plate=plate)
+    if size and plate >= min(size):
+        raise InputError(
+            f"the plate ({100 * plate:g} cm) must be smaller than the cloth's short edge "
+            f"({100 * min(size):g} cm); use one of {100 * PLATE_SHARE * min(size):.3g} cm"
+        )
+    return math.pi * plate**2 / 4
+
+
+def drape_stiffness(draped_area: float, size: tuple[float, float], plate: float) -> float:
+    """Return (A3 − A2) / (A1 − A2), held between 0 and 1, for a draped area A3 in m²."""
+    _require_positive(area=draped_area, size=min(size), length=sum(size))
+    covered = plate_area(plate, size)
+    if draped_area < _AREA_SLACK * covered:
+        raise InputError(
+            f"the draped area ({1e4 * draped_area:.1f} cm²) is less than the plate's "
+            f"({1e4 * covered:.1f} cm²); check the scale and the outline"
+        )
+    return min(1.0, max(0.0, (draped_area - covered) / (size[0] * size[1] - covered)))
+
+
+def elasticity(rest: float, stretched: float) -> float:
+    """Return (lf − li) / li, for the length between the clamps at rest and under 0.5 kg."""
+    _require_positive(length=rest, stretch=stretched)
+    if stretched < rest:
+        raise InputError(
+            f"the stretched length ({100 * stretched:g} cm) is less than the length at rest "
+            f"({100 * rest:g} cm); give the whole length, not the increase"
+        )
+    return (stretched - rest) / rest
+
+
+def friction(height: float, length: float) -> float:
+    """Return tan(asin(h / l)), for the height of the incline's end when the cloth slides."""
+    _require_positive(height=height, length=length)
+    if height >= length:
+        raise InputError(
+            f"the incline's height ({100 * height:g} cm) must be less than its length "
+            f"({100 * length:g} cm), which is measured along the slope"
+        )
+    return math.tan(math.asin(height / length))
+
+
+def _require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"the {name} must be a number above 0")

@@ -1,0 +1,123 @@
+"""How many pixels of a photo make a square centimetre at the plate's height."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sograb_ros.cloth.markers import find_markers
+from sograb_ros.cloth.masks import largest_circle, outline_of, overlap
+from sograb_ros.cloth.overlay import draw_overlay
+from sograb_ros.cloth.photo import Mask, Photo, Rgb
+from sograb_ros.cloth.properties import plate_area
+from sograb_ros.cloth.segmentation import Segmentation, UnusablePhotoError, segment
+from sograb_ros.cloth.settings import PhotoSettings
+from sograb_ros.errors import InputError
+
+_AGREEING = 0.05  # relative difference between two scales
+_UNEVEN = 0.15  # between the largest marker and the smallest
+_ELLIPTICAL = 0.97  # overlap with the fitted ellipse
+_ROUND, _FACE_ON = 0.85, 0.95  # short axis over long axis
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A scale, and where it came from."""
+
+    px_per_cm2: float
+    source: str  # "number", "plate", "markers" or "covered plate"
+    warnings: tuple[str, ...] = ()
+    markers_px_per_cm2: float | None = None
+    photo_size: tuple[int, int] | None = None
+    overlay: Rgb | None = None
+
+
+def measure_scale(
+    photo: Photo, plate: float | None, settings: PhotoSettings | None = None
+) -> Scale:
+    """Take the scale from the bare plate, of this diameter in metres, or else from markers."""
+    settings = settings or PhotoSettings()
+    found = None
+    if plate is not None:
+        with suppress(UnusablePhotoError):
+            found = segment(photo, PhotoSettings(method="opencv"))
+    if plate is not None and found and is_disc(found.mask):
+        return _from_plate(found, plate, settings)
+    if scale := _from_markers(photo, settings):
+        return scale
+    missing = "no round plate" if plate else "no plate diameter was given,"
+    raise InputError(f"{photo.name}: {missing} and no ArUco marker (DICT_4X4_50) is in view")
+
+
+def scale_from_drape(found: Segmentation, plate: float, settings: PhotoSettings) -> Scale:
+    """Take the scale from the drape's own photo: from markers, or the plate under the cloth."""
+    if is_disc(found.mask):
+        return _from_plate(found, plate, settings)
+    _, radius = largest_circle(found.mask)
+    covered = math.pi * (radius / found.photo.shrink) ** 2 / (1e4 * plate_area(plate))
+    markers = _from_markers(found.photo, settings)
+    if markers is None:
+        doubt = (
+            "no scale was given, so the largest circle inside the outline was taken for the "
+            "plate. Stiff cloth stands out beyond its plate, so the stiffness is a lower bound; "
+            "photograph the bare plate for a true scale"
+        )
+        return Scale(covered, "covered plate", (doubt,))
+    doubts = markers.warnings
+    if abs(covered / markers.px_per_cm2 - 1) > 2 * _AGREEING:
+        doubts += (
+            f"the markers give {markers.px_per_cm2:.0f} px²/cm², but the plate under the cloth "
+            f"up to {covered:.0f}; markers must lie at the plate's height",
+        )
+    return Scale(markers.px_per_cm2, "markers", doubts, markers.px_per_cm2)
+
+
+def is_disc(mask: Mask) -> bool:
+    """Return whether the outline is a circle, seen more or less face on."""
+    outline = outline_of(mask)
+    if len(outline) < 5:
+        return False
+    ellipse = cv2.fitEllipse(outline)
+    if not min(ellipse[1]) > _ROUND * max(ellipse[1]):
+        return False
+    drawn = cv2.ellipse(np.zeros(mask.shape, np.uint8), ellipse, (1,), cv2.FILLED)
+    return overlap(mask, drawn > 0) > _ELLIPTICAL
+
+
+def _from_plate(found: Segmentation, plate: float, settings: PhotoSettings) -> Scale:
+    photo, value = found.photo, found.area_px / (1e4 * plate_area(plate))
+    markers = _from_markers(photo, settings)
+    doubts = []
+    if markers and abs(markers.px_per_cm2 / value - 1) > _AGREEING:
+        doubts.append(
+            f"the markers give {markers.px_per_cm2:.0f} px²/cm² and the plate {value:.0f}, so "
+            "they are not at one height, or a size is wrong; the plate's scale is used"
+        )
+    axes = cv2.fitEllipse(outline_of(found.mask))[1]
+    if min(axes) < _FACE_ON * max(axes):
+        doubts.append("the plate looks oval; hold the camera straight above it")
+    masks = [found.mask, _marker_mask(photo)]
+    overlay = draw_overlay(photo.rgb, masks, f"plate: {value:.0f} px2/cm2")
+    by_markers = markers.px_per_cm2 if markers else None
+    return Scale(value, "plate", tuple(doubts), by_markers, photo.size, overlay)
+
+
+def _from_markers(photo: Photo, settings: PhotoSettings) -> Scale | None:
+    areas = [cv2.contourArea(corners) for corners in find_markers(photo)]
+    if not areas:
+        return None
+    value = float(np.median(areas)) / settings.marker_cm**2
+    doubts = []
+    if max(areas) > (1 + _UNEVEN) * min(areas):
+        doubts.append("the markers differ in size; lay them flat, with the camera straight above")
+    overlay = draw_overlay(photo.rgb, [_marker_mask(photo)], f"markers: {value:.0f} px2/cm2")
+    return Scale(value, "markers", tuple(doubts), value, photo.size, overlay)
+
+
+def _marker_mask(photo: Photo) -> Mask:
+    drawn = np.zeros(photo.rgb.shape[:2], np.uint8)
+    for corners in find_markers(photo):
+        cv2.fillConvexPoly(drawn, np.rint(corners * photo.shrink).astype(np.int32), (1,))
+    return drawn > 0

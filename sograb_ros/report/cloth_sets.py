@@ -1,0 +1,158 @@
+"""The report on cloth sets: the radar chart that compares them, and a card for each cloth."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from sograb_ros.cloth.overlay import save_picture
+from sograb_ros.cloth.photo import fit, load_photo
+from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS, TABLE_I
+from sograb_ros.cloth.sets import Cloth, diversity
+from sograb_ros.errors import InputError
+from sograb_ros.report.figures import COLOURS, figure_style, new_figure
+from sograb_ros.report.page import (
+    Block,
+    Cards,
+    Caution,
+    Chart,
+    Details,
+    Picture,
+    Section,
+    Table,
+    Text,
+    write_page,
+)
+
+Spans = Mapping[str, float | None]
+
+_PROPERTIES = ("stiffness", "elasticity", "friction")
+_OPEN_CARDS = 12  # a larger set's cards start folded away
+
+
+def write_sets_report(out: Path, sets: Mapping[str, Sequence[Cloth]]) -> None:
+    """Write one HTML page that compares these sets with each other and the published ones."""
+    own = [(name, diversity(cloths)) for name, cloths in sets.items()]
+    with figure_style(), TemporaryDirectory() as thumbnails:
+        sections = [
+            _comparison(own),
+            *(_set_section(name, cloths, Path(thumbnails)) for name, cloths in sets.items()),
+            _references(),
+        ]
+        write_page(out, "Cloth sets", sections, subtitle=", ".join(sets))
+
+
+def radar_chart(own: Sequence[tuple[str, Spans]]) -> Figure:
+    """Draw each set's range or count. An axis grows if a set exceeds the paper's full scale."""
+    sets = [*own, *_published()]
+    values = np.array([[spans[axis.name] for axis in AXES] for _, spans in sets], float)
+    full = np.fmax(np.nanmax(values, axis=0), [axis.full_scale for axis in AXES])
+    angles = np.linspace(0, 2 * np.pi, len(AXES), endpoint=False)
+    figure = new_figure(8, 5.6)
+    chart = figure.add_subplot(projection="polar", theta_offset=np.pi / 2, theta_direction=-1)
+    closed = [*range(len(AXES)), 0]
+    lines: list[Line2D] = []
+    for index, (shares, colour) in enumerate(zip(values / full, cycle(COLOURS))):
+        style = "-o" if index < len(own) or not own else "--"
+        lines += chart.plot(angles[closed], shares[closed], style, color=colour, markersize=4)
+        if style == "-o" and np.isfinite(shares).all():
+            chart.fill(angles, shares, color=colour, alpha=0.15)
+    labels = [f"{a.name}\n{top:.0f} {a.unit}" for a, top in zip(AXES, full, strict=True)]
+    chart.set_xticks(angles, labels)
+    chart.set_yticks([0.25, 0.5, 0.75, 1], [])
+    chart.set_ylim(0, 1)
+    chart.tick_params(pad=14)
+    names = [name if len(name) <= 32 else f"{name[:31]}…" for name, _ in sets]
+    figure.legend(lines, names, loc="outside right center")
+    return figure
+
+
+def _published() -> list[tuple[str, Spans]]:
+    return [(f"{name} (published)", spans) for name, spans in PUBLISHED_SETS.items()]
+
+
+def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
+    sets = [*own, *_published()]
+    caption = (
+        "How much each set varies: the largest value less the smallest, or the number of kinds. "
+        "Each label gives the value at the rim. A gap is a property that was not measured."
+    )
+    rows = [
+        [f"{axis.name} ({axis.unit})", *(spans[axis.name] for _, spans in sets)] for axis in AXES
+    ]
+    table = Table(["Range or count", *(name for name, _ in sets)], rows, decimals=0)
+    return Section("Variety", [Chart(radar_chart(own), caption), table])
+
+
+def _set_section(name: str, cloths: Sequence[Cloth], thumbnails: Path) -> Section:
+    columns = ["Cloth", "Size (cm)", "Weight (g)", *(key.capitalize() for key in _PROPERTIES)]
+    rows = [
+        [cloth.name, _size(cloth), _weight(cloth), *(_percent(cloth, key) for key in _PROPERTIES)]
+        for cloth in cloths
+    ]
+    cards = [Details(c.name, _card(c, thumbnails), len(cloths) <= _OPEN_CARDS) for c in cloths]
+    return Section(name, [Table(columns, rows), *cards])
+
+
+def _card(cloth: Cloth, thumbnails: Path) -> list[Block]:
+    figures = [(_size(cloth), "size (cm)"), (_weight(cloth), "weight (g)")]
+    blocks: list[Block] = [Cards(figures + [(_percent(cloth, key), key) for key in _PROPERTIES])]
+    terms = {key: getattr(cloth, key) for key in ("shape", "colour", "material", "construction")}
+    sentences = [f"{key.capitalize()}: {value}." for key, value in terms.items() if value]
+    by_line = enumerate(cloth.elasticity_by_line, start=1)
+    if lines := [f"line {n}, {100 * value:.0f} %" for n, value in by_line if value is not None]:
+        sentences.append(f"Elasticity along {'; '.join(lines)}.")
+    if sentences:
+        blocks.append(Text(" ".join(sentences)))
+    if cloth.photo:
+        thumbnail = thumbnails / f"{id(cloth)}.jpg"
+        try:
+            save_picture(thumbnail, fit(load_photo(cloth.photo).rgb, 320))
+            blocks.append(Picture(thumbnail, cloth.photo.name))
+        except InputError as error:
+            blocks.append(Caution(str(error)))
+    return blocks
+
+
+def _references() -> Section:
+    primitives = list(TABLE_I[0].final_ratios)
+    rows = [
+        [
+            sample.name,
+            *(_percent(sample, key) for key in _PROPERTIES),
+            *(f"{mean:.2f} ± {spread:.2f}" for mean, spread in sample.final_ratios.values()),
+        ]
+        for sample in TABLE_I
+    ]
+    columns = ["Sample", *(key.capitalize() for key in (*_PROPERTIES, *primitives))]
+    return Section(
+        "Published references",
+        [
+            Text(
+                "The Elastic (EOS), Household Cloth (HCOS) and Dressing (DOS) Object Sets and the "
+                f"table below were measured by {CREDIT}."
+            ),
+            Caution(
+                "The EOS photos took their scale from markers on the table, below the plate. The "
+                "published EOS stiffness is therefore higher than the plate's own scale gives."
+            ),
+            Table(columns, rows, "The paper's Table I: six EOS samples and their final ratios."),
+        ],
+    )
+
+
+def _size(cloth: Cloth) -> str | None:
+    return " × ".join(f"{edge:g}" for edge in (cloth.short_cm, cloth.long_cm) if edge) or None
+
+
+def _weight(cloth: Cloth) -> str | None:
+    return f"{cloth.weight_g:g}" if cloth.weight_g else None
+
+
+def _percent(record: object, key: str) -> str | None:
+    value = getattr(record, key)
+    return None if value is None else f"{100 * value:.0f} %"
