@@ -17,7 +17,7 @@ _LOW_OVERLAP = 0.35
 _FAR_TURN = np.radians(20)
 # Shares of the object's size:
 _REACH = 0.25  # further apart than this, two surfaces do not overlap
-_TIGHT = 0.005  # a mean gap that noise or a slight squeeze explains
+_TIGHT = 0.004  # a gap that noise or a slight squeeze explains
 _LOOSE = 0.05  # a mean gap that only a wrong pose or a very large squeeze explains
 _FAR_SHIFT = 0.25
 
@@ -42,6 +42,11 @@ class _Fit:
     method: str
     overlap: float
     gap: float  # mean over the overlap, as a share of the object's size
+    rms_gap: float
+
+    @property
+    def snug(self) -> bool:
+        return self.overlap > 0.5 and self.gap < _TIGHT
 
 
 def align(
@@ -58,7 +63,10 @@ def align(
     else:
         fit = _judge(fixed, moving, icp.refine(fixed, moving, start), "icp")
     if settings.method == "auto":
-        fit = _improve(fixed, moving, fit, initial, settings)
+        if initial is None or fit.overlap < settings.min_overlap or fit.gap > _LOOSE:
+            fit = _restart(fixed, moving, fit, initial)
+        if fit.overlap >= settings.min_overlap:
+            fit = _prefer_axes(fixed, moving, fit)
     if fit.overlap < settings.min_overlap:
         raise AlignmentError(
             f"the scans overlap by {fit.overlap:.0%} after {fit.method} alignment, and "
@@ -68,41 +76,45 @@ def align(
     return Alignment(fit.pose, fit.method, fit.overlap, _doubts(fit, moving, initial))
 
 
-def _improve(
-    fixed: Surface, moving: Surface, fit: _Fit, initial: Array | None, settings: AlignmentSettings
-) -> _Fit:
-    """Keep ICP's fit if it is tight; else try other starts, and then the principal axes."""
-    lost = fit.overlap < settings.min_overlap
-    if fit.gap < _TIGHT and not lost:
-        return fit
-    start = np.eye(4) if initial is None else initial
-    by_axes = axes.axes_poses(fixed, moving, start)
-
-    if initial is None:  # nothing says that the object stayed where it was
+def _restart(fixed: Surface, moving: Surface, fit: _Fit, initial: Array | None) -> _Fit:
+    """Unless ICP's fit is already snug, start it from other poses and keep a far better fit."""
+    if initial is None and not fit.snug:  # nothing says that the object stayed where it was
         centred = np.eye(4)
         centred[:3, 3] = fixed.points.mean(axis=0) - moving.points.mean(axis=0)
         other = _judge(fixed, moving, icp.refine(fixed, moving, centred), "icp")
-        if other.overlap > max(1.5 * fit.overlap, 0.7) and other.gap < 2 * _LOOSE:
+        if other.overlap > max(1.3 * fit.overlap, 0.7):
             fit = other
-    for pose in by_axes[:8]:
-        if fit.gap < _TIGHT and fit.overlap >= settings.min_overlap:
-            return fit
+    for pose in axes.axes_poses(fixed, moving, np.eye(4) if initial is None else initial)[:8]:
+        if fit.snug:
+            break
         other = _judge(fixed, moving, icp.refine(fixed, moving, pose, samples=300), "icp")
-        # A squeezed shape may fit a little better when turned. Only a far better fit counts.
-        if other.overlap > 0.5 and other.gap < min(_TIGHT, fit.gap / 4):
+        # A squeezed shape may fit a little better when turned, and that must not count.
+        if other.snug and other.gap < fit.gap / 3:
             fit = _judge(fixed, moving, icp.refine(fixed, moving, other.pose), "icp")
-
-    other = _judge(fixed, moving, by_axes[0], "axes")
-    as_good = other.gap <= 1.05 * fit.gap and other.overlap >= 0.9 * fit.overlap
-    if as_good and fit.overlap >= settings.min_overlap and _symmetric(fixed, moving, other.pose):
-        return other
     return fit
 
 
-def _symmetric(fixed: Surface, moving: Surface, pose: Array) -> bool:
-    frame = axes.principal_axes(moving)  # the squeeze sets these even if the object was round
-    frames = [pose[:3, :3] @ frame, axes.principal_axes(fixed)]
-    return axes.is_symmetric(moving, frame) and any(axes.is_symmetric(fixed, f) for f in frames)
+def _prefer_axes(fixed: Surface, moving: Surface, fit: _Fit) -> _Fit:
+    """Use the axes for a symmetric, deformed object, where ICP may cling to one flattened side."""
+    if fit.rms_gap < _TIGHT:
+        return fit
+    other = _judge(fixed, moving, axes.axes_poses(fixed, moving, fit.pose)[0], "axes")
+    if (
+        other.rms_gap > 0.97 * fit.rms_gap
+        or other.overlap < 0.9 * fit.overlap
+        or axes.turn_angle(other.pose @ np.linalg.inv(fit.pose)) > _FAR_TURN
+    ):
+        return fit
+    # Either scan may be too round to have axes of its own, so try those of each.
+    turn = other.pose[:3, :3]
+    disagreement = transform_points(other.pose - fit.pose, moving.points.mean(axis=0))
+    for frame in (axes.principal_axes(fixed), turn @ axes.principal_axes(moving)):
+        planes = axes.mirrors(fixed, frame) & axes.mirrors(moving, turn.T @ frame)
+        # A centre of mass is trusted only across a mirror plane: a one-sided dent drags it along.
+        untrusted = np.abs(disagreement @ frame)[~planes]
+        if planes.sum() >= 2 and (untrusted < _TIGHT * fixed.size).all():
+            return other
+    return fit
 
 
 def _judge(fixed: Surface, moving: Surface, pose: Array, method: str) -> _Fit:
@@ -114,7 +126,9 @@ def _judge(fixed: Surface, moving: Surface, pose: Array, method: str) -> _Fit:
         shares.append(shared.mean())
         gaps.append(gap[shared])
     pooled = np.concatenate(gaps)
-    return _Fit(pose, method, float(max(shares)), float(pooled.mean()) if len(pooled) else np.inf)
+    if not len(pooled):
+        return _Fit(pose, method, 0.0, np.inf, np.inf)
+    return _Fit(pose, method, float(max(shares)), pooled.mean(), np.sqrt(np.mean(pooled**2)))
 
 
 def _doubts(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from sograb_ros.grasp.surface import Surface
 
 _DISTINCT = 0.06  # two axes whose lengths differ by less than this share have no set direction
 _TURN_COST = 0.4  # a radian away from the estimate weighs as much as this log-ratio of lengths
-_MIRROR_GAP = 0.01  # of the object's size
+_MIRROR_GAP = 0.015  # of the object's size
 
 
 def axes_poses(fixed: Surface, moving: Surface, estimate: Array) -> list[Array]:
@@ -18,15 +18,16 @@ def axes_poses(fixed: Surface, moving: Surface, estimate: Array) -> list[Array]:
     The `estimate` settles each axis's sign, any turn between axes of equal length, and which
     axis is which when a squeeze has changed their order.
     """
-    centre, lengths, axes = _principal(fixed.points)
-    own_centre, own_lengths, own_axes = _principal(transform_points(estimate, moving.points))
+    centre, lengths, axes = _principal(fixed)
+    own_centre, own_lengths, own_axes = _principal(moving)
+    own_centre, own_axes = transform_points(estimate, own_centre), estimate[:3, :3] @ own_axes
     candidates = []
     for order, signs in product(map(list, permutations(range(3))), product([1, -1], repeat=3)):
         paired = own_axes[:, order] * signs
         if np.linalg.det(axes @ paired.T) < 0:
             continue
         trusted = _distinct(lengths) & _distinct(own_lengths)[order]
-        turn = _nearest_rotation((axes * trusted) @ paired.T + 1e-6 * np.eye(3))
+        turn = nearest_rotation((axes * trusted) @ paired.T + 1e-6 * np.eye(3))
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = turn, centre - turn @ own_centre
         # Measured on the turned shape, since an untrusted pairing does not take effect.
@@ -38,22 +39,22 @@ def axes_poses(fixed: Surface, moving: Surface, estimate: Array) -> list[Array]:
     return [pose for _, pose in sorted(candidates, key=lambda candidate: candidate[0])]
 
 
-def is_symmetric(surface: Surface, frame: Array) -> bool:
-    """Say whether a surface mirrors itself across at least two of `frame`'s columns."""
+def mirrors(surface: Surface, frame: Array) -> Array:
+    """Return whether a surface is its own mirror image along each column of `frame`."""
     chosen = surface.sample(400)
     points, normals = surface.points[chosen], surface.normals[chosen]
-    centre = surface.points.mean(axis=0)
-    planes = 0
+    centre = _principal(surface)[0]
+    shares = []
     for axis in frame.T:
         mirror = np.eye(3) - 2 * np.outer(axis, axis)
         match = surface.match((points - centre) @ mirror + centre, normals @ mirror)
-        planes += (match.over & (np.abs(match.gap) < _MIRROR_GAP * surface.size)).mean() > 0.8
-    return bool(planes >= 2)
+        shares.append(np.mean(match.over & (np.abs(match.gap) < _MIRROR_GAP * surface.size)))
+    return np.array(shares) > 0.8
 
 
 def principal_axes(surface: Surface) -> Array:
     """Return a surface's principal axes, as columns."""
-    return _principal(surface.points)[2]
+    return _principal(surface)[2]
 
 
 def turn_angle(pose: Array) -> float:
@@ -61,9 +62,15 @@ def turn_angle(pose: Array) -> float:
     return float(np.arccos(np.clip((np.trace(pose[:3, :3]) - 1) / 2, -1, 1)))
 
 
-def _principal(points: Array) -> tuple[Array, Array, Array]:
-    moments, axes = np.linalg.eigh(np.cov(points.T))
-    return points.mean(axis=0), np.sqrt(np.maximum(moments, 1e-4 * moments[-1])), axes
+def _principal(surface: Surface) -> tuple[Array, Array, Array]:
+    """Return the centre, RMS lengths and axes, weighted by area so that density has no say."""
+    areas = np.minimum(surface.radii, 2 * np.median(surface.radii)) ** 2
+    moments, axes = np.linalg.eigh(np.cov(surface.points.T, aweights=areas))
+    return (
+        np.average(surface.points, axis=0, weights=areas),
+        np.sqrt(np.maximum(moments, 1e-4 * moments[-1])),
+        axes,
+    )
 
 
 def _distinct(lengths: Array) -> Array:
@@ -71,6 +78,7 @@ def _distinct(lengths: Array) -> Array:
     return np.array([apart[0], apart.all(), apart[1]])
 
 
-def _nearest_rotation(matrix: Array) -> Array:
+def nearest_rotation(matrix: Array) -> Array:
+    """Return the rotation that is closest to a 3x3 matrix."""
     left, _, right = np.linalg.svd(matrix)
     return np.asarray(left * [1, 1, np.linalg.det(left @ right)] @ right)

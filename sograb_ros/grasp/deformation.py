@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_matrix, csgraph
 
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.scan import Scan
@@ -10,8 +11,11 @@ from sograb_ros.grasp.settings import DeformationSettings
 from sograb_ros.grasp.surface import Match, Surface, dot
 from sograb_ros.grasp.visibility import seen_empty
 
-_SMOOTHING = 7  # patches averaged: one and the ring around it
-_AT_EDGE = 0.25  # `Surface.inward` is about 0.4 on a straight edge of a scan, and 0 inside
+_SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
+_FAR_SIDE = -0.3  # cosine between two normals
+_FRINGE = 7  # patches: one and the ring around it
+_ISLAND = 0.01  # of the patches
+_AT_EDGE = 0.4  # `Surface.inward` is about 0.6 on a straight edge of a scan, and 0 inside
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,23 @@ def measure_deformation(
     forward, backward = old.match(*new.moved(transform)), new.match(*old.moved(inverse))
     seen = _seen(after, new, forward, before, old, backward, transform)
     seen_back = _seen(before, old, backward, after, new, forward, inverse)
+    coverage = float(min(seen.mean(), seen_back.mean()))
 
-    # Averaging the gaps, rather than the points, lowers the noise without rounding corners.
-    ring = new.neighbours[:, :_SMOOTHING].astype(np.intp)
-    weights = (new.counts * seen)[ring] * (new.normals[ring] @ new.normals[..., None] > 0)[..., 0]
-    smoothed = dot(weights, forward.gap[ring]) / np.maximum(weights.sum(axis=1), 1)
-    signed = np.where(seen, smoothed, np.nan).astype(np.float32)
-    return Deformation(signed[new.patch_of], float(min(seen.mean(), seen_back.mean())))
+    # The fringe of the shared surface was seen at a grazing angle, where scanners are worst.
+    seen = seen[new.neighbours[:, :_FRINGE]].min(axis=1)
+    # A face that is nearest to the far side of its own wall has been pushed into that wall.
+    gaps = np.where(forward.agreement < _FAR_SIDE, -np.abs(forward.gap), forward.gap)
+    signed = np.where(seen, _smoothed(new, gaps, seen), np.nan).astype(np.float32)
+    return Deformation(signed[new.patch_of], coverage)
+
+
+def _smoothed(surface: Surface, gaps: Array, seen: Array) -> Array:
+    """Average the gaps, rather than the points, which lowers noise without rounding corners."""
+    ring = surface.neighbours
+    width = np.maximum(_SMOOTHING * surface.size, 0.5 * surface.radii)[:, None]
+    weights = (surface.counts * seen)[ring] * np.exp(-0.5 * (surface.distances / width) ** 2)
+    weights *= np.einsum("nkj,nj->nk", surface.normals.take(ring, axis=0), surface.normals) > 0
+    return np.asarray(dot(weights, gaps[ring]) / np.maximum(weights.sum(axis=1), 1))
 
 
 def _seen(
@@ -60,7 +74,7 @@ def _seen(
 
     at_edge = (dot(other.inward, other.inward) > _AT_EDGE**2)[match.patch]
     round_corner = at_edge & (match.agreement < 0.8)
-    far_side = match.agreement < -0.3
+    far_side = match.agreement < _FAR_SIDE
     # If this scan also holds the counterpart, where it was, then the patch is another layer.
     stayed = back.over[match.patch] & (np.abs(back.gap[match.patch]) < 0.2 * gap)
     other_layer = stayed & ((match.agreement > 0.5) | at_edge)
@@ -73,5 +87,15 @@ def _seen(
     dented = seen_empty(scan, transform_points(np.linalg.inv(pose), there), cell, cell)
     seen[doubted] = bulged | dented
 
-    # A few wide gaps in the midst of unseen surface have slipped past the tests above.
-    return np.asarray(seen & (touching | (seen[own.neighbours].mean(axis=1) > 0.5)))
+    # Deformation is continuous, so the neighbours outvote a lone verdict either way.
+    votes = seen[own.neighbours].mean(axis=1)
+    return _without_islands(own, votes > np.where(match.over, 0.5, 0.7))
+
+
+def _without_islands(surface: Surface, seen: Array) -> Array:
+    """Drop specks in the midst of unseen surface: they matched something by chance."""
+    starts, ranks = np.nonzero(seen[:, None] & seen[surface.neighbours])
+    links = (np.ones(len(starts), bool), (starts, surface.neighbours[starts, ranks]))
+    _, piece = csgraph.connected_components(coo_matrix(links, (len(seen),) * 2), directed=False)
+    sizes = np.bincount(piece)
+    return np.asarray(seen & (sizes[piece] >= _ISLAND * np.count_nonzero(seen)))

@@ -69,7 +69,7 @@ def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
     measure(sample)
     suspect = ~(bounds <= limit(sample))
     measure(suspect)
-    stands_for = np.count_nonzero(~suspect) / max(np.count_nonzero(sample & ~suspect), 1)
+    stands_for = np.sum(~suspect) / np.maximum(np.sum(sample & ~suspect), 1)
     highest = limit(np.where(suspect, 1.0, sample * stands_for))
     measure(bounds > highest)
     return ~(spread > highest * (1 + 1e-6))  # rounding must not split an even grid

@@ -1,6 +1,7 @@
 """Surface normals, and which way they point when no camera says."""
 
 import numpy as np
+from scipy.sparse import csgraph, csr_matrix
 
 from sograb_ros.geometry import Array
 
@@ -38,8 +39,6 @@ def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
     Neighbours are made to agree along the smoothest paths (Hoppe et al., 1992). Each connected
     piece then faces away from the centre, and the way that the largest piece faces.
     """
-    from scipy.sparse import csgraph, csr_array  # slow to import, and rigs never need it
-
     count = len(points)
     ends = neighbours[:, 1 : _LINKS + 1].astype(np.int32)
     starts = np.repeat(np.arange(count, dtype=np.int32), ends.shape[1])
@@ -49,7 +48,7 @@ def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
     bend = 1 - np.abs(np.einsum("ij,ij->i", normals[starts], normals[ends]))
     # A step along the normal crosses a thin wall, whose two sides face opposite ways.
     across = np.abs(np.einsum("ij,ij->i", normals[starts], steps))
-    graph = csr_array((1 + bend + across, (starts, ends)), shape=(count, count))
+    graph = csr_matrix((1 + bend + across, (starts, ends)), shape=(count, count))
     forest = csgraph.minimum_spanning_tree(graph)
     _, piece = csgraph.connected_components(forest, directed=False)
     roots = np.unique(piece, return_index=True)[1]

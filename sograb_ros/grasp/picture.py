@@ -63,11 +63,10 @@ def _render(points: Array, colours: Array, spacing: float) -> Array:
     corners = np.round(points[:, :2] / pixel + (_PANEL - width) / 2).astype(int)
     order = np.argsort(points[:, 2])  # the nearest wins
     order = order[((corners[order] >= 0) & (corners[order] <= _PANEL - width)).all(axis=1)]
-    rank = np.full(_PANEL * _PANEL, len(order))
+    rank = np.full((_PANEL, _PANEL), len(order))
     for row, column in np.ndindex(width, width):
         pixels = (corners[order, 1] + row) * _PANEL + corners[order, 0] + column
-        np.minimum.at(rank, pixels, np.arange(len(order)))
-    rank = rank.reshape(_PANEL, _PANEL)
+        np.minimum.at(rank.ravel(), pixels, np.arange(len(order)))
 
     # Darken what lies behind its neighbours, which shows the shape without normals.
     depth = np.append(points[order, 2], points[:, 2].max() + 50 * pixel)[rank]

@@ -34,6 +34,7 @@ class Surface:
     points: Array  # (m, 3)
     normals: Array  # (m, 3), outwards
     radii: Array  # (m,) of each patch's neighbourhood
+    distances: Array  # (m, k) to its neighbours
     inward: Array  # (m, 3) along the surface to the neighbourhood's centre, in radii
     neighbours: Array  # (m, k) indices, the patch itself first
     counts: Array  # (m,) points in each patch
@@ -63,9 +64,19 @@ class Surface:
             outward = orient_by_shape(points, normals, neighbours)
         normals = np.where(outward[:, None], normals, -normals)
         radii = distances[:, -1]
+        neighbours = neighbours.astype(np.intp)
+        # Two rings of neighbours tell an edge from uneven sampling better than one.
+        centres = (points + centres).take(neighbours.T, axis=0).mean(axis=0) - points
         inward = centres - normals * dot(centres, normals)[:, None]
         return cls(
-            *(points, normals, radii, inward / radii[:, None], neighbours, counts, patch_of),
+            points=points,
+            normals=normals,
+            radii=radii,
+            distances=distances,
+            inward=inward / radii[:, None],
+            neighbours=neighbours,
+            counts=counts,
+            patch_of=patch_of,
             size=2 * float(np.sqrt(points.var(axis=0).sum())),
             oriented=bool(len(scan.cameras)),
             tree=tree,
@@ -89,7 +100,7 @@ class Surface:
 
         height = dot(offsets, direction)
         aside = np.sqrt(np.maximum(distances**2 - height**2, 0))
-        leaving = -dot(offsets, self.inward.take(patch, axis=0)) > 0.2 * aside
+        leaving = -dot(offsets, self.inward.take(patch, axis=0)) > 0.3 * aside
         past_edge = leaving & (aside > 0.4 * radii)
         over = ~past_edge & (aside < radii + np.abs(height))
 

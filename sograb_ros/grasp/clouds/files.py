@@ -14,7 +14,7 @@ from sograb_ros.grasp.scan import Scan
 Units = Literal["m", "mm"]
 METRES_PER = {"m": 1.0, "mm": 0.001}
 # No scan of a grasp is 5 m across, and no grasped object is under 5 mm.
-_UNIT_DIVIDE = 5.0
+UNIT_DIVIDE = 5.0
 _FURTHEST = 1e7  # in the file's units; some scanners mark a missing point with a huge number
 
 
@@ -32,7 +32,7 @@ def read_cloud(path: Path | str, units: Units = "m") -> Scan:
         if not finite.any():
             raise InputError("the cloud has no finite points")
         points = points[finite]
-        _check_units(points, units)
+        check_units(points, units)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:
@@ -41,7 +41,7 @@ def read_cloud(path: Path | str, units: Units = "m") -> Scan:
 
 
 def write_deformation(path: Path, points: Array, colours: Array, signed: Array) -> None:
-    """Write a binary PLY of coloured points (m), each with its signed `deformation_mm`."""
+    """Write a binary PLY of coloured points, each with its signed `deformation_mm`."""
     columns = {name: ("float", points[:, axis].astype("<f4")) for axis, name in enumerate("xyz")}
     for channel, name in enumerate(["red", "green", "blue"]):
         columns[name] = ("uchar", colours[:, channel])
@@ -52,10 +52,11 @@ def write_deformation(path: Path, points: Array, colours: Array, signed: Array) 
     path.write_bytes("\n".join([*header, "end_header\n"]).encode() + body.tobytes())
 
 
-def _check_units(points: Array, units: Units) -> None:
+def check_units(points: Array, units: Units) -> None:
+    """Refuse finite (n, 3) points whose size suggests that they are in the other unit."""
     low, high = np.percentile(points[:: len(points) // 20_000 + 1], [2, 98], axis=0)
     size = float((high - low).max())
-    if units == "m" and size > _UNIT_DIVIDE:
+    if units == "m" and size > UNIT_DIVIDE:
         raise InputError(f"the cloud is {size:.0f} m across; if it is in mm, give --units mm")
-    if units == "mm" and 0 < size < _UNIT_DIVIDE:
+    if units == "mm" and 0 < size < UNIT_DIVIDE:
         raise InputError(f"the cloud is {size:.2g} mm across; if it is in metres, give --units m")

@@ -47,7 +47,8 @@ def read_ply(file: BinaryIO) -> tuple[Array, Array | None]:
     if order:
         records.require_bytes(file, sum(element.least_bytes for element in elements))
         file.seek(sum(element.least_bytes for element in elements[:position]), 1)
-        values = records.read_binary(file, vertex.count, record.newbyteorder(order))
+        ordered = np.dtype([(name, order + code) for name, code in vertex.fields])
+        values = records.read_binary(file, vertex.count, ordered)
     else:
         _skip_lines(file, elements[:position])
         values = records.read_text(file, vertex.count, record)

@@ -1,0 +1,143 @@
+"""A sheet of grasps: on each row two cloud files, the outcome, and any labels."""
+
+import math
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Box
+from sograb_ros.grasp.clouds.files import Units
+from sograb_ros.grasp.clouds.pair import FilePair
+from sograb_ros.grasp.compare import MEASURES
+from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
+from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.paths import safe_name
+from sograb_ros.tables import Column, Table, name_key, read_table
+
+
+def _file_names(*stems: str) -> tuple[str, ...]:
+    return tuple(stem + end for stem in stems for end in ("", " file", " cloud", " scan", " path"))
+
+
+_NAMES = {
+    "before": _file_names("before", "ungrasped", "reference", "pre grasp", "undeformed"),
+    "after": _file_names("after", "grasped", "post grasp", "deformed"),
+    "init": _file_names("init", "initial", "initial pose", "transform"),
+    "outcome": ("outcome", "success", "successful", "grasp success", "grasp successful", "result"),
+    "t_dropped": ("t_dropped", "drop time", "dropped time"),
+    "t_cycle": ("t_cycle", "max time", "cycle time"),
+    "trial": ("trial", "id"),
+    "object": ("object", "object name"),
+    "hardness": ("hardness", "shore a", "shore", "shore hardness"),
+    "gripper": ("gripper", "gripper name", "finger"),
+    "repeat": ("repeat", "repetition"),
+    "control": ("control",),
+}
+_SECONDS_PER = {"ms": 0.001, "min": 60.0} | dict.fromkeys(["", "s", "sec", "secs", "seconds"], 1.0)
+_RESULTS = {*map(name_key, MEASURES), "score", "alignment", "overlap", "warnings"}
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """One grasp of a sheet."""
+
+    values: dict[str, Any]  # its trial id, labels, outcome and times, as `results.csv` names them
+    pair: FilePair | None  # None for an unsuccessful grasp, which needs no clouds
+
+
+def read_grasp_sheet(
+    path: Path, units: Units = "m", box: Box | None = None, controls: bool = False
+) -> list[SheetRow]:
+    """Read and check a whole sheet. File names start from its folder.
+
+    A sheet of `controls` may leave out the outcome.
+    """
+    table = read_table(path, [name for names in _NAMES.values() for name in names], MAX_TRIALS)
+    found = {key: table.find(*names) for key, names in _NAMES.items()}
+    clouds = [table.require(*_NAMES[key]) for key in ("before", "after")]
+    outcomes = ["success"] * len(table)
+    if found["outcome"] or not controls:
+        outcomes = table.require(*_NAMES["outcome"]).texts()
+    drops, cycles = (_seconds(table, found[key]) for key in ("t_dropped", "t_cycle"))
+    files = [(column, column.texts(missing=True)) for column in (*clouds, found["init"]) if column]
+
+    rows = []
+    for index, labels in enumerate(_labels(table, found)):
+        try:
+            outcome = parse_outcome(outcomes[index])
+            # People fill the times of a grasp that never dropped with anything, often 0.
+            times = (drops[index], cycles[index]) if outcome == Outcome.PARTIAL else (None, None)
+            check_times(outcome, *times)
+        except InputError as error:
+            raise table.error(index, str(error)) from None
+        pair = None
+        if outcome != Outcome.UNSUCCESSFUL:
+            before, after, *init = [
+                _file(column, index, names[index])
+                for column, names in files
+                if names[index] or column is not found["init"]
+            ]
+            pair = FilePair(before, after, init[0] if init else None, units, box)
+        timed = {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
+        named = {
+            key: names[index]
+            for key, (_, names) in zip(("before", "after"), files[:2], strict=True)
+        }
+        rows.append(SheetRow(labels | timed | named, pair))
+    return rows
+
+
+def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any]]:
+    """Return each row's id and labels. Columns that mean nothing here are carried along."""
+    columns: dict[str, list[Any]] = {}
+    for key in ("object", "hardness", "gripper", "repeat"):
+        if (column := found[key]) is None:
+            columns[key] = [None] * len(table)
+        elif key in ("object", "gripper"):
+            columns[key] = column.texts()
+        else:
+            numbers = column.numbers(missing=True, unit="A" if key == "hardness" else "")
+            columns[key] = [_plain(number) for number in numbers.tolist()]
+    for key, name in (("control", "control"), ("trial", "name")):
+        if column := found[key]:
+            columns[name] = column.texts(missing=True)
+    used = {column.index for column in found.values() if column}
+    for column in table.columns:
+        if column.index not in used and name_key(column.name) not in _RESULTS:
+            columns.setdefault(column.heading, column.texts(missing=True))
+
+    rows, repeats = [], Counter[tuple[Any, ...]]()
+    for index, cells in enumerate(zip(*columns.values(), strict=True)):
+        labels, condition = dict(zip(columns, cells, strict=True)), cells[:3]
+        repeats[condition] += 1
+        if labels["repeat"] is None:
+            labels["repeat"] = repeats[condition]
+        parts = [
+            safe_name(str(part)) for part in (*condition, labels["repeat"]) if part is not None
+        ]
+        rows.append({"trial": "_".join([f"{index + 1:05}", *parts]), **labels})
+    return rows
+
+
+def _seconds(table: Table, column: Column | None) -> list[float | None]:
+    if column is None:
+        return [None] * len(table)
+    if (scale := _SECONDS_PER.get(column.unit.lower())) is None:
+        raise InputError(f"{table.path}: {column.heading}: give times in s, ms or min")
+    return [_plain(time * scale) for time in column.numbers(missing=True).tolist()]
+
+
+def _plain(number: float) -> float | None:
+    return None if math.isnan(number) else int(number) if number.is_integer() else number
+
+
+def _file(column: Column, row: int, name: str) -> Path:
+    if not name:
+        raise column.error(row, "the cell is empty")
+    path = column.table.path.parent / name.replace("\\", "/")
+    if not os.path.isfile(path):  # noqa: PTH113  (pathlib raises on a name that is too long)
+        raise column.error(row, f"no such file {str(path)!r:.200}")
+    return path
