@@ -42,7 +42,10 @@ def look_at(eye: ArrayLike, target: ArrayLike) -> Array:
 
 def rigid_pose(matrix: ArrayLike, source: str) -> Array:
     """Return `matrix` as a 4x4 rotation and translation, or refuse it in the name of `source`."""
-    pose = np.array(matrix, dtype=float)
+    try:
+        pose = np.array(matrix, dtype=float)
+    except (TypeError, ValueError):
+        pose = np.empty(0)
     if pose.shape != (4, 4) or not np.isfinite(pose).all():
         raise InputError(f"{source}: a pose needs four rows of four finite numbers")
     if not np.allclose(pose[3], [0, 0, 0, 1], atol=1e-6):

@@ -22,6 +22,8 @@ from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# A first line of words with no colon is a title, unless it is one word and a number: a lost colon.
+_TITLE = re.compile(rb"\A((?:\xef\xbb\xbf)?\s*)(?![a-z_]+ +[\d.]+\s)(?=[A-Za-z][^:\n]*\n)")
 
 
 class Settings(BaseModel):
@@ -50,7 +52,8 @@ class Settings(BaseModel):
                 choices = ", ".join(cls.model_fields)
                 hint = f"did you mean {close[0]}?" if close else f"choose from {choices}"
                 raise ValueError(f"unknown setting {typed_key!r}; {hint}")
-            values[key] = _tidy(value, cls.model_fields[key].annotation)
+            annotation = cls.model_fields[key].annotation
+            values[key] = _tidy(_as_list(value, annotation), annotation)
         return values
 
 
@@ -116,7 +119,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
-    return _parse_yaml(content, str(path))
+    return _parse_yaml(_TITLE.sub(rb"\1#", content), str(path))
 
 
 class _Loader(yaml.SafeLoader):
@@ -176,6 +179,20 @@ def _leaves(annotation: Any) -> list[Any]:
     if get_origin(annotation) is Annotated:
         return _leaves(arguments[0])
     return [leaf for argument in arguments for leaf in _leaves(argument)] or [annotation]
+
+
+def _as_list(value: Any, annotation: Any) -> Any:
+    """Where a list is due, take a lone value, and numbers between semicolons."""
+    if get_origin(annotation) not in (tuple, list):
+        return value
+    if isinstance(value, str | int | float):
+        value = [value]
+    if isinstance(value, list) and str not in _leaves(annotation):
+        texts = [item for item in value if isinstance(item, str) and ";" in item]
+        if texts and len(value) > 1:  # YAML has split it at the commas, and dropped leading zeros
+            raise ValueError("inside [ ], write decimals with a point, and commas between them")
+        return texts[0].split(";") if texts else value
+    return value
 
 
 def _tidy(value: Any, annotation: Any) -> Any:

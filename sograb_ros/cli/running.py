@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,10 +13,10 @@ from sograb_ros.cli.output import print_table, progress_bar, warn
 from sograb_ros.errors import SograbError
 from sograb_ros.nodes.host import Host, interrupt_once
 from sograb_ros.nodes.runner import Runner
-from sograb_ros.nodes.session import Session
-from sograb_ros.paths import CONFIG
+from sograb_ros.nodes.session import Session, rviz_arguments
 from sograb_ros.runs.benchmarks import plan_class
 from sograb_ros.runs.folder import MANIFEST, Run
+from sograb_ros.runs.rig import Rig
 
 _TABLE_ROWS = 40
 
@@ -28,21 +29,26 @@ def run_session(session: Session, out: Path, rviz: bool) -> None:
         with ExitStack() as stack:
             stack.enter_context(interrupt_once())
             if rviz:
-                stack.enter_context(rviz_window())
+                stack.enter_context(rviz_window(session.job.rig))
             host = stack.enter_context(Host())
             runner = session.start(host)
-            _follow(host, runner)
+            if runner.attended and sys.stdin.isatty():
+                _converse(host)
+            else:
+                if runner.attended:
+                    print(session.operating_hint(), file=sys.stderr)
+                _follow(host, runner)
     finally:
         if runner and not runner.option("dry_run") and (out / MANIFEST).exists():
             print_results(Run.open(out))
 
 
 @contextmanager
-def rviz_window() -> Iterator[None]:
+def rviz_window(rig: Rig) -> Iterator[None]:
     """Keep RViz 2 open on the dashboard."""
     if not (program := shutil.which("rviz2")):
         raise SograbError("--rviz needs rviz2, which comes with a ROS 2 install")
-    with subprocess.Popen([program, "-d", CONFIG / "dashboard.rviz"]) as window:
+    with subprocess.Popen([program, *rviz_arguments(rig)]) as window:
         try:
             yield
         finally:
@@ -61,6 +67,15 @@ def print_results(run: Run) -> None:
     if warned := sum(bool(row.get("warnings")) for row in rows):
         warn(f"{warned} trial(s) carry warnings, which the report lists")
     print(f"{len(rows)} trial(s) in {run.path / 'results.csv'}\nReport: {run.path / 'report.html'}")
+
+
+def _converse(host: Host) -> None:
+    """Prompt on the terminal, with no progress bar: it would wipe what is being typed."""
+    from sograb_ros.nodes.dashboard.console import Console
+
+    host.add(Console)
+    while not host.wait(0.2):
+        pass
 
 
 def _follow(host: Host, runner: Runner) -> None:

@@ -139,6 +139,22 @@ class SograbNode(Node):
             future.set_result("it is shutting down")
         return future
 
+    def on_executor(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `call(*arguments)`, made between two callbacks. Use it from other threads only.
+
+        rclpy's action client has no lock, and drops a reply that overtakes its own bookkeeping.
+        """
+        made: concurrent.futures.Future[Any] = concurrent.futures.Future()
+
+        def make() -> None:
+            try:
+                made.set_result(call(*arguments))
+            except Exception as error:
+                made.set_exception(error)
+
+        self.executor.create_task(make)
+        return made.result()
+
     def set_health(self, level: bytes, message: str) -> None:
         """Say on /diagnostics how the node is. No trial starts while a node says `ERROR`."""
         self._health = (level, message)
@@ -159,7 +175,8 @@ class SograbNode(Node):
 
     def _read_parameters(self) -> None:
         given = {name: p.value for name, p in self.get_parameters_by_prefix("").items()}
-        given.pop("use_sim_time")
+        for name in ("use_sim_time", "start_type_description_service"):  # rclpy's own
+            given.pop(name, None)
         assignments = given.pop("set", None) or []
         self.overrides: dict[str, Any] = parse_assignments(list(assignments))
         self._options = {"rig": "sim", "plan": "", **self.options}

@@ -76,17 +76,17 @@ class Commander(SograbNode):
         if self.count_services(self.resolve_service_name(f"{name}/_action/send_goal")) > 1:
             raise RigError(f"several nodes offer {name}; is another run using this ROS domain?")
         self.check_interrupt()
-        sent = client.send_goal_async(goal)
+        sent = self.on_executor(client.send_goal_async, goal)
         sent.add_done_callback(self.notify)
         try:
             self.wait(sent.done, timeout, f"{name} did not answer")
             if not sent.result().accepted:
                 raise RigError(f"{name} refused the goal, since it is busy")
-            done = sent.result().get_result_async()
+            done = self.on_executor(sent.result().get_result_async)
             done.add_done_callback(self.notify)
             self.wait(done.done, timeout, f"{name} did not finish")
         except BaseException:
-            _cancel(sent)
+            self._cancel(sent)
             raise
         result = done.result().result
         if result.error:
@@ -106,6 +106,20 @@ class Commander(SograbNode):
         """Return what the watched nodes warn of."""
         reports = {name: self._reports[name][1] for name in self.watched}
         return [f"{name}: {r.message}" for name, r in reports.items() if r.level == WARN]
+
+    def _cancel(self, sent: Any) -> None:
+        """Cancel a goal, even one not yet accepted, and give the device time to halt."""
+        halted = threading.Event()
+
+        async def cancel() -> None:
+            handle = await sent
+            if handle.accepted:
+                await handle.cancel_goal_async()
+                await handle.get_result_async()
+            halted.set()
+
+        self.executor.create_task(cancel)
+        halted.wait(_STOP_TIME)
 
     def _on_diagnostics(self, message: Any) -> None:
         for status in message.status:
@@ -139,19 +153,3 @@ class Commander(SograbNode):
                 if topic != value.key and int(value.value) < listeners[topic]:
                     return f"{name} is not yet connected on {topic}"
         return ""
-
-
-def _cancel(sent: Any) -> None:
-    """Cancel a goal, even one not yet accepted, and give the device time to halt."""
-    halted = threading.Event()
-
-    def cancel(_: object) -> None:
-        handle = sent.result()
-        if not handle.accepted:
-            halted.set()
-            return
-        handle.cancel_goal_async()
-        handle.get_result_async().add_done_callback(lambda _: halted.set())
-
-    sent.add_done_callback(cancel)
-    halted.wait(_STOP_TIME)

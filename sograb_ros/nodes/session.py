@@ -1,5 +1,6 @@
 """Start a benchmark: what `sograb run` and the launch files both do first."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,15 @@ from sograb_ros.nodes import network
 from sograb_ros.nodes.host import Host, node_class
 from sograb_ros.nodes.runner import Runner
 from sograb_ros.nodes.table import DASHBOARD, Entry, nodes_for
-from sograb_ros.paths import find_config
+from sograb_ros.paths import CONFIG, find_config
 from sograb_ros.runs.benchmarks import Job
+from sograb_ros.runs.rig import Rig
 from sograb_ros.settings import parse_assignments
+
+
+def rviz_arguments(rig: Rig) -> list[str]:
+    """Return the arguments with which RViz 2 opens the dashboard."""
+    return ["-d", str(CONFIG / "dashboard.rviz"), "-f", rig.arm.base_frame]
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,11 @@ class Session:
             network.isolate()
         else:
             network.attach()
+
+    def operating_hint(self) -> str:
+        """Say how to reach this run from another terminal."""
+        domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+        return f"Control this run with: ROS_DOMAIN_ID={domain} sograb operate"
 
     def start(self, host: Host) -> Runner:
         """Start every node in this process, and return the runner."""

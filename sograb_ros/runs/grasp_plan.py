@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from sograb_ros.devices import Label, Move
 from sograb_ros.drivers.capability import check_aim, check_force
@@ -19,6 +19,13 @@ from sograb_ros.runs.plan import Plan
 from sograb_ros.runs.rig import Rig
 
 
+def _without_scale(value: Any) -> Any:
+    return value.strip().rstrip("Aa ") if isinstance(value, str) else value
+
+
+ShoreA = Annotated[float, Field(gt=0, le=100), BeforeValidator(_without_scale)]  # 40, or 40A
+
+
 class GraspPlan(Plan):
     """What to grasp, with which fingers, and how."""
 
@@ -26,7 +33,7 @@ class GraspPlan(Plan):
 
     benchmark: Literal["grasp"] = "grasp"
     objects: tuple[ObjectSpec, ...] = Field(min_length=1)
-    hardnesses: tuple[Annotated[float, Field(gt=0, le=100)], ...] = Field(min_length=1)  # Shore A
+    hardnesses: tuple[ShoreA, ...] = Field(min_length=1)
     grippers: tuple[str, ...] = Field(min_length=1, max_length=MAX_GRIPPERS)
     by_gripper: bool = False  # finish with each gripper before the next is fitted
     motion: GraspMotion = GraspMotion()

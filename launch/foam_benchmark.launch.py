@@ -1,0 +1,9 @@
+"""Run the foam benchmark, with each node as a process."""
+
+from launch import LaunchDescription
+from sograb_ros.nodes.launching import benchmark_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the nodes that the plan needs on the rig."""
+    return benchmark_launch("foam")

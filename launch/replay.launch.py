@@ -1,0 +1,9 @@
+"""Run chosen nodes against a recorded run or bag, with no robot."""
+
+from launch import LaunchDescription
+from sograb_ros.nodes.launching import replay_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the player and the chosen nodes."""
+    return replay_launch()

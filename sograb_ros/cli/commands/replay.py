@@ -1,0 +1,76 @@
+"""`sograb replay`: run nodes against a run or a bag, with no robot."""
+
+import argparse
+import json
+from contextlib import ExitStack
+from pathlib import Path
+
+from sograb_ros.cli.options import Commands, add_set
+
+_BAG_FLAGS = ("before", "after", "topics", "poses", "base_frame", "units", "outcome")
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = commands.add_parser("replay", help="run nodes against a recorded run or bag")
+    parser.add_argument("source", metavar="RUN_OR_BAG", type=Path)
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new run folder")
+    parser.add_argument(
+        "--node",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="run this node and those after it, such as fusion or scoring (default: all)",
+    )
+    parser.add_argument("--rviz", action="store_true", help="open the dashboard in RViz 2")
+    add_set(parser, "settings.dcd.alpha=0.1 or bag.t_cycle=10")
+    other = parser.add_argument_group(
+        "a bag that another program recorded", "Capture N is the Nth cloud on each topic, from 1."
+    )
+    for phase in ("before", "after"):
+        other.add_argument(
+            f"--{phase}", action="append", type=int, metavar="N", help="may be repeated"
+        )
+    other.add_argument("--topic", action="append", dest="topics", help="one for each camera")
+    other.add_argument("--poses", metavar="FILE", help="camera poses (default: /tf_static)")
+    other.add_argument("--base-frame", metavar="FRAME", help="default: the root of /tf_static")
+    other.add_argument("--units", choices=("m", "mm"), help="of the clouds (default: m)")
+    other.add_argument("--outcome", help="success (default), partial or unsuccessful")
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.cli.output import progress_bar, warn
+    from sograb_ros.cli.running import print_results, rviz_window
+    from sograb_ros.nodes import network
+    from sograb_ros.nodes.host import Host, interrupt_once, node_class
+    from sograb_ros.nodes.replay.player_node import Player
+
+    flags = {name: getattr(arguments, name) for name in _BAG_FLAGS}
+    assignments = [f"bag.{name}={json.dumps(value)}" for name, value in flags.items() if value]
+    parameters = {
+        "source": str(arguments.source),
+        "out": str(arguments.out),
+        "nodes": arguments.node,
+        "dashboard": arguments.rviz,
+        "set": assignments + arguments.set,
+    }
+    network.isolate()
+    with interrupt_once(), ExitStack() as stack:
+        host = stack.enter_context(Host())
+        player = host.add(Player, parameters={k: v for k, v in parameters.items() if v})
+        if arguments.rviz:
+            stack.enter_context(rviz_window(player.replay.recording.rig))
+        for name, (executable, values) in player.replay.node_parameters().items():
+            host.add(node_class(executable), name, values)
+        try:
+            with progress_bar() as progress:
+                task = progress.add_task("replay", total=len(player.replay.recording.trials))
+                while not host.wait(0.1):
+                    progress.update(task, completed=len(player.writer.rows))
+                progress.update(task, completed=len(player.writer.rows))
+        finally:
+            for trial, cause in list(player.failed.items())[1:]:
+                warn(f"{trial}: {cause}")
+            if player.writer.rows:
+                print_results(player.writer.run)

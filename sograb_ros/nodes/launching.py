@@ -1,0 +1,137 @@
+"""The launch descriptions. This is the one module that needs `launch` and `launch_ros`."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchDescription
+from sograb_ros.errors import InputError, SograbError
+from sograb_ros.nodes import network
+from sograb_ros.nodes.hardware.bringup import franka_actions
+from sograb_ros.nodes.replay.choice import Replay
+from sograb_ros.nodes.session import Session, rviz_arguments
+from sograb_ros.nodes.table import RUNNER
+from sograb_ros.runs.rig import Rig
+from sograb_ros.settings import parse_assignments
+
+Arguments = Mapping[str, str]
+
+_CLOSING_TIME = "120"  # s before a node is killed; the recorder draws its report as it closes
+_BAD_INPUT = 2
+
+
+def benchmark_launch(benchmark: str) -> LaunchDescription:
+    """Describe `<benchmark>_benchmark.launch.py`."""
+    return _description(
+        partial(_benchmark_nodes, benchmark),
+        _argument("rig", "sim", "A rig file, or the name of a shipped one"),
+        _argument("plan", f"{benchmark}_demo", "A plan file, or the name of a shipped one"),
+        _argument("out", f"results/{benchmark}_demo", "The run folder; an unfinished run resumes"),
+        _switch("rviz", "Open the dashboard in RViz 2"),
+        _switch("dry_run", "Check and show every path; start no device"),
+        _argument("set", "", "Settings to change, such as 'plan.repeats=3 rig.arm.speed=0.1'"),
+        _argument("side", "all", "This machine's nodes", choices=["all", "robot", "vision"]),
+        _argument("address", "", "With two machines: this one's IPv4 address"),
+        _argument("peer", "", "With two machines: the other one's IPv4 address"),
+    )
+
+
+def replay_launch() -> LaunchDescription:
+    """Describe `replay.launch.py`."""
+    return _description(
+        _replay_nodes,
+        _argument("source", None, "A run folder, a trial's bag, or another program's bag"),
+        _argument("out", "results/replay", "A new run folder"),
+        _argument("nodes", "", "Run these and those after them, such as 'fusion'; empty: all"),
+        _switch("rviz", "Open the dashboard in RViz 2"),
+        _argument("set", "", "Such as 'settings.dcd.alpha=0.1' or 'bag.before=1 bag.after=2'"),
+    )
+
+
+def _benchmark_nodes(benchmark: str, given: Arguments) -> list[Any]:
+    side, rviz, dry_run = given["side"], given["rviz"] == "true", given["dry_run"] == "true"
+    assignments = shlex.split(given["set"])
+    session = Session.prepare(
+        given["plan"], given["rig"], Path(given["out"]), assignments, dry_run, dashboard=rviz
+    )
+    if session.job.plan.benchmark != benchmark:
+        raise InputError(f"{given['plan']} is for {session.job.plan.benchmark}_benchmark.launch.py")
+    if given["address"] or given["peer"] or (side != "all" and session.job.simulated):
+        network.bridge(given["address"], given["peer"])
+    elif side == "all":
+        session.join_network()
+    actions = [
+        _node(entry.name, entry.executable, session.parameters(entry), entry.name == RUNNER)
+        for entry in session.entries
+        if side in ("all", entry.side)
+    ]
+    if side != "robot":
+        actions.append(LogInfo(msg=session.operating_hint()))
+    if side != "vision" and not dry_run:
+        actions += franka_actions(session.job.rig)
+    return [*actions, *([_rviz(session.job.rig)] if rviz and side != "robot" else [])]
+
+
+def _replay_nodes(given: Arguments) -> list[Any]:
+    nodes, assignments = given["nodes"].replace(",", " ").split(), shlex.split(given["set"])
+    source, rviz = Path(given["source"]).expanduser(), given["rviz"] == "true"
+    replay = Replay.prepare(source, nodes, parse_assignments(assignments), rviz)
+    network.isolate()
+    out = Path(given["out"]).expanduser()
+    values = {"source": str(source), "out": str(out), "nodes": nodes, "set": assignments}
+    player = {name: value for name, value in values.items() if value} | {"dashboard": rviz}
+    return [
+        *(_node(name, *node, leads=False) for name, node in replay.node_parameters().items()),
+        _node("player", "player", player, leads=True),
+        *([_rviz(replay.recording.rig)] if rviz else []),
+    ]
+
+
+def _description(nodes: Callable[[Arguments], list[Any]], *arguments: Any) -> LaunchDescription:
+    start = OpaqueFunction(function=lambda context: nodes(context.launch_configurations))
+    return LaunchDescription([*arguments, start])
+
+
+def _argument(name: str, default: str | None, description: str, **options: Any) -> Any:
+    return DeclareLaunchArgument(name, default_value=default, description=description, **options)
+
+
+def _switch(name: str, description: str) -> Any:
+    return _argument(name, "false", description, choices=["true", "false"])
+
+
+def _node(name: str, executable: str, parameters: Mapping[str, Any], leads: bool) -> Any:
+    def on_exit(event: Any, context: Any) -> Any:
+        # Any other death is the runner's to report, so that an operator can mend it and go on.
+        if context.is_shutdown or not (leads or event.returncode == _BAD_INPUT):
+            return None
+        stop = Shutdown(reason=f"{name} has ended")
+        return [stop, OpaqueFunction(function=partial(_fail, name))] if event.returncode else stop
+
+    # Untyped, launch_ros would read each text as YAML.
+    types = {str: str, bool: bool, list: list[str]}
+    typed = {k: ParameterValue(v, value_type=types[type(v)]) for k, v in parameters.items()}
+    return Node(
+        package="sograb_ros",
+        executable=executable,
+        name=name,
+        parameters=[typed],
+        output="screen",
+        sigterm_timeout=_CLOSING_TIME,
+        on_exit=on_exit,
+    )
+
+
+def _fail(name: str, _: Any) -> None:
+    """Give `ros2 launch` a failing exit status, which only an exception does."""
+    raise SograbError(f"{name} failed; its message is above")
+
+
+def _rviz(rig: Rig) -> Any:
+    return Node(package="rviz2", executable="rviz2", arguments=rviz_arguments(rig))

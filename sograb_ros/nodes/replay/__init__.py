@@ -1,0 +1,1 @@
+"""Run processing nodes against recorded bags."""

@@ -1,0 +1,163 @@
+"""Plays recorded trials to the processing nodes, and writes their results as a new run."""
+
+import json
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rclpy.duration import Duration
+from rclpy.serialization import deserialize_message, serialize_message
+
+from sograb_ros.errors import InputError, SograbError, TrialError
+from sograb_ros.msg import RunResults, RunStatus, TrialTag
+from sograb_ros.nodes.commander import Commander
+from sograb_ros.nodes.replay.choice import Replay
+from sograb_ros.nodes.topics import RESULTS, STATUS, TRIAL, TRIAL_FAULT, Topic, frames_of
+from sograb_ros.nodes.wiring import wiring_of
+from sograb_ros.runs.bags import BagWriter, Record
+from sograb_ros.runs.writer import RunWriter
+
+_BURST = 200  # messages sent before waiting for the subscribers to acknowledge them
+
+
+class Player(Commander):
+    """Sends a trial as fast as it is taken, and the next only once its result is in."""
+
+    default_name = "player"
+    options: ClassVar[Mapping[str, Any]] = {
+        "source": "",
+        "out": "",
+        "nodes": (),
+        "dashboard": False,
+    }
+    setting_groups = ("settings", "bag")
+
+    def setup(self) -> None:
+        """Open the recording and the new run folder."""
+        super().setup()
+        if not (self.option("source") and self.option("out")):
+            raise InputError("the player needs the parameters source and out")
+        source, out = Path(self.option("source")), Path(self.option("out"))
+        nodes, dashboard = self.option("nodes"), self.option("dashboard")
+        self.replay = Replay.prepare(source, nodes, self.overrides, dashboard)
+        self.failed: dict[str, SograbError] = {}
+        recording = self.replay.recording
+        self._wiring = wiring_of(recording.manifest["benchmark"])
+        cameras = map(frames_of, recording.cameras)
+        self._topics = {t.name: t for t in (*self._wiring.tagged, *self._wiring.streams, *cameras)}
+        kinds = self.replay.processors.values()
+        self._made = {TRIAL_FAULT, *(topic for kind in kinds for topic in kind.outputs)}
+        self._tag, self._heard = TrialTag(), list[Record]()
+        for topic in (STATUS, RESULTS, *self._topics.values()):
+            if topic in self._made:
+                self.subscribe(topic, lambda data, t=topic: self._on_output(t, data), raw=True)
+            else:
+                self.advertise(topic)
+        settings = self.replay.settings.model_dump(mode="json")
+        manifest = recording.manifest | {"source": str(source.resolve()), "settings": settings}
+        self.writer = RunWriter(out, manifest)
+
+    def start(self) -> None:
+        """Play on the worker."""
+        self.on_worker(self._run)
+
+    def _run(self) -> None:
+        try:
+            with self.writer:
+                self._play_all()
+        except Exception as error:
+            self.failure = (
+                error if isinstance(error, InputError) else SograbError(self.explain(error))
+            )
+        self.finished.set()
+
+    def _play_all(self) -> None:
+        dashboard = ["dashboard"] if self.replay.dashboard else []
+        self.await_ready([*self.replay.processors, *dashboard], self.rig.timeouts.startup)
+        for trial, read in self.replay.recording.trials.items():
+            self._show("running", trial)
+            try:
+                self._play(read())
+            except (InputError, TrialError) as error:
+                self.failed[trial] = error
+        self.writer.write_report()
+        self._show("finished")
+        if self.failed:
+            trial, cause = next(iter(self.failed.items()))
+            kind = InputError if isinstance(cause, InputError) else SograbError
+            raise kind(f"{len(self.failed)} trial(s) got no result; {trial}: {cause}")
+
+    def _play(self, recorded: list[Record]) -> None:
+        starts = [record for record in recorded if record.topic == TRIAL.name]
+        if len(starts) != 1:
+            raise InputError(f"its bag has {len(starts)} messages on /trial, not one")
+        trial = deserialize_message(starts[0].data, TRIAL.type)
+        trial.settings_json = self.replay.settings.model_dump_json()
+        played = [starts[0]._replace(data=serialize_message(trial))]
+        skipped = {TRIAL.name, *(topic.name for topic in self._made)}
+        played += [r for r in recorded if r.topic in self._topics and r.topic not in skipped]
+
+        self._tag, self._heard = trial.tag, []
+        self._send(played)
+        name = self._wiring.result.name
+
+        def result() -> Record | None:
+            for record in [*self._heard, *played]:
+                if record.topic == TRIAL_FAULT.name:
+                    fault = record.decode()
+                    raise TrialError(f"{fault.node}: {fault.message}")
+                if record.topic == name:
+                    return record
+            return None
+
+        found = self.wait(result, self.rig.timeouts.processing, f"nothing came on {name}")
+        self._file(trial, deserialize_message(found.data, self._wiring.result.type), played)
+
+    def _send(self, records: list[Record]) -> None:
+        patience = Duration(seconds=self.rig.timeouts.processing)
+        for number, record in enumerate(records, 1):
+            self.check_interrupt()
+            publisher = self.advertise(self._topics[record.topic])
+            publisher.publish(record.data)
+            if number % _BURST == 0:
+                publisher.wait_for_all_acked(patience)
+
+    def _file(self, trial: Any, result: Any, played: list[Record]) -> None:
+        name, run = trial.tag.trial, self.replay.recording.run
+        bag = BagWriter(self.writer.incoming(name))
+        end = max(record.time for record in played) or time.time_ns()
+        for record in [*played, *self._heard]:
+            bag.write(record._replace(time=record.time or end), self._topics[record.topic].depth)
+        bag.close()
+        self.writer.commit(self._wiring.row(trial, result, []), self._wiring.files(result))
+        for correction in run.corrections(name)[-1:] if run else ():
+            values = correction["values"]
+            self.writer.correct(name, values["outcome"], values["t_dropped"] or 0.0)
+        rows = json.dumps(list(self.writer.rows.values()))
+        self.advertise(RESULTS).publish(RunResults(rows_json=rows))
+
+    def _show(self, state: str, trial: str = "") -> None:
+        recording, done = self.replay.recording, len(self.writer.rows)
+        status = RunStatus(
+            header=self.header(),
+            benchmark=recording.manifest["benchmark"],
+            simulated=recording.manifest["simulated"],
+            state=state,
+            step="replay",
+            trial=trial,
+            labels_json="{}",
+            number=done + len(self.failed) + bool(trial),
+            total=len(recording.trials),
+            done=done,
+            time_left=float("nan"),
+        )
+        self.advertise(STATUS).publish(status)
+
+    def _on_output(self, topic: Topic, data: bytes) -> None:
+        if deserialize_message(data[:4096], TrialTag) == self._tag:
+            self._heard.append(Record(topic.name, topic.type_name, 0, data))
+            self.notify()
+
+
+NODE = Player

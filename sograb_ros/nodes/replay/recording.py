@@ -1,0 +1,93 @@
+"""What a replay plays: the trials of a run folder, of one trial's bag, or of another bag."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sograb_ros.errors import InputError
+from sograb_ros.nodes.replay.foreign import ForeignBag, ForeignSettings
+from sograb_ros.nodes.topics import TRIAL
+from sograb_ros.runs.bags import Record, bag_topics, read_bag
+from sograb_ros.runs.benchmarks import BENCHMARKS, overrides_of
+from sograb_ros.runs.folder import MANIFEST, Run
+from sograb_ros.runs.grasp_bags import FRAME_SUFFIX
+from sograb_ros.runs.rig import Rig
+from sograb_ros.settings import parse_settings
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Trials to play. Each is read only when its turn comes."""
+
+    manifest: dict[str, Any]  # for the run folder of the replay
+    cameras: tuple[str, ...]
+    trials: Mapping[str, Callable[[], list[Record]]]
+    run: Run | None = None  # holds the operator's corrections
+
+    @property
+    def rig(self) -> Rig:
+        """The rig that recorded it, or the default one if that is not known."""
+        return parse_settings(Rig, self.manifest["rig"], MANIFEST)
+
+
+def open_recording(source: Path, overrides: Mapping[str, Any]) -> Recording:
+    """Open `source`. The overrides under `bag` describe a bag that another program recorded."""
+    described = overrides_of("bag", overrides)
+    if (source / MANIFEST).exists():
+        run = Run.open(source)
+        recording = _of_run(run, run.trials())
+    elif (source.resolve().parent.parent / MANIFEST).exists() and source.parent.name == "trials":
+        recording = _of_run(Run.open(source.parent.parent), [source.name])
+    elif bag_topics(source).get(TRIAL.name) == TRIAL.type_name:
+        recording = _of_own_bag(source)
+    else:
+        return _of_foreign_bag(
+            ForeignBag(source, parse_settings(ForeignSettings, described, "bag"))
+        )
+    if described:
+        raise InputError(f"{source} names its own captures, so {next(iter(described))} is not used")
+    return recording
+
+
+def _read(bag: Path) -> list[Record]:
+    return list(read_bag(bag))
+
+
+def _of_run(run: Run, trials: list[str]) -> Recording:
+    job = run.job()
+    if not trials:
+        raise InputError(f"{run.path} has no finished trial")
+    bags = {trial: run.trial_folder(trial) for trial in trials}
+    cameras = job.plan.cameras(job.rig) if job else _cameras_in(bags[trials[0]])
+    return Recording(
+        run.manifest, cameras, {t: partial(_read, bag) for t, bag in bags.items()}, run
+    )
+
+
+def _of_own_bag(bag: Path) -> Recording:
+    trials = [record.decode() for record in read_bag(bag, [TRIAL.name])]
+    if len(trials) != 1:
+        raise InputError(f"{bag} holds {len(trials)} trials; replay the run folder instead")
+    (trial,) = trials
+    if trial.benchmark not in BENCHMARKS:
+        raise InputError(f"{bag}: this release has no benchmark {trial.benchmark!r:.60}")
+    manifest = _manifest(trial.benchmark, trial.simulated, json.loads(trial.settings_json))
+    return Recording(manifest, _cameras_in(bag), {trial.tag.trial: partial(_read, bag)})
+
+
+def _of_foreign_bag(bag: ForeignBag) -> Recording:
+    trials = {trial: partial(bag.records, trial) for trial in bag.trials}
+    return Recording(_manifest("grasp", False, {}), tuple(bag.cameras.values()), trials)
+
+
+def _manifest(benchmark: str, simulated: bool, settings: Any) -> dict[str, Any]:
+    known = {"benchmark": benchmark, "simulated": bool(simulated), "settings": settings}
+    return known | {"plan": None, "rig": None}
+
+
+def _cameras_in(bag: Path) -> tuple[str, ...]:
+    topics = bag_topics(bag)
+    return tuple(name.removesuffix(FRAME_SUFFIX) for name in topics if name.endswith(FRAME_SUFFIX))

@@ -1,0 +1,107 @@
+import codecs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_SETTINGS_BYTES
+from sograb_ros.paths import safe_name
+from sograb_ros.runs.benchmarks import load_plan
+from sograb_ros.settings import parse_assignments
+
+CLEAN = """\
+benchmark: grasp
+objects:
+  - name: O1
+    seed: 1
+hardnesses: [40, 60]
+grippers: [FR]
+order: shuffled
+motion:
+  force: 0.5
+  grasp_height: 0.02
+"""
+
+
+def load(tmp_path, content, overrides=None):
+    file = tmp_path / "plan.yaml"
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_plan(file, overrides)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        codecs.BOM_UTF8 + CLEAN.encode(),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "  \n\n"),
+        CLEAN.replace("0.5", "0,5"),
+        CLEAN.replace("0.5", "5e-1"),
+        CLEAN.replace("[40, 60]", "[40A, 60 a]"),
+        CLEAN.replace("[40, 60]", "[40; 60]"),
+        CLEAN.replace("[FR]", "FR"),
+        CLEAN.replace("motion", "MOTION").replace("grasp_height", "Grasp Height"),
+        CLEAN.replace("shuffled", "Shuffled").replace("benchmark: grasp", "Benchmark : GRASP"),
+        "Our plan for May\n\n" + CLEAN,
+    ],
+)
+def test_a_plan_as_typed_equals_the_clean_one(tmp_path, content):
+    assert load(tmp_path, content) == load(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("force", "forse"), "motion: unknown setting 'forse'; did you mean force"),
+        (CLEAN.replace("0.5", "-1"), "motion.force: Input should be greater than 0, not -1"),
+        (CLEAN.replace("0.5", ".nan"), "motion.force"),
+        (CLEAN.replace("0.5", "1,500"), "1,500 is ambiguous"),
+        (CLEAN + "Order: listed\n", "line 11: 'Order' is set twice"),
+        (CLEAN.replace("[40, 60]", "[40, 40]"), "listed twice"),
+        (CLEAN + "repeats: 20000\n", "limit of 20,000 trials"),
+        (CLEAN.replace("benchmark: grasp", "benchmark: jelly"), "choose from grasp, cloth, foam"),
+        ("repeats 3\n" + CLEAN, "line 2"),
+        (CLEAN + "seed: [1\n", "line 12"),
+        ("", "key: value"),
+        (b"\xff\xfa\x00", "not UTF-8"),
+        ("a: &a [*a]", "not UTF-8 YAML|limit"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "limit",
+        ),
+        pytest.param("#" * (MAX_SETTINGS_BYTES + 1), "larger than the limit", id="huge"),
+    ],
+)
+def test_a_bad_plan_names_the_file_and_the_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause) as raised:
+        load(tmp_path, content)
+    assert "plan.yaml" in str(raised.value)
+    assert "\n" not in str(raised.value)
+
+
+def test_flags_fill_the_same_settings(tmp_path):
+    overrides = parse_assignments(["Motion.force=2", "grippers=[F4, F6]"])
+    plan = load(tmp_path, CLEAN, overrides)
+    assert (plan.motion.force, plan.motion.grasp_height, plan.grippers) == (2, 0.02, ("F4", "F6"))
+
+
+@given(
+    st.integers(0, len(CLEAN)), st.integers(0, 8), st.text(":-[]{},;&*!|#'\" \n\t0aé", max_size=6)
+)
+def test_a_mangled_plan_loads_or_is_refused_cleanly(tmp_path_factory, at, cut, junk):
+    try:
+        plan = load(tmp_path_factory.getbasetemp(), CLEAN[:at] + junk + CLEAN[at + cut :])
+    except InputError as error:
+        assert "plan.yaml" in str(error)
+    else:
+        assert plan.trials()
+
+
+@given(st.text())
+def test_a_safe_name_is_one_plain_path_component(text):
+    name = safe_name(text)
+    assert name.replace("-", "").isalnum()
+    assert name.isascii()
