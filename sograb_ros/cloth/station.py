@@ -13,15 +13,19 @@ class ClothStation(Settings):
     """Where the cloth lies and what handles it. Metres, in the arm's base frame."""
 
     camera: str = "camera_overhead"
-    centre: tuple[float, float] = (0.5, 0.0)  # where the operator lays the cloth
+    centre: tuple[float, float] = (0.55, 0.0)  # where the operator lays the cloth
     # The rectangle of table that is measured. A lifted cloth must appear inside it too.
-    low: tuple[float, float] = (0.12, -0.40)
-    high: tuple[float, float] = (0.78, 0.26)
-    cell: float = Field(0.0015, ge=0.0002, le=0.01)  # the side of one pixel of the top view
+    low: tuple[float, float] = (0.12, -0.42)
+    high: tuple[float, float] = (0.78, 0.24)
+    cell: float = Field(default=0.0015, ge=0.0002, le=0.01)  # the side of one pixel of the top view
     park: tuple[float, ...] = ()  # rad, joints that clear the camera's view; empty means home
-    tool_offset: float = Field(0.08, gt=0, le=0.3)  # from the hand's TCP to the finger tool's tip
-    tool_radius: float = Field(0.008, gt=0, le=0.05)
-    press_height: float = Field(0.001, ge=0, le=0.02)  # the tool's tip above the table, pressing
+    tool_offset: float = Field(
+        default=0.08, gt=0, le=0.3
+    )  # from the hand's TCP to the finger tool's tip
+    tool_radius: float = Field(default=0.008, gt=0, le=0.05)
+    press_height: float = Field(
+        default=0.001, ge=0, le=0.02
+    )  # the tool's tip above the table, pressing
 
     @model_validator(mode="after")
     def _holds_the_cloth(self) -> Self:

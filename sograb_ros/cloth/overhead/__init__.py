@@ -1,0 +1,1 @@
+"""Cloth measured on the rig, from an overhead depth camera."""

@@ -1,0 +1,115 @@
+"""How a top view differs from a reference one, against the noise that both show."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from sograb_ros.cloth.overhead.top_view import TopView
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array
+
+_SIGMAS = 5.0  # noise passes this in about one cell of three million
+_MIN_RISE = 0.0002  # m; a camera drifts this much between frames
+_MIN_CONTRAST = 10.0  # of 255
+_BLACK_LEVEL = 10.0  # of 255; keeps the ratio of two dark pixels finite
+_DEPTH_GAP = 2.5  # cells of missing depth that are bridged
+_SHADOW_LIGHT = (0.3, 1.0)  # share of the light that is left in a shadow
+_SHADOW_TINT = 0.15  # spread between the channels' log ratios
+
+
+@dataclass(frozen=True)
+class Change:
+    """Per-cell differences. Each array has the top view's rows and columns."""
+
+    rise: Array  # m above the reference; NaN where there is no depth
+    rise_limit: float  # m, the least rise that stands clear of the noise
+    recoloured: Array  # bool
+    shaded: Array  # bool, the reference's own colour, darker
+    clarity: Array  # the stronger of rise and contrast, over its limit
+
+    @property
+    def raised(self) -> Array:
+        """Where something lies on the reference, by depth alone."""
+        return np.asarray(self.rise > self.rise_limit)
+
+    @property
+    def changed(self) -> Array:
+        """Where depth or colour differs."""
+        return np.asarray(self.raised | self.recoloured)
+
+
+def find_change(reference: TopView, view: TopView) -> Change:
+    """Compare two top views, allowing for a change of exposure and a drift in depth."""
+    if reference.heights.shape != view.heights.shape or reference.cell != view.cell:
+        raise InputError("the captures of one trial cover different parts of the table")
+    seen = reference.in_frame & view.in_frame
+
+    # A dark table may return no depth; it is at z = 0.
+    rise = smooth_heights(view) - np.nan_to_num(smooth_heights(reference))
+    drift, noise = _background(rise, seen)
+    rise -= drift
+    rise_limit = max(_SIGMAS * noise, _MIN_RISE)
+
+    colours, expected = (
+        cv2.GaussianBlur(each.colours.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL
+        for each in (view, reference)
+    )
+    for channel in range(3):
+        gain, _ = _background(np.log(colours[..., channel] / expected[..., channel]), seen)
+        expected[..., channel] *= np.exp(gain)
+    contrast = np.abs(colours - expected).max(axis=-1) * seen
+    contrast_limit = max(_SIGMAS * _spread(contrast[_rim(seen)]), _MIN_CONTRAST)
+    # A blurred edge lies where the contrast is half of that beside it.
+    halfway = cv2.dilate(contrast, np.ones((5, 5), np.uint8)) / 2
+    recoloured = contrast > contrast_limit
+    recoloured &= (contrast > halfway) | ndimage.binary_erosion(recoloured, iterations=2)
+
+    light = np.log(colours / expected)
+    low, high = np.log(_SHADOW_LIGHT)
+    shaded = (light.min(axis=-1) > low) & (light.max(axis=-1) < high)
+    shaded &= np.ptp(light, axis=-1) < _SHADOW_TINT
+    clarity = np.fmax(rise / rise_limit, contrast / contrast_limit)
+    return Change(rise, rise_limit, recoloured, shaded, clarity)
+
+
+def smooth_heights(view: TopView) -> Array:
+    """Return heights with small gaps bridged and noise reduced, keeping edges sharp."""
+    missing = np.isnan(view.heights)
+    if missing.all():
+        return view.heights.copy()
+    distance, nearest = ndimage.distance_transform_edt(missing, return_indices=True)
+    heights = cv2.medianBlur(view.heights[nearest[0], nearest[1]], 5)
+    return np.where(distance > _DEPTH_GAP, np.float32("nan"), heights)
+
+
+def _rim(seen: Array) -> Array:
+    """Return the band round the edge of the view, which is mostly bare table."""
+    width = 2 * (min(seen.shape) // 16) + 1
+    return np.asarray(seen & ~ndimage.minimum_filter(seen, width, mode="constant"))
+
+
+def _spread(residuals: Array) -> float:
+    """Return a standard deviation about zero that outliers do not move."""
+    return float(1.4826 * np.median(np.abs(residuals))) if len(residuals) else 0.0
+
+
+def _background(values: Array, seen: Array) -> tuple[Array, float]:
+    """Return the quadratic surface that the bare table follows, and the noise about it."""
+    x = np.linspace(-1, 1, values.shape[0], dtype=np.float32)[:, None]
+    y = np.linspace(-1, 1, values.shape[1], dtype=np.float32)[None]
+    terms = np.broadcast_arrays(np.float32(1), x, y, x * x, x * y, y * y)
+    usable = (seen & np.isfinite(values))[::4, ::4]
+    sample = values[::4, ::4][usable]
+    basis = np.column_stack([term[::4, ::4][usable] for term in terms])
+    table = _rim(seen)[::4, ::4][usable]
+    if np.count_nonzero(table) < 10 * len(terms):
+        return np.zeros_like(values), 0.001  # too little table to tell: a poor camera's noise
+
+    residuals = sample - np.median(sample[table])
+    for _ in range(4):
+        table = np.abs(residuals) <= 3 * _spread(residuals[table]) + 1e-7
+        weights = np.linalg.lstsq(basis[table], sample[table], rcond=None)[0]
+        residuals = sample - basis @ weights
+    return np.tensordot(weights, terms, 1), _spread(residuals[table])

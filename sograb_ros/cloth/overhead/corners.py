@@ -1,0 +1,55 @@
+"""Four corners from the mask of a flat cloth."""
+
+import cv2
+import numpy as np
+
+from sograb_ros.cloth.overhead import regions
+from sograb_ros.cloth.overhead.top_view import TopView
+from sograb_ros.cloth.primitives.outline import Outline
+from sograb_ros.geometry import Array
+
+_RECTANGULAR = 0.92  # overlap over union of the cloth and its four edges
+
+
+def find_outline(mask: Array, view: TopView) -> Outline:
+    """Fit a line to each edge of `mask`, so that a curled or rounded corner does not matter."""
+    cells = regions.boundary(mask)
+    points = cells[:, ::-1].astype(float)
+    box = _in_order(cv2.boxPoints(cv2.minAreaRect(cells))[:, ::-1].astype(float))
+    lines = [_edge(points, start, end) for start, end in zip(box, np.roll(box, -1, 0), strict=True)]
+    crossings = np.cross(np.roll(lines, 1, axis=0), lines)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        corners = crossings[:, :2] / crossings[:, 2:]
+    if not (np.abs(corners - box) < 0.25 * np.ptp(box, axis=0).min()).all():
+        corners = box  # a shape with no four straight edges
+    return Outline(view.origin + corners * view.cell)
+
+
+def outline_doubts(outline: Outline, mask: Array, view: TopView) -> list[str]:
+    """Warn of a cloth whose contact points mean little, because it has no four straight edges."""
+    fitted = regions.filled(view.pixels(np.pad(outline.corners, ((0, 0), (0, 1)))), mask.shape)
+    if view.area(fitted & mask) < _RECTANGULAR * view.area(regions.solid(mask) | fitted):
+        return ["the cloth's outline is not a rectangle"]
+    return []
+
+
+def _in_order(box: Array) -> Array:
+    offsets = box - box.mean(axis=0)
+    clockwise = box[np.argsort(-np.arctan2(offsets[:, 1], offsets[:, 0]))]
+    return np.roll(clockwise, -clockwise.sum(axis=1).argmin(), axis=0)
+
+
+def _edge(points: Array, start: Array, end: Array) -> Array:
+    """Return the homogeneous line through the boundary cells along one side of a box."""
+    length = np.linalg.norm(end - start)
+    along = (end - start) / length
+    outward = np.array([-along[1], along[0]])
+    position, offset = (points - start) @ along / length, (points - start) @ outward
+    near = (np.abs(position - 0.5) < 0.35) & (offset > np.min(offset) / 4)
+    if np.count_nonzero(near) < 5:
+        return np.append(outward, -outward @ start)
+    fit = cv2.fitLine(points[near].astype(np.float32), cv2.DIST_HUBER, 0, 0.01, 0.01)
+    dx, dy, x, y = fit.ravel().astype(float)
+    normal = np.array([-dy, dx]) * np.sign(outward @ [-dy, dx])
+    # The true edge lies half a cell beyond the centres of the last cells.
+    return np.append(normal, -normal @ [x, y] - 0.5 * np.abs(normal).max())

@@ -1,0 +1,110 @@
+"""The cloth in a top view, from depth and a picture of the empty table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from sograb_ros.cloth.overhead import regions
+from sograb_ros.cloth.overhead.change import Change, find_change
+from sograb_ros.cloth.overhead.top_view import TopView
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array
+
+_MIN_FLAT_AREA = 25e-4  # m², a 5 cm square
+_MIN_MOVED_SHARE = 0.02  # of the flat area; a hanging cloth keeps several times this
+_STRAY_SHARE = 0.1  # of the cloth's area
+_FAINT = 1.5  # times the detection limit
+_FLATNESS = 0.008  # m above the cloth's usual height
+_PALETTE_STEP = 8  # of 255
+
+
+@dataclass(frozen=True)
+class FlatCloth:
+    """The cloth as the operator laid it out."""
+
+    mask: Array
+    thickness: float | None  # m; None where the depth is too noisy to show it
+    colours: Array  # (n, 3) RGB, from inside it
+    warnings: tuple[str, ...]
+
+    def resembles(self, colours: Array, shades: tuple[float, ...] = (1.0,)) -> Array:
+        """Return which `colours` the cloth has, under any of the `shades` of light."""
+        palette = np.zeros((256 // _PALETTE_STEP,) * 3, bool)
+        for shade in shades:
+            bins = (self.colours * shade).clip(0, 255).astype(int) // _PALETTE_STEP
+            palette[tuple(bins.T)] = True
+        palette = ndimage.maximum_filter(palette, 3)
+        return np.asarray(palette[tuple(np.moveaxis(colours // _PALETTE_STEP, -1, 0))])
+
+
+def find_flat_cloth(empty: TopView, view: TopView) -> FlatCloth:
+    """Find a flat cloth, with the arm out of view. Depth or colour is enough."""
+    change = find_change(empty, view)
+    candidates = regions.despeckled(change.changed)
+    found = regions.largest(candidates)
+    thick = np.count_nonzero(found & change.raised) > 0.6 * np.count_nonzero(found)
+    if thick:
+        candidates = regions.despeckled(change.changed & ~_level(change, change.rise_limit / 2))
+    mask = regions.solid(regions.largest(candidates))
+    _require_whole(mask, view, _MIN_FLAT_AREA)
+
+    inside = mask & ~regions.grown(~mask, 2)
+    rise = change.rise[inside & np.isfinite(change.rise)]
+    warnings = _doubts(mask, candidates, change)
+    if len(rise) and np.percentile(rise, 98) - np.median(rise) > _FLATNESS + change.rise_limit:
+        warnings.append("the cloth does not lie flat")
+    thickness = float(np.median(rise)) if thick and len(rise) else None
+    return FlatCloth(mask, thickness, view.colours[inside], tuple(warnings))
+
+
+def find_moved_cloth(
+    flat: FlatCloth, view: TopView, change: Change, hidden: Array
+) -> tuple[Array, list[str]]:
+    """Return the cloth that shows after a primitive, outside `hidden`, and any doubts."""
+    alike = flat.resembles(view.colours, shades=(0.7, 0.85, 1.0))
+    if flat.thickness is not None:
+        shadows = _level(change, flat.thickness / 2) & (change.shaded | ~alike)
+        unsure = np.zeros_like(shadows)
+    else:
+        shadowy = change.shaded & ~change.raised
+        unsure = shadowy & flat.resembles(view.colours)
+        shadows = shadowy & ~unsure
+    changed = change.changed & ~shadows & ~hidden
+    candidates = regions.despeckled(changed)
+    # The arm may cut the cloth in two. Parts beside it count if they have the cloth's colours.
+    beside_arm = regions.despeckled(candidates & alike) & regions.grown(hidden, 2)
+    threads = changed & alike  # cloth that is seen edge on
+    mask = regions.touching(candidates | threads, regions.largest(candidates) | beside_arm)
+    mask = regions.solid(mask)
+    mask &= ~hidden
+    _require_whole(mask, view, _MIN_MOVED_SHARE * view.area(flat.mask))
+
+    warnings = _doubts(mask, candidates, change)
+    if hidden.any() and view.area(mask & unsure) > _STRAY_SHARE * view.area(mask):
+        warnings.append("the cloth looks like a shadow on this table; use a table of another hue")
+    return mask, warnings
+
+
+def _level(change: Change, height: float) -> Array:
+    """Return where depth shows bare table, whatever the colour says."""
+    return np.asarray(change.rise < height)
+
+
+def _require_whole(mask: Array, view: TopView, min_area: float) -> None:
+    if view.area(mask) < min_area:
+        raise InputError("no cloth in view: nothing differs enough from the empty table")
+    if (mask & ~ndimage.binary_erosion(view.in_frame, iterations=2)).any():
+        raise InputError(
+            "the cloth is cut by the frame: keep it inside the camera's view, "
+            "and between the rig's cloth.low and cloth.high"
+        )
+
+
+def _doubts(mask: Array, candidates: Array, change: Change) -> list[str]:
+    warnings = []
+    if np.count_nonzero(candidates & ~mask) > _STRAY_SHARE * np.count_nonzero(mask):
+        warnings.append("something other than the cloth differs from the empty table")
+    if np.percentile(change.clarity[mask], 25) < _FAINT:
+        warnings.append("the cloth barely differs from the table in height or colour")
+    return warnings

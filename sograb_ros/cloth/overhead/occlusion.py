@@ -1,0 +1,64 @@
+"""What stands between the camera and the cloth: the arm that holds it, and the weight."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sograb_ros.cloth.overhead import regions
+from sograb_ros.cloth.overhead.change import Change, find_change, smooth_heights
+from sograb_ros.cloth.overhead.masks import FlatCloth
+from sograb_ros.cloth.overhead.top_view import TopView
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, Vector
+
+_BASE_RADIUS = 0.2  # m round the first joint, which the arm's shoulder fills
+_FRINGE = 2  # cells; a camera mixes near and far along an edge
+_MIN_WEIGHT_HEIGHT = 0.005  # m
+_MIN_WEIGHT_AREA = 4e-4  # m²
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Where the arm holds the cloth, pointing down."""
+
+    tip: Vector
+    ceiling: float  # m; all above it is the arm, since cloth does not rise over what holds it
+    radius: float  # m of the fingers or the tool, between the tip and the ceiling
+
+
+def find_arm(view: TopView, change: Change, flat: FlatCloth, hold: Hold) -> Array:
+    """Return the cells that the arm covers. No model of it is needed, so cables count too."""
+    arm = smooth_heights(view) > hold.ceiling
+    arm |= change.raised & (np.linalg.norm(view.points(), axis=-1) < _BASE_RADIUS)
+    arm = regions.despeckled(arm)
+
+    ends = np.rint(view.pixels([hold.tip, (*hold.tip[:2], hold.ceiling)])).astype(int)
+    shaft = np.zeros(arm.shape, np.uint8)
+    width = max(1, round(2 * hold.radius / view.cell))
+    cv2.line(shaft, tuple(ends[0].tolist()), tuple(ends[1].tolist()), 1, width)
+    arm |= shaft.view(bool)
+
+    # Black or shiny parts of the arm return no depth, and neither does its projector's shadow.
+    alike = flat.resembles(view.colours, shades=(0.55, 0.7, 0.85, 1.0))
+    blind = np.isnan(view.heights) & change.recoloured & ~alike
+    return regions.grown(regions.touching(arm | blind, arm), _FRINGE)
+
+
+def cloth_behind(arm: Array, visible: Array, view: TopView, hold: Hold) -> Array:
+    """Return the cloth that the arm hides, as straight edges from where it vanishes to the tip."""
+    vanishing = np.argwhere(visible & regions.grown(arm, 3))[:, ::-1]
+    grip = np.add(hold.tip, hold.radius * np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]))
+    corners = np.vstack([vanishing, view.pixels(grip)]).astype(np.float32)
+    return np.asarray(arm & regions.filled(cv2.convexHull(corners)[:, 0], arm.shape))
+
+
+def find_weight(before: TopView, weighted: TopView, flat: FlatCloth) -> Array:
+    """Return the cells that the weight covers, from the cloth seen without it and with it."""
+    change = find_change(before, weighted)
+    tall = change.rise > max(_MIN_WEIGHT_HEIGHT, change.rise_limit)
+    shiny = np.isnan(weighted.heights) & change.recoloured
+    weight = regions.touching(regions.despeckled(tall | shiny), flat.mask)
+    if before.area(weight) < _MIN_WEIGHT_AREA:
+        raise InputError("no weight is in view on the cloth")
+    return regions.grown(regions.solid(weight), _FRINGE)

@@ -1,0 +1,96 @@
+"""The final ratio of one primitive: Af/Ai, or At/Af for a fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sograb_ros.cloth.overhead import regions
+from sograb_ros.cloth.overhead.change import find_change
+from sograb_ros.cloth.overhead.corners import find_outline, outline_doubts
+from sograb_ros.cloth.overhead.fold import FoldModel, find_top_half
+from sograb_ros.cloth.overhead.masks import find_flat_cloth, find_moved_cloth
+from sograb_ros.cloth.overhead.occlusion import Hold, cloth_behind, find_arm, find_weight
+from sograb_ros.cloth.overhead.top_view import TopView
+from sograb_ros.geometry import Array
+
+_MUCH_HIDDEN = 0.35  # of the final area
+_UNMOVED = 0.97  # overlap over union of the cloth before and after
+_UNFOLDED = 0.95  # of the flat area
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a trial's ratio is computed from."""
+
+    empty: TopView
+    before: TopView
+    after: TopView
+    path: Array  # (n, 3), as planned
+    folds: bool = False  # the ratio is At/Af, for a fold from the path's start to its end
+    weighted: TopView | None = None  # the flat cloth under the weight
+    hold: Hold | None = None  # if the arm still holds the cloth in `after`
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A final ratio, with the masks behind it. Areas are in m²."""
+
+    final_ratio: float
+    ideal_ratio: float  # 1, except for a fold whose halves cannot match
+    initial_area: float
+    final_area: float
+    hidden_area: float  # the part of `final_area` that is inferred behind the arm
+    before: Array
+    after: Array
+    masked: Array  # the arm and the weight
+    top: Array | None  # a fold's top half
+    warnings: tuple[str, ...]
+
+
+def measure(evidence: Evidence) -> Measurement:
+    """Segment the cloth before and after, and return its final ratio."""
+    view = evidence.after
+    flat = find_flat_cloth(evidence.empty, evidence.before)
+    warnings = [*flat.warnings, *outline_doubts(find_outline(flat.mask, view), flat.mask, view)]
+
+    change = find_change(evidence.empty, view)
+    arm = weight = behind = np.zeros_like(flat.mask)
+    if evidence.weighted is not None:
+        weight = find_weight(evidence.before, evidence.weighted, flat)
+    if evidence.hold is not None:
+        arm = find_arm(view, change, flat, evidence.hold) & ~weight
+    visible, doubts = find_moved_cloth(flat, view, change, arm | weight)
+    if evidence.hold is not None:
+        behind = cloth_behind(arm, visible, view, evidence.hold)
+    after = regions.solid(visible | behind | (weight & flat.mask))  # the weight keeps it still
+
+    initial_area, final_area = view.area(flat.mask), view.area(after)
+    warnings += doubts
+    if view.area(behind) > _MUCH_HIDDEN * final_area:
+        warnings.append("the arm hides much of the cloth; move the camera further from the arm")
+    if evidence.weighted is None and view.area(after & flat.mask) > _UNMOVED * view.area(
+        after | flat.mask
+    ):
+        warnings.append("the cloth has not moved; it may have slipped")
+
+    ratio, ideal, top = final_area / initial_area, 1.0, None
+    if evidence.folds:
+        model = FoldModel(flat.mask, *view.pixels(evidence.path[[0, -1]] * [1, 1, 0]))
+        if ratio > _UNFOLDED:
+            top, doubts = np.zeros_like(after), ["the cloth did not stay folded"]
+        else:
+            top, doubts = find_top_half(model, flat, after, change)
+        ratio, ideal = view.area(top) / final_area, model.ideal_ratio()
+        warnings += doubts
+    return Measurement(
+        final_ratio=ratio,
+        ideal_ratio=ideal,
+        initial_area=initial_area,
+        final_area=final_area,
+        hidden_area=view.area(behind),
+        before=flat.mask,
+        after=after,
+        masked=arm | weight,
+        top=top,
+        warnings=tuple(dict.fromkeys(warnings)),
+    )

@@ -1,0 +1,48 @@
+"""The corners and edges of a flat cloth, where the primitives make contact."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sograb_ros.geometry import Array
+
+_SQUARE = 1.03  # edges within this ratio count as equally long
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Four corners on the table, as a person who faces the arm sees them.
+
+    The top is the side nearest the arm's base, and the left is towards negative y.
+    """
+
+    corners: Array  # (4, 2): top left, top right, bottom right, bottom left
+
+    @classmethod
+    def rectangle(cls, centre: tuple[float, float], short: float, long: float) -> "Outline":
+        """Return a cloth as the operator is asked to lay it: a short edge towards the arm."""
+        signs = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
+        return cls(np.asarray(centre) + signs * [long / 2, short / 2])
+
+    @property
+    def centre(self) -> Array:
+        """The mean of the corners."""
+        return np.asarray(self.corners.mean(axis=0))
+
+    @property
+    def edge_lengths(self) -> Array:
+        """The top, right, bottom and left edges."""
+        return np.asarray(np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1))
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The short and the long side."""
+        short, long = sorted(self.edge_lengths.reshape(2, 2).mean(axis=0))
+        return float(short), float(long)
+
+    def short_edge_middle(self) -> Array:
+        """Return the middle of the short edge nearer the arm, which then hides the least."""
+        middles = (self.corners + np.roll(self.corners, -1, axis=0)) / 2
+        lengths = np.tile(self.edge_lengths.reshape(2, 2).mean(axis=0), 2)
+        short = middles[lengths <= _SQUARE * lengths.min()]
+        return np.asarray(short[np.linalg.norm(short, axis=1).argmin()])

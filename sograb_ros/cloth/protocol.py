@@ -1,0 +1,191 @@
+"""One trial of a primitive, written against the device interfaces."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from sograb_ros.arm.safety import check_moves
+from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.cloth.moves import expected_stroke, rise_from, round_trip, stroke_moves, stroke_path
+from sograb_ros.cloth.overhead.checks import check_laid_out, check_table
+from sograb_ros.cloth.overhead.corners import find_outline
+from sograb_ros.cloth.overhead.masks import FlatCloth, find_flat_cloth
+from sograb_ros.cloth.overhead.occlusion import Hold, find_weight
+from sograb_ros.cloth.overhead.ratio import Evidence
+from sograb_ros.cloth.overhead.top_view import TopView, top_view
+from sograb_ros.cloth.primitives import PRIMITIVES
+from sograb_ros.cloth.primitives.outline import Outline
+from sograb_ros.cloth.primitives.stroke import PrimitiveSettings, Stroke
+from sograb_ros.cloth.sets import Cloth
+from sograb_ros.cloth.station import ClothStation
+from sograb_ros.devices import Arm, Gripper, Label, Motion, Move, Operator
+from sograb_ros.errors import InputError, TrialError
+from sograb_ros.geometry import Array, View
+
+_ATTEMPTS = 3  # at one task, before the run is told of a fault
+_FINGER_SPEED = 0.03  # m/s
+_RELEASE_WIDTH = 0.03  # m
+_FINGERTIP = 0.012  # m that a Franka Hand's pads reach below its TCP
+_FINGER_RADIUS = 0.015  # m
+_PRESSED_CLOTH_HEIGHT = 0.04  # m that cloth may stand above the tool's tip
+
+T = TypeVar("T")
+
+
+@dataclass
+class ClothBench:
+    """A rig that runs primitives. It remembers what the operator has done between trials."""
+
+    arm: Arm
+    gripper: Gripper
+    operator: Operator
+    capture: Callable[[], View]
+    arm_settings: ArmSettings
+    station: ClothStation
+    settings: PrimitiveSettings
+    show: Callable[[Outline, Array], None] = lambda outline, path: None  # before the arm moves
+
+    _tool_fitted: bool | None = field(default=None, init=False)
+    _empty_table: dict[str, TopView] = field(default_factory=dict, init=False)
+    _way_out: Move | None = field(default=None, init=False)
+
+    def run(self, cloth: Cloth, primitive: str) -> Evidence:
+        """Carry out one primitive, and return what its ratio is computed from."""
+        self.operator.step("park")
+        self._park()
+        self._change_tool(expected_stroke(cloth, primitive, self.station, self.settings).tool)
+        empty = self._see_empty_table(cloth)
+
+        self.operator.step("find the cloth")
+        before, flat, stroke, moves = self._ask_until(
+            lambda: self._plan(empty, cloth, primitive),
+            "flatten_cloth",
+            f"Lay {cloth.name} flat, with a short edge towards the arm, and stand clear.",
+            {"cloth": cloth.name},
+        )
+        weighted = self._weigh_down(before, flat) if stroke.weighted else None
+
+        self.operator.step("approach")
+        hover, descent, *lines = moves
+        self._approach(stroke, hover, descent)
+        self.operator.step(primitive)
+        ended = [self._move_near_table(move) for move in lines][-1]
+
+        if not stroke.held:
+            self._let_go(stroke)
+        self.operator.step("capture the result")
+        time.sleep(self.settings.settle)
+        after = self._look()
+        if stroke.held:
+            self._let_go(stroke)
+        hold = self._hold(stroke, ended) if stroke.held else None
+        path = stroke_path(stroke, self.station)
+        return Evidence(empty, before, after, path, stroke.folds, weighted, hold)
+
+    def recover(self) -> None:
+        """Let go and park from any state, and take nothing about the rig for granted."""
+        self.gripper.open(_RELEASE_WIDTH, _FINGER_SPEED)
+        self._park()
+        self._tool_fitted, self._empty_table = None, {}
+
+    def _look(self) -> TopView:
+        return top_view(self.capture(), self.station)
+
+    def _ask_until(
+        self, check: Callable[[], T], task: str, text: str, details: dict[str, Label] | None = None
+    ) -> T:
+        """Ask for a task until the camera agrees that it is done, saying what was wrong."""
+        problem = ""
+        for _ in range(_ATTEMPTS):
+            self.operator.request(task, f"Not yet: {problem}. {text}" if problem else text, details)
+            try:
+                return check()
+            except InputError as error:
+                problem = str(error)
+        raise TrialError(problem)
+
+    def _see_empty_table(self, cloth: Cloth) -> TopView:
+        """Take the background once for each cloth, so that it follows the daylight."""
+        if cloth.name not in self._empty_table:
+            text = "Take everything off the table, and stand clear."
+            empty = self._ask_until(lambda: check_table(self._look()), "clear_table", text)
+            self._empty_table = {cloth.name: empty}
+        return self._empty_table[cloth.name]
+
+    def _plan(
+        self, empty: TopView, cloth: Cloth, primitive: str
+    ) -> tuple[TopView, FlatCloth, Stroke, list[Move]]:
+        before = self._look()
+        flat = find_flat_cloth(empty, before)
+        outline = find_outline(flat.mask, before)
+        check_laid_out(cloth, outline)
+        stroke = PRIMITIVES[primitive](outline, self.settings)
+        moves = stroke_moves(stroke, self.station, self.settings)
+        check_moves(round_trip(moves, self._parked().joints), self.arm_settings)
+        self.show(outline, stroke_path(stroke, self.station))
+        return before, flat, stroke, moves
+
+    def _change_tool(self, wanted: bool) -> None:
+        if wanted == self._tool_fitted:
+            return
+        self._tool_fitted = None  # unknown, if the request is cut short
+        if wanted:
+            self.gripper.open(0.0, _FINGER_SPEED)
+            length = f"{self.station.tool_offset * 1000:.0f} mm"
+            text = f"Fit the finger tool, with its tip {length} past the TCP, and stand clear."
+            self.operator.request("fit_tool", text)
+        else:
+            self.operator.request("remove_tool", "See that no tool is fitted, and stand clear.")
+        self._tool_fitted = wanted
+
+    def _weigh_down(self, before: TopView, flat: FlatCloth) -> TopView:
+        def look() -> TopView:
+            weighted = self._look()
+            find_weight(before, weighted, flat)
+            return weighted
+
+        text = "Put the weight along the short edge furthest from the arm, and stand clear."
+        return self._ask_until(look, "place_weight", text)
+
+    def _approach(self, stroke: Stroke, hover: Move, descent: Move) -> None:
+        if not stroke.tool:
+            self.gripper.open(self.settings.pinch_gap, _FINGER_SPEED)
+        self.arm.move(hover)
+        self._move_near_table(descent)
+        if not stroke.tool:
+            text = "Slide the corner into the gap between the fingers. They close when you confirm."
+            self.operator.request("put_corner", text)
+            # A gripper cannot feel thin cloth, so a slip is found in the pictures instead.
+            self.gripper.close(self.settings.pinch_force, _FINGER_SPEED, slow_width=0.0)
+            self.operator.request("stand_clear", "Stand clear. The arm moves when you confirm.")
+
+    def _move_near_table(self, move: Move) -> Motion:
+        """Move, noting the way up. After a trial that is cut short, the next one starts with it."""
+        self._way_out = None  # after a fault, the arm's place is unknown
+        motion = self.arm.move(move)
+        self._way_out = rise_from(move)
+        return motion
+
+    def _let_go(self, stroke: Stroke) -> None:
+        if not stroke.tool:
+            self.gripper.open(_RELEASE_WIDTH, _FINGER_SPEED)
+        self._park()
+
+    def _park(self) -> None:
+        way_out, self._way_out = self._way_out, None
+        if way_out is not None:
+            self.arm.move(way_out)
+        self.arm.move(self._parked())
+
+    def _parked(self) -> Move:
+        offset = self.station.tool_offset if self._tool_fitted else 0.0
+        return Move(joints=self.station.park or self.arm_settings.home, tool_offset=offset)
+
+    def _hold(self, stroke: Stroke, ended: Motion) -> Hold:
+        x, y, z = np.asarray(ended.pose[:3, 3]).tolist()
+        if stroke.tool:
+            return Hold((x, y, z), z + _PRESSED_CLOTH_HEIGHT, self.station.tool_radius)
+        return Hold((x, y, z), z - _FINGERTIP - self.arm_settings.fingertip, _FINGER_RADIUS)

@@ -1,0 +1,80 @@
+"""Runs a cloth plan."""
+
+from itertools import pairwise
+from typing import cast
+
+import numpy as np
+
+from sograb_ros.cloth.primitives.outline import Outline
+from sograb_ros.cloth.protocol import ClothBench
+from sograb_ros.geometry import Array, View
+from sograb_ros.msg import Capture
+from sograb_ros.nodes.cloth.convert import views_message
+from sograb_ros.nodes.cloth.wiring import VIEWS
+from sograb_ros.nodes.dashboard import shapes
+from sograb_ros.nodes.dashboard.topics import BENCHMARK
+from sograb_ros.nodes.remote import RemoteArm, RemoteCameras, RemoteGripper
+from sograb_ros.nodes.runner import Runner
+from sograb_ros.nodes.topics import CAPTURE
+from sograb_ros.runs.cloth_plan import ClothPlan
+from sograb_ros.runs.plan import PlannedTrial
+
+_ABOVE_TABLE = 0.002  # m, so that RViz does not draw the outline inside the table
+
+
+class ClothRunner(Runner):
+    """Gives the primitives their devices, and shows each path before the arm follows it."""
+
+    benchmark = "cloth"
+    sends = (CAPTURE, VIEWS)
+    parking_prompt = (
+        "Take the cloth and the weight away, and stand clear: "
+        "the gripper will open and the arm will park."
+    )
+
+    def setup(self) -> None:
+        """Connect to the devices."""
+        super().setup()
+        self._plan = cast(ClothPlan, self.job.plan)
+        self._camera = RemoteCameras(self, self._plan.cameras(self.rig))
+        self.advertise(BENCHMARK)
+        self._bench = ClothBench(
+            arm=RemoteArm(self),
+            gripper=RemoteGripper(self),
+            operator=self,
+            capture=self._capture,
+            arm_settings=self.rig.arm,
+            station=self.rig.cloth,
+            settings=self._plan.motion,
+            show=self._show,
+        )
+
+    def park(self) -> None:
+        """Open the gripper, and leave the camera's view."""
+        self._bench.recover()
+
+    def run_trial(self, trial: PlannedTrial) -> None:
+        """Carry out one primitive, and publish what the camera saw."""
+        cloth = self._plan.cloth_named(str(trial.labels["cloth"]))
+        evidence = self._bench.run(cloth, str(trial.labels["primitive"]))
+        self.log.publish(VIEWS, views_message(evidence, self.header(self.rig.arm.base_frame)))
+
+    def _capture(self) -> View:
+        frames = self._camera.capture()
+        if self.rig.recording.full_frames:  # the recorder keeps the frames that a capture names
+            self.log.publish(CAPTURE, Capture(phase=self.control.step, frames=frames))
+        return self._camera.view(frames[0])
+
+    def _show(self, outline: Outline, path: Array) -> None:
+        corners = np.pad(outline.corners, ((0, 0), (0, 1)), constant_values=_ABOVE_TABLE)
+        groups = {
+            name: [shapes.lines([end for line in pairwise(points) for end in line], colour)]
+            for name, points, colour in (
+                ("outline", [*corners, corners[0]], shapes.GREEN),
+                ("path", list(path), shapes.AMBER),
+            )
+        }
+        self.advertise(BENCHMARK).publish(shapes.marker_array(self.rig.arm.base_frame, groups))
+
+
+NODE = ClothRunner

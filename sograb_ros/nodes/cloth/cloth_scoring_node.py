@@ -1,0 +1,55 @@
+"""Gives each primitive its final ratio."""
+
+import io
+
+import PIL.Image
+from sensor_msgs.msg import CompressedImage
+
+from sograb_ros.cloth.overhead.picture import draw_masks
+from sograb_ros.cloth.overhead.ratio import measure
+from sograb_ros.msg import ClothScore
+from sograb_ros.nodes.cloth.convert import image, read_views
+from sograb_ros.nodes.cloth.wiring import AREAS, SCORE, VIEWS
+from sograb_ros.nodes.dashboard.topics import IMAGE
+from sograb_ros.nodes.encode import byte_array
+from sograb_ros.nodes.processor import Inbox, Processor
+from sograb_ros.settings import Settings
+
+
+class ClothScoring(Processor):
+    """Turns `cloth/views` into `cloth/score`, and shows the masks on `dashboard/image`."""
+
+    default_name = "scoring"
+    settings_class = Settings
+    inputs = (VIEWS,)
+    outputs = (SCORE,)
+
+    def setup(self) -> None:
+        """Offer the picture too."""
+        super().setup()
+        self.advertise(IMAGE)
+
+    def advance(self, inbox: Inbox) -> None:
+        """Publish the score, once the views are in."""
+        if not inbox.messages[VIEWS]:
+            return
+        views = inbox.messages.pop(VIEWS)[0]
+        evidence = read_views(views)
+        measurement = measure(evidence)
+
+        picture, jpeg = draw_masks(evidence, measurement), io.BytesIO()
+        PIL.Image.fromarray(picture).save(jpeg, "jpeg", quality=85)
+        header = views.after.colours.header
+        self.advertise(IMAGE).publish(image(header, picture, "rgb8"))
+        score = ClothScore(
+            tag=views.tag,
+            final_ratio=measurement.final_ratio,
+            ideal_ratio=measurement.ideal_ratio,
+            **{name: getattr(measurement, name) for name in AREAS},
+            warnings=list(measurement.warnings),
+            picture=CompressedImage(header=header, format="jpeg", data=byte_array(jpeg.getvalue())),
+        )
+        self.advertise(SCORE).publish(score)
+
+
+NODE = ClothScoring

@@ -1,0 +1,97 @@
+"""How each property of the cloths relates to each primitive."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
+from sograb_ros.cloth.references import TABLE_I
+from sograb_ros.cloth.sets import Cloth
+from sograb_ros.report.figures import COLOURS, new_figure
+from sograb_ros.report.page import Block, Chart, Section, Table, Text
+from sograb_ros.report.statistics import Summary
+
+PROPERTIES = ("stiffness", "elasticity", "friction")
+_MIN_CLOTHS = 4  # fewer fall into perfect order by chance one time in three, or more
+_MIN_SPREAD = 0.02  # of the final ratio; the order of means any closer is noise
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A cloth with its final ratios, by primitive."""
+
+    label: str
+    cloth: Cloth
+    ratios: dict[str, Summary]
+
+
+def relations_section(outcomes: list[Outcome], primitives: list[str]) -> Section:
+    """Return a chart of every pair, and rank correlations where the cloths are enough."""
+    title = "Properties and primitives"
+    if not any(getattr(each.cloth, name) is not None for each in outcomes for name in PROPERTIES):
+        hint = "Give each cloth's stiffness, elasticity and friction in the plan to see this."
+        return Section(title, [Text(hint)])
+    caption = "Mean final ratio against each property. Grey rings are the paper's six samples."
+    blocks: list[Block] = [Chart(_chart(outcomes, primitives), caption)]
+    if len(outcomes) < _MIN_CLOTHS:
+        return Section(title, [*blocks, Text(f"A correlation needs {_MIN_CLOTHS} cloths or more.")])
+    rows = [
+        [name.capitalize(), *(_correlation(outcomes, name, each) for each in primitives)]
+        for name in PROPERTIES
+    ]
+    caption = (
+        "Spearman's rank correlation over the cloths' means, with its permutation p-value, "
+        "uncorrected. A dash means too few cloths, or ratios that barely differ. Properties "
+        "vary together, so a correlation does not name the cause."
+    )
+    columns = ["Property", *(primitive.capitalize() for primitive in primitives)]
+    return Section(title, [*blocks, Table(columns, rows, caption)])
+
+
+def _points(outcome: Outcome, name: str, primitive: str) -> list[tuple[float, Summary]]:
+    value = getattr(outcome.cloth, name)
+    known = value is not None and primitive in outcome.ratios
+    return [(value, outcome.ratios[primitive])] if known else []
+
+
+def _correlation(outcomes: list[Outcome], name: str, primitive: str) -> str | None:
+    points = [point for each in outcomes for point in _points(each, name, primitive)]
+    values, means = [value for value, _ in points], [ratio.mean for _, ratio in points]
+    if len(points) < _MIN_CLOTHS or np.ptp(values) == 0 or np.ptp(means) < _MIN_SPREAD:
+        return None
+    test = stats.pearsonr(
+        stats.rankdata(values),
+        stats.rankdata(means),
+        method=stats.PermutationMethod(random_state=0),
+    )
+    return f"{test.statistic:+z.2f} (p {test.pvalue:.3f})"
+
+
+def _chart(outcomes: list[Outcome], primitives: list[str]) -> Figure:
+    figure = new_figure(height=6.0)
+    grid = figure.subplots(
+        len(PROPERTIES), len(primitives), sharex="row", sharey=True, squeeze=False
+    )
+    handles = {}
+    for row, name in zip(grid, PROPERTIES, strict=True):
+        row[0].set_ylabel("final ratio")
+        for axes, primitive in zip(row, primitives, strict=True):
+            axes.set_xlabel(f"{name} (%)")
+            for sample in TABLE_I:
+                if primitive in sample.final_ratios:
+                    x, y = 100 * getattr(sample, name), sample.final_ratios[primitive][0]
+                    axes.plot(x, y, "o", color="#9aa3ad", fillstyle="none", markersize=4)
+            for index, each in enumerate(outcomes):
+                lap, colour = divmod(index, len(COLOURS))
+                for value, ratio in _points(each, name, primitive):
+                    sd = 0.0 if math.isnan(ratio.sd) else ratio.sd
+                    style = {"color": COLOURS[colour], "marker": "os^vD"[lap % 5], "ls": "none"}
+                    handles[each.label] = axes.errorbar(100 * value, ratio.mean, sd, **style)
+    for axes, primitive in zip(grid[0], primitives, strict=True):
+        axes.set_title(primitive.capitalize())
+    grid[0, 0].set_ylim(bottom=0)
+    labels = [f" {label:.24}" for label in handles]  # a leading underscore would hide one
+    figure.legend(handles.values(), labels, loc="outside lower center", ncols=min(6, len(labels)))
+    return figure

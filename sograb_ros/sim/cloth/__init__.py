@@ -1,0 +1,1 @@
+"""A simulated cloth, and the rig that handles it."""

@@ -1,0 +1,45 @@
+"""The simulated rig of the cloth benchmark, which also plays its operator."""
+
+from collections.abc import Iterable, Mapping
+
+from sograb_ros.arm.kinematics import forward
+from sograb_ros.cloth.sets import Cloth
+from sograb_ros.devices import Label
+from sograb_ros.errors import InputError
+from sograb_ros.runs.rig import Rig
+from sograb_ros.sim.cloth.world import ClothWorld
+from sograb_ros.sim.rig import SimulatedRig
+
+
+class ClothRig(SimulatedRig):
+    """An empty table, until `stage` lays a cloth on it."""
+
+    table = (186, 172, 150)
+    world: ClothWorld
+
+    def __init__(self, rig: Rig, cloths: Iterable[Cloth]) -> None:
+        self._station = rig.cloth
+        self._cloths = {cloth.name: cloth for cloth in cloths}
+        empty = ClothWorld(rig.cloth, forward(rig.arm.home), rig.gripper.max_width, False)
+        super().__init__(rig, [rig.cloth.camera], empty)
+
+    def stage(self, task: str, details: Mapping[str, Label]) -> None:
+        """Carry out a task of the cloth protocol. `flatten_cloth` takes a cloth and a seed."""
+        if task == "clear_table":
+            self._clear(seed=0)  # the background serves several trials, so it has no trial's seed
+        elif task == "flatten_cloth":
+            name, seed = str(details["cloth"]), int(details["seed"])
+            if name not in self._cloths:
+                raise InputError(f"the simulator's plan has no cloth {name!r}")
+            self._clear(seed)
+            self.world.flatten(self._cloths[name], seed)
+        elif task in ("fit_tool", "remove_tool"):
+            self.world.tool_fitted = task == "fit_tool"
+        elif task == "put_corner":
+            self.world.put_corner()
+        elif task == "place_weight":
+            self.world.place_weight()
+
+    def _clear(self, seed: int) -> None:
+        hand, old = forward(self.arm.joints), self.world
+        self.restart(ClothWorld(self._station, hand, old.width, old.tool_fitted), seed)
