@@ -60,7 +60,7 @@ class FrankaControl:
     def raise_if_stopped(self) -> None:
         """Raise `RigError` if the robot has stopped by itself, which ends its controllers too."""
         reason = self._link.stop_reason()
-        if not reason and self._link.controllers().get(self._settings.controller) == "active":
+        if not reason and (not self._started or self._is_active()):
             return
         self._stop_reported = True
         reason = reason or f"{self._settings.controller} is inactive, as after a reflex"
@@ -101,6 +101,9 @@ class FrankaControl:
         stopped = [name for name in self._settings.broadcasters if states.get(name) == "inactive"]
         self._link.switch(activate=[*stopped, controller], deactivate=[])
         self._started = True
+
+    def _is_active(self) -> bool:
+        return self._link.controllers().get(self._settings.controller) == "active"
 
     def _spent(self) -> str:
         return (

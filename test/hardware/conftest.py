@@ -1,0 +1,37 @@
+import sys
+
+import pytest
+from hardware.stand_in_lab import StandInLab
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    with StandInLab(tmp_path) as lab:
+        monkeypatch.setitem(sys.modules, "zivid", lab.sdk)
+        yield lab
+
+
+@pytest.fixture
+def franka_ros2(lab, host):
+    """The stand-in robot on ROS, with the vendors' real messages."""
+    for package in ("franka_msgs", "control_msgs", "controller_manager_msgs"):
+        pytest.importorskip(package, reason=f"{package} comes with franka_ros2, not from PyPI")
+    from hardware.stand_in_servers import FrankaServers
+
+    servers = host.add(FrankaServers)
+    servers.serve_stand_ins(lab.arm, lab.hand)
+    return servers
+
+
+@pytest.fixture(params=["direct", "vendor messages"])
+def robot(request, lab, monkeypatch):
+    """Put the stand-in robot behind the arm and gripper nodes, in each of two ways."""
+    from sograb_ros.nodes.hardware.franka_arm_node import FrankaArmNode
+    from sograb_ros.nodes.hardware.franka_hand_node import FrankaHandNode
+
+    if request.param == "direct":
+        monkeypatch.setattr(FrankaArmNode, "connect", lambda node, clock: lab.arm)
+        monkeypatch.setattr(FrankaHandNode, "connect", lambda node, clock: lab.hand)
+    else:
+        request.getfixturevalue("franka_ros2")
+    return lab.arm

@@ -1,0 +1,77 @@
+import json
+import threading
+
+import pytest
+
+from sograb_ros.nodes.hardware.doctor import examine, graph
+
+
+@pytest.fixture
+def doctor(sograb):
+    def run(rig, *settings):
+        options = [word for setting in settings for word in ("--set", setting)]
+        status, output, _ = sograb("doctor", "--rig", rig, "--json", *options)
+        return status, {found["item"]: found for found in json.loads(output)["findings"]}
+
+    return run
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(graph, "LISTENING", 0.2)
+
+
+def test_the_simulated_rig_passes_with_nothing_running(sograb):
+    status, output, _ = sograb("doctor", "--rig", "sim")
+    assert status == 0
+    assert "The rig is ready." in output
+
+
+def test_the_unfilled_rig_lists_what_is_missing_with_a_fix(doctor, impatient):
+    status, found = doctor("franka_zivid")
+    assert status == 1
+    for item in (
+        "topic /franka/joint_states",
+        "action /fr3_arm_controller/follow_joint_trajectory",
+        "action /franka_gripper/move",
+        "topic /fingertip/wrench",
+        "calibration of camera_right",
+        "file of camera_left",
+    ):
+        assert found[item]["state"] == "missing"
+        assert found[item]["fix"]
+    assert found["arm paths"]["state"] == "fine"
+
+
+def test_what_is_wrong_is_told_from_what_is_missing(lab, doctor, impatient):
+    lab.cameras["LEFT-SERIAL"].old_firmware = True
+    lab.cameras["RIGHT-SERIAL"].plugged_in = False
+    _, found = doctor(
+        lab.rig, "rig.cameras.camera_right.calibration_units=m", "rig.grasp.origin=[0.5,0,-0.01]"
+    )
+    assert found["camera camera_left"]["fix"] == "update its firmware in Zivid Studio"
+    assert found["camera camera_right"]["state"] == "missing"
+    assert found["calibration of camera_left"]["detail"] == "at (0.750, 0.450, 0.350) m"
+    assert found["calibration of camera_right"]["state"] == "wrong"
+    assert "too low for the table" in found["arm paths"]["detail"]
+
+
+def test_a_driver_that_hangs_does_not_hold_up_the_rest(lab, doctor, impatient, monkeypatch):
+    over = threading.Event()
+    monkeypatch.setattr(lab.sdk, "Application", over.wait)
+    monkeypatch.setattr(examine, "PATIENCE", 2.0)
+    monkeypatch.setattr(examine, "_check_graph", lambda rig: [])
+    status, found = doctor(lab.rig)
+    over.set()
+    assert (status, found["cameras"]["detail"]) == (1, "no answer within 2 s")
+
+
+def test_a_whole_rig_passes_and_nothing_is_asked_of_it(lab, franka_ros2, doctor):
+    status, found = doctor(lab.rig)
+    assert status == 0, found
+    assert found["topic /fingertip/wrench"]["detail"] == "0.70 N"
+    assert lab.arm.log == lab.hand.log == []
+
+    _, found = doctor(lab.rig, "rig.arm.prefix=fer", "rig.gripper.force_sensor.message=Float32")
+    assert found["topic /franka/joint_states"]["state"] == "wrong"
+    assert found["topic /fingertip/wrench"]["state"] == "wrong"

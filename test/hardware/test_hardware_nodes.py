@@ -1,0 +1,153 @@
+"""Single nodes: what goes over the wire, and what they say of their health."""
+
+import time
+
+import numpy as np
+import pytest
+from hardware.stand_in_lab import PATIENT, POSES, QUICK
+from sograb_ros.msg import Capture, TrialTag
+
+from sograb_ros.arm.settings import READY
+from sograb_ros.devices import Move
+from sograb_ros.errors import InputError, RigError
+from sograb_ros.geometry import transform_points
+from sograb_ros.nodes.commander import Commander
+from sograb_ros.nodes.hardware.camera_watch_node import CameraWatch
+from sograb_ros.nodes.hardware.franka_arm_node import FrankaArmNode
+from sograb_ros.nodes.hardware.franka_hand_node import FrankaHandNode
+from sograb_ros.nodes.hardware.zivid_camera_node import ZividCameraNode
+from sograb_ros.nodes.remote import RemoteArm, RemoteCameras, RemoteGripper
+from sograb_ros.nodes.topics import CAPTURE, Topic
+from sograb_ros.runs import decode
+
+CAMERAS = ["camera_left", "camera_right"]
+TURNED = Move(joints=(0.2, *READY[1:]))
+
+
+@pytest.fixture
+def start(lab, host):
+    """Start nodes on the lab's rig, and return a commander that waits for them."""
+
+    def start(nodes, *settings, connect=lambda commander: None):
+        parameters = {"rig": str(lab.rig), "set": [*QUICK, *settings]}
+        for name, kind in nodes.items():
+            host.add(kind, name, parameters)
+        commander = host.add(Commander, "commander", parameters)
+        device = connect(commander)
+        commander.await_ready(list(nodes), 120)
+        return commander, device
+
+    return start
+
+
+def until_not_ready(commander, name, reason):
+    def said():
+        try:
+            commander.await_ready([name], 0)
+        except RigError as error:
+            return reason in str(error)
+
+    commander.wait(said, PATIENT, f"{name} did not say {reason!r}")
+
+
+def test_an_unplugged_camera_holds_up_the_run_until_it_is_back(lab, start):
+    commander, cameras = start(
+        {"camera_left": ZividCameraNode}, connect=lambda c: RemoteCameras(c, ["camera_left"])
+    )
+    lab.cameras["LEFT-SERIAL"].plugged_in = False
+    until_not_ready(commander, "camera_left", "lost its connection")
+    lab.cameras["LEFT-SERIAL"].plugged_in = True
+    commander.await_ready(["camera_left"], 120)
+
+    (frame,) = cameras.capture()
+    view = cameras.view(frame)
+    assert frame.header.frame_id == "camera_left_optical_frame"
+    heights = transform_points(view.pose, view.points)[..., 2]
+    assert np.nanpercentile(heights, [5, 99]) == pytest.approx([0, 0.03], abs=3e-4)
+
+
+def test_old_firmware_ends_the_start_with_its_cause(lab, host):
+    lab.cameras["LEFT-SERIAL"].old_firmware = True
+    node = host.add(ZividCameraNode, "camera_left", {"rig": str(lab.rig)})
+    assert node.finished.wait(PATIENT)
+    assert "camera_left: camera LEFT-SERIAL needs other firmware" in str(node.failure)
+
+
+def test_a_camera_that_moves_during_a_run_is_warned_of(start):
+    nodes = dict.fromkeys(CAMERAS, ZividCameraNode) | {"camera_watch": CameraWatch}
+
+    def connect(commander):
+        commander.advertise(CAPTURE)
+        return RemoteCameras(commander, CAMERAS)
+
+    commander, cameras = start(nodes, connect=connect)
+    for attempt in range(5):
+        frames = cameras.capture()
+        frames[1].pose.position.z += 0.001 * (attempt >= 3)
+        commander.advertise(CAPTURE).publish(Capture(tag=TrialTag(attempt=attempt), frames=frames))
+    (warning,) = commander.wait(commander.cautions, PATIENT, "no warning")
+    assert "drifted apart, from 0.0 mm to 1.0 mm" in warning
+
+
+def test_a_silent_force_sensor_holds_up_the_run(lab, robot, start):
+    commander, _ = start({"gripper": FrankaHandNode}, "rig.gripper.force_sensor.stale_after=0.5")
+    lab.hand.sensor_silent, lab.hand.forces._stale_after = True, 0.5
+    until_not_ready(commander, "gripper", "force sensor")
+
+
+@pytest.mark.parametrize("kind", [FrankaArmNode, FrankaHandNode, ZividCameraNode])
+def test_no_real_device_runs_on_the_simulators_rig(host, kind):
+    with pytest.raises(InputError, match="rig sim has no"):
+        host.add(kind)
+
+
+def test_a_goal_carries_its_tolerances_after_the_thresholds(franka_ros2, start):
+    _, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    motion = arm.move(TURNED)
+    assert np.arctan2(motion.pose[1, 3], motion.pose[0, 3]) == pytest.approx(0.2, abs=0.02)
+    assert motion.finished == pytest.approx(time.time(), abs=PATIENT)
+    (goal,), (thresholds,) = franka_ros2.trajectory_goals, franka_ros2.thresholds
+    assert [(t.name, t.position) for t in goal.path_tolerance] == [
+        (f"fr3_joint{number}", 0.05) for number in range(1, 8)
+    ]
+    assert {t.position for t in goal.goal_tolerance} == {0.02}
+    assert goal.goal_time_tolerance.sec == 2
+    assert list(thresholds.upper_force_thresholds_nominal) == [30, 30, 30, 25, 25, 25]
+
+
+def test_franka_ros2s_refusals_are_put_into_words(lab, franka_ros2, start):
+    commander, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    lab.arm.rejecting = True
+    with pytest.raises(RigError, match="the goal was rejected"):
+        arm.move(TURNED)
+    lab.arm.rejecting, lab.arm.frozen = False, True
+    with pytest.raises(RigError, match="reported success, but"):
+        arm.move(TURNED)
+    franka_ros2.robot_state.robot_mode = franka_ros2.robot_state.ROBOT_MODE_REFLEX
+    franka_ros2.robot_state.current_errors.joint_reflex = True
+    with pytest.raises(RigError, match=r"a reflex \(joint_reflex\)"):
+        arm.move(TURNED)
+
+
+def test_the_hands_own_grasp_keeps_pressing_on_a_soft_object(lab, franka_ros2, start):
+    settings = "rig.gripper.mode=grasp", "rig.gripper.force_sensor.topic=''"
+    _, gripper = start({"gripper": FrankaHandNode}, *settings, connect=RemoteGripper)
+    lab.hand.stiffness = 2000.0
+    reading = gripper.close(30, 0.1, 0.057).reading
+    assert (reading.force, reading.force_source, reading.holding) == (30, "commanded", True)
+    assert reading.width == pytest.approx(0.055 - 30 / 2000, abs=0.001)
+
+
+def test_the_camera_poses_reach_a_late_listener_of_tf(start):
+    messages = pytest.importorskip("tf2_msgs.msg", reason="tf2_msgs comes with a ROS install")
+    commander, _ = start({"camera_watch": CameraWatch})
+    heard = []
+    commander.subscribe(Topic("/tf_static", messages.TFMessage, latched=True), heard.append)
+    transforms = commander.wait(lambda: heard, PATIENT, "no transforms")[0].transforms
+    for found, name, pose in zip(transforms, CAMERAS, POSES.values(), strict=True):
+        assert (found.header.frame_id, found.child_frame_id) == (
+            "fr3_link0",
+            f"{name}_optical_frame",
+        )
+        matrix = decode.pose_from_parts(found.transform.translation, found.transform.rotation)
+        np.testing.assert_allclose(matrix, pose, atol=1e-9)

@@ -1,0 +1,103 @@
+"""The grasp benchmark through the hardware nodes, with the test as its operator."""
+
+import numpy as np
+import pytest
+from hardware.stand_in_lab import QUICK
+
+from sograb_ros.arm.settings import READY
+from sograb_ros.drivers.feed import Clock
+from sograb_ros.nodes.session import Session
+from sograb_ros.runs.folder import Run
+
+
+def until(condition):
+    assert Clock().wait(condition, 120)
+
+
+class Operator:
+    def __init__(self, lab, host, out, *settings):
+        self.lab, self.out = lab, out
+        self.runner = Session.prepare(lab.plan, lab.rig, out, [*QUICK, *settings]).start(host)
+        self.control = self.runner.control
+        until(lambda: self.control.state == "waiting" or self.runner.finished.is_set())
+
+    def go_on(self, command, stop=lambda: False):
+        """Give a command, then confirm each prompt until a fault, the end or `stop`."""
+        self.control.command(command)
+
+        def over():
+            if self.control.state == "prompt":
+                if "Place object" in self.control.prompt:
+                    self.lab.hand.stiffness = 100.0 if "40A" in self.control.prompt else 200.0
+                self.control.command("confirm")
+            return self.control.state == "fault" or self.runner.finished.is_set() or stop()
+
+        until(over)
+        return self.control.fault
+
+    def results(self):
+        return Run.open(self.out).results()
+
+
+def test_faults_pause_the_run_and_the_grasps_are_scored_once_they_are_mended(
+    lab, robot, host, tmp_path
+):
+    operator = Operator(lab, host, tmp_path / "run")
+    assert robot.log == lab.hand.log == []  # nothing moves before the operator says so
+
+    robot.reflex_on_motion = True
+    assert "the arm has stopped" in operator.go_on("start")
+    assert "clear error" not in robot.log
+    robot.reflex_on_motion = False
+
+    # As when a large cloud is dropped on the way: the trigger succeeds, and no frame comes.
+    camera = next(node for node in host.nodes if node.get_name() == "camera_right")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(camera._frames, "publish", lambda frame: None)
+        patch.setitem(vars(operator.runner.rig.timeouts), "capture", 3.0)
+        assert "camera_right sent no frame" in operator.go_on("resume")
+    assert robot.log.count("clear error") == 1
+
+    lab.cameras["LEFT-SERIAL"].transfer_fails = True
+    assert "camera_left/capture: the capture failed" in operator.go_on("resume")
+    lab.cameras["LEFT-SERIAL"].transfer_fails = False
+    np.testing.assert_allclose(robot.position, READY, atol=1e-9)
+    assert operator.results() == []
+
+    assert operator.go_on("resume") == ""
+    assert operator.runner.failure is None
+    soft, hard = operator.results()
+    for row in (soft, hard):
+        assert (row["outcome"], row["force_source"]) == ("success", "measured")
+        assert 0.475 <= row["peak_force"] <= 0.75
+    assert soft["dcd"] > hard["dcd"] > 0
+    assert soft["deformation_max_mm"] > hard["deformation_max_mm"]
+    assert not Run.open(operator.out).manifest["simulated"]
+    np.testing.assert_allclose(robot.position, READY, atol=1e-9)
+
+
+def test_abort_stops_the_arm_on_its_way(lab, robot, host, tmp_path):
+    robot.position = np.add(READY, [0.5, 0, 0, 0, 0, 0, 0])
+    operator = Operator(lab, host, tmp_path / "run", "rig.arm.speed=0.01")  # 20 s from home
+    operator.go_on("start", stop=lambda: robot.position[0] < 0.499)
+    operator.control.command("abort")
+    until(operator.runner.finished.is_set)
+    assert robot.goal.result == "cancelled"
+    assert robot.position[0] > 0.1
+    assert operator.results() == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ("rig.gripper.mode=grasp", "cannot close to 0.5 N"),
+        ("rig.cameras.camera_right.calibration_units=m", "calibration_units: mm"),
+        ("plan.motion.grasp_height=0.005", "too low for the table"),
+        ("rig.arm.keep_out.camera_left.low=[0.4,0.05,0]", "keep-out box 'camera_left'"),
+    ],
+)
+def test_a_plan_that_the_rig_cannot_honour_starts_nothing(lab, sograb, tmp_path, setting, reason):
+    out = tmp_path / "run"
+    status, _, errors = sograb("run", lab.plan, "--rig", lab.rig, "--out", out, "--set", setting)
+    assert (status, out.exists()) == (2, False)
+    assert reason in errors
