@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, model_validator
 
 from sograb_ros.settings import RelativePath, Settings
 
@@ -14,7 +14,7 @@ class ObjectSpec(Settings):
     """
 
     name: str = Field(min_length=1, max_length=100)
-    seed: NonNegativeInt | None = None
+    seed: int | None = Field(default=None, ge=0, lt=2**32)
     mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF, in any unit
     width: float = Field(default=0.055, ge=0.005, le=0.5)  # m, to which its longest side is scaled
     height: float = Field(default=0.03, ge=0.002, le=0.5)  # m, by which a spline is extruded
@@ -24,6 +24,8 @@ class ObjectSpec(Settings):
     def _has_one_shape(self) -> Self:
         if self.seed is not None and self.mesh is not None:
             raise ValueError("give a seed or a mesh, not both")
+        if self.wall is not None and self.mesh is not None:
+            raise ValueError("wall applies to a spline, not to a mesh")
         if self.wall is not None and self.wall > self.width / 5:
             raise ValueError("wall must be at most a fifth of the width; both are in metres")
         return self

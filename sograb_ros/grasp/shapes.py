@@ -11,7 +11,7 @@ from sograb_ros.geometry import Array
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.limits import MAX_MESH_BYTES
 
-MESH_SUFFIXES = (".stl", ".obj", ".ply", ".off")
+_SUFFIXES = (".stl", ".obj", ".ply", ".off")
 
 
 def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
@@ -21,6 +21,16 @@ def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
     if spec.seed is None:
         raise InputError(f"object {spec.name}: give it a seed or a mesh, to say what shape it has")
     return _extrude(spline_outline(spec.seed, segments) * spec.width, spec.height, spec.wall)
+
+
+def mesh_files(path: Path) -> list[Path]:
+    """Return the meshes in the folder `path`, or else `path` itself."""
+    if not path.is_dir():
+        return [path]
+    found = sorted(file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES)
+    if not found:
+        raise InputError(f"{path}: holds no file ending in {', '.join(_SUFFIXES)}")
+    return found
 
 
 def spline_outline(seed: int, segments: int) -> Array:
@@ -57,8 +67,8 @@ def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trime
 
 
 def _read_mesh(path: Path) -> trimesh.Trimesh:
-    if path.suffix.lower() not in MESH_SUFFIXES:
-        raise InputError(f"{path}: a mesh must be one of {', '.join(MESH_SUFFIXES)}")
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
     if not path.is_file():
         raise InputError(f"{path}: no such mesh file")
     if path.stat().st_size > MAX_MESH_BYTES:

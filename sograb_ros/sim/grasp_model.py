@@ -35,7 +35,7 @@ def build_model(
     contact = f'friction="{sim.friction}" solref="{2 * sim.timestep} 1" solimp=".9999 .9999 .001"'
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco>
-      <option integrator="discrete" solver="Newton" cone="elliptic" impratio="50"/>
+      <option integrator="discrete" cone="elliptic" impratio="50" tolerance="1e-5"/>
       <default>
         <geom type="box" contype="0" conaffinity="1" {contact}/>
       </default>
