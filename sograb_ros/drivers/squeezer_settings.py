@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from sograb_ros.devices import ForceSource
+from sograb_ros.errors import InputError
 from sograb_ros.foam.formulas import PAPER_2F85, PAPER_RG6, UNCHANGED, Formula
 from sograb_ros.settings import Settings
 
@@ -23,10 +24,11 @@ class Model:
     stroke: float  # m
     max_force: float  # N
     top_speed: float | None  # m/s; None where we cannot set the speed
+    slowest: float = 0.0  # m/s; anything slower is made of steps
 
 
 MODELS: dict[Driver, Model] = {
-    "robotiq_2f85": Model("Robotiq 2F-85", ("port",), 9, PAPER_2F85, 0.085, 235, 0.150),
+    "robotiq_2f85": Model("Robotiq 2F-85", ("port",), 9, PAPER_2F85, 0.085, 235, 0.150, 0.02),
     "onrobot_rg6": Model("OnRobot RG6", ("host",), 65, PAPER_RG6, 0.160, 120, None),
     "robotiq_ft300": Model("Robotiq FT300", ("port", "wrench_topic"), 9, UNCHANGED, 0.3, 250, 0.1),
     "vendor_topics": Model("vendor's ROS driver", ("vendor",), 0, UNCHANGED, 1.0, 1e4, None),
@@ -70,27 +72,36 @@ class SqueezerSettings(Settings):
     jaw_area: PositiveFloat = Field(lt=0.25)  # m², one jaw's pad or the press's plate
     port: str | None = None  # a serial device
     host: str | None = None  # the RG6's Compute Box
-    tcp_port: int = Field(502, ge=1, le=65535)
-    unit: int | None = Field(None, ge=1, le=247)  # Modbus address, if not the model's own
+    tcp_port: int = Field(default=502, ge=1, le=65535)
+    unit: int | None = Field(default=None, ge=1, le=247)  # Modbus address, if not the model's own
     calibration: Formula | None = None  # signal to newtons, highest power first; else the paper's
     timeout: PositiveFloat = 0.2  # s of silence that stop a squeeze
     pad_thickness: NonNegativeFloat = 0.0  # m, both added pads together
-    open_count: int = Field(3, ge=0, le=100)  # 2F-85: its position when fully open
-    closed_count: int = Field(230, ge=150, le=255)  # 2F-85: where the bare fingers would meet
-    first_force: PositiveFloat = Field(25.0, le=120)  # N, the RG6's first target
-    force_step: float = Field(1.0, ge=0.1)  # N between the RG6's targets
+    open_count: int = Field(default=3, ge=0, le=100)  # 2F-85: its position when fully open
+    closed_count: int = Field(
+        default=230, ge=150, le=255
+    )  # 2F-85: where the bare fingers would meet
+    first_force: PositiveFloat = Field(default=25.0, le=120)  # N, the RG6's first target
+    force_step: float = Field(default=1.0, ge=0.1)  # N between the RG6's targets
     press: PressSettings = PressSettings()
     wrench_topic: str | None = None  # FT300: a vendor driver's WrenchStamped, in place of `port`
     vendor: VendorSettings | None = None
 
     @model_validator(mode="after")
-    def _can_be_reached(self) -> Self:
-        needs = self.model.needs
-        if self.simulated and self.driver == "vendor_topics":
+    def _is_whole(self) -> Self:
+        if (self.driver == "vendor_topics") != bool(self.vendor):
+            raise ValueError("the driver vendor_topics needs `vendor`, and no other takes it")
+        if self.simulated and self.vendor:
             raise ValueError("a vendor's ROS driver cannot be simulated")
-        if not self.simulated and not any(getattr(self, name) for name in needs):
-            raise ValueError(f"a real {self.model.title} needs its {' or '.join(needs)}")
+        if self.calibration is not None and not 2 <= len(self.calibration) <= 8:
+            raise ValueError("calibration needs 2 to 8 coefficients, highest power first")
         return self
+
+    def check_address(self) -> None:
+        """Refuse a real device that the rig does not say how to reach."""
+        needs = self.model.needs
+        if not self.simulated and not any(getattr(self, name) for name in needs):
+            raise InputError(f"the rig must give the {self.model.title} its {' or '.join(needs)}")
 
     @property
     def model(self) -> Model:
@@ -108,12 +119,13 @@ class SqueezerSettings(Settings):
         return self.driver == "robotiq_ft300"
 
 
+_SIMULATED_PADS: dict[Driver, float] = {
+    "robotiq_2f85": 0.0016,
+    "onrobot_rg6": 0.0025,
+    "robotiq_ft300": 0.0025,
+}
 # A busy machine must not look like a silent device, hence the long timeout.
-SIMULATED_SQUEEZERS = {
-    name: SqueezerSettings(driver=driver, simulated=True, jaw_area=area, timeout=10.0)
-    for name, driver, area in (
-        ("robotiq_2f85", "robotiq_2f85", 0.0016),
-        ("onrobot_rg6", "onrobot_rg6", 0.0025),
-        ("robotiq_ft300", "robotiq_ft300", 0.0025),
-    )
+SIMULATED_SQUEEZERS: dict[str, SqueezerSettings] = {
+    driver: SqueezerSettings(driver=driver, simulated=True, jaw_area=area, timeout=10.0)
+    for driver, area in _SIMULATED_PADS.items()
 }

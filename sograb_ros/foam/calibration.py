@@ -1,0 +1,118 @@
+"""Refit a gripper's force formula from a log beside a reference sensor."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import correlate, correlation_lags
+
+from sograb_ros.errors import InputError
+from sograb_ros.foam import columns
+from sograb_ros.foam.columns import CURRENT, FORCE, Quantity
+from sograb_ros.foam.exports import Layout, read_export, read_time
+from sograb_ros.foam.formulas import Formula
+from sograb_ros.foam.regression import r_squared
+from sograb_ros.foam.signals import remove_spikes
+from sograb_ros.geometry import Array
+from sograb_ros.limits import MAX_ROWS
+from sograb_ros.tables import Column, Table
+
+_SIGNAL = ("signal", "current", "target force", "commanded force", "command", "target", "f_rg6")
+_REFERENCE = ("reference", "reference force", "ref", "real force", "f_real", "measured force")
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A fitted formula and the readings behind it."""
+
+    formula: Formula
+    signal: Array
+    reference: Array  # N
+    warnings: list[str]
+
+    def residuals(self, formula: Formula | None = None) -> Array:
+        """Return the reference less this formula, or another (N)."""
+        return np.asarray(self.reference - np.polyval(formula or self.formula, self.signal))
+
+    def rmse(self, formula: Formula | None = None) -> float:
+        """Return the root mean square of the residuals (N)."""
+        return float(np.sqrt(np.mean(self.residuals(formula) ** 2)))
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the reference's variance that the formula explains."""
+        return r_squared(self.reference, self.residuals())
+
+
+def refit(signal: Array, reference: Array, degree: int) -> Calibration:
+    """Fit the reference force, of either sign, as a polynomial of the signal."""
+    usable = (np.abs([signal, reference]) < 1e15).all(axis=0)
+    signal, reference = signal[usable], reference[usable]
+    if len(np.unique(signal)) < degree + 2 or np.ptp(reference) == 0:
+        raise InputError(f"a calibration needs {degree + 2} or more different loads")
+    reference = reference * np.sign(np.corrcoef(signal, reference)[0, 1])
+    warnings = []
+    if len(signal) > 50:  # a stream, in which the current spikes; a short sheet has no order
+        steady = remove_spikes(signal)[0] == signal
+        if not steady.all() and len(np.unique(signal[steady])) >= degree + 2:
+            warnings.append(f"spikes left out: {(~steady).sum()}")
+            signal, reference = signal[steady], reference[steady]
+    formula = tuple(np.polyfit(signal, reference, degree).tolist())
+    calibration = Calibration(formula, signal, reference, warnings)
+    if calibration.r_squared < 0.5:
+        raise InputError("the reference does not follow the signal; check the two columns")
+    if calibration.r_squared < 0.95:
+        warnings.append(f"the formula explains only {calibration.r_squared:.0%} of the force")
+    slope = np.polyval(np.polyder(formula), np.linspace(signal.min(), 1.5 * signal.max()))
+    if slope.min() <= 0:
+        warnings.append("the formula falls at or just past these loads; calibrate a wider range")
+    return calibration
+
+
+def read_pairs(
+    path: Path, sensor_path: Path | None, signal_name: str | None, reference_name: str | None
+) -> tuple[Array, Array]:
+    """Return the signal and the reference force, from one table or from two with own clocks."""
+    table = read_export(path)
+    sensor = read_export(sensor_path) if sensor_path else table
+    column = _pick(table, signal_name, _SIGNAL, CURRENT, "--signal")
+    other = _pick(sensor, reference_name, _REFERENCE, FORCE, "--reference")
+    if sensor is table and other.index == column.index:
+        raise InputError(f"{path}: name the reference sensor's column with --reference")
+    signal = column.numbers(missing=True) * CURRENT.units.get(columns.unit_of(column), 1.0)
+    reference = other.numbers(missing=True) * (columns.factor(other, FORCE) or 1.0)
+    if sensor is table:
+        return signal, reference
+    return _line_up(*_timed(table, signal), *_timed(sensor, reference))
+
+
+def _pick(
+    table: Table, name: str | None, usual: tuple[str, ...], quantity: Quantity, option: str
+) -> Column:
+    if name:
+        return columns.named(table, name)
+    suffixed = [f"{each} {unit}" for each in usual for unit in ("", "n", "a", "ma")]
+    if column := table.find(*suffixed) or columns.recognise(table, quantity):
+        return column
+    raise InputError(f"{table.path}: no column is clearly the {option[2:]}; name it with {option}")
+
+
+def _timed(table: Table, values: Array) -> tuple[Array, Array]:
+    time = read_time(table, Layout(), [])
+    if time is not None:
+        usable = np.isfinite(time) & np.isfinite(values)
+        time, values = time[usable], values[usable]
+    if time is None or len(time) < 8 or np.diff(time).min() < 0 or np.ptp(time) == 0:
+        raise InputError(f"{table.path}: needs a rising time (s), to line up the two logs")
+    return time - time[0], values
+
+
+def _line_up(time: Array, signal: Array, sensor_time: Array, force: Array) -> tuple[Array, Array]:
+    """Shift the sensor's clock to where the two signals agree best, and resample the force."""
+    step = max(time[-1] / len(time) / 2, max(time[-1], sensor_time[-1]) / MAX_ROWS)
+    ours, theirs = (
+        np.abs(np.interp(np.arange(0, t[-1], step), t, values) - np.median(values[:5]))
+        for t, values in ((time, remove_spikes(signal)[0]), (sensor_time, force))
+    )
+    lag = step * correlation_lags(len(theirs), len(ours))[correlate(theirs, ours).argmax()]
+    return signal, np.interp(time + lag, sensor_time, force, left=np.nan, right=np.nan)

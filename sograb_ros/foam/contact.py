@@ -1,0 +1,78 @@
+"""Find where the jaws meet the sample, from the force of the first squeeze."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.optimize import least_squares
+
+from sograb_ros.geometry import Array
+
+_EXPONENTS = (0.05, 0.3, 0.5, 0.7, *np.arange(0.8, 2.05, 0.1), 2.2, 2.4, 2.7, 3.0)
+_BOUNDS = ([0, 0.04], [0.99, 3.5])  # the onset as a share of the window, and the exponent
+_CANDIDATES = 60
+_MAX_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Onset:
+    """Where the force starts to rise, in metres of travel."""
+
+    travel: float
+    earliest: float  # the range that the noise allows
+    latest: float
+
+
+def find_onset(travel: Array, force: Array, noise: float) -> Onset:
+    """Fit `base + scale * max(travel - onset, 0) ** n` to the start of one loading stroke.
+
+    A threshold alone would be late by the depth that it takes a foam to rise out of the noise.
+    """
+    level = median_filter(force, 5, mode="nearest")
+    base = np.median(force[: max(3, len(force) // 50)])
+    peak = level.max() - base
+    below = np.flatnonzero(level <= base + min(max(25 * noise, 0.05 * peak), peak))
+    end = max(below[-1] if len(below) else 0, 1) + 8
+    x, y = travel[:end], force[:end]
+    # Keep as much of the approach as there is of the rise, however long the approach was.
+    flat = np.flatnonzero(level[:end] <= base + 0.1 * (level[:end].max() - base))
+    start = max(0, end - 6 * (end - flat[-1]) - 20) if len(flat) else 0
+    x, y, block = _thinned(x[start:], y[start:])
+    origin, span = x.min(), np.ptp(x)
+    if span == 0 or np.ptp(y) == 0 or len(x) < 6:
+        return Onset(travel[0], travel[0], travel[-1])
+
+    x = (x - origin) / span
+    onsets = np.linspace(0, 1, _CANDIDATES, endpoint=False)
+    errors = np.array([_squared_errors(x, y, onsets, n) for n in _EXPONENTS])
+    row, column = np.unravel_index(errors.argmin(), errors.shape)
+    refined = least_squares(
+        lambda p: _residuals(x, y, *np.clip(p, *_BOUNDS)),
+        [max(onsets[column], 1e-3), _EXPONENTS[row]],
+        method="lm",
+        max_nfev=30,
+    )
+    best = np.clip(refined.x, *_BOUNDS)[0]
+    variance = max(2 * refined.cost / (len(x) - 4), noise**2 / block)
+    allowed = onsets[errors.min(axis=0) <= 2 * refined.cost + 7 * variance]
+    allowed = np.append(allowed, best)
+    return Onset(*(origin + span * np.array([best, allowed.min(), allowed.max()])))
+
+
+def _thinned(x: Array, y: Array) -> tuple[Array, Array, int]:
+    block = -(-len(x) // _MAX_POINTS)
+    x, y = (values[len(values) % block :].reshape(-1, block).mean(axis=1) for values in (x, y))
+    return x, y, block
+
+
+def _squared_errors(x: Array, y: Array, onsets: Array, exponent: float) -> Array:
+    shapes = np.maximum(x - onsets[:, None], 0) ** exponent
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    y = y - y.mean()
+    return np.asarray(y @ y - (shapes @ y) ** 2 / (shapes**2).sum(axis=1))
+
+
+def _residuals(x: Array, y: Array, onset: float, exponent: float) -> Array:
+    shape = np.maximum(x - onset, 0) ** exponent
+    shape -= shape.mean()
+    return np.asarray(y - y.mean() - shape * (shape @ y) / (shape @ shape))

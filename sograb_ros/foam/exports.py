@@ -1,0 +1,147 @@
+"""Read a force log as a testing machine or a gripper's logger exported it."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sograb_ros.errors import InputError
+from sograb_ros.foam import columns
+from sograb_ros.foam.columns import CURRENT, FORCE, POSITION, STRAIN, STRESS, TIME, Quantity
+from sograb_ros.foam.formulas import PAPER_2F85, Formula
+from sograb_ros.foam.log import Log
+from sograb_ros.foam.settings import Specimen
+from sograb_ros.geometry import Array
+from sograb_ros.limits import MAX_ROWS
+from sograb_ros.settings import Settings
+from sograb_ros.tables import Column, Table, read_table
+from sograb_ros.tables.cells import read_text
+
+_TENSION = re.compile(r"(?<![a-z])(tension|tensile|traction|zugversuch)", re.IGNORECASE)
+
+
+class Layout(Settings):
+    """Columns, by name or number from 1, and units, for a header that does not give them."""
+
+    time: str | None = None  # "none" leaves it out
+    gap: str | None = None
+    displacement: str | None = None
+    force: str | None = None
+    current: str | None = None
+    time_unit: str | None = None
+    length_unit: str | None = None
+    force_unit: str | None = None
+    calibration: Formula | None = None  # applied to the force or the current
+
+
+def read_log(path: Path, specimen: Specimen, layout: Layout | None = None) -> tuple[Log, list[str]]:
+    """Return the log in `path`, and a warning for each thing that had to be assumed."""
+    layout = layout or Layout()
+    table, warnings = read_export(path), list[str]()
+    position, is_gap = _position(table, specimen, layout, warnings)
+    force = _force(table, specimen, layout, warnings)
+    time = read_time(table, layout, warnings)
+    title = " ".join([path.name, *(cell for row in table.preamble for cell in row)])
+    if (word := _TENSION.search(title)) and "compress" not in title.lower():
+        warnings.append(f"the file's name or title says {word[0]!r}; the figures are for a squeeze")
+    source = table.find("force_source")
+    stepped = bool(source and source.texts(missing=True)[0].lower() == "commanded")
+    return Log(position, force, time, is_gap, stepped), warnings
+
+
+def read_export(path: Path) -> Table:
+    """Read a table, or the longest lists of numbers in a JSON file, each named by its key."""
+    if path.suffix.lower() != ".json":
+        return read_table(path)
+    try:
+        series = dict(_series(json.loads(read_text(path))))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not JSON: {error}") from None
+    length = max(map(len, series.values()), default=0)
+    if not 0 < length <= MAX_ROWS:
+        raise InputError(f"{path}: needs named lists of 1 to {MAX_ROWS:,} numbers")
+    series = {name: values for name, values in series.items() if len(values) == length}
+    rows = [[str(value) for value in row] for row in zip(*series.values(), strict=True)]
+    return Table(path, list(series), [], rows, list(range(1, length + 1)), [], decimal_mark=".")
+
+
+def read_time(table: Table, layout: Layout, warnings: list[str]) -> Array | None:
+    """Return the time in seconds, or None if the table has none that can be trusted."""
+    column = None if layout.time == "none" else _column(table, layout.time, TIME)
+    if column is None:
+        return None
+    time = column.numbers(missing=True)
+    if scale := columns.factor(column, TIME, layout.time_unit):
+        return time * scale
+    steps = np.diff(time[np.isfinite(time)])
+    if len(steps) and np.median(steps) < 0.99:
+        return time
+    warnings.append(f"{column.heading!r} looks like an index, not seconds; see --time-unit")
+    return None
+
+
+def _series(data: Any) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in data.items() if isinstance(data, dict) else ():
+        if isinstance(value, list) and all(isinstance(x, float | int | None) for x in value):
+            yield key, value
+        yield from _series(value)
+
+
+def _column(table: Table, name: str | None, quantity: Quantity) -> Column | None:
+    return columns.named(table, name) if name else columns.recognise(table, quantity)
+
+
+def _not_found(table: Table, quantity: Quantity) -> InputError:
+    headings = ", ".join(column.heading for column in table.columns)
+    return InputError(
+        f"{table.path}: no column is clearly the {quantity.name}; name or number it with "
+        f"{quantity.option}. The header has {headings:.200}"
+    )
+
+
+def _position(
+    table: Table, specimen: Specimen, layout: Layout, warnings: list[str]
+) -> tuple[Array, bool]:
+    column = _column(table, layout.gap or layout.displacement, POSITION)
+    if column is None:
+        if strain := columns.recognise(table, STRAIN):
+            scale = columns.factor(strain, STRAIN) or 1.0
+            return strain.numbers(missing=True) * scale * specimen.height, False
+        raise _not_found(table, POSITION)
+    values = column.numbers(missing=True)
+    is_gap = bool(layout.gap) or (not layout.displacement and columns.names_a_gap(column))
+    if given := columns.factor(column, POSITION, layout.length_unit):
+        return values * given, is_gap
+    # These units are a thousand apart, so at most one gives a travel like the sample's height.
+    travel = np.ptp(values[np.isfinite(values)]) if np.isfinite(values).any() else 0
+    for unit in ("m", "mm", "um"):
+        if 0.02 <= travel * POSITION.units[unit] / specimen.height < 15:
+            warnings.append(f"{column.heading!r} has no unit; {unit} fits the height")
+            return values * POSITION.units[unit], is_gap
+    raise InputError(f"{table.path}: {column.heading!r} has no unit; give --length-unit")
+
+
+def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[str]) -> Array:
+    if not layout.current and (column := _column(table, layout.force, FORCE)):
+        scale = columns.factor(column, FORCE, layout.force_unit)
+        if scale is None:
+            warnings.append(f"{column.heading!r} has no unit, and is taken as N; see --force-unit")
+        force = column.numbers(missing=True) * (scale or 1.0)
+        return np.asarray(np.polyval(layout.calibration, force)) if layout.calibration else force
+    if not layout.current and (column := columns.recognise(table, STRESS)):
+        if (scale := columns.factor(column, STRESS)) is None:
+            raise InputError(f"{table.path}: {column.heading!r} needs a unit, such as (kPa)")
+        return column.numbers(missing=True) * scale * specimen.area
+    if (column := _column(table, layout.current, CURRENT)) is None:
+        raise _not_found(table, FORCE)
+    current = np.abs(column.numbers(missing=True)) * (columns.factor(column, CURRENT) or 1.0)
+    if layout.calibration is None:
+        if np.mean(current > 2.55) > 0.05:  # more than a 2F-85 can report
+            raise InputError(f"{table.path}: {column.heading!r} is not in amperes; head it (mA)")
+        warnings.append("the force is the paper's 2F-85 formula of the current; see --calibration")
+    return np.asarray(np.polyval(layout.calibration or PAPER_2F85, current))

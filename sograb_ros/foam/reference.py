@@ -1,0 +1,86 @@
+"""How a gripper's figures compare with a testing machine's."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from sograb_ros.foam import columns
+from sograb_ros.foam.grid import Material
+from sograb_ros.geometry import Array
+from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.tables import name_key, read_table
+
+_NAME = ("sample", "name", "foam", "object")
+_MODULUS = ("linear_modulus_kpa", "modulus_kpa", "linear modulus", "modulus", "E", "E_kPa", "E_Pa")
+_VISCOSITY = ("viscosity_kpa_s", "viscosity")
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """One device against the reference, over the samples that both measured."""
+
+    errors: dict[str, float]  # by sample, as a share of the reference
+    mean_error: float  # of the absolute errors
+    rank_correlation: float | None  # Spearman's; needs three samples that differ
+
+
+def agreement(
+    measured: Sequence[Material], reference: Sequence[Material], quantity: str = "modulus"
+) -> Agreement | None:
+    """Compare the `modulus` or the `viscosity` by sample name. None if no sample has both."""
+    truths = {name_key(each.name) or each.name: getattr(each, quantity) for each in reference}
+    found = {
+        m.name: (getattr(m, quantity), truths.get(name_key(m.name) or m.name)) for m in measured
+    }
+    names = [name for name, (ours, theirs) in found.items() if ours is not None and theirs]
+    if not names:
+        return None
+    pairs = np.array([found[name] for name in names])
+    errors = pairs[:, 0] / pairs[:, 1] - 1
+    ranked = len(names) > 2 and np.ptp(pairs, axis=0).all()
+    return Agreement(
+        dict(zip(names, errors.tolist(), strict=True)),
+        float(np.abs(errors).mean()),
+        float(spearmanr(pairs).statistic) if ranked else None,
+    )
+
+
+def read_materials(path: Path) -> list[Material]:
+    """Read a sheet of samples with moduli (kPa) and viscosities (kPa·s). Repeats give medians."""
+    table = read_table(path, expect=[*_NAME, *_MODULUS, *_VISCOSITY], max_rows=MAX_TRIALS)
+    names, column = table.require(*_NAME).texts(), table.require(*_MODULUS)
+    moduli = column.numbers(missing=True) * (columns.factor(column, columns.STRESS) or 1e3)
+    if (moduli <= 0).any():
+        raise column.error(int(np.argmax(moduli <= 0)), "a modulus must be above zero")
+    viscosities = np.full(len(table), np.nan)
+    if second := table.find(*_VISCOSITY):
+        in_pascals = columns.plain_unit(second.unit).startswith("pa")
+        viscosities = second.numbers(missing=True) * (1 if in_pascals else 1e3)
+    rows: dict[str, list[int]] = {}
+    for row in np.flatnonzero(np.isfinite(moduli)):
+        rows.setdefault(name_key(names[row]) or names[row], []).append(int(row))
+    if not rows:
+        raise column.error(0, "no sample has a modulus")
+    return [_median(names[own[0]], moduli[own], viscosities[own]) for own in rows.values()]
+
+
+def by_squeezer(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Material]]:
+    """Return each squeezer's samples from a run's results, as medians over speeds and repeats."""
+    trials: dict[str, dict[str, list[tuple[float, float]]]] = {}
+    for row in rows:
+        if row["linear_modulus_kpa"]:
+            figures = row["linear_modulus_kpa"] * 1e3, (row["viscosity_kpa_s"] or np.nan) * 1e3
+            trials.setdefault(row["squeezer"], {}).setdefault(row["sample"], []).append(figures)
+    return {
+        squeezer: [_median(name, *np.transpose(figures)) for name, figures in samples.items()]
+        for squeezer, samples in trials.items()
+    }
+
+
+def _median(name: str, moduli: Array, viscosities: Array) -> Material:
+    known = viscosities[np.isfinite(viscosities)]
+    return Material(name, float(np.median(moduli)), float(np.median(known)) if len(known) else None)

@@ -1,0 +1,30 @@
+"""The sample under test, and how its curves are analysed."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from sograb_ros.settings import Settings
+
+
+class Specimen(Settings):
+    """The geometry that turns force and travel into stress and strain."""
+
+    area: float = Field(gt=0)  # m² in contact: the jaw's or the sample's, whichever is smaller
+    height: float = Field(gt=0)  # m, before any squeeze
+
+
+class FitSettings(Settings):
+    """How a force log becomes moduli."""
+
+    # `auto` takes a gap's contact from the height, and finds a displacement's in the force.
+    contact: Literal["auto", "force", "start"] = "auto"
+    tare: bool = True  # subtract the force read in the air before the first contact
+    remove_spikes: bool = True
+    smoothing: float = Field(
+        default=0.1, gt=0, le=1
+    )  # Savitzky-Golay window, as a share of a stroke
+    min_cycle: float = Field(
+        default=0.08, gt=0, lt=1
+    )  # a shallower share of the deepest is no cycle
+    refuse_tension: bool = True  # false for a sample glued to its plates, which can pull

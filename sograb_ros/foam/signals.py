@@ -1,0 +1,47 @@
+"""Noise, spikes and smoothing of one sampled signal."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.signal import savgol_filter
+
+from sograb_ros.geometry import Array
+
+_SPIKE_WINDOW = 7  # samples, so spikes up to three wide go
+_ORDER = 3
+_MAX_WINDOW = 201  # samples; keeps smoothing linear in the length of a stroke
+
+
+def resolution(values: Array) -> float:
+    """Return the step of a quantised signal, or 0 if its readings seldom repeat."""
+    levels = np.unique(values)
+    active = np.abs(values[1:] - values[0]) > np.ptp(values) / 4
+    if not active.any() or np.mean(np.diff(values)[active] == 0) < 0.05:
+        return 0.0
+    return float(np.median(np.diff(levels)))
+
+
+def scatter(values: Array) -> float:
+    """Return the standard deviation of the white noise on a smooth signal."""
+    # A second difference has six times the variance; 90 % of a normal lies within 1.645.
+    return float(np.quantile(np.abs(np.diff(values, 2)), 0.9) / (1.645 * np.sqrt(6)))
+
+
+def noise_level(values: Array) -> float:
+    """Return the noise of a signal, which is at least that of its rounding."""
+    return max(scatter(values), resolution(values) / np.sqrt(12))
+
+
+def remove_spikes(values: Array) -> tuple[Array, int]:
+    """Replace outliers with the running median, and count them. Steps and peaks stay."""
+    median = median_filter(values, _SPIKE_WINDOW, mode="mirror")
+    # At a sharp peak the median falls short by a few of the signal's own steps.
+    step = median_filter(np.abs(np.diff(values, prepend=values[1])), 15, mode="mirror")
+    allowed = 4 * step + 5 * noise_level(median) + 5 * scatter(values) + 0.01 * np.ptp(median)
+    spikes = np.abs(values - median) > allowed
+    return np.where(spikes, median, values), int(spikes.sum())
+
+
+def smooth(values: Array, share: float, derivative: int = 0) -> Array:
+    """Apply a cubic Savitzky-Golay filter over `share` of each row of five or more samples."""
+    window = min(max(int(share * values.shape[-1]) | 1, 5), _MAX_WINDOW, (values.shape[-1] - 1) | 1)
+    return np.asarray(savgol_filter(values, window, _ORDER, deriv=derivative))

@@ -1,0 +1,182 @@
+"""The Kelvin-Voigt and Hunt-Crossley models, fitted to one cycle or to several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from sograb_ros.foam.cycles import Cycle
+from sograb_ros.foam.log import Curve
+from sograb_ros.foam.regression import Estimate, MissingError, covariance, estimate, r_squared
+from sograb_ros.geometry import Array
+
+_DISTINCT_SPEEDS = 1.5  # the ratio from which two loadings can show damping
+
+
+@dataclass(frozen=True)
+class Points:
+    """The samples that a model is fitted to."""
+
+    depth: Array  # m
+    force: Array  # N
+    velocity: Array  # m/s
+    no_damping: str | None  # why the samples cannot show damping
+
+
+@dataclass(frozen=True)
+class Model:
+    """Hunt-Crossley's F = K·xⁿ + B·xⁿ·v, or with no n, Kelvin-Voigt's F = K·x + B·v. SI units."""
+
+    stiffness: Estimate  # K
+    damping: Estimate | None  # B
+    exponent: Estimate | None  # n
+    r_squared: float
+    rmse: float  # N
+    offset: float = 0.0  # N; Kelvin-Voigt's constant, where B or the contact is uncertain
+
+    def force(self, depth: Array, velocity: Array | float) -> Array:
+        """Return the model's force (N)."""
+        drag = self.damping.value * velocity if self.damping else 0.0
+        if self.exponent is None:
+            return np.asarray(self.stiffness.value * depth + drag + self.offset)
+        shape = np.maximum(depth, 0) ** self.exponent.value
+        return np.asarray(shape * (self.stiffness.value + drag))
+
+
+def gather(cycles: Sequence[Cycle], stepped: bool) -> Points:
+    """Pool the strokes of `cycles`, without the turns, where the velocity is uncertain."""
+    reason = _why_no_damping(cycles, stepped)
+    strokes = [(cycle.loading, 1) for cycle in cycles]
+    if reason is None:
+        strokes += [(cycle.unloading, -1) for cycle in cycles if cycle.unloading]
+    columns = []
+    for stroke, direction in strokes:
+        velocity = np.zeros_like(stroke.depth) if stroke.velocity is None else stroke.velocity
+        trim = 1 + len(velocity) // 100 if len(velocity) > 12 else 0
+        rows = np.array([stroke.depth, stroke.force, velocity])[:, ::direction]
+        columns.append(rows[:, trim : len(velocity) - trim])
+    depth, force, velocity = np.hstack(columns)
+    return Points(depth, force, velocity, reason)
+
+
+def kelvin_voigt(points: Points, curve: Curve) -> Model:
+    """Fit a spring beside a damper."""
+    columns = [points.depth] + ([] if points.no_damping else [points.velocity])
+    # An offset absorbs B·v where that is unknown, and the error of a contact found in the force.
+    if points.no_damping or curve.contact.travel_error > 0.002 * points.depth.max():
+        columns.append(np.ones_like(points.depth))
+    design, force = np.column_stack(columns), points.force
+    rows = points.depth >= min(2 * curve.contact.travel_error, np.median(points.depth))
+    values = np.linalg.lstsq(design[rows], force[rows], rcond=None)[0]
+    # A jaw cannot pull: where the model would, the sample has let go and says nothing.
+    for _ in range(3 if force.min() > -5 * curve.noise - 0.01 * force.max() else 0):
+        if (pressing := rows & (design @ values > 0)).sum() > max(len(force) / 2, 4):
+            rows = pressing
+            values = np.linalg.lstsq(design[rows], force[rows], rcond=None)[0]
+    if values[0] <= 0 or rows.sum() <= len(values):
+        raise MissingError("no positive stiffness fits")
+    design, force = design[rows], force[rows]
+    residuals = force - design @ values
+    shifts = _shifts(curve, np.full_like(force, values[0]))
+    variances = np.diag(covariance(design, residuals, curve.noise, shifts))
+    stiffness, second = (
+        estimate(values[i], variances[i], len(force) - len(values)) for i in (0, 1)
+    )
+    has_offset = points.no_damping or len(values) == 3
+    return Model(
+        stiffness,
+        None if points.no_damping else second,
+        None,
+        *_goodness(force, residuals),
+        float(values[-1]) if has_offset else 0.0,
+    )
+
+
+def hunt_crossley(points: Points, curve: Curve) -> Model:
+    """Fit the logarithmic form, which needs a small B·v/K, then refine the true one."""
+    inside = points.depth > max(1e-6 * points.depth.max(), _clipped_depth(points, curve))
+    # Scaled to their largest values, the parameters are near 1 and barely correlated.
+    length, load = points.depth.max(), np.abs(points.force).max()
+    pace = np.abs(points.velocity).max() or 1.0
+    x, y = points.depth[inside] / length, points.force[inside] / load
+    v, log_x = points.velocity[inside] / pace, np.log(x)
+    free = 2 if points.no_damping else 3
+    if (y > 0.05).sum() <= free + 1:
+        raise MissingError("too few samples under load")
+
+    def jacobian(p: Array) -> Array:
+        shape = x ** p[1]
+        return np.column_stack([shape, predict(p) * log_x, shape * v][:free])
+
+    def predict(p: Array) -> Array:
+        return np.asarray(x ** p[1] * (p[0] + (p[2] * v if free == 3 else 0)))
+
+    start = _logarithmic_fit(np.column_stack([np.ones_like(x), log_x, v][:free]), y)
+    with np.errstate(over="ignore", invalid="ignore"):
+        fit = least_squares(lambda p: predict(p) - y, start, jacobian, method="lm")
+    scale, n = fit.x[:2]
+    if not (fit.success and scale > 0 and 0.05 < n < 12):
+        raise MissingError("the curve is not a power law")
+
+    shifts = [shift / load for shift in _shifts(curve, n * predict(fit.x) / x * load / length)]
+    shifts[0] = np.minimum(shifts[0], predict(fit.x).max())  # the slope is unbounded at x = 0
+    spread = covariance(jacobian(fit.x), -fit.fun, curve.noise / load, shifts)
+    freedom, unit = len(y) - free, load / length**n
+
+    def in_si(index: int, factor: float) -> Estimate:
+        gradient = np.zeros(free)
+        gradient[[index, 1]] = 1, -fit.x[index] * np.log(length)
+        linear = estimate(fit.x[index], float(gradient @ spread @ gradient), freedom)
+        if fit.x[index] ** 2 < 16 * spread[index, index]:
+            return linear.scaled(factor)
+        # n enters as a power of the length, so the error is a ratio.
+        ratio = np.exp(min((linear.high - linear.value) / abs(linear.value), 50))
+        low, high = sorted([linear.value / ratio, linear.value * ratio])
+        return Estimate(linear.value, float(low), float(high)).scaled(factor)
+
+    return Model(
+        in_si(0, float(unit)),
+        None if points.no_damping else in_si(2, float(unit / pace)),
+        estimate(n, spread[1, 1], freedom),
+        *_goodness(y * load, -fit.fun * load),
+    )
+
+
+def _clipped_depth(points: Points, curve: Curve) -> float:
+    """Return the depth up to which a signal that cannot go below zero reads too high."""
+    at_floor = points.force == curve.force.min()
+    if at_floor.sum() < 4:
+        return 0.0
+    return float(min(np.quantile(points.depth[at_floor], 0.9), np.quantile(points.depth, 0.3)))
+
+
+def _logarithmic_fit(design: Array, y: Array) -> Array:
+    """Solve ln F = ln K + n·ln x + (B/K)·v, weighted by F to undo the logarithm's stretch."""
+    loaded = y > 0.05
+    weight = y[loaded]
+    fit = np.linalg.lstsq(design[loaded] * weight[:, None], np.log(weight) * weight, rcond=None)[0]
+    scale = np.exp(np.clip(fit[0], -5, 5))
+    return np.array([scale, np.clip(fit[1], 0.2, 6), *(scale * fit[2:])])
+
+
+def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
+    if stepped:
+        return "the jaws rest at each step and release at once, so damping does not show"
+    speeds = [cycle.loading.speed for cycle in cycles if cycle.loading.speed]
+    if len(speeds) < len(cycles):
+        return "the log has no time in seconds, so no speed"
+    if any(cycle.unloading and cycle.unloading.speed for cycle in cycles):
+        return None
+    if max(speeds) < _DISTINCT_SPEEDS * min(speeds):
+        return "from loading alone at one speed, damping cannot be told from stiffness"
+    return None
+
+
+def _shifts(curve: Curve, slope: Array) -> list[Array]:
+    """Return how the force would change with an error in the contact point, and in the tare."""
+    return [slope * curve.contact.travel_error, np.full_like(slope, curve.contact.tare_error)]
+
+
+def _goodness(force: Array, residuals: Array) -> tuple[float, float]:
+    return r_squared(force, residuals), float(np.sqrt(np.mean(residuals**2)))

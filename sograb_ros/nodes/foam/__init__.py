@@ -1,0 +1,1 @@
+"""The foam benchmark's nodes."""

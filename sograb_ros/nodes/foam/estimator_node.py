@@ -1,0 +1,87 @@
+"""Fits each squeeze, live or from a bag, and draws its curve as it comes."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from sograb_ros.errors import InputError
+from sograb_ros.foam.analysis import Analysis, analyse, viscosity
+from sograb_ros.foam.log import Log
+from sograb_ros.foam.settings import FitSettings, Specimen
+from sograb_ros.foam.summary import curves, summarise
+from sograb_ros.msg import FoamResult
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.foam.live_curve import LiveCurve
+from sograb_ros.nodes.foam.wiring import RESULT, SAMPLES, SQUEEZE
+from sograb_ros.nodes.processor import Inbox, Processor
+from sograb_ros.runs import decode
+
+_FIGURES = ("linear_modulus", "stress_40", "energy_return", "viscosity", "peak_strain", "speed")
+
+
+class Estimator(Processor):
+    """Turns `foam/samples` and `foam/squeeze` into `foam/result`."""
+
+    default_name = "estimator"
+    settings_class = FitSettings
+    inputs = (SAMPLES, SQUEEZE)
+    outputs = (RESULT,)
+
+    def setup(self) -> None:
+        """Subscribe, and offer the live curve."""
+        super().setup()
+        self._curve = LiveCurve(self)
+
+    def advance(self, inbox: Inbox) -> None:
+        """Publish the result, once every sample that the squeeze counted is in."""
+        batches, squeezes = inbox.messages[SAMPLES], inbox.messages[SQUEEZE]
+        if not squeezes or sum(len(batch.samples) for batch in batches) < squeezes[0].count:
+            self._curve.follow(inbox)
+            return
+        samples = [s for batch in sorted(batches, key=lambda b: b.first) for s in batch.samples]
+        result = _result(samples, squeezes[0], inbox.settings)
+        self._curve.finish(inbox, result)
+        inbox.messages.clear()
+        self.advertise(RESULT).publish(result)
+
+
+def _result(samples: list[Any], squeeze: Any, settings: FitSettings) -> Any:
+    source = samples[0].force_source if samples else ""
+    start = decode.nanoseconds(samples[0].stamp) if samples else 0
+    rows = [
+        ((decode.nanoseconds(s.stamp) - start) / 1e9, s.width, s.signal, s.force) for s in samples
+    ]
+    lines = "".join(f"{t!r},{w!r},{s!r},{f!r},{source}\n" for t, w, s, f in rows)
+    result = FoamResult(
+        tag=squeeze.tag,
+        force_source=source,
+        log_csv="time (s),width (m),signal,force (N),force_source\n" + lines,
+        **dict.fromkeys(_FIGURES, math.nan),
+    )
+    time, width, _, force = np.reshape(rows, (-1, 4)).T
+    log = Log(width, force, time, is_gap=True, stepped=source == "commanded")
+    try:
+        analysis = analyse(log, Specimen(area=squeeze.area, height=squeeze.height), settings)
+    except InputError as refusal:  # the rig did its part, so squeezing again would not help
+        result.warnings = [f"no figures: {refusal}", *squeeze.warnings]
+        return result
+    _fill(result, analysis)
+    result.warnings = [*analysis.warnings, *squeeze.warnings]
+    return result
+
+
+def _fill(result: Any, analysis: Analysis) -> None:
+    fit, specimen = analysis.cycles[analysis.quoted], analysis.specimen
+    result.cycle = analysis.quoted + 1
+    result.linear_modulus = fit.linear.modulus.value
+    result.stress_40 = encode.number(fit.stress_40)
+    result.energy_return = encode.number(fit.energy_return)
+    result.viscosity = encode.number(viscosity(fit.models.hunt_crossley, specimen))
+    result.peak_strain = fit.cycle.peak_depth / specimen.height
+    result.speed = encode.number(fit.cycle.loading.speed)
+    result.fit_json = json.dumps(summarise(analysis) | {"curves": curves(analysis)})
+
+
+NODE = Estimator

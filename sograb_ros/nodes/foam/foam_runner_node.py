@@ -1,0 +1,104 @@
+"""Runs a foam plan."""
+
+import time
+from dataclasses import asdict, replace
+from typing import Any, cast
+
+from rclpy.action import ActionClient
+
+from sograb_ros.action import Squeeze as SqueezeAction
+from sograb_ros.drivers.squeezer_settings import SqueezerSettings
+from sograb_ros.errors import RigError
+from sograb_ros.foam.squeeze import Squeeze
+from sograb_ros.msg import FoamSqueeze
+from sograb_ros.nodes.foam.wiring import SAMPLES, SQUEEZE, action_of
+from sograb_ros.nodes.runner import Runner
+from sograb_ros.runs.foam_plan import FoamPlan
+from sograb_ros.runs.plan import PlannedTrial
+
+_LAST_SAMPLES = 0.5  # s for those of a failed squeeze to reach the recorder
+
+
+class FoamRunner(Runner):
+    """Has each sample put between the jaws, and squeezed at each speed."""
+
+    benchmark = "foam"
+    sends = (SQUEEZE,)
+    parking_prompt = (
+        "Take out any sample that is free, and stand clear: a gripper may activate, which closes "
+        "it fully, and a press will go home."
+    )
+
+    def setup(self) -> None:
+        """Connect to the squeezers."""
+        super().setup()
+        self._plan = cast(FoamPlan, self.job.plan)
+        self._squeezers = {
+            name: ActionClient(self, SqueezeAction, action_of(name))
+            for name in self._plan.squeezers
+        }
+        self._loaded: tuple[str, str] | None = None  # the squeezer, and the sample that it holds
+        self._released = 0.0
+
+    def park(self) -> None:
+        """Note that the jaws are empty. The next trial activates and opens them."""
+        self._loaded = None
+
+    def run_trial(self, trial: PlannedTrial) -> None:
+        """Load the sample or let it rest, squeeze it, and say when that is done."""
+        name, sample = str(trial.labels["squeezer"]), str(trial.labels["sample"])
+        device, squeeze = self.rig.squeezers[name], self._plan.squeeze(trial.labels, self.rig)
+        if self._loaded != (name, sample) or self.job.simulated:
+            self._load(name, sample, squeeze)
+        else:
+            self.step("rest")
+            until = self._released + self._plan.rest
+            self.wait(lambda: time.monotonic() >= until, self._plan.rest + 1, "no rest")
+
+        self.step("squeeze it with your own controller" if device.vendor else "squeeze")
+        try:
+            count = self._act(name, squeeze).count
+        except RigError:
+            self.closing.wait(_LAST_SAMPLES)
+            raise
+        self._released = time.monotonic()
+        if count:  # the recorder is told to expect what the runner has heard
+            self.log.receive(SAMPLES, name, lambda m: m.first + len(m.samples) == count)
+        specimen = self._plan.sample_named(sample).specimen(device)
+        done = FoamSqueeze(
+            count=count, **specimen.model_dump(), warnings=_cautions(device, squeeze)
+        )
+        self.log.publish(SQUEEZE, done)
+
+    def _load(self, name: str, sample: str, squeeze: Squeeze) -> None:
+        if self._loaded and self._loaded != (name, sample):
+            held = "Take {1} out of {0}".format(*self._loaded)
+            self.request("remove_sample", f"{held}, and stand clear of {name}")
+        self.step("open")
+        self._act(name, replace(squeeze, cycles=0))
+        placing = f"Place {sample} in the middle of {name}, and stand clear"
+        self.ensure("place_sample", placing, {"squeezer": name, "sample": sample})
+        self._loaded = name, sample
+
+    def _act(self, name: str, squeeze: Squeeze) -> Any:
+        goal = SqueezeAction.Goal(tag=self.log.trial.tag, **asdict(squeeze))
+        stroke = squeeze.open_width - squeeze.closed_width
+        # The device's node ends a stalled or silent squeeze long before this does.
+        cycle = 4 * stroke / squeeze.speed + 10 if squeeze.speed else 3600
+        timeout = self.rig.timeouts.action + squeeze.cycles * cycle
+        return self.act(self._squeezers[name], action_of(name), goal, timeout)
+
+
+def _cautions(device: SqueezerSettings, squeeze: Squeeze) -> list[str]:
+    model, cautions = device.model, []
+    if squeeze.speed < model.slowest:
+        cautions.append(
+            f"the {model.title} cannot glide below {model.slowest * 1e3:g} mm/s, so it went in "
+            "steps; its damping is not that of a steady squeeze"
+        )
+    if device.uses_arm and squeeze.closed_width < device.press.min_width:
+        cautions.append("the press's depth limit came before the strain limit")
+    return cautions
+
+
+NODE = FoamRunner

@@ -1,0 +1,113 @@
+"""The base of each squeezing device's node: one action in, one kind of sample out."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from sograb_ros.action import Squeeze as SqueezeAction
+from sograb_ros.drivers.squeezer_settings import SqueezerSettings
+from sograb_ros.errors import InputError
+from sograb_ros.foam.squeeze import Jaws, Sample, Squeeze, follow, run_squeeze
+from sograb_ros.msg import SqueezeSample, SqueezeSamples
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.device import DeviceNode, Goal
+from sograb_ros.nodes.foam.wiring import SAMPLES, action_of
+
+_BATCH_PERIOD = 0.1  # s; one message a sample would cost more than the driver itself
+
+
+class Batches:
+    """Publishes a goal's samples in order, at least every tenth of a second."""
+
+    def __init__(self, goal: Goal, publish: Callable[[Any], None]) -> None:
+        self._goal, self._publish = goal, publish
+        self._samples: list[Any] = []
+        self._due = 0.0
+
+    def add(self, sample: Sample) -> None:
+        """Queue a sample."""
+        self._samples.append(
+            SqueezeSample(
+                stamp=encode.stamp(sample.time),
+                width=float(sample.width),
+                signal=float(sample.signal),
+                force=float(sample.force),
+                force_source=sample.force_source,
+            )
+        )
+
+    def check(self) -> None:
+        """Publish if it is time, and raise if the goal must stop."""
+        if time.monotonic() >= self._due:
+            self.flush()
+        self._goal.check()
+
+    def flush(self) -> None:
+        """Publish what is queued."""
+        if self._samples:
+            result, tag = self._goal.result, self._goal.request.tag
+            self._publish(SqueezeSamples(tag=tag, first=result.count, samples=self._samples))
+            result.count += len(self._samples)
+            self._goal.feedback(SqueezeAction.Feedback(count=result.count))
+            self._samples, self._due = [], time.monotonic() + _BATCH_PERIOD
+
+
+class SqueezerBase(DeviceNode):
+    """Serves `<squeezer>/squeeze`, and publishes on `foam/samples`."""
+
+    def serve_squeezer(self, name: str, jaws: Callable[[], Jaws]) -> None:
+        """Offer the action of the rig's squeezer `name`."""
+        publisher, settings = self.advertise(SAMPLES), self.rig.squeezers[name]
+
+        def carry_out(goal: Goal) -> None:
+            squeeze, batches = _checked(goal.request, settings), Batches(goal, publisher.publish)
+            try:
+                if squeeze.cycles:
+                    run_squeeze(jaws(), squeeze, batches.add, batches.check)
+                else:
+                    follow(jaws().prepare(squeeze.open_width), lambda _: None, goal.check)
+            finally:
+                batches.flush()  # a cut connection keeps all that was read
+
+        self.serve_action(SqueezeAction, action_of(name), carry_out)
+
+
+class SqueezerNode(SqueezerBase):
+    """One real device. The node's name is the device's under the rig's `squeezers`."""
+
+    def setup(self) -> None:
+        """Find the device in the rig. Nothing connects or moves before the first goal."""
+        name = self.get_name()
+        settings = self.rig.squeezers.get(name)
+        if settings is None or settings.simulated or settings.driver != self.default_name:
+            raise InputError(
+                f"rig {self.rig.name} has no real squeezer {name} with driver {self.default_name}"
+            )
+        self._jaws = self.make_jaws(settings)
+        self.serve_squeezer(name, lambda: self._jaws)
+
+    def make_jaws(self, settings: SqueezerSettings) -> Jaws:
+        """Return the driver."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Stop the squeeze in hand, and let go of the port."""
+        super().close()
+        self._jaws.disconnect()
+
+
+def _checked(goal: Any, settings: SqueezerSettings) -> Squeeze:
+    """Refuse a goal that another client typed wrongly, before anything moves."""
+    squeeze = Squeeze(goal.open_width, goal.closed_width, goal.max_force, goal.speed, goal.cycles)
+    model = settings.model
+    if not (0 < squeeze.open_width < math.inf):
+        raise InputError("open_width must be above zero")
+    if squeeze.cycles:
+        if not 0 < squeeze.closed_width < squeeze.open_width:
+            raise InputError("closed_width must be between zero and open_width")
+        if not 0 < squeeze.max_force <= model.max_force:
+            raise InputError(f"max_force must be above zero and at most {model.max_force:g} N")
+        if model.top_speed and not 0.001 <= squeeze.speed <= model.top_speed:
+            raise InputError(f"the {model.title} does 0.001 to {model.top_speed:g} m/s")
+    return squeeze

@@ -1,0 +1,48 @@
+"""The foam benchmark's topics, and its row of results."""
+
+from typing import Any
+
+from sograb_ros import msg
+from sograb_ros.nodes.topics import STREAM_DEPTH, Topic
+from sograb_ros.nodes.wiring import Wiring
+from sograb_ros.runs.decode import number
+from sograb_ros.runs.folder import Row
+
+SAMPLES = Topic("foam/samples", msg.SqueezeSamples, depth=STREAM_DEPTH)
+SQUEEZE = Topic("foam/squeeze", msg.FoamSqueeze)
+RESULT = Topic("foam/result", msg.FoamResult)
+
+
+def action_of(squeezer: str) -> str:
+    """Return the name of a squeezer's action."""
+    return f"{squeezer}/squeeze"
+
+
+def _values(result: Any) -> Row:
+    return {
+        "linear_modulus_kpa": number(result.linear_modulus / 1e3),
+        "stress_40_kpa": number(result.stress_40 / 1e3),
+        "energy_return": number(result.energy_return),
+        "viscosity_kpa_s": number(result.viscosity / 1e3),
+        "peak_strain": number(result.peak_strain),
+        "measured_speed_mm_s": number(result.speed * 1e3),
+        "cycle": result.cycle or None,
+        "force_source": result.force_source or None,
+        "warnings": "; ".join(result.warnings),
+    }
+
+
+def _files(result: Any) -> dict[str, bytes]:
+    texts = {"samples.csv": result.log_csv, "fit.json": result.fit_json}
+    return {name: text.encode() for name, text in texts.items() if text}
+
+
+WIRING = Wiring(
+    runner="foam_runner",
+    processors={"estimator": "estimator"},
+    topics=(SAMPLES, SQUEEZE, RESULT),
+    streams=(),
+    result=RESULT,
+    values=_values,
+    files=_files,
+)
