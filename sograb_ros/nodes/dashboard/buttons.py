@@ -99,7 +99,7 @@ class Buttons:
         face = shapes.solid(Marker.CUBE, np.eye(4), _SIZE, colour)
         words = "Last trial..." if command == "correct" else command.title()
         label = shapes.text(
-            words, (0.03, -0.008, 0.01), 0.034, shapes.WHITE if lit else shapes.GREY
+            words, (0.025, -0.006, 0.01), 0.034, shapes.WHITE if lit else shapes.GREY
         )
         mode = Control.MENU if command == "correct" else Control.BUTTON
         control = Control(

@@ -108,7 +108,7 @@ def _request(status: Any) -> str:
         return f"{summary.headline(status)}: {summary.progress(status)}"
     return {
         "waiting": f">> {summary.progress(status)}. Stand clear of the arm, and type start.",
-        "prompt": f">> {status.prompt} Then type ok.",
+        "prompt": f">> {status.prompt.rstrip('.')}. Then type ok.",
         "paused": ">> Paused. Type resume, skip, redo or abort.",
         "fault": ">> Mend the fault and type resume to run the trial again, or skip or abort.",
     }.get(status.state, "")

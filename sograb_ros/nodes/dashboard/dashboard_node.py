@@ -141,12 +141,14 @@ class Dashboard(Follower):
             return
         markers, top = [], layout.TEXT_TOP
         for words, size, colour in paragraphs:
-            lines = textwrap.wrap(words, int(_LETTERS / size), max_lines=4)
-            height = len(lines) * size * _LINE
-            middle = layout.on_panel(0, top - height / 2)
-            markers.append(shapes.text("\n".join(lines), middle, size * _LINE, colour))
-            top -= height + 0.012 * bool(lines)
-        self._publish(topics.TEXT, {"text": markers})
+            lines, height = textwrap.wrap(words, int(_LETTERS / size), max_lines=4), size * _LINE
+            for line in lines:  # one marker each, since RViz sets a paragraph flush left
+                markers.append(
+                    shapes.text(line, layout.on_panel(0, top - height / 2), height, colour)
+                )
+                top -= 1.1 * height
+            top -= 0.012 * bool(lines)
+        self._publish(topics.TEXT, {"": [Marker(action=Marker.DELETEALL)], "text": markers})
         self._shown = paragraphs
 
     def _paragraphs(self) -> list[tuple[str, float, shapes.Colour]]:
@@ -161,7 +163,7 @@ class Dashboard(Follower):
         elif self._score:
             title, last = "Replay", f"{self._score.tag.trial}: score {self._score.score:.3f}"
         return [
-            (title, 1.35, shapes.WHITE),
+            (title, 1.2, shapes.WHITE),
             (trial, 1.0, shapes.WHITE),
             (progress, 1.0, shapes.GREY),
             ("; ".join(f"Fault: {fault}" for fault in self.faults()), 1.1, shapes.RED),

@@ -6,8 +6,8 @@ _PLANE = 0.5  # x
 _MIDDLE = 1.07  # y
 
 WIDTH = 0.9
-TEXT_TOP = 0.95  # z
-BUTTONS_TOP = -0.1
+TEXT_TOP = 0.88  # z
+BUTTONS_TOP = -0.11
 INSET = Box(low=(0.49, 0.62, 0.0), high=(0.51, 1.52, 0.36))  # for the object, or a chart
 
 

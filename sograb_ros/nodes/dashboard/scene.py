@@ -27,7 +27,7 @@ def fixtures(
     # A little below z = 0, so that the cameras' points on the table show.
     table = shapes.at((*(low + high) / 2, -0.015))
     return {
-        "table": [shapes.solid(Marker.CUBE, table, (*high - low, 0.02), shapes.DARK)],
+        "table": [shapes.solid(Marker.CUBE, table, (*high - low, 0.02), shapes.GREY)],
         "arm workspace": [shapes.outline(reach, shapes.DARK, 0.002)],
         "scan workspace": [shapes.outline(scanned, shapes.GREEN, 0.002)] if scanned else [],
         "keep out": [shapes.outline(box, shapes.RED) for box in rig.arm.keep_out.values()],

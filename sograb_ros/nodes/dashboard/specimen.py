@@ -85,4 +85,4 @@ def _legend(range_mm: float) -> list[Marker]:
         for side, words in ticks.items()
     ]
     key = "blue: dent, red: bulge, grey: unseen"
-    return [bar, *labels, shapes.text(key, layout.on_panel(_PLACES[2], -0.02), 0.022, shapes.GREY)]
+    return [bar, *labels, shapes.text(key, layout.on_panel(_PLACES[2], -0.025), 0.022, shapes.GREY)]

@@ -22,8 +22,8 @@ def headline(status: Any) -> str:
     if status.state == "running" and "resume" in status.commands:
         state = "pausing"
     elif status.state in ("running", "paused") and status.step:
-        state += f": {status.step}"
-    return f"{status.benchmark.title()}{' (simulated)' * status.simulated}, {state}"
+        state = status.step if status.state == "running" else f"paused before {status.step}"
+    return f"{status.benchmark.title()}{' (simulated)' * status.simulated}: {state}"
 
 
 def trial(status: Any) -> str:

@@ -27,7 +27,7 @@ def heat_map(analysis: Analysis, cells: Cells, label: str, colours: str, decimal
     )
     beside = len(objects) * len(hardnesses) <= 12  # else the panels go one under another
     rows, columns = (1, len(hardnesses)) if beside else (len(hardnesses), 1)
-    width = min(PAGE_WIDTH, 2.6 + 1.1 * len(objects) * columns)
+    width = min(PAGE_WIDTH, 2.8 + 1.8 * len(objects) * columns)
     figure = new_figure(width, 0.5 + rows * (0.45 + max(0.3 * len(grippers), 0.9)))
     panels = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True).ravel()
     low, high = np.nanmin(grids), np.nanmax(grids)
@@ -99,11 +99,13 @@ def _object_panel(axes: Axes, name: str, analysis: Analysis, cells: Cells) -> No
             if cell := analysis.cells.get((condition, gripper)):
                 x = place - 0.4 + slot * (index + 0.5)
                 values = cells[condition, gripper] if cell.n > 1 else []
-                dots += zip(x + slot * np.linspace(-0.3, 0.3, len(values)), values, strict=True)
+                dots += zip(x + slot * np.linspace(-0.25, 0.25, len(values)), values, strict=True)
                 bars.append((x, cell.mean, *np.clip(cell.mean + cell.margin * np.r_[-1, 1], 0, 1)))
         if bars:
             style, (x_values, means, lows, highs) = _style(index), zip(*bars, strict=True)
-            axes.plot(*np.reshape(dots, (-1, 2)).T, ".", color=style["color"], alpha=0.45, mew=0)
+            axes.plot(
+                *np.reshape(dots, (-1, 2)).T, ".", color=style["color"], alpha=0.5, ms=7, mew=0
+            )
             axes.vlines(x_values, lows, highs, color=style["color"], lw=1.2)
             axes.plot(x_values, means, ls="", ms=4.5, **style)
     labels = ["" if c.hardness is None else f"{c.hardness:g}A" for c in conditions]

@@ -1,16 +1,16 @@
 """Gather the scores of runs and tables, and put the report's sections in order."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sograb_ros.errors import InputError
 from sograb_ros.report.grasp import measurements, ranking
 from sograb_ros.report.grasp.analysis import analyse
 from sograb_ros.report.grasp.findings import count
 from sograb_ros.report.grasp.scores import Score, read_scores
-from sograb_ros.report.page import Caution, Section, Text
+from sograb_ros.report.page import Caution, Section, Table, Text
 from sograb_ros.report.provenance import differences, run_names
 from sograb_ros.runs.folder import Run
 
@@ -25,8 +25,13 @@ def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
     scores, copies = _merge([*sources.values(), *map(read_scores, tables)])
     if copies:
         cautions.append(f"Left out, as copies from another source: {count(copies, 'score')}.")
-    if not scores:
-        return [Section("Ranking", [Text("No trial has finished yet.", lead=True)])]
+    unscored = [(score.trial, score.warnings) for score in scores if math.isnan(score.score)]
+    left_out = Section("Not scored", [Table(("Trial", "Cause"), unscored)] if unscored else [])
+    if unscored:
+        cautions.append(f"Left out, with no score: {count(len(unscored), 'trial')}.")
+    if not (scores := [score for score in scores if not math.isnan(score.score)]):
+        finding = Text(f"No trial has {'a score' if unscored else 'finished'} yet.", lead=True)
+        return [Section("Ranking", [finding]), left_out]
     analysis = analyse(scores)
     first = ranking.ranking_section(scores, analysis)
     return [
@@ -38,18 +43,15 @@ def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
         measurements.outcome_section(scores, analysis),
         measurements.deformation_section(scores, analysis),
         measurements.trial_section(scores, analysis),
+        left_out,
     ]
 
 
 def _run_scores(run: Run) -> list[Score]:
-    scores = []
-    for trial in run.trials():
-        folder = run.trial_folder(trial)
-        result = run.result(trial) | {"picture": folder / "deformation.png"}
-        if not isinstance(result.get("score"), int | float):
-            raise InputError(f"{folder}: its result has no score")
-        scores.append(Score.from_result(result))
-    return scores
+    return [
+        Score.from_result(row | {"picture": run.trial_folder(row["trial"]) / "deformation.png"})
+        for row in run.results()
+    ]
 
 
 def _merge(sources: Sequence[Sequence[Score]]) -> tuple[list[Score], int]:

@@ -48,18 +48,19 @@ def verdict(contrast: Contrast) -> str:
 
 
 def influence_statement(influences: Sequence[Influence]) -> str:
-    """Weigh the object against the gripper, or return "" if one of them does not vary."""
-    by_name = {influence.factor: influence for influence in influences}
-    if not {"object", "gripper"} <= by_name.keys():
+    """Weigh the gripper against the strongest other factor, or return "" if it does not vary."""
+    gripper = next((i for i in influences if i.factor == "gripper"), None)
+    if gripper is None:
         return ""
-    small, large = sorted((by_name["object"], by_name["gripper"]), key=lambda i: i.share)
-    spans = f"{large.high - large.low:.3f}, and the {small.factor} by {small.high - small.low:.3f}"
-    if large.share <= 2 * small.share + 0.01:
-        claim = "The object and the gripper matter about equally"
+    rival = next(influence for influence in influences if influence is not gripper)
+    small, large = sorted((gripper, rival), key=lambda influence: influence.share)
+    if large.share <= 2 * small.share:
+        claim = f"The {rival.factor} and the gripper matter about equally"
     else:
         degree = "far more" if large.share > 10 * small.share else "more"
         claim = f"The {large.factor} matters {degree} than the {small.factor}"
-    return f"{claim}: the {large.factor} moves the mean score by {spans}."
+    spans = (f"by {i.high - i.low:.3f} with the {i.factor}" for i in influences)
+    return f"{claim}. The mean score moves {join(spans)}."
 
 
 def join(names: Iterable[str], word: str = "and") -> str:

@@ -134,7 +134,7 @@ def trial_section(scores: Sequence[Score], analysis: Analysis) -> Section:
     if not any(score.trial or score.dcd is not None for score in scores):
         return Section("Trials", [])
     blocks: list[Block] = []
-    warned = [(score.trial, _warnings(score)) for score in scores if score.warnings]
+    warned = [(score.trial, score.warnings) for score in scores if score.warnings]
     if warned:
         blocks.append(Caution(f"Trials with a warning: {len(warned):,} of {len(scores):,}."))
         blocks.append(_folded("Warnings", Table(("Trial", "Warning"), warned)))
@@ -142,6 +142,8 @@ def trial_section(scores: Sequence[Score], analysis: Analysis) -> Section:
     for score in scores:
         if score.picture:
             pictures[score.condition].append(Picture(score.picture, _picture_caption(score)))
+    if pictures:
+        blocks.append(Text("Each picture has its own colour scale, shown under it."))
     for condition in filter(pictures.__contains__, analysis.conditions):
         summary = f"{condition}: {count(len(pictures[condition]), 'deformation picture')}"
         blocks.append(Details(summary, [Gallery(pictures[condition])], len(scores) <= _OPEN_UP_TO))
@@ -167,10 +169,6 @@ def _picture_caption(score: Score) -> str:
     if score.deformation_mean_mm is not None:
         caption += f", {score.deformation_mean_mm:.2f} mm"
     return caption + " (below detection)" * bool(score.below_detection)
-
-
-def _warnings(score: Score) -> str:
-    return score.warnings if isinstance(score.warnings, str) else "; ".join(score.warnings or ())
 
 
 def _folded(summary: str, table: Table) -> Details:

@@ -39,7 +39,7 @@ class Condition(NamedTuple):
 class Score:
     """One grasp, or the mean of several where a table gives no more. None is unknown."""
 
-    score: float
+    score: float = math.nan  # NaN if the trial could not be scored
     object: str = "unnamed"  # a bag recorded elsewhere has no labels
     gripper: str = "unnamed"
     hardness: float | None = None
@@ -52,7 +52,7 @@ class Score:
     deformation_p95_mm: float | None = None
     coverage: float | None = None
     below_detection: bool | None = None
-    warnings: str | list[str] | None = None
+    warnings: str | None = None
     picture: Path | None = None
 
     @classmethod
@@ -94,10 +94,11 @@ def read_scores(path: Path) -> list[Score]:
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     for index, row in enumerate(rows):
         if math.isnan(row["score"]):
-            if row.get("outcome") != Outcome.UNSUCCESSFUL:
+            if row.get("outcome") == Outcome.UNSUCCESSFUL:
+                row["score"] = 0.0
+            elif not row.get("warnings"):  # in which a rescored trial says why it has none
                 raise score.error(index, "there is no score; give one, or remove the row")
-            row["score"] = 0.0
-        if not 0 <= row["score"] <= 1:
+        elif not 0 <= row["score"] <= 1:
             raise score.error(index, f"{row['score']:g} is not between 0 and 1")
     return [Score.from_result(row) for row in rows]
 
@@ -124,6 +125,8 @@ def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
 
 def _labels(column: Column) -> list[str]:
     """Return names, with those that differ only in case or spaces spelled the commonest way."""
+    if not any(column.texts(missing=True)):
+        return column.texts(missing=True)
     texts = [" ".join(text.split()) for text in column.texts()]
     spellings: dict[str, str] = {}
     for text, _ in Counter(texts).most_common():
@@ -142,4 +145,4 @@ def _outcomes(column: Column) -> list[str | None]:
 
 
 def _is_blank(value: object) -> bool:
-    return value in (None, "", []) or (isinstance(value, float) and math.isnan(value))
+    return value in (None, "") or (isinstance(value, float) and math.isnan(value))
