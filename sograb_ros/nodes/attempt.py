@@ -1,6 +1,7 @@
 """The runner's side of one attempt: its tagged messages, and the recorder's bag for them."""
 
 import json
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from sograb_ros.nodes.topics import TRIAL, TRIAL_FAULT, Topic
 from sograb_ros.nodes.wiring import Wiring
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.srv import BeginTrial, FinishTrial
+
+_SET_ASIDE_TIME = 5.0  # s
 
 
 class AttemptLog:
@@ -81,7 +84,10 @@ class AttemptLog:
         """Tell the recorder that the attempt failed. It may be the recorder that did."""
         if self._open:
             self._open = False
-            self._finish.call_async(self._finish_request(fault=cause))
+            answered = threading.Event()
+            future = self._finish.call_async(self._finish_request(fault=cause))
+            future.add_done_callback(lambda _: answered.set())
+            answered.wait(_SET_ASIDE_TIME)
 
     def _finish_request(self, **fields: Any) -> Any:
         counts = self._sent + Counter({t.name: len(heard) for t, heard in self._heard.items()})

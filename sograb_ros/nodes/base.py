@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.action import ActionClient, ActionServer
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
 from rclpy.node import Node
@@ -74,6 +75,13 @@ class SograbNode(Node):
         """Stop, and finish the work in hand. Callbacks still run."""
         self.closing.set()
         self._worker.shutdown(cancel_futures=True)
+
+    def destroy_node(self) -> None:
+        """Also destroy action servers and clients, which rclpy would leave on the network."""
+        for action in list(self.waitables):
+            if isinstance(action, ActionServer | ActionClient):
+                action.destroy()
+        super().destroy_node()
 
     def option(self, name: str) -> Any:
         """Return a parameter: `rig`, `plan` or one of `options`."""

@@ -15,7 +15,7 @@ from sograb_ros.settings import read_yaml
 EXECUTABLES = Path(sograb_ros.msg.__file__).parents[5] / "lib" / "sograb_ros"
 
 
-def write_job(folder, repeats=2, **rig_changes):
+def write_job(folder, repeats=2, camera=None, **rig_changes):
     """Write a plan and a rig: a rigid object before small cameras. Return their paths."""
     plan = {
         "objects": [{"name": "O1", "seed": 1}],
@@ -25,9 +25,9 @@ def write_job(folder, repeats=2, **rig_changes):
         "motion": {"force": 10},
     }
     rig = read_yaml(CONFIG / "rigs" / "sim.yaml")
-    rig["sim"] = {"rigid_objects": True, "timestep": 0.04}
-    for camera in rig["cameras"].values():
-        camera |= {"width": 153, "height": 128}
+    rig["sim"] = rig.get("sim", {}) | {"rigid_objects": True, "timestep": 0.04}
+    for settings in rig["cameras"].values():
+        settings |= camera or {"width": 153, "height": 128}
     for key, value in rig_changes.items():
         rig[key] = rig.get(key, {}) | value if isinstance(value, dict) else value
     paths = folder / "plan.yaml", folder / "rig.yaml"

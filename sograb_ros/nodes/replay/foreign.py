@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box, View
 from sograb_ros.grasp.clouds.files import METRES_PER, Units, check_units
+from sograb_ros.grasp.clouds.pose import read_pose
 from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
 from sograb_ros.grasp.score import check_times, parse_outcome
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, Trial, TrialTag

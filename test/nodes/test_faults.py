@@ -1,0 +1,92 @@
+"""A fault of the rig is never a failed grasp."""
+
+import errno
+
+import numpy as np
+import pytest
+from nodes.quick import finished, table, until, write_job
+from std_srvs.srv import Trigger
+
+from sograb_ros.errors import RigError
+from sograb_ros.geometry import View
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.commander import Commander
+from sograb_ros.nodes.host import node_class
+from sograb_ros.nodes.remote import RemoteCameras
+from sograb_ros.nodes.session import Session
+from sograb_ros.nodes.topics import frames_of
+from sograb_ros.runs.bags import BagWriter
+
+
+def test_a_node_that_never_answers_is_named(host, tmp_path):
+    plan, rig = write_job(tmp_path, timeouts={"startup": 6})
+    session = Session.prepare(plan, rig, tmp_path / "run")
+    for entry in session.entries:
+        if entry.name != "scoring":
+            runner = host.add(node_class(entry.executable), entry.name, session.parameters(entry))
+    until(runner.finished.is_set)
+    assert "no word from scoring" in str(runner.failure)
+
+
+def test_a_trial_that_cannot_be_aligned_gets_no_score(tmp_path, sograb):
+    plan, rig = write_job(tmp_path)
+    impossible = "plan.settings.alignment.min_overlap=1"
+    status, _, errors = sograb(
+        "run", plan, "--rig", rig, "--out", tmp_path / "run", "--set", impossible
+    )
+    assert status == 1
+    assert "2 trial(s) got no result" in errors
+    assert finished(tmp_path / "run") == []
+    causes = [file.read_text() for file in tmp_path.glob("run/faults/*/fault.txt")]
+    assert [cause.startswith("scoring:") and "overlap" in cause for cause in causes] == [True, True]
+
+
+def test_a_full_disk_pauses_an_attended_run_until_it_is_mended(host, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def confirm_until(state):
+        while (now := runner.status()).state != state:
+            assert not runner.finished.is_set()
+            if now.state in ("waiting", "prompt"):
+                runner.control.command("start" if now.state == "waiting" else "confirm")
+            runner.finished.wait(0.02)
+
+    plan, rig = write_job(tmp_path, repeats=1, attended=True)
+    runner = Session.prepare(plan, rig, tmp_path / "run").start(host)
+    with monkeypatch.context() as patch:
+        patch.setattr(BagWriter, "write", full)
+        confirm_until("fault")
+    assert "No space left" in runner.status().fault
+    assert finished(tmp_path / "run") == []
+    runner.control.command("resume")
+    confirm_until("finished")
+    assert [row["outcome"] for row in table(tmp_path / "run")] == ["success"]
+
+
+class LateCamera(SograbNode):
+    """Answers each trigger with the frame of the trigger before it."""
+
+    default_name = "camera_left"
+
+    def setup(self):
+        self.waiting = []
+        self.frames = self.advertise(frames_of("camera_left"))
+        self.serve(Trigger, "camera_left/capture", self.capture)
+
+    def capture(self, *_):
+        view = View(np.zeros((1, 1, 3), np.float32), None, np.eye(4))
+        self.waiting.append(encode.frame(self.header("left"), view))
+        if len(self.waiting) > 1:
+            self.frames.publish(self.waiting.pop(0))
+
+
+def test_a_late_frame_is_not_taken_for_the_next_capture(host):
+    host.add(LateCamera)
+    desk = host.add(Commander, "desk", {"set": ["rig.timeouts.capture=1.5"]})
+    cameras = RemoteCameras(desk, ["camera_left"])
+    desk.await_ready(["camera_left"], 60)
+    for _ in range(2):
+        with pytest.raises(RigError, match="camera_left sent no frame"):
+            cameras.capture()
