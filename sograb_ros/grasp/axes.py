@@ -21,12 +21,13 @@ def axes_poses(fixed: Surface, moving: Surface, estimate: Array) -> list[Array]:
     centre, lengths, axes = _principal(fixed)
     own_centre, own_lengths, own_axes = _principal(moving)
     own_centre, own_axes = transform_points(estimate, own_centre), estimate[:3, :3] @ own_axes
+    distinct, own_distinct = _distinct(lengths), _distinct(own_lengths)
     candidates = []
     for order, signs in product(map(list, permutations(range(3))), product([1, -1], repeat=3)):
         paired = own_axes[:, order] * signs
         if np.linalg.det(axes @ paired.T) < 0:
             continue
-        trusted = _distinct(lengths) & _distinct(own_lengths)[order]
+        trusted = distinct & own_distinct[order]
         turn = nearest_rotation((axes * trusted) @ paired.T + 1e-6 * np.eye(3))
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = turn, centre - turn @ own_centre

@@ -6,7 +6,7 @@ from sograb_ros.geometry import Array
 from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.settings import FilterSettings
 
-_SAMPLE = 2000  # points that give the cloud's typical spacing to about 1 %
+_SAMPLE = 1500  # points that give the cloud's typical spacing to about 1 %
 _CHUNK = 200_000  # points searched at once, to bound memory
 
 
@@ -32,15 +32,18 @@ def spread_bound(planes: Array, neighbours: int) -> Array:
     margin = max(max(row, abs(column)) for row, column in offsets)
     padded = np.pad(planes, [(0, 0), (margin, margin), (margin, margin)], constant_values=np.nan)
     flat = padded.reshape(3, -1)
-    total = np.zeros(flat.shape[1], np.float32)
+    total, found = np.zeros(flat.shape[1], np.float32), np.zeros(flat.shape[1], np.uint8)
     for row, column in offsets:
         shift = row * padded.shape[2] + column
         step = flat[:, shift:] - flat[:, :-shift]
         distance = np.sqrt(np.einsum("ij,ij->j", step, step))
-        total[shift:] += distance
-        total[:-shift] += distance
-    total *= (neighbours - 1) / (neighbours * 2 * len(offsets))
-    return total.reshape(padded.shape[1:])[margin : margin + height, margin : margin + width]
+        present, distance = distance >= 0, np.fmax(distance, 0)
+        for end in (slice(shift, None), slice(None, -shift)):
+            total[end] += distance
+            found[end] += present
+    bound = total / np.where(found >= neighbours - 1, found, np.float32(np.nan))
+    bound = bound.reshape(padded.shape[1:])[margin : margin + height, margin : margin + width]
+    return np.asarray(bound * ((neighbours - 1) / neighbours))
 
 
 def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:

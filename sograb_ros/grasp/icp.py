@@ -9,6 +9,7 @@ _MAX_STEPS = 60
 _FIRST_CUTOFF = 0.25  # of the object's size
 _SHRINK = 0.7  # of the cutoff, each step
 _TUKEY = 4.685 * 1.4826  # cutoff over the median gap, for 95 % efficiency on Gaussian noise
+_WIDE = 3.0  # least cutoff over the 90th percentile; a tighter one tips a squeeze to one side
 _START_ERROR = 0.1  # rad, and of the object's size: how far a start is expected to be off
 _INDEPENDENT_GAPS = 10  # gaps from deformation are smooth, so they say no more than this many
 
@@ -16,8 +17,8 @@ _INDEPENDENT_GAPS = 10  # gaps from deformation are smooth, so they say no more 
 def refine(fixed: Surface, moving: Surface, start: Array, samples: int = 1500) -> Array:
     """Return the pose near `start` that lays `moving` onto `fixed`.
 
-    A Tukey loss narrows from coarse to fine, but no further than the gaps that remain, so a
-    squeezed object is not pulled onto one of its sides. Whatever the shape leaves open, such as
+    A Tukey loss narrows from coarse to fine, but not below the gaps that remain, so a squeezed
+    object is not pulled onto one of its sides. Whatever the shape leaves open, such as
     a cylinder's turn, stays as in `start`.
     """
     chosen = moving.sample(samples)
@@ -31,7 +32,10 @@ def refine(fixed: Surface, moving: Surface, start: Array, samples: int = 1500) -
             break
         centre = points.mean(axis=0)
         gaps, directions = match.gap[usable], match.direction[usable]
-        typical = max(float(np.median(np.abs(gaps))), 1e-4 * fixed.size)
+        sizes = np.sort(np.abs(gaps))
+        typical, wide = np.maximum(
+            sizes[[len(sizes) // 2, int(0.9 * len(sizes))]], 1e-4 * fixed.size
+        )
         weights = (1 - (gaps / cutoff) ** 2) ** 2
 
         # Unknowns: a turn about the centre (rad), and a shift in units of the object's size.
@@ -45,7 +49,7 @@ def refine(fixed: Surface, moving: Surface, start: Array, samples: int = 1500) -
         travelled += step
         pose = _motion(step[:3], step[3:] * fixed.size, centre) @ pose
 
-        narrower = min(cutoff, max(_SHRINK * cutoff, _TUKEY * typical))
+        narrower = min(cutoff, max(_SHRINK * cutoff, _TUKEY * typical, _WIDE * wide))
         if narrower > 0.9 * cutoff and step @ curvature @ step < (0.03 * typical) ** 2:
             break
         cutoff = narrower

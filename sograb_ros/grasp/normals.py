@@ -15,15 +15,18 @@ def fit_normals(points: Array, neighbours: Array) -> tuple[Array, Array, Array]:
     its thickness over its width.
     """
     indices = np.ascontiguousarray(neighbours.T, np.intp)
-    offsets = np.array([axis.take(indices) - axis for axis in np.ascontiguousarray(points.T)])
+    axes = np.ascontiguousarray((points - points[0]).T, np.float32)
+    offsets = axes.take(indices, axis=1)
+    offsets -= axes[:, None]
     centres = offsets.mean(axis=1)
     offsets -= centres[:, None]
-    scatter = np.einsum("ikn,jkn->ijn", offsets, offsets)
-    scatter /= np.trace(scatter)
-    scatter += 1e-9 * np.eye(3)[..., None]  # points on a line still get some normal
+    scatter = np.einsum("ikn,jkn->ijn", offsets, offsets).astype(float)
+    scatter /= np.trace(scatter) + 1e-30
+    scatter += 1e-6 * np.eye(3)[..., None]  # points on a line still get some normal
 
     # The normal is the adjugate's dominant eigenvector. Squaring finds it far faster than `eigh`.
     power = np.cross(scatter[[1, 2, 0]], scatter[[2, 0, 1]], axis=1)
+    power = np.ascontiguousarray(power)
     for _ in range(4):
         power /= np.trace(power)
         power = np.einsum("ijn,jkn->ikn", power, power)

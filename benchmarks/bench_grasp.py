@@ -1,0 +1,193 @@
+"""Time the path from four raw frames to a grasp's score, beside plain Open3D and SciPy."""
+
+import contextlib
+import io
+import json
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import open3d as o3d
+from pykdtree.kdtree import KDTree
+from scipy.spatial import cKDTree
+
+from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
+from sograb_ros.grasp.alignment import align
+from sograb_ros.grasp.dcd import density_aware_chamfer
+from sograb_ros.grasp.deformation import measure_deformation
+from sograb_ros.grasp.fusion import fuse
+from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.score import Outcome, grasp_score
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.grasp.station import GraspStation
+from sograb_ros.sim.camera import RayCamera
+from sograb_ros.sim.settings import SensorSettings
+from sograb_ros.sim.world import WHITE, Surface, box_surface
+
+SETTINGS, STATION = GraspSettings(), GraspStation()
+FOV = 0.82  # rad; puts about 70,000 points on the object
+LIFT = 0.03  # m
+SQUEEZE = np.array([0.95, 1.02, 1.0])
+ESTIMATE = np.eye(4)
+ESTIMATE[2, 3] = -LIFT  # what the arm's kinematics give, and here the true pose
+
+Captures = list[list[View]]
+
+
+def simulate(density: float = 1.0) -> Captures:
+    """Ray-cast an object on the table, then lifted and squeezed by 5 % between black fingers."""
+    mesh, origin = object_mesh(ObjectSpec(name="bench", seed=1)), np.array(STATION.origin)
+    lifted = mesh.vertices * SQUEEZE + origin + [0, 0, LIFT]
+    fingers = [
+        box_surface(top_down(origin + np.array([x, 0, LIFT + 0.035])), (0.004, 0.009, 0.03))
+        for x in (-0.0301, 0.0301)
+    ]
+    scenes = [
+        [Surface(mesh.vertices + origin, mesh.faces, WHITE)],
+        [Surface(lifted, mesh.faces, WHITE), *fingers],
+    ]
+    fov = 2 * np.arctan(np.tan(FOV / 2) / np.sqrt(density))  # zooming in puts more points on it
+    poses = [
+        look_at(origin + np.array([0, y, 0.43]), origin + np.array([0, 0, LIFT]))
+        for y in (0.42, -0.42)
+    ]
+    cameras = [RayCamera(pose, 1944, 1200, fov, SensorSettings()) for pose in poses]
+    return [
+        [camera.capture(scene, (i, j)) for j, camera in enumerate(cameras)]
+        for i, scene in enumerate(scenes)
+    ]
+
+
+def ours(captures: Captures) -> tuple[float, Scan, Scan, Array]:
+    """Fuse, filter, align and score with the defaults. Return the DCD, the scans and the pose."""
+    before, after = (fuse(views, STATION.workspace, SETTINGS.filter) for views in captures)
+    pose = align(before, after, ESTIMATE, SETTINGS.alignment).transform
+    moved = transform_points(pose, after.points).astype(np.float32)
+    dcd = density_aware_chamfer(before.points, moved, SETTINGS.dcd)
+    grasp_score(Outcome.SUCCESS, dcd)
+    return dcd, before, after, pose
+
+
+def baseline(captures: Captures) -> float:
+    """Do the same job with plain Open3D, and SciPy's k-d tree on every core."""
+    before, after = map(_open3d_cloud, captures)
+    icp = o3d.pipelines.registration.registration_icp(after, before, 10000, ESTIMATE)
+    first, second = (
+        np.asarray(before.points),
+        np.asarray(after.transform(icp.transformation).points),
+    )
+    return _plain_dcd(first, second, lambda targets: partial(cKDTree(targets).query, workers=-1))
+
+
+def _open3d_cloud(views: list[View]) -> o3d.geometry.PointCloud:
+    merged, filters = o3d.geometry.PointCloud(), SETTINGS.filter
+    for view in views:
+        cloud = o3d.geometry.PointCloud()
+        cloud.points = o3d.utility.Vector3dVector(view.points.reshape(-1, 3).astype(float))
+        cloud.colors = o3d.utility.Vector3dVector(view.colours.reshape(-1, 3) / 255)
+        merged += cloud.remove_non_finite_points().transform(view.pose)
+    box = o3d.geometry.AxisAlignedBoundingBox(STATION.workspace.low, STATION.workspace.high)
+    merged = merged.crop(box)
+    bright = np.linalg.norm(merged.colors, axis=1) > filters.colour_tolerance * np.sqrt(3)
+    merged = merged.select_by_index(np.flatnonzero(bright))
+    return merged.remove_statistical_outlier(
+        filters.outlier_neighbours, filters.outlier_deviations
+    )[0]
+
+
+def _plain_dcd(first: Array, second: Array, searcher: Callable[[Array], Any]) -> float:
+    terms = []
+    for queries, targets in [(first, second), (second, first)]:
+        gaps, nearest = searcher(targets)(queries)
+        likeness = np.exp(-SETTINGS.dcd.alpha * 1000 * gaps) / np.bincount(nearest)[nearest]
+        terms.append(1 - likeness.mean())
+    return float(np.mean(terms))
+
+
+def m3c2(before: Array, after: Array) -> Array:
+    """Run py4dgeo's M3C2 at every point of AFTER, with radii like those of our patches."""
+    # py4dgeo logs to standard output, and to a file in the working folder.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        import py4dgeo
+
+        epochs = (py4dgeo.Epoch(before), py4dgeo.Epoch(after))
+        radii = {"normal_radii": [0.0015], "cyl_radius": 0.001, "max_distance": 0.01}
+        return py4dgeo.M3C2(epochs=epochs, corepoints=after, **radii).run()[0]
+
+
+def side_by_side(*jobs: Callable[[], Any], rounds: int = 5) -> list[float]:
+    """Return each job's median wall time (s), taking turns, after one round to warm up."""
+    times = np.empty((rounds + 1, len(jobs)))
+    for turn, index in np.ndindex(times.shape):
+        start = time.perf_counter()
+        jobs[index]()
+        times[turn, index] = time.perf_counter() - start
+    return [round(float(median), 4) for median in np.median(times[1:], axis=0)]
+
+
+def _whole_path(captures: Captures) -> None:
+    measure_deformation(*ours(captures)[1:], SETTINGS.deformation)
+
+
+def _peak_mb(captures: Captures) -> float:
+    """Return the most memory held in arrays at once, beyond the frames themselves."""
+    tracemalloc.start()
+    _whole_path(captures)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return round(peak / 1e6, 1)
+
+
+def run() -> dict[str, Any]:
+    """Return the figures for `build/bench.json`. The frames are simulated."""
+    captures, dense = simulate(), simulate(density=10)
+    dcd, before, after, pose = ours(captures)
+    clouds = before.points, transform_points(pose, after.points).astype(np.float32)
+    lowered = transform_points(ESTIMATE, after.points)
+    slow, fast = side_by_side(lambda: baseline(captures), lambda: ours(captures))
+    dcd_s, pykdtree_s = side_by_side(
+        lambda: density_aware_chamfer(*clouds, SETTINGS.dcd),
+        lambda: _plain_dcd(*clouds, lambda targets: KDTree(targets).query),
+    )
+    map_s, m3c2_s = side_by_side(
+        lambda: measure_deformation(before, after, pose, SETTINGS.deformation),
+        lambda: m3c2(*(cloud.astype(float) for cloud in clouds)),
+    )
+    whole_s, dense_s = side_by_side(
+        lambda: _whole_path(captures), lambda: _whole_path(dense), rounds=3
+    )
+    peak_mb, dense_peak_mb = _peak_mb(captures), _peak_mb(dense)
+    return {
+        "grasp_speedup": round(slow / fast, 2),
+        "grasp_seconds": fast,
+        "grasp_baseline_seconds": slow,
+        "grasp_dcd": round(dcd, 4),
+        "grasp_baseline_dcd": round(baseline(captures), 4),
+        "grasp_true_pose_dcd": round(
+            density_aware_chamfer(before.points, lowered, SETTINGS.dcd), 4
+        ),
+        "grasp_points": [len(before), len(after)],
+        "grasp_dcd_alone_seconds": dcd_s,
+        "grasp_dcd_pykdtree_seconds": pykdtree_s,
+        "grasp_deformation_seconds": map_s,
+        "grasp_m3c2_seconds": m3c2_s,
+        "grasp_with_deformation_seconds": whole_s,
+        "grasp_peak_mb": peak_mb,
+        "grasp_10x_points": [len(scan) for scan in ours(dense)[1:3]],
+        "grasp_10x_time_growth": round(dense_s / whole_s, 2),
+        "grasp_10x_memory_growth": round(dense_peak_mb / peak_mb, 2),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(), indent=2))
