@@ -154,6 +154,8 @@ class StandInHand:
         # Faults.
         self.offset, self.gain = 0.7, -1.0  # the sensor is not zeroed, and reads a push as negative
         self.sensor_silent = self.stop_fails = False
+        self.resolution = 1e-9  # m, the least that the fingers can move by
+        self.blocked_at = 0.0  # m, where the fingers can go no further
         self.relaxation = 0.0  # share of its force that the object loses, over about 0.1 s
 
     @property
@@ -196,7 +198,8 @@ class StandInHand:
         if goal.cancelled and not self.stop_fails:
             self._command, goal.result = None, "cancelled"
             return
-        target = self._yielding_width(force) if force else width
+        target = self._yielding_width(force) if force else max(width, self.blocked_at)
+        target = round(target / self.resolution) * self.resolution
         self.width += float(np.clip(target - self.width, -speed * elapsed, speed * elapsed))
         if abs(self.width - target) < 1e-9:
             self._command, self._pressing = None, force

@@ -48,6 +48,17 @@ def test_it_closes_fast_and_then_slowly():
     assert {speed for _, _, speed in steps} == {0.02}
 
 
+def test_steps_finer_than_the_hand_can_make_add_up():
+    bench = Bench(resolution=0.0003, stiffness=520.0)
+    assert bench.close().reading.force == pytest.approx(520 * (0.055 - 0.054))
+
+
+def test_a_sensor_that_feels_nothing_does_not_crush_the_object():
+    bench = Bench(gain=0.0, blocked_at=0.052)
+    with pytest.raises(RigError, match=r"blocked at 52\.0 mm, yet the force sensor reads 0\.00"):
+        bench.close()
+
+
 def test_a_force_that_overshoots_and_decays_is_topped_up_and_its_peak_recorded():
     bench = Bench(relaxation=0.4, stiffness=800.0)
     grasp = bench.close()

@@ -101,6 +101,22 @@ def test_no_real_device_runs_on_the_simulators_rig(host, kind):
         host.add(kind)
 
 
+def test_the_arm_stops_when_the_runners_heartbeat_ends(robot, start):
+    settings = "rig.arm.speed=0.01", "rig.timeouts.heartbeat=3"
+    commander, arm = start({"arm": FrankaArmNode}, *settings, connect=RemoteArm)
+
+    def die_once_it_moves():
+        if robot.position[0] > 0:
+            for timer in commander.timers:
+                timer.cancel()
+
+    commander.create_timer(0.1, die_once_it_moves)
+    with pytest.raises(RigError, match="heartbeat is silent"):
+        arm.move(Move(joints=(0.5, *READY[1:])))
+    assert robot.goal.result == "cancelled"
+    assert 0 < robot.position[0] < 0.4
+
+
 def test_a_goal_carries_its_tolerances_after_the_thresholds(franka_ros2, start):
     _, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
     motion = arm.move(TURNED)
@@ -116,7 +132,7 @@ def test_a_goal_carries_its_tolerances_after_the_thresholds(franka_ros2, start):
 
 
 def test_franka_ros2s_refusals_are_put_into_words(lab, franka_ros2, start):
-    commander, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    _, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
     lab.arm.rejecting = True
     with pytest.raises(RigError, match="the goal was rejected"):
         arm.move(TURNED)

@@ -7,6 +7,7 @@ from hardware.stand_in_lab import QUICK
 from sograb_ros.arm.settings import READY
 from sograb_ros.drivers.feed import Clock
 from sograb_ros.nodes.session import Session
+from sograb_ros.nodes.topics import frames_of
 from sograb_ros.runs.folder import Run
 
 
@@ -51,16 +52,17 @@ def test_faults_pause_the_run_and_the_grasps_are_scored_once_they_are_mended(
     robot.reflex_on_motion = False
 
     # As when a large cloud is dropped on the way: the trigger succeeds, and no frame comes.
-    camera = next(node for node in host.nodes if node.get_name() == "camera_right")
+    camera = next(node for node in host.nodes if node.get_name() == "camera_left")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(camera._frames, "publish", lambda frame: None)
-        patch.setitem(vars(operator.runner.rig.timeouts), "capture", 3.0)
-        assert "camera_right sent no frame" in operator.go_on("resume")
+        patch.setattr(camera.advertise(frames_of("camera_left")), "publish", lambda frame: None)
+        patch.setitem(vars(operator.runner.rig.timeouts), "capture", 5.0)
+        assert "camera_left sent no frame" in operator.go_on("resume")
     assert robot.log.count("clear error") == 1
 
     lab.cameras["LEFT-SERIAL"].transfer_fails = True
     assert "camera_left/capture: the capture failed" in operator.go_on("resume")
     lab.cameras["LEFT-SERIAL"].transfer_fails = False
+    until(lambda: lab.cameras["LEFT-SERIAL"].state.connected)
     np.testing.assert_allclose(robot.position, READY, atol=1e-9)
     assert operator.results() == []
 

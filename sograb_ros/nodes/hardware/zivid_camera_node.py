@@ -76,7 +76,11 @@ class ZividCameraNode(SograbNode):
 
     def _capture(self, request: Any, response: Any) -> None:
         header = self.header(optical_frame(self.get_name()))
-        points, colours = self._camera.capture()
+        try:
+            points, colours = self._camera.capture()
+        except RigError:
+            self._look()
+            raise
         self._frames.publish(encode.frame(header, View(points, colours, np.eye(4))))
 
 
