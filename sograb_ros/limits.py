@@ -3,6 +3,7 @@
 MAX_POINTS = 30_000_000  # a cloud; a Zivid frame has 5 million
 MAX_PIXELS = 120_000_000  # a photo; phones give 12 to 108 million
 MAX_ROWS = 2_000_000  # a table; an hour at 100 Hz is 360,000
+MAX_COLUMNS = 1_000  # a table
 MAX_CELLS = 12_000_000  # a table
 MAX_TABLE_BYTES = 200_000_000
 MAX_TRIALS = 20_000  # a plan or sheet; the paper ran 900

@@ -21,6 +21,9 @@ from sograb_ros.nodes.base import SograbNode
 
 NodeT = TypeVar("NodeT", bound=SograbNode)
 
+_SIGNAL_POLL = 0.02  # s; Ctrl-C must reach a moving arm quickly
+_signals: list[int] = []
+
 
 def executables() -> dict[str, str]:
     """Return the module of each executable. The file `<name>_node.py` makes the one `<name>`."""
@@ -45,7 +48,7 @@ def node_class(executable: str) -> type[SograbNode]:
 class Host:
     """A ROS context whose nodes each spin on a thread. They close in reverse order."""
 
-    def __init__(self, arguments: Sequence[str] = ()) -> None:
+    def __init__(self, arguments: Sequence[str] = ("--ros-args", "--log-level", "warn")) -> None:
         self.context = Context()
         self.nodes: list[SograbNode] = []
         self._exits = ExitStack()
@@ -71,7 +74,11 @@ class Host:
 
     def wait(self, seconds: float) -> bool:
         """Sleep, then return whether a node has finished, or raise what it failed with."""
-        time.sleep(seconds)
+        deadline = time.monotonic() + seconds
+        while not _signals and time.monotonic() < deadline:
+            time.sleep(_SIGNAL_POLL)
+        if _signals:
+            raise KeyboardInterrupt
         for node in self.nodes:
             if node.finished.is_set() and node.failure:
                 raise node.failure
@@ -96,19 +103,20 @@ def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Ev
 
 @contextmanager
 def interrupt_once() -> Iterator[None]:
-    """Make the first SIGINT or SIGTERM a KeyboardInterrupt, and let no second cut the closing."""
+    """Make SIGINT and SIGTERM a KeyboardInterrupt from `Host.wait`, and from nowhere else.
 
-    def interrupt(*_: object) -> None:
-        for number in previous:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    previous = {n: signal.signal(n, interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+    Raised at a random place, it could be swallowed by a library or cut the closing short.
+    """
+    previous = {
+        number: signal.signal(number, lambda received, _: _signals.append(received))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+        _signals.clear()
 
 
 def main() -> int:

@@ -115,6 +115,7 @@ class Recorder(SograbNode):
         result = deserialize_message(take.result, self._wiring.result.type)
         row = self._wiring.row(take.trial, result, list(request.warnings))
         self.writer.commit(row, self._wiring.files(result))
+        self.get_logger().info(_summary(row, self.job.plan.columns))
         self._publish_results()
 
     def _correct(self, request: Any, _: Any) -> None:
@@ -123,7 +124,7 @@ class Recorder(SograbNode):
 
     def _report(self) -> None:
         if not self._reported:
-            self.writer.write_report()
+            self.get_logger().info(f"report: {self.writer.write_report()}")
             self._reported = True
 
     def _publish_results(self) -> None:
@@ -203,6 +204,12 @@ class Recorder(SograbNode):
             return cloud
         view = decode.view(cloud, decode.pose(frame.pose))
         return encode.frame(cloud.header, crop_view(view, workspace))
+
+
+def _summary(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:
+    values = {name: row[name] for name in columns if row.get(name) is not None}
+    shown = (f"{k} {v:.3f}" if isinstance(v, float) else f"{k} {v}" for k, v in values.items())
+    return f"{row['trial']}{' (simulated)' if row['simulated'] else ''}: {', '.join(shown)}"
 
 
 NODE = Recorder

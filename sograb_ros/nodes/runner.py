@@ -57,7 +57,7 @@ class Runner(Commander):
         self.log = AttemptLog(self, self.wiring, (TRIAL, *self.sends))
         self._confirmed: dict[str, Any] = {}
         self._parked = False
-        self._status_lock = threading.Lock()
+        self._status_lock, self._summary = threading.Lock(), ""
         self._stage = self.create_client(Stage, "sim/stage")
         self._open_run = self.create_client(OpenRun, "recorder/open")
         self._correct = self.create_client(CorrectTrial, "recorder/correct")
@@ -239,4 +239,8 @@ class Runner(Commander):
         with self._status_lock:  # or an older status could be the one that stays latched
             status = self.status()
             self.advertise(STATUS).publish(status)
-        self.set_health(ERROR if status.fault else OK, status.fault or status.state)
+            summary = ": ".join(filter(None, [status.state, status.fault or status.prompt]))
+            if summary != self._summary:
+                self.get_logger().info(summary)
+            self._summary = summary
+        self.set_health(ERROR if status.fault else OK, summary)
