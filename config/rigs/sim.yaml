@@ -4,9 +4,10 @@ name: sim
 cameras:
   camera_left: {position: [0.5, 0.45, 0.35], target: [0.5, 0.0, 0.04], fov: 0.4}
   camera_right: {position: [0.5, -0.45, 0.35], target: [0.5, 0.0, 0.04], fov: 0.4}
-  # Off the vertical, since from straight above the hand hides a lifted cloth.
+  # Off the vertical, towards the cloth's bottom-right corner, since from
+  # straight above the hand hides a lifted cloth.
   camera_overhead:
-    {position: [1.0, -0.08, 1.3], target: [0.48, -0.08, 0.0], width: 640, height: 640, fov: 0.6}
+    {position: [0.9, 0.4, 1.3], target: [0.48, -0.07, 0.0], width: 640, height: 640, fov: 0.6}
 
 # Physics waits for the nodes, so a busy machine must not look like a dead one.
 timeouts: {startup: 120, heartbeat: 30, silence: 30, action: 300, capture: 120, processing: 300}

@@ -15,8 +15,6 @@ from sograb_ros.devices import Motion, Move
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.sim.world import Colour, Surface, World
 
-_GREY: Colour = (205, 205, 210)
-
 
 class SimulatedArm:
     """A `devices.Arm`. `on_step` is called after each step, and stops the move if it raises."""
@@ -45,12 +43,12 @@ class SimulatedArm:
         """Be at home at once. The world must be made anew."""
         self.joints = np.array(self._settings.home)
 
-    def surfaces(self) -> list[Surface]:
+    def surfaces(self, colour: Colour) -> list[Surface]:
         """Return the links up to the wrist. The hand belongs to the world."""
         frames = dict(zip(LINKS, link_frames(self.joints), strict=True))
         shells = [(frames[part.link], _shell(part)) for part in ARM if part.part != "hand"]
         return [
-            Surface(transform_points(frame, np.asarray(shell.vertices)), shell.faces, _GREY)
+            Surface(transform_points(frame, np.asarray(shell.vertices)), shell.faces, colour)
             for frame, shell in shells
         ]
 

@@ -14,7 +14,7 @@ DRIVE_DAMPING = 1e6  # N s/m; the hand and the fingers follow a speed, whatever 
 _RELAXATION = 0.005  # s, damping over stiffness, of the object and the pads
 _SKIN = 0.00005  # m by which MuJoCo thickens the object's triangles
 _TABLE_MARGIN = 0.005  # m above the table at which its contacts are found
-_FINGER_MARGIN = 0.0003  # m, likewise
+FINGER_MARGIN = 0.0003  # m, likewise
 _RIB_PITCH = 0.004  # m
 _HARD = 1e9  # Pa
 
@@ -31,13 +31,11 @@ def build_model(
 ) -> mujoco.MjModel:
     """Return the model. Its joints are the hand, each finger and its pads, then the object's."""
     centre, half = PALM
-    # With the default solimp, fingers pass through the object. A quicker solref makes it rattle.
-    contact = f'friction="{sim.friction}" solref="{2 * sim.timestep} 1" solimp=".9999 .9999 .001"'
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco>
       <option integrator="discrete" cone="elliptic" impratio="50" tolerance="1e-5"/>
       <default>
-        <geom type="box" contype="0" conaffinity="1" {contact}/>
+        <geom type="box" contype="0" conaffinity="1" friction="{sim.friction}"/>
       </default>
       <worldbody>
         <geom type="plane" size="1 1 1" margin="{_TABLE_MARGIN}"
@@ -48,7 +46,7 @@ def build_model(
           <body>{_finger(finger)}</body>
           <body euler="0 0 180">{_finger(finger)}</body>
         </body>
-        {"" if mesh is None else _object(mesh, modulus, sim, contact)}
+        {"" if mesh is None else _object(mesh, modulus, sim)}
       </worldbody>
     </mujoco>""")
 
@@ -72,12 +70,12 @@ def _ribs(centre: Array, half: Array) -> str:
     count, radius = max(round(2 * half[0] / _RIB_PITCH), 1), half[1]
     return "".join(
         f"""<geom type="capsule" pos="{_text(np.add(centre, [x, 0, 0]))}" mass="0.002"
-            size="{radius} {half[2] - radius}" margin="{_FINGER_MARGIN}"/>"""
+            size="{radius} {half[2] - radius}" margin="{FINGER_MARGIN}"/>"""
         for x in (2 * np.arange(count) + 1 - count) * half[0] / count
     )
 
 
-def _object(mesh: trimesh.Trimesh, modulus: float, sim: SimSettings, contact: str) -> str:
+def _object(mesh: trimesh.Trimesh, modulus: float, sim: SimSettings) -> str:
     mass = (mesh if mesh.is_volume else mesh.convex_hull).volume * sim.density
     # One linear cell of a hard plastic is as good as rigid, and has 24 unknowns to solve for.
     dof, cells = ("trilinear", (1, 1, 1)) if np.isinf(modulus) else ("quadratic", sim.cells)
@@ -86,7 +84,7 @@ def _object(mesh: trimesh.Trimesh, modulus: float, sim: SimSettings, contact: st
           dof="{dof}" cellcount="{_text(cells)}"
           point="{_text(mesh.vertices)}" element="{_text(mesh.faces)}">
         <elasticity young="{min(modulus, _HARD)}" poisson="{POISSON}" damping="{_RELAXATION}"/>
-        <contact selfcollide="none" {contact}/>
+        <contact selfcollide="none" friction="{sim.friction}"/>
       </flexcomp>"""
 
 

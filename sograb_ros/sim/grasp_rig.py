@@ -13,12 +13,14 @@ from sograb_ros.sim.grasp_world import GraspWorld
 from sograb_ros.sim.placing import placed, simulated_mesh
 from sograb_ros.sim.rig import SimulatedRig
 from sograb_ros.sim.settings import FingerSettings
+from sograb_ros.sim.world import BLACK
 
 
 class GraspRig(SimulatedRig):
     """An empty table and rigid fingers, until `stage` asks for others."""
 
     world: GraspWorld
+    arm_colour = BLACK  # or the wrist would join the scan whenever it dips into the workspace
 
     def __init__(self, rig: Rig, objects: Iterable[ObjectSpec]) -> None:
         self._rig = rig

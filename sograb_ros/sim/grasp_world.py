@@ -8,7 +8,8 @@ import trimesh
 
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array
-from sograb_ros.sim.grasp_model import DRIVE_DAMPING, build_model
+from sograb_ros.sim.grasp_contact import step
+from sograb_ros.sim.grasp_model import DRIVE_DAMPING, FINGER_MARGIN, build_model
 from sograb_ros.sim.hand import FINGER_SPAN, FINGER_WIDTH, hand_boxes, hand_surfaces
 from sograb_ros.sim.settings import FingerSettings, SimSettings
 from sograb_ros.sim.world import WHITE, Surface
@@ -17,7 +18,8 @@ _REST_SPEED = 0.0005  # m/s
 _REST_TIME = 0.05  # s below that speed, so that the top of a bounce is not taken for rest
 _REACH = 0.004  # m; a hand further off than this cannot touch the object within one step
 _FALL_STEP = 0.002  # m that a loose object may travel in one step without sinking into the table
-_GAP_CLOSING = 2  # lets a gap close by three quarters in a step, where solref allows one quarter
+_SLIP_SPEED = 0.001  # m/s down the fingers, above which each step is divided
+_SLIP_PARTS = 8  # in whole steps, a slipping object would take seconds to gain speed
 
 
 class GraspWorld:
@@ -47,7 +49,8 @@ class GraspWorld:
         self._drives, self._pads = fingers[:, 0], fingers[:, 1:]
         self._object = slice(fingers.max() + 1, None)
         self._forces = np.zeros(2)
-        self._resting = 0.0  # s
+        self._slip = 0.0  # m/s
+        self._resting = math.inf if mesh is None else 0.0  # s
         self._data.qpos[:7] = _free_joint(hand)
         self._data.qpos[self._drives + 1] = width / 2
         self._locate()
@@ -68,15 +71,21 @@ class GraspWorld:
 
     def move_fingers(self, duration: float, width: float) -> None:
         """Let `duration` pass while the fingers go to `width`."""
+        self._slip = 0.0
         self._run(duration, self.hand, width)
 
     def closing_room(self, force: float) -> float:
         """Return how far (m) the fingers can close without the squeeze gaining over `force` (N)."""
-        x, y, z = self._in_hand().T
-        between = (np.abs(x) < FINGER_WIDTH / 2 + _REACH) & (z < FINGER_SPAN[1] + _REACH)
+        if self._mesh is None:
+            return math.inf
+        x, y, z = self._in_hand()[self._mesh.faces].T  # each (corners, triangles)
+        side = FINGER_WIDTH / 2 + _REACH
+        between = (
+            (x.min(axis=0) < side) & (x.max(axis=0) > -side) & (z.min(axis=0) < FINGER_SPAN[1])
+        )
         if not between.any():
             return math.inf
-        gap = self.width - 2 * np.abs(y[between]).max()
+        gap = self.width - 2 * (np.abs(y[:, between]).max() + FINGER_MARGIN)
         return max(float(gap), 0.0) + 2 * force / self._stiffness  # two springs in series
 
     def settle(self, patience: float = 3.0) -> None:
@@ -122,22 +131,18 @@ class GraspWorld:
 
     def _step(self, duration: float) -> None:
         data, before = self._data, self.vertices
-        fall = 0.0 if self.force else np.abs(data.qvel[self._object][:3]).max(initial=0) * duration
-        steps = max(math.ceil(fall / _FALL_STEP), math.ceil(duration / self.timestep - 1e-6), 1)
-        self._model.opt.timestep = duration / steps
-        for _ in range(steps):
-            mujoco.mj_step1(self._model, data)
-            # A contact found within its margin should only forbid passing through, not push.
-            # Else the object hops: in a step that starts with no contact it falls a millimetre.
-            data.efc_margin[:] = -_GAP_CLOSING * data.efc_pos.clip(min=0)
-            mujoco.mj_referenceConstraint(self._model, data)
-            mujoco.mj_step2(self._model, data)
+        parts = _SLIP_PARTS if self._slip > _SLIP_SPEED else 1
+        if not self.force:
+            speed = np.abs(data.qvel[self._object][:3]).max()
+            parts = max(parts, math.ceil(speed * duration / _FALL_STEP))
+        step(self._model, data, duration, parts)
         if data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
             raise RigError("the simulation became unstable; lower the force or sim.timestep")
         self._forces = data.qfrc_constraint[self._drives]
         self._locate()
-        still = np.abs(self.vertices - before).max(initial=0) < _REST_SPEED * duration
-        self._resting = self._resting + duration if still else 0.0
+        speeds = (self.vertices - before) / duration
+        self._slip = float(data.qvel[2] - speeds[:, 2].mean()) if self._within_reach() else 0.0
+        self._resting = self._resting + duration if np.abs(speeds).max() < _REST_SPEED else 0.0
 
     def _locate(self) -> None:
         mujoco.mj_kinematics(self._model, self._data)

@@ -20,9 +20,13 @@ _DOWN = np.array([0.0, 0.0, -1.0])
 def simulated_mesh(spec: ObjectSpec) -> trimesh.Trimesh:
     """Return the object's mesh, coarse enough to simulate and lying so that it will not topple."""
     mesh = object_mesh(spec, _SEGMENTS)
+    if spec.mesh is None:
+        return mesh
     if len(mesh.faces) > _MAX_TRIANGLES:
         mesh = _decimated(mesh)
-    return mesh if spec.mesh is None else _lying_stably(mesh)
+    while 4 * len(mesh.faces) <= _MAX_TRIANGLES:  # a large triangle could not bend
+        mesh = mesh.subdivide()
+    return _lying_stably(mesh)
 
 
 def placed(mesh: trimesh.Trimesh, origin: Vector, sim: SimSettings, seed: int) -> trimesh.Trimesh:
@@ -46,10 +50,11 @@ def _lying_stably(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     """Tilt `mesh` as little as possible, onto a face of its hull with the weight over it."""
     hull = mesh.convex_hull
     centre = (mesh if mesh.is_volume else hull).center_mass
+    faces = hull.nondegenerate_faces()
     over = trimesh.triangles.points_to_barycentric(
-        hull.triangles, np.tile(centre, (len(hull.faces), 1))
+        hull.triangles[faces], np.tile(centre, (faces.sum(), 1))
     )
-    stable = hull.face_normals[over.min(axis=1) > -1e-6]
+    stable = hull.face_normals[faces][over.min(axis=1) > -1e-6]
     tilt, _ = Rotation.align_vectors(_DOWN, stable[np.argmax(stable @ _DOWN)])
     vertices = tilt.apply(np.array(mesh.vertices))
     low, high = vertices.min(axis=0), vertices.max(axis=0)

@@ -17,6 +17,7 @@ class SimulatedRig:
     """The simulated devices. A benchmark overrides `stage`, and calls `restart` for each trial."""
 
     table: Colour = BLACK
+    arm_colour: Colour = (205, 205, 210)
 
     def __init__(self, rig: Rig, cameras: Iterable[str], world: GripWorld) -> None:
         self.world = world
@@ -46,7 +47,7 @@ class SimulatedRig:
         """Return one frame. It takes no simulated time."""
         self._captures[camera] += 1
         seed = [self._seed, list(self.cameras).index(camera), self._captures[camera]]
-        surfaces = [*self.world.surfaces(), *self.arm.surfaces()]
+        surfaces = [*self.world.surfaces(), *self.arm.surfaces(self.arm_colour)]
         return self.cameras[camera].capture(surfaces, seed, self.table)
 
     def _stepped(self) -> None:
