@@ -7,17 +7,17 @@ samples:
   - name: soft
     size_mm: [80, 80, 40]
     simulated: {modulus_kpa: 30, exponent: 1.2, damping_time: 0.08}
-    reference_modulus_kpa: 29.6
+    reference_modulus_kpa: 29.4
     reference_viscosity_kpa_s: 2.4
   - name: medium
     size_mm: [80, 80, 40]
     simulated: {modulus_kpa: 42, exponent: 1.2, damping_time: 0.3}
-    reference_modulus_kpa: 47.9
+    reference_modulus_kpa: 47.5
     reference_viscosity_kpa_s: 12.6
   - name: firm
     size_mm: [80, 80, 40]
     simulated: {modulus_kpa: 66, exponent: 1.2, damping_time: 0.1}
-    reference_modulus_kpa: 66.0
+    reference_modulus_kpa: 65.5
     reference_viscosity_kpa_s: 6.6
   - name: mystery
     size_mm: [60, 60, 40]

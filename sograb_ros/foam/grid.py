@@ -21,7 +21,7 @@ class Material:
 class Placement:
     """Where a sample falls among the known ones."""
 
-    region: str  # such as "firm, lossy": its side of the known samples' medians
+    region: str  # such as "firm, lossy": its side of the known samples' middle
     nearest: list[tuple[str, float]]  # every known name and its distance as a ratio, nearest first
 
     @property
@@ -33,7 +33,7 @@ class Placement:
 def dividers(known: Sequence[Material]) -> tuple[float, float | None]:
     """Return the modulus and the viscosity at which the grid's regions meet."""
     viscosities = [each.viscosity for each in known if each.viscosity and each.viscosity > 0]
-    return _median([each.modulus for each in known]), _median(viscosities) if viscosities else None
+    return _middle([each.modulus for each in known]), _middle(viscosities) if viscosities else None
 
 
 def place(sample: Material, known: Sequence[Material]) -> Placement:
@@ -49,5 +49,5 @@ def place(sample: Material, known: Sequence[Material]) -> Placement:
     return Placement(region, [(known[i].name, float(distances[i])) for i in distances.argsort()])
 
 
-def _median(values: Sequence[float]) -> float:
-    return float(np.exp(np.median(np.log(values))))
+def _middle(values: Sequence[float]) -> float:
+    return float(np.exp(np.mean(np.log(values))))

@@ -22,7 +22,7 @@ class FitSettings(Settings):
     tare: bool = True  # subtract the force read in the air before the first contact
     remove_spikes: bool = True
     smoothing: float = Field(
-        default=0.1, gt=0, le=1
+        default=0.2, gt=0, le=1
     )  # Savitzky-Golay window, as a share of a stroke
     min_cycle: float = Field(
         default=0.08, gt=0, lt=1

@@ -34,7 +34,8 @@ def placement_line(sample: Material, known: Sequence[Material]) -> str:
     placement = place(sample, known)
     name, ratio = placement.nearest[0]
     likeness = "most like" if placement.is_like_nearest else "unlike any known sample; nearest is"
-    return f"{sample.name} is {placement.region}, and {likeness} {name} ({ratio:.2f} times apart)"
+    side = f"{sample.name} lies on the {placement.region} side"
+    return f"{side}, {likeness} {name} ({ratio:.2f} times apart)"
 
 
 def agreement_rows(

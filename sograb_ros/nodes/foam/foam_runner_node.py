@@ -39,6 +39,8 @@ class FoamRunner(Runner):
         }
         self._loaded: tuple[str, str] | None = None  # the squeezer, and the sample that it holds
         self._released = 0.0
+        self._count = 0  # samples heard in this attempt
+        self.subscribe(SAMPLES, self._on_samples)
 
     def park(self) -> None:
         """Note that the jaws are empty. The next trial activates and opens them."""
@@ -56,19 +58,25 @@ class FoamRunner(Runner):
             self.wait(lambda: time.monotonic() >= until, self._plan.rest + 1, "no rest")
 
         self.step("squeeze it with your own controller" if device.vendor else "squeeze")
+        specimen = self._plan.sample_named(sample).specimen(device)
+        done = FoamSqueeze(**specimen.model_dump(), warnings=_cautions(device, squeeze))
+        self._count = 0
         try:
-            count = self._act(name, squeeze).count
-        except RigError:
+            done.count = count = self._act(name, squeeze).count
+        except RigError as error:
+            # With this, the failed attempt's bag can still be replayed and fitted.
             self.closing.wait(_LAST_SAMPLES)
+            done.count, done.warnings = self._count, [f"cut short: {error}", *done.warnings]
+            self.log.publish(SQUEEZE, done)
             raise
         self._released = time.monotonic()
         if count:  # the recorder is told to expect what the runner has heard
             self.log.receive(SAMPLES, name, lambda m: m.first + len(m.samples) == count)
-        specimen = self._plan.sample_named(sample).specimen(device)
-        done = FoamSqueeze(
-            count=count, **specimen.model_dump(), warnings=_cautions(device, squeeze)
-        )
         self.log.publish(SQUEEZE, done)
+
+    def _on_samples(self, batch: Any) -> None:
+        if batch.tag == self.log.trial.tag:
+            self._count += len(batch.samples)
 
     def _load(self, name: str, sample: str, squeeze: Squeeze) -> None:
         if self._loaded and self._loaded != (name, sample):

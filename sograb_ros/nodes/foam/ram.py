@@ -22,7 +22,7 @@ class RemoteRam:
     """Sends one goal at a time and never waits for it, so that the force is always watched."""
 
     def __init__(self, node: SograbNode) -> None:
-        self._rig = node.rig
+        self._node, self._rig = node, node.rig
         self._client = ActionClient(node, MoveArm, MOVE_ARM)
         self._heights = History()
         self._sent: Any = None  # the future of the goal's handle
@@ -44,7 +44,8 @@ class RemoteRam:
         )
         longest_stroke = 0.3 / move.speed if move.speed else 0.0
         self._deadline = time.monotonic() + self._rig.timeouts.action + longest_stroke
-        self._sent, self._done, self._stopping = self._client.send_goal_async(goal), None, False
+        self._done, self._stopping = None, False
+        self._sent = self._node.on_executor(self._client.send_goal_async, goal)
 
     def moving(self) -> bool:
         """Return whether the goal goes on."""
@@ -53,7 +54,7 @@ class RemoteRam:
         if self._done is None and self._sent.done():
             if not self._sent.result().accepted:
                 raise RigError(f"{MOVE_ARM} refused the goal, since it is busy")
-            self._done = self._sent.result().get_result_async()
+            self._done = self._node.on_executor(self._sent.result().get_result_async)
         if self._done is None or not self._done.done():
             return True
         outcome = self._done.result()
@@ -67,10 +68,7 @@ class RemoteRam:
         """Cancel the goal, even one not yet accepted."""
         if not self._stopping and not (self._done and self._done.done()):
             self._stopping = True
-            if self._sent.done():
-                _cancel(self._sent)
-            else:
-                self._sent.add_done_callback(_cancel)
+            self._sent.add_done_callback(_cancel)  # runs on the executor, at once if it is done
 
     def height(self, time: float) -> float | None:
         """Return the TCP's height (m) at `time`, from the measured joints."""

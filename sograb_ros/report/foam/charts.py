@@ -75,6 +75,8 @@ def grid_chart(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str])
     """Draw modulus against viscosity. Each material needs a viscosity above zero."""
     figure = new_figure(height=4.2)
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
+    points = [(m.modulus, m.viscosity) for materials in groups.values() for m in materials]
+    moduli, viscosities = ((min(axis) / 1.5e3, max(axis) * 1.5e-3) for axis in np.array(points).T)
     for axes, (title, materials) in zip(panels, groups.items(), strict=True):
         for material in materials:
             point = material.modulus / 1e3, (material.viscosity or np.nan) / 1e3
@@ -86,7 +88,7 @@ def grid_chart(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str])
             axes.axvline(modulus / 1e3, color="#b8c0c8", lw=0.9, zorder=0)
             axes.axhline((viscosity or np.nan) / 1e3, color="#b8c0c8", lw=0.9, zorder=0)
         axes.set(title=title, xlabel="Linear modulus (kPa)", xscale="log", yscale="log")
-        axes.margins(0.3)
+        axes.set(xlim=moduli, ylim=viscosities)
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
             axis.set_major_formatter(FormatStrFormatter("%g"))

@@ -20,7 +20,7 @@ def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
             f"{cycle['peak_strain']:.0%}",
             _figure(cycle["speed_mm_s"]),
             _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"]),
-            *map(_figure, cycle["local_moduli_kpa"].values()),
+            *(_local(cycle, strain) for strain in cycle["local_moduli_kpa"]),
             _figure(cycle["stress_40_kpa"]),
             cycle["energy_return"],
         )
@@ -37,7 +37,7 @@ def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
         Table(
             ("Cycle", "Strain", "mm/s", "Linear", *local, "Stress at 40 %", "Energy return"),
             moduli,
-            "Moduli and stress in kPa, with the 95 % interval in brackets.",
+            "Moduli and stress in kPa, with 95 % intervals.",
         ),
         Table(
             ("Cycle", "KV K", "KV B", "KV R²", "HC K", "HC B", "HC n", "HC R²"),
@@ -65,7 +65,7 @@ def grid_blocks(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str]
     }
     if drawn:
         caption = (
-            "The lines are the known samples' medians: firm lies to the right, lossy above. "
+            "The lines are the known samples' geometric means: firm is to the right, lossy above. "
             "A star is an unknown sample. One with no viscosity cannot be drawn."
         )
         blocks.append(Chart(grid_chart(drawn, unknown), caption))
@@ -77,6 +77,13 @@ def _figure(value: float | None, interval: Sequence[float] | None = None) -> str
         return None
     low, high = map(significant, interval or (0, 0))
     return significant(value) + (f" ({low} to {high})" if interval else "")
+
+
+def _local(cycle: Mapping[str, Any], strain: str) -> str | None:
+    if (value := cycle["local_moduli_kpa"][strain]) is None:
+        return None
+    margin = cycle["local_fits"][strain]["interval_kpa"][1] - value
+    return f"{significant(value)} ± {significant(float(f'{margin:.2g}'))}"
 
 
 def _model(model: Mapping[str, Any] | None, names: str) -> list[object]:

@@ -1,0 +1,64 @@
+"""Time the foam fit against the length of a log, and measure its accuracy on synthetic cycles."""
+
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from sograb_ros.foam.analysis import analyse
+from sograb_ros.foam.exports import read_log
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
+from foam import curves
+
+_DRAWS = 300
+
+
+def run() -> dict[str, object]:
+    """Return CPU milliseconds, and the share of 95 % intervals that hold the truth."""
+    return {"foam": {**_timings(), "accuracy": _accuracy()}}
+
+
+def _timings() -> dict[str, object]:
+    fits, reads = {}, {}
+    for cycles in 1, 10, 100:
+        clean = curves.squeeze(curves.hunt_crossley(), 4000, cycles, air=0.004)
+        log, repeats = curves.in_newton_steps(clean, seed=0), max(30 // cycles, 3)
+        points = f"{4000 * cycles}_points"
+        fits[points] = _milliseconds(lambda log=log: analyse(log, curves.BLOCK), repeats)
+        with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+            rows = np.transpose([log.time, log.position, log.force])
+            np.savetxt(file.name, rows, "%.6g", ",", header="time_s,gap_m,force_N", comments="")
+            reads[points] = _milliseconds(lambda: read_log(Path(file.name), curves.BLOCK), 3)
+    return {"fit_ms": fits, "read_ms": reads}
+
+
+def _accuracy() -> dict[str, object]:
+    cases = {"gap": (0.004, False), "from_contact": (0.0, True), "from_the_air": (0.004, True)}
+    found = {}
+    for noisy in curves.as_2f85, curves.in_newton_steps:
+        for case, (air, displacement) in cases.items():
+            shares, worst = curves.coverage(noisy, _DRAWS, air, displacement)
+            found[f"{noisy.__name__}_{case}"] = {
+                "lowest_coverage": round(min(shares.values()), 3),
+                "worst_modulus_error": round(float(worst), 3),
+            }
+    return found
+
+
+def _milliseconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return round(1e3 * median(times), 1)
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(), indent=2))
