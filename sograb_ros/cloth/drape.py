@@ -63,9 +63,6 @@ def check_setup(size: tuple[float, float], plate: float) -> list[str]:
 
 def count_folds(mask: Mask) -> int:
     """Count the peaks of the outline's distance from the plate's centre."""
-    from scipy.ndimage import gaussian_filter1d
-    from scipy.signal import find_peaks
-
     centre, radius = largest_circle(mask)
     x, y = (outline_of(mask) - centre).T
     degrees = np.degrees(np.arctan2(y, x)).round().astype(int) % 360
@@ -75,6 +72,12 @@ def count_folds(mask: Mask) -> int:
     if not seen.size:
         return 0
     reach = np.interp(np.arange(360), seen, reach[seen], period=360)
-    reach = gaussian_filter1d(reach, 2, mode="wrap")
-    from_deepest = np.roll(reach, -np.argmin(reach))
-    return len(find_peaks(np.append(from_deepest, reach.min()), prominence=_FOLD_DEPTH * radius)[0])
+    reach = np.mean([np.roll(reach, turn) for turn in range(-3, 4)], axis=0)
+    # Go round from the deepest valley. A fold is a rise, and then a fall, of the least depth.
+    folds, rising, extreme = 0, False, reach.min()
+    for value in np.roll(reach, -np.argmin(reach)):
+        extreme = max(extreme, value) if rising else min(extreme, value)
+        if abs(value - extreme) > _FOLD_DEPTH * radius:
+            rising, extreme = not rising, value
+            folds += rising
+    return folds

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from sograb_ros.errors import InputError
@@ -47,11 +47,11 @@ def load_photo(path: Path) -> Photo:
     """Read a JPEG, HEIC, PNG, TIFF, WebP or BMP file. Transparent parts become black."""
     with _opened(path) as image:
         width, height = image.size
-        if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-            width, height = height, width
         shrink = min(1.0, _LONG_SIDE_PX / max(image.size))
         image.draft("RGB", (round(image.width * shrink), round(image.height * shrink)))
         rgb = _as_rgb(ImageOps.exif_transpose(image))
+    if (rgb.shape[1] > rgb.shape[0]) != (width > height):  # turned by a quarter
+        width, height = height, width
     return Photo(str(path), fit(rgb, _LONG_SIDE_PX), (width, height))
 
 

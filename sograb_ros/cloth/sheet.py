@@ -161,7 +161,7 @@ def _tidied(values: Any, path: Path) -> Any:
         if key == "sizecm":
             tidied["short_cm"], tidied["long_cm"] = parse_size(str(value))
         elif key == "photo":
-            tidied[key] = path.parent / Path(str(value).replace("\\", "/")).expanduser()
+            tidied[key] = path.absolute().parent / str(value).replace("\\", "/")
         elif key in _LARGEST_FRACTION:
             tidied[key] = _fraction(key, value)
         else:

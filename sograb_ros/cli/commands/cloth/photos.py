@@ -63,8 +63,6 @@ def photo_settings(arguments: argparse.Namespace) -> "PhotoSettings":
     from sograb_ros.settings import parse_settings
 
     given = {key: getattr(arguments, key, None) for key in PhotoSettings.model_fields}
-    if given["model"]:
-        given["model"] = str(Path(given["model"]).expanduser())
     return parse_settings(PhotoSettings, {k: v for k, v in given.items() if v}, "")
 
 

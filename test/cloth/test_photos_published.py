@@ -1,0 +1,83 @@
+"""The cloth paper's own photos and figures."""
+
+import csv
+
+import pytest
+from cloth.photos import OPENCV
+
+from sograb_ros.cloth.photo import load_photo
+from sograb_ros.cloth.photo_ratio import area_ratio
+from sograb_ros.cloth.properties import drape_stiffness
+from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
+from sograb_ros.cloth.scale import measure_scale
+from sograb_ros.cloth.segmentation import segment
+
+
+@pytest.fixture
+def drapes(shared_data):
+    return shared_data / "cloth_drape"
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def find(path):
+    return segment(load_photo(path), OPENCV)
+
+
+def test_the_areas_match_and_a_miss_carries_a_warning(drapes):
+    misses = []
+    for row in rows(drapes / "expected.csv"):
+        found = find(drapes / row["set"] / f"{row['object']}.jpg")
+        area = found.area_px / float(row["authors_px2_per_cm2"])
+        if abs(area / float(row["authors_area_cm2"]) - 1) > 0.05:
+            misses.append(found)
+    assert len(misses) <= 2
+    assert all(miss.warnings for miss in misses)
+
+
+@pytest.mark.parametrize(("name", "area"), [("black_flowers_v", 199), ("white_thin_h", 268)])
+def test_full_size_photos_match(drapes, name, area):
+    found = find(drapes / "fullsize" / f"{name}.jpg")
+    assert found.area_px / (370 / 0.09) == pytest.approx(area, rel=0.03)
+
+
+def test_their_areas_give_their_stiffness(drapes):
+    for row in rows(drapes / "expected.csv"):
+        size = float(row["short_cm"]) / 100, float(row["long_cm"]) / 100
+        area, plate = float(row["authors_area_cm2"]) / 1e4, float(row["plate_cm"]) / 100
+        published = float(row["authors_stiffness_pct"]) / 100
+        assert drape_stiffness(area, size, plate) == pytest.approx(published, abs=0.003), row
+
+
+def test_the_plate_overrules_markers_on_the_table(drapes):
+    scale = measure_scale(load_photo(drapes / "EOS/calib_aruco_and_plate11.jpg"), 0.11)
+    assert scale.px_per_cm2 == pytest.approx(658, rel=0.03)
+    assert scale.markers_px_per_cm2 == pytest.approx(370, rel=0.03)
+    assert "markers" in scale.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "truth"), [("DOS/calib_aruco.jpg", 1047), ("fullsize/aruco.jpg", 370 / 0.09)]
+)
+def test_markers_alone_give_their_scale(drapes, name, truth):
+    assert measure_scale(load_photo(drapes / name), 0.1).px_per_cm2 == pytest.approx(
+        truth, rel=0.03
+    )
+
+
+def test_the_placing_ratios_match(shared_data):
+    flat = find(shared_data / "cloth_placing/1success.png")
+    for name, truth in {"p4": 1.019, "p6": 0.885, "p7": 0.968, "p9": 0.889}.items():
+        (path,) = (shared_data / "cloth_placing").glob(f"A_{name}_*.png")
+        ratio = area_ratio(flat, find(path))
+        assert (ratio.final_ratio, ratio.warnings) == (pytest.approx(truth, abs=0.02), ())
+
+
+def test_the_shipped_ranges_are_the_published_ones(drapes):
+    table = {row[""].lower(): row for row in rows(drapes / "tables/object_sets_data.csv")}
+    for axis in AXES:
+        _, *published = table[axis.name.replace("colour", "color")].values()
+        shipped = [spans[axis.name] for spans in PUBLISHED_SETS.values()]
+        assert [*shipped, axis.full_scale] == list(map(float, published))
