@@ -29,7 +29,7 @@ _ATTEMPTS = 3  # at one task, before the run is told of a fault
 _FINGER_SPEED = 0.03  # m/s
 _RELEASE_WIDTH = 0.03  # m
 _FINGERTIP = 0.012  # m that a Franka Hand's pads reach below its TCP
-_FINGER_RADIUS = 0.015  # m
+_FINGER_RADIUS = 0.01  # m
 _PRESSED_CLOTH_HEIGHT = 0.04  # m that cloth may stand above the tool's tip
 
 T = TypeVar("T")

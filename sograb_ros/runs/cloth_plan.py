@@ -38,10 +38,11 @@ class ClothPlan(Plan):
     @field_validator("cloths", mode="before")
     @classmethod
     def _from_a_sheet(cls, cloths: Any, info: ValidationInfo) -> Any:
-        if not isinstance(cloths, str):
-            return cloths
-        folder = (info.context or {}).get("folder", Path.cwd())
-        return load_cloths(Path(folder, Path(cloths.strip()).expanduser()))
+        match cloths:
+            case [str(sheet)]:
+                folder = (info.context or {}).get("folder", Path.cwd())
+                return load_cloths(Path(folder, Path(sheet.strip()).expanduser()))
+        return cloths
 
     @field_validator("primitives")
     @classmethod

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from sograb_ros.cloth.masks import outline_of, overlap
 from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.primitives.outline import Outline
@@ -13,7 +14,7 @@ _RECTANGULAR = 0.92  # overlap over union of the cloth and its four edges
 
 def find_outline(mask: Array, view: TopView) -> Outline:
     """Fit a line to each edge of `mask`, so that a curled or rounded corner does not matter."""
-    cells = regions.boundary(mask)
+    cells = outline_of(mask)
     points = cells[:, ::-1].astype(float)
     box = _in_order(cv2.boxPoints(cv2.minAreaRect(cells))[:, ::-1].astype(float))
     lines = [_edge(points, start, end) for start, end in zip(box, np.roll(box, -1, 0), strict=True)]
@@ -27,8 +28,10 @@ def find_outline(mask: Array, view: TopView) -> Outline:
 
 def outline_doubts(outline: Outline, mask: Array, view: TopView) -> list[str]:
     """Warn of a cloth whose contact points mean little, because it has no four straight edges."""
-    fitted = regions.filled(view.pixels(np.pad(outline.corners, ((0, 0), (0, 1)))), mask.shape)
-    if view.area(fitted & mask) < _RECTANGULAR * view.area(regions.solid(mask) | fitted):
+    fitted = regions.polygon_mask(
+        view.pixels(np.pad(outline.corners, ((0, 0), (0, 1)))), mask.shape
+    )
+    if overlap(fitted, mask) < _RECTANGULAR:
         return ["the cloth's outline is not a rectangle"]
     return []
 

@@ -4,13 +4,15 @@ import cv2
 import numpy as np
 from scipy.optimize import minimize
 
+from sograb_ros.cloth.masks import grow, outline_of, overlap
 from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.change import Change
 from sograb_ros.cloth.overhead.masks import FlatCloth
 from sograb_ros.geometry import Array
 
 _LAYERS = 1.5  # thicknesses; above this, a second layer lies on the first
-_SLIDE_COST = 0.1  # of the area that a slide would sweep, so that it needs evidence
+_SLIDE_COST = 0.02  # of the area that a slide would sweep, so that it needs evidence
+_ERRORS = 8  # ways in which a fold may differ from the ideal one
 _GOOD_FIT = 0.9  # overlap over union
 
 
@@ -22,12 +24,12 @@ class FoldModel:
         self._middle = (corner + target) / 2
         self._reach = float(np.linalg.norm(target - corner))
         self._heading = float(np.arctan2(*(target - corner)[::-1]))
-        outline = cv2.approxPolyDP(regions.boundary(flat), 0.7, closed=True)[:, 0]
+        outline = cv2.approxPolyDP(outline_of(flat), 0.7, closed=True)[:, 0]
         self._outline = outline - self._middle
 
     def ideal_ratio(self) -> float:
         """Return At/Af of a perfect fold, which is below 1 unless the halves match."""
-        top, bottom = self._halves(np.zeros(7))
+        top, bottom = self._halves(np.zeros(_ERRORS))
         return float(np.count_nonzero(top) / np.count_nonzero(top | bottom))
 
     def fit(self, folded: Array) -> tuple[Array, Array]:
@@ -38,28 +40,34 @@ class FoldModel:
             slid = _SLIDE_COST * self._reach**2 * np.abs(errors[2:]).sum()
             return float(np.count_nonzero((top | bottom) ^ folded) + slid)
 
-        errors = np.zeros(7)
-        for step in (0.1, -0.04):  # a second start frees a simplex that has collapsed
-            simplex = errors + np.vstack([np.zeros(7), step * np.eye(7)])
-            options = {"initial_simplex": simplex, "xatol": 0.002, "fatol": 10, "maxfev": 400}
-            errors = minimize(misfit, errors, method="Nelder-Mead", options=options).x
+        # The crease comes first, since an outline alone cannot tell a short fold from a slide.
+        errors = np.zeros(_ERRORS)
+        for free, step in ((2, 0.1), (_ERRORS, 0.1), (_ERRORS, -0.04)):
+            simplex = errors + np.vstack([np.zeros(_ERRORS), step * np.eye(_ERRORS)])
+            options = {"xatol": 0.002, "fatol": 10, "maxfev": 500}
+            errors[:free] = minimize(
+                lambda some: misfit(np.pad(some, (0, _ERRORS - len(some)))),
+                errors[:free],
+                method="Nelder-Mead",
+                options=options | {"initial_simplex": simplex[: free + 1, :free]},
+            ).x
         return self._halves(errors)
 
     def _halves(self, errors: Array) -> tuple[Array, Array]:
         """Draw a fold. Each error is an angle, or a length over the distance between corners."""
-        crease_turn, crease_shift, top_turn, top_shift, turn, *slide = errors
+        crease_turn, crease_shift, top_turn, top_shift, shear, turn, *slide = errors
         outline = self._outline @ _rotation(turn).T + self._reach * np.array(slide)
 
-        normal = _rotation(self._heading + crease_turn + top_turn)[:, 0]
+        normal, tangent = _rotation(self._heading + crease_turn + top_turn).T
         beyond = outline @ normal - self._reach * (crease_shift + top_shift)
-        mirrored = outline - 2 * beyond[:, None] * normal
+        mirrored = outline - np.outer(beyond, 2 * normal + shear * tangent)
 
         side = np.array([[0, -2], [2, -2], [2, 2], [0, 2]]) + np.array([crease_shift, 0])
         kept = self._fill(self._reach * side @ _rotation(self._heading + crease_turn).T)
         return self._fill(mirrored) & kept, self._fill(outline) & kept
 
     def _fill(self, polygon: Array) -> Array:
-        return regions.filled(polygon + self._middle, self._shape)
+        return regions.polygon_mask(polygon + self._middle, self._shape)
 
 
 def find_top_half(
@@ -71,14 +79,13 @@ def find_top_half(
     is the flat outline, mirrored about the crease.
     """
     top, bottom = model.fit(folded)
-    fitted = top | bottom
-    fits = np.count_nonzero(fitted & folded) > _GOOD_FIT * np.count_nonzero(fitted | folded)
+    fits = overlap(top | bottom, folded) > _GOOD_FIT
     warnings = [] if fits else ["the cloth does not have the shape of one fold"]
     if flat.thickness is None:
         covered = top | (change.rise > 2 * change.rise_limit)
     else:
         covered = np.where(np.isnan(change.rise), top, change.rise > _LAYERS * flat.thickness)
-    overhang = folded & top & ~regions.grown(bottom, 1)
+    overhang = folded & top & ~grow(bottom, 1)
     # A rim is left where the fitted top half is a little smaller than the real one.
     uncovered = regions.despeckled(folded & ~covered & ~overhang)
     uncovered = regions.touching(uncovered, bottom & ~top)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from sograb_ros.cloth.masks import grow
 from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.change import Change, find_change
 from sograb_ros.cloth.overhead.top_view import TopView
@@ -16,6 +17,7 @@ _MIN_MOVED_SHARE = 0.02  # of the flat area; a hanging cloth keeps several times
 _STRAY_SHARE = 0.1  # of the cloth's area
 _FAINT = 1.5  # times the detection limit
 _FLATNESS = 0.008  # m above the cloth's usual height
+_SQUARER = 0.02  # share of the enclosing rectangle
 _PALETTE_STEP = 8  # of 255
 
 
@@ -47,9 +49,17 @@ def find_flat_cloth(empty: TopView, view: TopView) -> FlatCloth:
     if thick:
         candidates = regions.despeckled(change.changed & ~_level(change, change.rise_limit / 2))
     mask = regions.solid(regions.largest(candidates))
+    # Grey cloth on a pale table looks like a shadow, so only the outline can tell them apart.
+    lit = regions.despeckled(candidates & (change.raised | ~change.shaded))
+    unshaded = regions.solid(regions.largest(lit))
+    if (
+        view.area(unshaded) > max(view.area(mask) / 3, _MIN_FLAT_AREA)
+        and regions.squareness(unshaded) > regions.squareness(mask) + _SQUARER
+    ):
+        mask, candidates = unshaded, lit
     _require_whole(mask, view, _MIN_FLAT_AREA)
 
-    inside = mask & ~regions.grown(~mask, 2)
+    inside = grow(mask, -2)
     rise = change.rise[inside & np.isfinite(change.rise)]
     warnings = _doubts(mask, candidates, change)
     if len(rise) and np.percentile(rise, 98) - np.median(rise) > _FLATNESS + change.rise_limit:
@@ -73,7 +83,7 @@ def find_moved_cloth(
     changed = change.changed & ~shadows & ~hidden
     candidates = regions.despeckled(changed)
     # The arm may cut the cloth in two. Parts beside it count if they have the cloth's colours.
-    beside_arm = regions.despeckled(candidates & alike) & regions.grown(hidden, 2)
+    beside_arm = regions.despeckled(candidates & alike) & grow(hidden, 2)
     threads = changed & alike  # cloth that is seen edge on
     mask = regions.touching(candidates | threads, regions.largest(candidates) | beside_arm)
     mask = regions.solid(mask)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from sograb_ros.cloth.masks import grow
 from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.change import Change, find_change, smooth_heights
 from sograb_ros.cloth.overhead.masks import FlatCloth
@@ -14,6 +15,7 @@ from sograb_ros.geometry import Array, Vector
 
 _BASE_RADIUS = 0.2  # m round the first joint, which the arm's shoulder fills
 _FRINGE = 2  # cells; a camera mixes near and far along an edge
+_LONGEST_HIDDEN = 0.3  # m; cloth that first shows this far below the tip has fallen
 _MIN_WEIGHT_HEIGHT = 0.005  # m
 _MIN_WEIGHT_AREA = 4e-4  # m²
 
@@ -42,15 +44,19 @@ def find_arm(view: TopView, change: Change, flat: FlatCloth, hold: Hold) -> Arra
     # Black or shiny parts of the arm return no depth, and neither does its projector's shadow.
     alike = flat.resembles(view.colours, shades=(0.55, 0.7, 0.85, 1.0))
     blind = np.isnan(view.heights) & change.recoloured & ~alike
-    return regions.grown(regions.touching(arm | blind, arm), _FRINGE)
+    return grow(regions.touching(arm | blind, arm), _FRINGE)
 
 
 def cloth_behind(arm: Array, visible: Array, view: TopView, hold: Hold) -> Array:
     """Return the cloth that the arm hides, as straight edges from where it vanishes to the tip."""
-    vanishing = np.argwhere(visible & regions.grown(arm, 3))[:, ::-1]
+    beside = visible & grow(arm, 3)
+    fallen = view.heights[beside] < hold.tip[2] - _LONGEST_HIDDEN
+    if not beside.any() or fallen.mean() > 0.5:
+        return np.zeros_like(arm)  # the cloth has slipped
+    vanishing = np.argwhere(beside)[:, ::-1]
     grip = np.add(hold.tip, hold.radius * np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]))
     corners = np.vstack([vanishing, view.pixels(grip)]).astype(np.float32)
-    return np.asarray(arm & regions.filled(cv2.convexHull(corners)[:, 0], arm.shape))
+    return np.asarray(arm & regions.polygon_mask(cv2.convexHull(corners)[:, 0], arm.shape))
 
 
 def find_weight(before: TopView, weighted: TopView, flat: FlatCloth) -> Array:
@@ -61,4 +67,4 @@ def find_weight(before: TopView, weighted: TopView, flat: FlatCloth) -> Array:
     weight = regions.touching(regions.despeckled(tall | shiny), flat.mask)
     if before.area(weight) < _MIN_WEIGHT_AREA:
         raise InputError("no weight is in view on the cloth")
-    return regions.grown(regions.solid(weight), _FRINGE)
+    return grow(regions.solid(weight), _FRINGE)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sograb_ros.cloth.masks import overlap
 from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.change import find_change
 from sograb_ros.cloth.overhead.corners import find_outline, outline_doubts
@@ -13,7 +14,7 @@ from sograb_ros.cloth.overhead.occlusion import Hold, cloth_behind, find_arm, fi
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.geometry import Array
 
-_MUCH_HIDDEN = 0.35  # of the final area
+_MUCH_HIDDEN = 0.45  # of the final area
 _UNMOVED = 0.97  # overlap over union of the cloth before and after
 _UNFOLDED = 0.95  # of the flat area
 
@@ -67,11 +68,11 @@ def measure(evidence: Evidence) -> Measurement:
     initial_area, final_area = view.area(flat.mask), view.area(after)
     warnings += doubts
     if view.area(behind) > _MUCH_HIDDEN * final_area:
-        warnings.append("the arm hides much of the cloth; move the camera further from the arm")
-    if evidence.weighted is None and view.area(after & flat.mask) > _UNMOVED * view.area(
-        after | flat.mask
-    ):
-        warnings.append("the cloth has not moved; it may have slipped")
+        warnings.append("the arm hides much of the cloth; tilt the camera further from vertical")
+    let_go = evidence.hold is not None and not behind.any()
+    # Under a weight, cloth that does not stretch is meant to slip from the tool.
+    if evidence.weighted is None and (let_go or overlap(after, flat.mask) > _UNMOVED):
+        warnings.append("the cloth did not follow the arm; it may have slipped")
 
     ratio, ideal, top = final_area / initial_area, 1.0, None
     if evidence.folds:

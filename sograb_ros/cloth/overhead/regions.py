@@ -1,16 +1,11 @@
-"""Operations on masks."""
+"""Operations on the masks of top views."""
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
+from sograb_ros.cloth.masks import filled, grow, outline_of
 from sograb_ros.geometry import Array
-
-
-def grown(mask: Array, cells: int) -> Array:
-    """Return `mask` widened by `cells` on every side."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * cells + 1, 2 * cells + 1))
-    return cv2.dilate(mask.astype(np.uint8), disc).astype(bool)
 
 
 def despeckled(mask: Array) -> Array:
@@ -33,17 +28,16 @@ def touching(mask: Array, seeds: Array) -> Array:
 
 def solid(mask: Array) -> Array:
     """Return all that lies inside the outline of `mask`, so that holes in lace count as cloth."""
-    closed = ~grown(~grown(mask, 2), 2)
-    return np.asarray(ndimage.binary_fill_holes(mask | closed))
+    return filled(mask | grow(grow(mask, 2), -2))
 
 
-def boundary(mask: Array) -> Array:
-    """Return the column and row of each cell round the largest part of `mask`."""
-    contours, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    return np.asarray(max(contours, key=cv2.contourArea)[:, 0], np.float32)
+def squareness(mask: Array) -> float:
+    """Return the share of its smallest enclosing rectangle that `mask` fills."""
+    _, (width, height), _ = cv2.minAreaRect(outline_of(mask))
+    return float(np.count_nonzero(mask) / (width + 1) / (height + 1))
 
 
-def filled(polygon: Array, shape: tuple[int, ...]) -> Array:
+def polygon_mask(polygon: Array, shape: tuple[int, ...]) -> Array:
     """Return the mask of a polygon of columns and rows."""
     mask = np.zeros(shape, np.uint8)
     cv2.fillPoly(mask, [np.rint(polygon * 16).astype(np.int32)], 1, shift=4)

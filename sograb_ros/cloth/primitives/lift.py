@@ -3,15 +3,14 @@
 import numpy as np
 
 from sograb_ros.cloth.primitives.outline import Outline
-from sograb_ros.cloth.primitives.stroke import PrimitiveSettings, Stroke, presenting
+from sograb_ros.cloth.primitives.stroke import PrimitiveSettings, Stroke, pinching
 
 START_HEIGHT = 0.03  # m
 RISE = 0.35  # m
-_LEAN = np.radians(15)  # upright, the hand would hide more of the hanging cloth
 
 
 def lift(outline: Outline, settings: PrimitiveSettings) -> Stroke:
     """Go straight up from the top-left corner."""
     corner = outline.corners[0]
     path = np.array([[*corner, START_HEIGHT], [*corner, START_HEIGHT + RISE]])
-    return Stroke(path, presenting(corner, _LEAN), held=True)
+    return Stroke(path, pinching(outline), held=True)

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
-from scipy.spatial.transform import Rotation
 
 from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.geometry import Array, top_down
@@ -46,16 +45,6 @@ def pinching(outline: Outline) -> Array:
     """Return the hand's rotation in which the top-left corner, turned up, lies between the pads."""
     corner, right, _, below = outline.corners
     return _opening_along(direction(corner, right) + direction(corner, below))
-
-
-def presenting(point: Array, lean: float) -> Array:
-    """Return the hand's rotation that hangs cloth face on to a camera across from the arm.
-
-    The hand leans back towards the base by `lean` (rad), out of that camera's way.
-    """
-    bearing = np.arctan2(point[1], point[0])
-    tilt = Rotation.from_rotvec(lean * np.array([np.sin(bearing), -np.cos(bearing), 0]))
-    return np.asarray(tilt.as_matrix() @ top_down((0, 0, 0), bearing + np.pi / 2)[:3, :3])
 
 
 def across(heading: Array) -> Array:
