@@ -11,10 +11,13 @@ from sograb_ros.runs.folder import Run
 _GROUPS = {"settings": "Processing", "plan": "Plan", "rig": "Rig", "software": "Software"}
 # What was tested, how often, and how long the rig waits: none of it makes runs unlike.
 _HARMLESS = {
-    "plan": {"repeats", "order", "seed", "settings", "by_gripper", "hardnesses", "grippers"}
-    | {"objects", "samples", "cloths", "primitives", "squeezers", "speeds"},
+    "plan": {"repeats", "order", "seed", "settings", "by_gripper"}
+    | {"hardnesses", "grippers", "primitives", "speeds_mm_s"},
     "rig": {"attended", "timeouts", "recording"},
 }
+# Runs may test different things, but one name must mean one thing.
+_CATALOGUES = ("plan.objects.", "plan.samples.", "plan.cloths.", "plan.squeezers.")
+_ABSENT = "–"
 _MOST_NAMED = 4
 
 
@@ -28,8 +31,12 @@ def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
     """Return each run's value of every setting that differs and could change a result."""
     flat = [dict(_comparable(run.manifest)) for run in runs]
     keys = dict.fromkeys(key for settings in flat for key in settings)
-    values = {key: [settings.get(key, "–") for settings in flat] for key in keys}
-    return {key: found for key, found in values.items() if len(set(found)) > 1}
+    values = {key: [settings.get(key, _ABSENT) for settings in flat] for key in keys}
+    return {
+        key: found
+        for key, found in values.items()
+        if len(set(found) - ({_ABSENT} if key.startswith(_CATALOGUES) else set())) > 1
+    }
 
 
 def unlike_warning(runs: Sequence[Run]) -> list[str]:
@@ -84,8 +91,8 @@ def _comparable(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Yield dotted keys, with values in full as text."""
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        value = dict(enumerate(value, start=1))
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        value = {item.get("name", number): item for number, item in enumerate(value, start=1)}
     if isinstance(value, dict):
         for name, child in value.items():
             yield from _flatten(child, f"{key}.{name}" if key else str(name))

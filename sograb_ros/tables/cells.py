@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_CELLS, MAX_ROWS, MAX_TABLE_BYTES
+from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
 from sograb_ros.tables.layout import HEADER_WITHIN, count_names
 from sograb_ros.tables.numbers import is_number
 
@@ -60,7 +60,7 @@ def split_text(path: Path, text: str, separator: str) -> Iterator[Row]:
     # Counted before splitting, since a cell takes far more memory than its text.
     if separator != SPACES and text.count(separator) > MAX_CELLS:
         raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
-    lines = io.StringIO(text, newline=None)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter of StringIO's memory
     if separator == SPACES:
         yield from enumerate(map(_split_words, lines), start=1)
         return
@@ -121,4 +121,4 @@ def _split_line(line: str, separator: str) -> list[str]:
 def _split_words(line: str) -> list[str]:
     if '"' in line or "(" in line or "[" in line:
         return [quoted or bare for quoted, bare in _WORD.findall(line)]
-    return line.split(maxsplit=_SAMPLE_CHARACTERS)
+    return line.split(maxsplit=MAX_COLUMNS)

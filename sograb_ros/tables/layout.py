@@ -19,7 +19,7 @@ def count_names(cells: list[str], keys: frozenset[str]) -> int:
     """Return how many of the expected names a row holds."""
     if not keys:
         return 0
-    names = (name for cell in cells[:500] for name in (cell, split_unit(cell)[0]))
+    names = (name for cell in cells for name in (cell, split_unit(cell)[0]))
     return len(keys.intersection(map(name_key, names)))
 
 
@@ -47,7 +47,7 @@ def _numeric_columns(rows: list[list[str]]) -> list[int]:
     lower_half = rows[len(rows) // 2 :]
     return [
         index
-        for index in range(min(max(map(len, lower_half)), 500))
+        for index in range(max(map(len, lower_half)))
         if 2 * sum(is_number(_cell(cells, index)) for cells in lower_half) >= len(lower_half)
     ]
 

@@ -35,5 +35,5 @@ def parse_number(cell: str, mark: str) -> float:
     elif grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
     if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
-        raise ValueError(f"{cell!r:.60} is not a number")
+        raise ValueError(f"{cell[:60]!r} is not a number")
     return value

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_CELLS, MAX_ROWS
+from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from sograb_ros.tables.cells import SPACES, Row, choose_separator, read_sheet, read_text, split_text
 from sograb_ros.tables.layout import HEADER_WITHIN, find_header
 from sograb_ros.tables.numbers import decimal_mark, is_number
@@ -77,6 +77,8 @@ def _filled(path: Path, source: Iterator[Row]) -> Iterator[Row]:
             raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
         while cells and not cells[-1]:
             cells.pop()
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"{path}: line {line}: more than the limit of {MAX_COLUMNS:,} columns")
         if cells:
             yield line, cells
 

@@ -88,7 +88,7 @@ def test_every_control_in_the_terminal(keyboard, host, start_run, tmp_path):
         keyboard.type(line)
         keyboard.sees(answer)
     use_every_control(keyboard, runner, tmp_path / "run")
-    keyboard.sees("Grasp (simulated): aborted: 1 of 3 done")
+    keyboard.sees("Grasp (simulated): aborted, 1 of 3 done")
 
 
 def test_every_control_on_the_buttons(host, start_run, tmp_path, monkeypatch):

@@ -133,7 +133,7 @@ def test_text_keeps_to_the_letters_of_rvizs_font():
 
 
 def test_progress_in_words():
-    labels = json.dumps({"sample": "RP1725"})
+    labels = json.dumps({"sample": "RP1725", "speed_mm_s": 1.6})
     status = RunStatus(trial="t", labels_json=labels, number=8, total=900, done=7, time_left=7260.0)
-    assert summary.trial(status) == "Trial 8 of 900: sample RP1725"
+    assert summary.trial(status) == "Trial 8 of 900: sample RP1725, speed 1.6 mm/s"
     assert summary.progress(status) == "7 of 900 done, about 2 h 1 min left"

@@ -6,6 +6,8 @@ import pytest
 from report.grasp_runs import draw_scores, seeded, write_run
 
 from sograb_ros.report.grasp.scores import Score, read_scores
+from sograb_ros.report.provenance import differences
+from sograb_ros.runs.folder import Run
 
 TWO = {"F4": 0.05, "FR": 0}
 
@@ -84,6 +86,15 @@ def test_unlike_runs_get_a_warning_and_are_not_pooled(report, tmp_path):
     ]
     text = report(*runs)
     assert text.index("These runs differ in settings.alpha, rig.name,") < text.index("F4 (friday)")
+
+
+def test_runs_may_test_other_objects_but_a_name_must_keep_its_meaning(tmp_path):
+    first, other, clash = (
+        Run(tmp_path, {"plan": {"objects": [{"name": name, "seed": seed}], "repeats": seed}})
+        for name, seed in (("O1", 1), ("O2", 2), ("O1", 3))
+    )
+    assert differences([first, other]) == {}
+    assert differences([first, clash]) == {"plan.objects.O1.seed": ["1", "3"]}
 
 
 def test_like_runs_are_pooled_but_a_copy_adds_no_repeats(report, tmp_path):

@@ -73,6 +73,7 @@ def test_a_log_needs_no_expected_names(read, form):
         "Results\n\n1,Time,Gap\n,(s),(µm)\n,0,1.5\n,1,2.5\n",
         "Time [s]   Gap [µm]\n0   1,5\n1   2,5\n",
         "// rig 2, day 3\n// Time Gap\n(s) (µm)\n0 1.5\n1 2.5\n",
+        "Time（s）,Gap（µm）\n0,1.5\n1,2.5\n",
         "Time (s),Gap (µm)\n0,1.5 µm\n1,2.5µm\n",
     ],
 )
@@ -109,6 +110,7 @@ def test_grouped_thousands_and_a_typeset_minus(read, cell, value):
         ("a,b\n1,inf\n", "line 2: b: 'inf' is not a number"),
         ("a,b\n1,1e999\n", "line 2: b: '1e999' is not a number"),
         ("a,b\n1,1_0\n", "line 2: b: '1_0' is not a number"),
+        ("a,b\n" + "1," * 1001, "line 2: more than the limit of 1,000 columns"),
         ("a,b\n1,2,5\n", "line 2: 3 cells, but the table has 2"),
         ("a;b\n0.5;1,234\n", "line 2: b: '1,234' is ambiguous; write 1234 or 1.234"),
         ("a;b\n0,5;1.234\n", "line 2: b: '1.234' is ambiguous; write 1234 or 1,234"),

@@ -105,7 +105,7 @@ def describe(follower: Follower) -> list[str]:
 def _request(status: Any) -> str:
     """Say what the run waits for, if anything."""
     if status.state in summary.OVER:
-        return f"{summary.headline(status)}: {summary.progress(status)}"
+        return f"{summary.headline(status)}, {summary.progress(status)}"
     return {
         "waiting": f">> {summary.progress(status)}. Stand clear of the arm, and type start.",
         "prompt": f">> {status.prompt.rstrip('.')}. Then type ok.",

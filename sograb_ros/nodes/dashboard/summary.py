@@ -13,6 +13,7 @@ from sograb_ros.runs.folder import Row
 OVER = ("finished", "aborted", "failed")
 
 _STATES = {"waiting": "waiting for start", "prompt": "waiting for you"}
+_UNITS = {"_mm": "mm", "_mm_s": "mm/s", "_cm2": "cm2", "_kpa": "kPa", "_kpa_s": "kPa s"}
 _MOST_RANKED = 6
 
 
@@ -62,8 +63,11 @@ def ranking(status: Any, rows: Sequence[Row]) -> str:
 
 
 def _pairs(values: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{name.replace('_', ' ')} {f'{value:.3g}' if isinstance(value, float) else value}"
-        for name, value in values.items()
-        if value is not None
-    )
+    return ", ".join(_pair(name, value) for name, value in values.items() if value is not None)
+
+
+def _pair(name: str, value: Any) -> str:
+    """Turn `speed_mm_s` and 50 into `speed 50 mm/s`."""
+    suffix = next(filter(name.endswith, _UNITS), "")
+    shown = f"{float(f'{value:.3g}'):g}" if isinstance(value, float) else value
+    return f"{name.removesuffix(suffix).replace('_', ' ')} {shown} {_UNITS.get(suffix, '')}".strip()

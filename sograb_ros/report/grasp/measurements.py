@@ -78,7 +78,10 @@ def noise_section(analysis: Analysis) -> Section:
         )
     if rows:
         columns = ("Object", "Gripper", "n", "SD", "± (95 %)", "Repeats needed")
-        caption = f"Repeats in all, to reach ± {WANTED_MARGIN}. From a small n this is rough."
+        caption = (
+            f"Repeats in all, to reach ± {WANTED_MARGIN}; from a small n this is rough. "
+            "Hundreds usually mean that the cell mixes held and dropped grasps."
+        )
         blocks.append(_folded("Noisy cells", Table(columns, rows, caption)))
     return Section("Noise", blocks)
 

@@ -81,11 +81,12 @@ def comparison_section(analysis: Analysis) -> Section:
         blocks.append(Chart(charts.differences(tested), caption))
     method = (
         "Each difference is taken within an object and hardness, then averaged over those that "
-        "both grippers share. With repeats, the test is Welch's, on the spread between repeats; "
-        "without, it is a paired t test across cells. Hedges' g is the difference in standard "
-        "deviations between repeats. The p-values carry Holm's correction, which holds the chance "
-        "of any false difference in this report to 5 %; the intervals are not corrected. A "
-        "verdict holds for these objects, not for objects in general."
+        "both grippers share. With repeats, the test is Welch's, or uses the permutation variance "
+        "where a grasp was dropped; without, it is a paired t test across cells. Hedges' g is the "
+        "difference in standard deviations between repeats. The p-values carry Holm's correction, "
+        "which holds the chance of any false difference in this report to about 5 %; the "
+        "intervals are not corrected. A verdict holds for these objects, not for objects in "
+        "general."
     )
     blocks.append(Table(_CONTRAST_COLUMNS, list(map(_contrast_row, analysis.overall)), method))
     if analysis.within:
