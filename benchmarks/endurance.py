@@ -56,7 +56,7 @@ def soak(folder: Path) -> dict[str, Any]:
 
 def full_frames(folder: Path) -> dict[str, Any]:
     """Send 2448 x 2048 frames, of 80 MB each, from process to process."""
-    sizes = {"width": 2448, "height": 2048, "fov": 0.65}
+    sizes = {"width": 2448, "height": 2048, "fov": 0.97}  # a point every 0.24 mm at the object
     run, _ = _as_processes(folder, *write_job(folder, FULL_FRAME_TRIALS, camera=sizes))
     return _bags(run)
 

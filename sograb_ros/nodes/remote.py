@@ -22,6 +22,17 @@ from sograb_ros.runs import decode
 MOVE_ARM, GRIP = "arm/move", "gripper/grip"
 
 
+def move_goal(move: Move) -> Any:
+    """Write the goal of `MoveArm`."""
+    return MoveArm.Goal(
+        joints=[float(joint) for joint in move.joints],
+        poses=[encode.pose(pose) for pose in move.poses],
+        straight=move.straight,
+        speed=float(move.speed),
+        tool_offset=float(move.tool_offset),
+    )
+
+
 def requested_move(goal: Any) -> Move:
     """Read the goal of `MoveArm`."""
     poses = tuple(decode.pose(pose) for pose in goal.poses)
@@ -58,13 +69,7 @@ class RemoteArm:
 
     def move(self, move: Move) -> Motion:
         """Carry out one move."""
-        goal = MoveArm.Goal(
-            joints=[float(joint) for joint in move.joints],
-            poses=[encode.pose(pose) for pose in move.poses],
-            straight=move.straight,
-            speed=float(move.speed),
-            tool_offset=float(move.tool_offset),
-        )
+        goal = move_goal(move)
         result = self._node.act(self._client, MOVE_ARM, goal, self._node.rig.timeouts.action)
         started, finished = decode.seconds(result.started), decode.seconds(result.finished)
         return Motion(decode.pose(result.pose), started, finished)

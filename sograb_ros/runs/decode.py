@@ -18,6 +18,9 @@ except ImportError:  # the ROS wheels have no sensor_msgs_py
 
 FrameKey = tuple[str, str, int]
 
+# Far finer than any depth camera's noise, and the zeroed bits make a bag a third smaller.
+_STEPS_PER_METRE = np.float32(2**17)
+
 
 def nanoseconds(stamp: Any) -> int:
     """Read a `builtin_interfaces/Time`."""
@@ -95,6 +98,10 @@ def cloud_colours(fields: Array) -> Array | None:
 
 
 def view(cloud: Any, camera_pose: Array) -> View:
-    """Read a camera's cloud."""
+    """Read a camera's cloud, to the nearest 8 µm. Reading it back from a bag changes nothing."""
     fields = cloud_fields(cloud)
-    return View(cloud_points(fields), cloud_colours(fields), camera_pose)
+    with np.errstate(invalid="ignore", over="ignore"):
+        points = cloud_points(fields) * _STEPS_PER_METRE
+        np.rint(points, out=points)
+        points /= _STEPS_PER_METRE
+    return View(points, cloud_colours(fields), camera_pose)

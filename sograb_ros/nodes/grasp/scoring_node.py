@@ -18,6 +18,8 @@ from sograb_ros.nodes.processor import Inbox, Processor
 from sograb_ros.runs import decode
 from sograb_ros.runs.grasp_bags import decode_scan
 
+_MAP_POINTS = 50_000  # at most, in the published map; the figures use every point
+
 
 class Scoring(Processor):
     """Turns `grasp/outcome` and `grasp/object_cloud` into `grasp/score`."""
@@ -57,11 +59,12 @@ def _measure(score: Any, ungrasped: Any, grasped: Any, settings: GraspSettings) 
         score.detection = score.BELOW if found.below_detection else score.ABOVE
     score.alignment, score.transform = found.method, encode.pose(found.transform)
     score.warnings = [*score.warnings, *ungrasped.warnings, *grasped.warnings, *found.warnings]
+    shown = slice(None, None, len(after) // _MAP_POINTS + 1)
     score.deformation = encode.cloud(
         header,
-        transform_points(found.transform, after.points),
-        deformation_colours(found.signed),
-        deformation=found.signed,
+        transform_points(found.transform, after.points[shown]),
+        deformation_colours(found.signed)[shown],
+        deformation=found.signed[shown],
     )
     score.colour_range_mm = 1000.0 * colour_scale(found.signed)
     picture = encode.byte_array(deformation_png(after, found.signed))
