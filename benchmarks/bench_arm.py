@@ -22,8 +22,9 @@ def run() -> dict[str, float]:
         RayCamera(rig.cameras[name].pose(), 2448, 2048, 0.6, rig.sim.sensor).capture([block], seed)
         for seed, name in enumerate(rig.grasp.cameras)
     ]
+    cycle = _least_ms(lambda: check_moves(moves, rig.arm))
     return {
-        "plan_and_check_move_ms": _least_ms(lambda: check_moves(moves, rig.arm)) / len(moves),
+        "plan_and_check_move_ms": round(cycle / len(moves), 1),
         "camera_agreement_ms": _least_ms(lambda: disagreement(views, rig.grasp.workspace)),
     }
 
