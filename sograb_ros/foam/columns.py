@@ -49,12 +49,14 @@ def unit_of(column: Column) -> str:
     if column.unit:
         return plain_unit(column.unit)
     words = _words(column)
+    if len(words) > 2 and words[-2] in _UNITS - {"in"} and words[-1] in _UNITS:
+        return "/".join(words[-2:])  # as in speed_mm_s
     return words[-1] if len(words) > 1 and words[-1] in _UNITS else ""
 
 
 def plain_unit(unit: str) -> str:
     """Spell a unit as the tables of factors do."""
-    return unicodedata.normalize("NFKC", unit).lower().replace("μ", "u").strip(" .")
+    return unicodedata.normalize("NFKC", unit).lower().replace("μ", "u").strip(" .-")
 
 
 def names_a_gap(column: Column) -> bool:
@@ -115,7 +117,8 @@ def _merit(column: Column, quantity: Quantity) -> tuple[bool, int, bool, bool]:
     ]
     if not unit and (not ranks or "source" in words):
         return False, 0, False, False
-    is_reading = _NOT_READINGS.isdisjoint(words)
+    # A column that never changes, such as the specimen's height, is a note.
+    is_reading = _NOT_READINGS.isdisjoint(words) and len(set(column.texts(missing=True))) > 1
     return is_reading, max(ranks, default=0), bool(unit), not _ALONG_THE_SQUEEZE.isdisjoint(words)
 
 

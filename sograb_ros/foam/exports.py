@@ -75,7 +75,7 @@ def read_time(table: Table, layout: Layout, warnings: list[str]) -> Array | None
     column = None if layout.time == "none" else _column(table, layout.time, TIME)
     if column is None:
         return None
-    time = column.numbers(missing=True)
+    time = _numbers(column)
     if scale := columns.factor(column, TIME, layout.time_unit):
         return time * scale
     steps = np.diff(time[np.isfinite(time)])
@@ -96,6 +96,13 @@ def _column(table: Table, name: str | None, quantity: Quantity) -> Column | None
     return columns.named(table, name) if name else columns.recognise(table, quantity)
 
 
+def _numbers(column: Column) -> Array:
+    values = column.numbers(missing=True)
+    if np.isnan(values).all():
+        raise column.error(0, "the whole column is empty")
+    return values
+
+
 def _not_found(table: Table, quantity: Quantity) -> InputError:
     headings = ", ".join(column.heading for column in table.columns)
     return InputError(
@@ -113,12 +120,12 @@ def _position(
             scale = columns.factor(strain, STRAIN) or 1.0
             return strain.numbers(missing=True) * scale * specimen.height, False
         raise _not_found(table, POSITION)
-    values = column.numbers(missing=True)
+    values = _numbers(column)
     is_gap = bool(layout.gap) or (not layout.displacement and columns.names_a_gap(column))
     if given := columns.factor(column, POSITION, layout.length_unit):
         return values * given, is_gap
     # These units are a thousand apart, so at most one gives a travel like the sample's height.
-    travel = np.ptp(values[np.isfinite(values)]) if np.isfinite(values).any() else 0
+    travel = np.nanmax(values) - np.nanmin(values)
     for unit in ("m", "mm", "um"):
         if 0.02 <= travel * POSITION.units[unit] / specimen.height < 15:
             warnings.append(f"{column.heading!r} has no unit; {unit} fits the height")
@@ -131,7 +138,7 @@ def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[str]
         scale = columns.factor(column, FORCE, layout.force_unit)
         if scale is None:
             warnings.append(f"{column.heading!r} has no unit, and is taken as N; see --force-unit")
-        force = column.numbers(missing=True) * (scale or 1.0)
+        force = _numbers(column) * (scale or 1.0)
         return np.asarray(np.polyval(layout.calibration, force)) if layout.calibration else force
     if not layout.current and (column := columns.recognise(table, STRESS)):
         if (scale := columns.factor(column, STRESS)) is None:
@@ -139,7 +146,7 @@ def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[str]
         return column.numbers(missing=True) * scale * specimen.area
     if (column := _column(table, layout.current, CURRENT)) is None:
         raise _not_found(table, FORCE)
-    current = np.abs(column.numbers(missing=True)) * (columns.factor(column, CURRENT) or 1.0)
+    current = np.abs(_numbers(column)) * (columns.factor(column, CURRENT) or 1.0)
     if layout.calibration is None:
         if np.mean(current > 2.55) > 0.05:  # more than a 2F-85 can report
             raise InputError(f"{table.path}: {column.heading!r} is not in amperes; head it (mA)")

@@ -16,6 +16,7 @@ from sograb_ros.tables import name_key, read_table
 
 _NAME = ("sample", "name", "foam", "object")
 _MODULUS = ("linear_modulus_kpa", "modulus_kpa", "linear modulus", "modulus", "E", "E_kPa", "E_Pa")
+_SUMMARY_ROWS = {"total", "sum", "mean", "average", "median"}
 _VISCOSITY = ("viscosity_kpa_s", "viscosity")
 
 
@@ -62,7 +63,8 @@ def read_materials(path: Path) -> list[Material]:
         viscosities = second.numbers(missing=True) * (1 if in_pascals else 1e3)
     rows: dict[str, list[int]] = {}
     for row in np.flatnonzero(np.isfinite(moduli)):
-        rows.setdefault(name_key(names[row]) or names[row], []).append(int(row))
+        if name_key(names[row]) not in _SUMMARY_ROWS:
+            rows.setdefault(name_key(names[row]) or names[row], []).append(int(row))
     if not rows:
         raise column.error(0, "no sample has a modulus")
     return [_median(names[own[0]], moduli[own], viscosities[own]) for own in rows.values()]

@@ -41,8 +41,8 @@ def covariance(jacobian: Array, residuals: Array, noise: float, shifts: list[Arr
     sums = np.cumsum(np.pad(scores, ((window, window - 1), (0, 0))), axis=0)
     blocks = sums[window:] - sums[:-window]  # moving sums give the Bartlett weights
     robust = blocks.T @ blocks / window * count / (count - parameters)
-    widening = np.sqrt(np.maximum(np.diag(plain) / np.maximum(np.diag(robust), 1e-300), 1))
-    total = plain if (widening > 1).all() else robust * np.outer(widening, widening)
+    widening = np.sqrt(np.diag(plain)) / np.maximum(np.sqrt(np.diag(robust)), 1e-100)
+    total = plain if (widening > 1).all() else robust * np.outer(*[np.maximum(widening, 1)] * 2)
     return np.asarray(total + sum(np.outer(s @ influence, s @ influence) for s in shifts))
 
 

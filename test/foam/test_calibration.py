@@ -85,5 +85,7 @@ def test_agreement_gives_errors_and_spearmans_coefficient():
 
 
 def test_a_sheet_gives_the_median_of_repeats_in_pascals(tmp_path):
-    (tmp_path / "a.csv").write_text("Foam,E_Pa\nRP1,6000\n\nrp1 ,7000\nRP1,9500\nV4,\n")
+    (tmp_path / "a.csv").write_text(
+        "Foam,E_Pa\nRP1,6000\n\nrp1 ,7000\nRP1,9500\nV4,\nTotal,22500\n"
+    )
     assert read_materials(tmp_path / "a.csv") == [Material("RP1", 7000)]

@@ -54,6 +54,10 @@ EXPORTS = {
     "stress and strain": export(
         "Time (min),Strain (%),Stress (kPa)", LOG.time / 60, DEPTH / 4e-4, LOG.force / 1.6
     ),
+    "with notes": export(
+        "time_s,speed_mm_s,height_mm,displacement_mm,force_N",
+        *(LOG.time, LOG.force, 40 + 0 * DEPTH, DEPTH * 1e3, LOG.force),
+    ),
     "current": export("t,width_mm,current_mA", LOG.time, LOG.position * 1e3, CURRENT * 1e3),
 }
 

@@ -11,9 +11,8 @@ from sograb_ros.arm.kinematics import forward
 from sograb_ros.devices import Move
 from sograb_ros.drivers.stream import History
 from sograb_ros.errors import RigError
-from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.remote import MOVE_ARM
+from sograb_ros.nodes.remote import MOVE_ARM, move_goal
 from sograb_ros.nodes.topics import JOINT_STATES
 from sograb_ros.runs import decode
 
@@ -35,17 +34,10 @@ class RemoteRam:
         """Send a goal."""
         if not self._client.server_is_ready():
             raise RigError(f"no node offers {MOVE_ARM}")
-        goal = MoveArm.Goal(
-            joints=[float(joint) for joint in move.joints],
-            poses=[encode.pose(pose) for pose in move.poses],
-            straight=move.straight,
-            speed=float(move.speed),
-            tool_offset=float(move.tool_offset),
-        )
         longest_stroke = 0.3 / move.speed if move.speed else 0.0
         self._deadline = time.monotonic() + self._rig.timeouts.action + longest_stroke
         self._done, self._stopping = None, False
-        self._sent = self._node.on_executor(self._client.send_goal_async, goal)
+        self._sent = self._node.on_executor(self._client.send_goal_async, move_goal(move))
 
     def moving(self) -> bool:
         """Return whether the goal goes on."""
