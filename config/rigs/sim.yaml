@@ -1,6 +1,8 @@
 # The simulated rig. It serves all three benchmarks. Metres and radians, in the arm's base frame.
 name: sim
 
+arm: {speed: 0.4}  # twice a real rig's default, which shortens the demos
+
 cameras:
   camera_left: {position: [0.5, 0.45, 0.35], target: [0.5, 0.0, 0.04], fov: 0.4}
   camera_right: {position: [0.5, -0.45, 0.35], target: [0.5, 0.0, 0.04], fov: 0.4}

@@ -18,6 +18,7 @@ _REST_SPEED = 0.0005  # m/s
 _REST_TIME = 0.05  # s below that speed, so that the top of a bounce is not taken for rest
 _REACH = 0.004  # m; a hand further off than this cannot touch the object within one step
 _FALL_STEP = 0.002  # m that a loose object may travel in one step without sinking into the table
+_PUSH_SHARE = 0.1  # of the remaining gap, in one step
 _SLIP_SPEED = 0.001  # m/s down the fingers, above which each step is divided
 _SLIP_PARTS = 8  # in whole steps, a slipping object would take seconds to gain speed
 
@@ -38,7 +39,6 @@ class GraspWorld:
         self.timestep = sim.timestep
         self.hand = hand
         self.width = width  # m between the fingers' drives; soft pads give way beyond it
-        self.held_until: float | None = None  # s, when both fingers last touched; for tests
         self._mesh = mesh
         self._stiffness = finger.stiffness
         self._creep = sim.grip_creep
@@ -85,8 +85,12 @@ class GraspWorld:
         )
         if not between.any():
             return math.inf
-        gap = self.width - 2 * (np.abs(y[:, between]).max() + FINGER_MARGIN)
-        return max(float(gap), 0.0) + 2 * force / self._stiffness  # two springs in series
+        opening = self.width - 2 * FINGER_MARGIN
+        to_first_touch = opening - 2 * np.abs(y[:, between]).max()
+        # One finger may push the object along, ever more slowly as the other comes near.
+        pushing = _PUSH_SHARE * (opening - np.ptp(y[:, between]))
+        springs = 2 * force / self._stiffness  # two in series
+        return float(max(to_first_touch, pushing, 0) + springs)
 
     def settle(self, patience: float = 3.0) -> None:
         """Wait until the object is at rest, for at most `patience` seconds."""
@@ -108,7 +112,7 @@ class GraspWorld:
         data, goal = self._data, self._data.qpos.copy()
         goal[:7], goal[self._drives + 1] = _free_joint(hand), width / 2
         self.hand, self.width = hand, width
-        if self._resting < _REST_TIME or self._within_reach():
+        if self.force or self._resting < _REST_TIME or self._within_reach():
             speeds = np.zeros(self._model.nv)
             mujoco.mj_differentiatePos(self._model, speeds, duration, data.qpos, goal)
             data.qfrc_applied[:] = DRIVE_DAMPING * speeds
@@ -116,8 +120,6 @@ class GraspWorld:
         data.qpos[:7], data.qpos[self._drives + 1] = goal[:7], width / 2
         self._locate()
         self.time += duration
-        if self.force > 0:
-            self.held_until = self.time
 
     def _turn_with(self, hand: Array) -> None:
         """Turn the hand and its object together, which leaves out their slight rotary inertia.

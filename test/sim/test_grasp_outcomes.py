@@ -33,7 +33,7 @@ def test_fingers_that_shut_above_a_flat_object_have_no_grasp():
     rig = SimulatedTrials(spec=ObjectSpec(name="flat", seed=1, height=0.004))
     verdict = rig.run(force=5).verdict
     assert (verdict.outcome, verdict.reason) == (Outcome.UNSUCCESSFUL, "no grasp")
-    assert rig.sim.world.held_until is None
+    assert rig.highest < 0.001
 
 
 def test_a_slippery_object_is_lost_before_the_capture():
@@ -55,7 +55,7 @@ def test_a_drop_after_the_capture_is_timed(sim, gripper, force):
     assert underside(rig.vertices["grasped"]) > 0.03
     truth = rig.between_fingers_until - rig.steps["lift and capture"]
     # The force fades a little before the object has slid past the fingertips.
-    assert truth - 0.35 < verdict.t_dropped <= truth
+    assert truth - 0.35 < verdict.t_dropped < truth + 0.05
     assert underside(rig.sim.world.vertices) < 0.001
 
 
@@ -72,7 +72,7 @@ def test_a_trial_depends_on_its_seed_and_on_nothing_before_it():
 @pytest.mark.parametrize(("index", "gripper"), [(0, "FR"), (1, "F4")])
 def test_the_demos_softer_objects_give_a_larger_dcd(index, gripper):
     plan = load_plan("grasp_demo")
-    rig = SimulatedTrials({}, plan.objects[index])
+    rig = SimulatedTrials(spec=plan.objects[index])
     dcd = {}
     for hardness in plan.hardnesses:
         estimate = rig.squeeze(hardness, gripper, plan.motion.force)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from nodes.quick import until, write_job
+from sograb_ros.srv import Stage
 
 from sograb_ros.arm.kinematics import forward
 from sograb_ros.devices import Move
@@ -14,7 +15,6 @@ from sograb_ros.nodes.commander import Commander
 from sograb_ros.nodes.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.sim.sim_grasp_node import NODE
 from sograb_ros.nodes.topics import JOINT_STATES
-from sograb_ros.srv import Stage
 
 ABOVE, AT = (Move(poses=(top_down((0.5, 0, z), np.pi / 2),), straight=True) for z in (0.1, 0.015))
 
@@ -84,7 +84,7 @@ def test_a_cancelled_move_stops_part_way_and_the_next_trial_starts_at_home(start
 
 def test_impossible_goals_are_refused_and_nothing_moves(start):
     sim, driver = start()
-    with pytest.raises(RigError, match="table|workspace"):
+    with pytest.raises(RigError, match=r"table|workspace"):
         driver.arm.move(Move(poses=(top_down((0.5, 0, -0.05)),)))
     with pytest.raises(RigError, match="speed above 0"):
         driver.gripper.open(0.04, 0)
