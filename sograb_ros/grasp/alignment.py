@@ -100,7 +100,7 @@ def _prefer_axes(fixed: Surface, moving: Surface, fit: _Fit) -> _Fit:
         return fit
     other = _judge(fixed, moving, axes.axes_poses(fixed, moving, fit.pose)[0], "axes")
     if (
-        other.rms_gap > 0.97 * fit.rms_gap
+        other.rms_gap > 0.9 * fit.rms_gap
         or other.gap > 1.2 * fit.gap  # ICP found a large part that has not moved
         or other.overlap < 0.9 * fit.overlap
         or axes.turn_angle(other.pose @ np.linalg.inv(fit.pose)) > _FAR_TURN

@@ -8,11 +8,10 @@ from scipy.sparse import coo_matrix, csgraph
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import DeformationSettings
-from sograb_ros.grasp.surface import Match, Surface, dot
+from sograb_ros.grasp.surface import FAR_SIDE, Match, Surface, dot
 from sograb_ros.grasp.visibility import seen_empty
 
 _SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
-_FAR_SIDE = -0.3  # cosine between two normals
 _FRINGE = 7  # patches: one and the ring around it
 _ISLAND = 0.01  # of the patches
 _AT_EDGE = 0.4  # `Surface.inward` is about 0.6 on a straight edge of a scan, and 0 inside
@@ -33,16 +32,15 @@ def measure_deformation(
     old = Surface.of(before, settings.max_patches)
     new = Surface.of(after, settings.max_patches).facing_like(old, transform)
     inverse = np.linalg.inv(transform)
-    forward, backward = old.match(*new.moved(transform)), new.match(*old.moved(inverse))
+    forward = old.match(*new.moved(transform), through_walls=True)
+    backward = new.match(*old.moved(inverse), through_walls=True)
     seen = _seen(after, new, forward, before, old, backward, transform)
     seen_back = _seen(before, old, backward, after, new, forward, inverse)
     coverage = float(min(seen.mean(), seen_back.mean()))
 
     # The fringe of the shared surface was seen at a grazing angle, where scanners are worst.
     seen = seen[new.neighbours[:, :_FRINGE]].min(axis=1)
-    # A face that is nearest to the far side of its own wall has been pushed into that wall.
-    gaps = np.where(forward.agreement < _FAR_SIDE, -np.abs(forward.gap), forward.gap)
-    signed = np.where(seen, _smoothed(new, gaps, seen), np.nan).astype(np.float32)
+    signed = np.where(seen, _smoothed(new, forward.gap, seen), np.nan).astype(np.float32)
     return Deformation(signed[new.patch_of], coverage)
 
 
@@ -74,28 +72,32 @@ def _seen(
 
     at_edge = (dot(other.inward, other.inward) > _AT_EDGE**2)[match.patch]
     round_corner = at_edge & (match.agreement < 0.8)
-    far_side = match.agreement < _FAR_SIDE
+    returned = (back.over & (back.agreement > 0.5))[match.patch]
+    far_side = match.agreement < FAR_SIDE
+    one_sided = match.crossed & ~returned  # each scan saw its own side of a wall
     # If this scan also holds the counterpart, where it was, then the patch is another layer.
     stayed = back.over[match.patch] & (np.abs(back.gap[match.patch]) < 0.2 * gap)
     other_layer = stayed & ((match.agreement > 0.5) | at_edge)
-    seen = match.over & (touching | ~(round_corner | far_side | other_layer))
+    plausible = match.over & (touching | ~(round_corner | far_side | one_sided | other_layer))
 
-    doubted = np.flatnonzero(match.over & ~seen & ~at_edge)
+    doubted = match.over & (match.crossed | ~plausible) & ~(at_edge | far_side)
     cell = 0.5 * float(np.median(radii))
-    here, there = own.points[doubted], other.points[match.patch[doubted]]
-    bulged = seen_empty(other_scan, transform_points(pose, here), cell, cell)
-    dented = seen_empty(scan, transform_points(np.linalg.inv(pose), there), cell, cell)
-    seen[doubted] = bulged | dented
+    here = transform_points(pose, own.points[doubted])
+    there = transform_points(np.linalg.inv(pose), other.points[match.patch[doubted]])
+    proved = np.zeros(len(gap), bool)
+    proved[doubted] = seen_empty(other_scan, here, cell) | seen_empty(scan, there, cell)
 
     # Deformation is continuous, so the neighbours outvote a lone verdict either way.
-    votes = seen[own.neighbours].mean(axis=1)
-    return _without_islands(own, votes > np.where(match.over, 0.5, 0.7))
+    votes = (plausible | proved)[own.neighbours].mean(axis=1)
+    seen = votes > np.where(match.over, 0.5, 0.7)
+    return _without_islands(own, seen, firm=proved | ~match.crossed)
 
 
-def _without_islands(surface: Surface, seen: Array) -> Array:
-    """Drop specks in the midst of unseen surface: they matched something by chance."""
+def _without_islands(surface: Surface, seen: Array, firm: Array) -> Array:
+    """Drop pieces that are tiny, or hardly `firm`: they matched something by chance."""
     starts, ranks = np.nonzero(seen[:, None] & seen[surface.neighbours])
     links = (np.ones(len(starts), bool), (starts, surface.neighbours[starts, ranks]))
     _, piece = csgraph.connected_components(coo_matrix(links, (len(seen),) * 2), directed=False)
     sizes = np.bincount(piece)
-    return np.asarray(seen & (sizes[piece] >= _ISLAND * np.count_nonzero(seen)))
+    kept = (sizes >= _ISLAND * seen.sum()) & (np.bincount(piece, firm) > 0.2 * sizes)
+    return np.asarray(seen & kept[piece])

@@ -6,6 +6,7 @@ from scipy.sparse import csgraph, csr_matrix
 from sograb_ros.geometry import Array
 
 _LINKS = 8  # neighbours through which an orientation spreads
+_UPWARDS = 0.25  # a flat scan is taken to face up; a rounded one outvotes this
 
 
 def fit_normals(points: Array, neighbours: Array) -> tuple[Array, Array, Array]:
@@ -66,6 +67,7 @@ def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
     radial = (points - points.mean(axis=0)) / np.sqrt(points.var(axis=0).sum())
     votes = np.bincount(piece, np.einsum("ij,ij->i", normals, radial))
     largest = np.bincount(piece).argmax()
+    votes[largest] += _UPWARDS * normals[piece == largest, 2].sum()
     facing = np.copysign(1, votes[largest]) * normals[piece == largest].mean(axis=0)
     votes += 2 * np.bincount(piece, normals @ facing)
     return np.asarray(signs * np.copysign(1, votes[piece]) > 0)

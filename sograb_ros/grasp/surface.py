@@ -11,6 +11,7 @@ from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.normals import fit_normals, orient_by_shape
 from sograb_ros.grasp.scan import Scan
 
+FAR_SIDE = -0.3  # a cosine below which two normals belong to opposite sides of a wall
 _NEIGHBOURS = 14
 _ROUGH = 0.3  # a neighbourhood's thickness over its width, above which noise hides the normal
 _FEWEST_PATCHES = 1500  # noise is averaged away only while this many remain
@@ -25,6 +26,7 @@ class Match:
     gap: Array  # m, positive outside the surface
     agreement: Array  # cosine between the point's normal and the patch's
     over: Array  # whether the point lies over the surface, not past an edge of the scan
+    crossed: Array  # whether a nearer patch was passed over, for facing the other way
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,20 @@ class Surface:
         """Return the indices of up to `count` patches, always the same ones."""
         return np.sort(np.random.default_rng(0).permutation(len(self.points))[:count])
 
-    def match(self, points: Array, normals: Array) -> Match:
-        """Measure from oriented points to the surface, along its normal."""
-        distances, patch = self.tree.nearest(points)
-        patch = patch.astype(np.intp)
+    def match(self, points: Array, normals: Array, through_walls: bool = False) -> Match:
+        """Measure from oriented points to the surface, along its normal.
+
+        A thin wall that has moved is nearest to its own far side. With `through_walls`, such
+        points look further, for the side that faces as they do.
+        """
+        patch = self.tree.nearest(points)[1].astype(np.intp)
+        crossed = np.zeros(len(points), bool)
+        if through_walls:
+            crossed = dot(normals, self.normals.take(patch, axis=0)) < FAR_SIDE
+        if crossed.any():
+            patch[crossed] = self._nearest_facing(points[crossed], normals[crossed])
         offsets = points - self.points.take(patch, axis=0)
+        distances = np.sqrt(dot(offsets, offsets))
         direction, radii = self.normals.take(patch, axis=0), self.radii[patch]
         agreement = dot(normals, direction)
 
@@ -108,7 +119,7 @@ class Surface:
         close = (distances < radii) & (agreement > 0.7)
         direction = direction + normals * close[:, None]
         direction /= np.sqrt(dot(direction, direction))[:, None]
-        return Match(patch, direction, dot(offsets, direction), agreement, over)
+        return Match(patch, direction, dot(offsets, direction), agreement, over, crossed)
 
     def facing_like(self, other: "Surface", pose: Array) -> Self:
         """Turn inferred normals inside out if they oppose those of `other`, where `pose` puts them.
@@ -120,6 +131,18 @@ class Surface:
         match = other.match(*self.moved(pose, self.sample(500)))
         opposed = match.over & (np.abs(match.gap) < 0.1 * other.size) & (match.agreement < -0.7)
         return replace(self, normals=-self.normals) if opposed.mean() > 0.5 else self
+
+    def _nearest_facing(self, points: Array, normals: Array) -> Array:
+        """Search by position and normal together, then walk downhill along that face."""
+        weight = 0.1 * self.size
+        tree = Tree(np.hstack([self.points, weight * self.normals]))
+        patch = tree.nearest(np.hstack([points, weight * normals]))[1]
+        for _ in range(3):
+            ring = self.neighbours[patch]
+            distances = np.linalg.norm(self.points[ring] - points[:, None], axis=2)
+            distances[np.einsum("nkj,nj->nk", self.normals[ring], normals) < 0] = np.inf
+            patch = ring[np.arange(len(ring)), distances.argmin(axis=1)]
+        return patch
 
 
 def dot(first: Array, second: Array) -> Array:

@@ -8,8 +8,8 @@ from sograb_ros.grasp.scan import Scan
 _MAX_CELLS = 1000  # along a side of a depth map
 
 
-def seen_empty(scan: Scan, places: Array, cell: float, margin: float) -> Array:
-    """Return which `places` some camera looked through, by more than `margin` (m).
+def seen_empty(scan: Scan, places: Array, cell: float) -> Array:
+    """Return which `places` some camera looked through, to something at least a `cell` behind.
 
     Each camera's depth map is rebuilt from the object and its occluders, in cells about `cell`
     (m) wide. Where nothing in the workspace was hit, the camera saw through it.
@@ -34,7 +34,7 @@ def seen_empty(scan: Scan, places: Array, cell: float, margin: float) -> Array:
             depth_map.ravel(), np.ravel_multi_index(cells.astype(int), depth_map.shape), hit_depths
         )
         around = [depth_map[rows + i, columns + j] for i in (-1, 0, 1) for j in (-1, 0, 1)]
-        empty |= np.min(around, axis=0) > depths + margin
+        empty |= np.min(around, axis=0) > depths + cell
     return empty
 
 

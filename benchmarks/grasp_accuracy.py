@@ -1,0 +1,133 @@
+"""Measure alignment and deformation against known answers.
+
+python benchmarks/grasp_accuracy.py physics
+python benchmarks/grasp_accuracy.py shapes
+python benchmarks/grasp_accuracy.py bunny FOLDER_WITH_SCANS_AND_TRANSFORMS_JSON
+"""
+
+import sys
+from itertools import permutations, product
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # the tests' scenes, at more sizes
+
+from grasp import squeezes
+from sim.grasp_trials import SimulatedTrials
+
+from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.alignment import AlignmentError, align
+from sograb_ros.grasp.clouds.pair import FilePair
+from sograb_ros.grasp.compare import Comparison, compare
+from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
+
+
+def _verdict(found: Comparison, truth: Array) -> str:
+    read, true = found.deformation_mean_mm or 0, truth[np.isfinite(found.signed)].mean()
+    missed = abs(read - true) > max(0.1, 0.15 * true)
+    return f"{read:.2f} of {true:.2f} mm, {found.coverage:.0%} covered" + " MISSED" * int(missed)
+
+
+def physics() -> None:
+    """Grasp tubes and a solid in MuJoCo. The true pose is the best rigid fit of all vertices."""
+    tubes = [ObjectSpec(name="tube", seed=seed, wall=0.005) for seed in (8, 4, 2)]
+    loads = {spec: [(85, 1), (60, 2), (40, 2), (40, 3.5)] for spec in tubes}
+    for spec, cases in (loads | {ObjectSpec(name="solid", seed=1): [(40, 5), (10, 15)]}).items():
+        trials = SimulatedTrials({}, spec)
+        for hardness, force in cases:
+            estimate = trials.squeeze(hardness, "FR", force)
+            old, new = trials.vertices[UNGRASPED], trials.vertices[GRASPED]
+            pose = trimesh.registration.procrustes(new, old, reflection=False, scale=False)[0]
+            faces = trials.sim.world.surfaces()[-1].triangles
+            meshes = [trimesh.Trimesh(v, faces) for v in (old, transform_points(pose, new))]
+            before, after = trials.scans[UNGRASPED], trials.scans[GRASPED]
+            truth = squeezes.true_mm(*meshes, transform_points(pose, after.points), centre=0)
+            print(
+                f"{spec.name} {spec.seed}, {hardness}A, {force} N,",
+                f"squeezed {1000 * (np.ptp(old[:, 0]) - np.ptp(new[:, 0])):.1f} mm:",
+                _verdict(compare(before, after, estimate), truth),
+            )
+
+
+def shapes() -> None:
+    """Squeeze six shapes in three ways, then turn them and hide parts of them unsqueezed."""
+    lift = squeezes.pose((0, 0, 2), (0, 0, 0.02))
+    error = squeezes.pose((1, -1, 1), (0.0006, -0.0005, 0.0004))
+    lower, as_given = np.linalg.inv(lift), GraspSettings(alignment=AlignmentSettings(method="none"))
+    for name in squeezes.SHAPES:
+        mesh = squeezes.shape(name)
+        before, whole = squeezes.scan(mesh), squeezes.all_round(mesh)
+        for kind, depth in product(["even", "plates", "tips"], [0.3, 1, 3, 10]):
+            if (name, kind) == ("ring", "plates"):  # plates would pass through its wall
+                continue
+            deformed = squeezes.squeezed(mesh, depth / 1000, kind)
+            after = squeezes.scan(deformed, lift, fingers=True, seed=1)
+            truth = squeezes.true_mm(mesh, deformed, transform_points(lower, after.points))
+            file = squeezes.all_round(deformed, seed=1)
+            verdicts = {
+                "all round": (compare(whole, file), squeezes.true_mm(mesh, deformed, file.points)),
+                "cameras": (compare(before, after, error @ lower), truth),
+                "true pose": (compare(before, after, lower, as_given), truth),
+            }
+            for how, (found, answer) in verdicts.items():
+                print(f"{name}, {kind} {depth} mm, {how}: {_verdict(found, answer)}")
+
+        again, turn = squeezes.scan(mesh, seed=1), squeezes.pose((0, 0, 45))
+        turned = squeezes.scan(mesh, turn, fingers=True, seed=1)
+        back = error @ np.linalg.inv(turn)
+        pairs = [(before, turned, back), (Scan(before.points), Scan(turned.points), back)]
+        for points in (before.points, again.points):
+            for axis in range(3):
+                kept = Scan(points[points[:, axis] < np.percentile(points[:, axis], 70)])
+                pairs += [
+                    (kept, again, error) if points is before.points else (before, kept, error)
+                ]
+        still, *moved = (compare(*pair).deformation_mean_mm for pair in [(before, again), *pairs])
+        print(f"{name}, unsqueezed: {still:.3f} mm; turned or hidden, at most {max(moved):.3f} mm")
+
+
+def bunny(folder: str, starts: int = 10) -> None:
+    """Align each pair of real scans from 5 degrees and 3 mm off, then squeeze one by 2 %."""
+    random = np.random.default_rng(0)
+    for first, second in permutations(sorted(Path(folder).glob("bun[0-9]*.ply")), 2):
+        pair = FilePair(first, second, Path(folder, "transforms.json"))
+        before, after, true = pair.load(FilterSettings())
+        placed, errors = transform_points(true, after.points), []
+        centre = placed.mean(axis=0)
+        try:
+            for turn, shift in trimesh.unitize(random.normal(size=(2 * starts, 3))).reshape(
+                -1, 2, 3
+            ):
+                start = squeezes.pose(5 * turn, 0.003 * shift, centre) @ true
+                pose = align(before, after, start, AlignmentSettings()).transform
+                errors.append(
+                    np.sqrt(np.mean((transform_points(pose, after.points) - placed) ** 2) * 3)
+                )
+        except AlignmentError as error:
+            print(f"{second.stem} onto {first.stem}: {error}")
+            continue
+        rigid = compare(before, after, start)
+        ratios = [
+            compare(
+                before, Scan((placed - centre) * scale + centre), start @ np.linalg.inv(true)
+            ).deformation_mean_mm
+            / rigid.deformation_mean_mm
+            for scale in 1 - 0.02 * np.eye(3)
+        ]
+        print(
+            f"{second.stem} onto {first.stem}: overlap {rigid.overlap:.0%},",
+            f"worst pose {1000 * max(errors):.2f} mm RMS, DCD {rigid.dcd:.2f},",
+            f"rigid {rigid.deformation_mean_mm:.3f} mm, 2 % along x, y, z {np.round(ratios, 2)}",
+        )
+
+
+if __name__ == "__main__":
+    jobs = {"physics": physics, "shapes": shapes, "bunny": bunny}
+    if len(sys.argv) < 2 or sys.argv[1] not in jobs:
+        sys.exit(__doc__)
+    jobs[sys.argv[1]](*sys.argv[2:])
