@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.serialization import deserialize_message
@@ -36,9 +37,9 @@ class AttemptLog:
         for topic in sent:
             node.advertise(topic)
         for topic in self._heard:
-            node.subscribe(topic, lambda message, topic=topic: self._on_tagged(topic, message))
+            node.subscribe(topic, partial(self._on_tagged, topic))
         for topic in wiring.streams:
-            node.subscribe(topic, lambda d, name=topic.name: self._on_sample(name, d), raw=True)
+            node.subscribe(topic, partial(self._on_sample, topic.name), raw=True)
 
     def begin(self, planned: PlannedTrial) -> None:
         """Have the recorder open a bag, and announce the trial."""

@@ -147,6 +147,12 @@ class SograbNode(Node):
             future.set_result("it is shutting down")
         return future
 
+    def schedule(self, task: Callable[[], Any]) -> None:
+        """Have the executor run a function or coroutine, and do not wait for it."""
+        if self.executor is None:
+            raise SograbError(f"{self.get_name()} is not running")
+        self.executor.create_task(task)
+
     def on_executor(self, call: Callable[..., Any], *arguments: Any) -> Any:
         """Return `call(*arguments)`, made between two callbacks. Use it from other threads only.
 
@@ -160,7 +166,7 @@ class SograbNode(Node):
             except Exception as error:
                 made.set_exception(error)
 
-        self.executor.create_task(make)
+        self.schedule(make)
         return made.result()
 
     def set_health(self, level: bytes, message: str) -> None:
@@ -182,7 +188,7 @@ class SograbNode(Node):
         return ""
 
     def _read_parameters(self) -> None:
-        given = {name: p.value for name, p in self.get_parameters_by_prefix("").items()}
+        given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
         for name in ("use_sim_time", "start_type_description_service"):  # rclpy's own
             given.pop(name, None)
         assignments = given.pop("set", None) or []

@@ -118,7 +118,7 @@ class Commander(SograbNode):
                 await handle.get_result_async()
             halted.set()
 
-        self.executor.create_task(cancel)
+        self.schedule(cancel)
         halted.wait(_STOP_TIME)
 
     def _on_diagnostics(self, message: Any) -> None:

@@ -64,18 +64,19 @@ def _cloud(header: Header, points: Array, extra: dict[str, Array]) -> PointCloud
     axes = np.moveaxis(points.astype(np.float32, copy=False), -1, 0)
     columns = dict(zip("xyz", axes, strict=True)) | extra
     dtype = np.dtype([(name, values.dtype) for name, values in columns.items()], align=True)
-    table = np.zeros(points.shape[:2], dtype)
+    height, width = points.shape[:2]
+    table = np.zeros((height, width), dtype)
     for name, values in columns.items():
         table[name] = values
     return PointCloud2(
         header=header,
-        height=table.shape[0],
-        width=table.shape[1],
+        height=height,
+        width=width,
         fields=[
             PointField(name=name, offset=offset, datatype=_DATATYPES[kind.str[1:]], count=1)
             for name, (kind, offset, *_) in (dtype.fields or {}).items()
         ],
         point_step=dtype.itemsize,
-        row_step=dtype.itemsize * table.shape[1],
+        row_step=dtype.itemsize * width,
         data=byte_array(table.reshape(-1).view(np.uint8)),
     )

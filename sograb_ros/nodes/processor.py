@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 from sograb_ros.geometry import View
@@ -50,16 +51,13 @@ class Processor(SograbNode):
         for topic in (TRIAL_FAULT, *self.outputs):
             self.advertise(topic)
         for topic in (TRIAL, *self.inputs):
-            self.subscribe(topic, lambda m, topic=topic: self._queue(self._on_message, topic, m))
+            self.subscribe(topic, partial(self._queue, self._on_message, topic))
 
     def follow_cameras(self, cameras: Sequence[str]) -> None:
         """Put each capture, with its views, into its inbox."""
         self.subscribe(CAPTURE, lambda capture: self._matched(self._matcher.add_capture(capture)))
         for name in cameras:
-            self.subscribe(
-                frames_of(name),
-                lambda m, name=name: self._matched(self._matcher.add_frame(name, m)),
-            )
+            self.subscribe(frames_of(name), partial(self._on_frame, name))
 
     def advance(self, inbox: Inbox) -> None:
         """Publish whatever the inbox now allows. Runs on the worker, once `Trial` has come."""
@@ -67,10 +65,15 @@ class Processor(SograbNode):
 
     def revisit(self) -> None:
         """Call `advance` on every inbox, after an untagged message that may complete one."""
-        self.on_worker(lambda: [self._try(self._advance, tag) for tag in self._tags()])
+        self.on_worker(self._advance_all)
 
-    def _tags(self) -> list[Any]:
-        return [inbox.trial.tag for inbox in self._inboxes.values() if inbox.trial]
+    def _advance_all(self) -> None:
+        for inbox in list(self._inboxes.values()):
+            if inbox.trial is not None:
+                self._try(self._advance, inbox.trial.tag)
+
+    def _on_frame(self, camera: str, cloud: Any) -> None:
+        self._matched(self._matcher.add_frame(camera, cloud))
 
     def _matched(self, captures: list[tuple[Any, list[Any]]]) -> None:
         for capture, clouds in captures:

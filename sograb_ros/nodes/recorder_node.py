@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -37,7 +38,7 @@ class _Take:
     def __init__(self, trial: Any, folder: Path) -> None:
         self.trial, self.bag = trial, BagWriter(folder)
         self.counts: Counter[str] = Counter()  # a capture counts once its frames are in too
-        self.result: bytes | None = None
+        self.result = b""
         self.error: Exception | None = None
 
     def write(self, topic: Topic, data: bytes) -> None:
@@ -65,11 +66,11 @@ class Recorder(SograbNode):
         self._matcher = FrameMatcher()
         self._reported = False
         for topic in self._wiring.tagged:
-            self.subscribe(topic, lambda data, topic=topic: self._on_tagged(topic, data), raw=True)
+            self.subscribe(topic, partial(self._on_tagged, topic), raw=True)
         for topic in self._wiring.streams:
-            self.subscribe(topic, lambda data, topic=topic: self._on_sample(topic, data), raw=True)
+            self.subscribe(topic, partial(self._on_sample, topic), raw=True)
         for name in self.job.plan.cameras(self.rig):
-            self.subscribe(frames_of(name), lambda cloud, name=name: self._on_frame(name, cloud))
+            self.subscribe(frames_of(name), partial(self._on_frame, name))
         self.serve(OpenRun, "recorder/open", self._open)
         self.serve(BeginTrial, "recorder/begin", self._begin)
         self.serve(FinishTrial, "recorder/finish", self._finish)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -122,9 +123,7 @@ class RemoteCameras:
         self._triggers = {name: node.create_client(Trigger, f"{name}/capture") for name in names}
         self._latest: dict[str, tuple[Header, bytes]] = {}
         for name in names:
-            node.subscribe(
-                frames_of(name), lambda data, name=name: self._on_frame(name, data), True
-            )
+            node.subscribe(frames_of(name), partial(self._on_frame, name), True)
 
     def capture(self) -> list[CameraFrame]:
         """Take one frame with each camera, in turn, since their projectors interfere."""

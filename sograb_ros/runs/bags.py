@@ -46,7 +46,7 @@ class Record(NamedTuple):
 def typestore() -> Typestore:
     """Return the definitions of Jazzy's common messages and of this package's."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    types = {}
+    types: dict[str, Any] = {}
     for file in MESSAGE_DEFINITIONS.glob("*.msg"):
         types |= get_types_from_msg(file.read_text("utf-8"), f"sograb_ros/msg/{file.stem}")
     store.register(types)

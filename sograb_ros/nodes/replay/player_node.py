@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -51,7 +52,7 @@ class Player(Commander):
         self._tag, self._heard = TrialTag(), list[Record]()
         for topic in (STATUS, RESULTS, *self._topics.values()):
             if topic in self._made:
-                self.subscribe(topic, lambda data, t=topic: self._on_output(t, data), raw=True)
+                self.subscribe(topic, partial(self._on_output, topic), raw=True)
             else:
                 self.advertise(topic)
         settings = self.replay.settings.model_dump(mode="json")
