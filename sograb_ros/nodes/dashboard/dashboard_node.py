@@ -24,7 +24,7 @@ from sograb_ros.srv import Command
 
 _PERIOD = 0.1  # s between redraws
 _REFUSAL_TIME = 8.0  # s that a refused command stays on show
-_LETTERS = 58  # in a line of ordinary text
+_LETTERS = 62  # in a line of ordinary text
 _LINE = 0.036  # m, its height
 
 

@@ -44,7 +44,7 @@ def heat_map(analysis: Analysis, cells: Cells, label: str, colours: str, decimal
         names = list(map(_short, objects))
         upright = max(map(len, names)) * len(names) * columns < 9 * width
         axes.set_xticks(np.arange(len(names)) + 0.5, names, rotation=0 if upright else 90)
-        axes.set_yticks(np.arange(len(grippers)) + 0.5, map(_short, grippers))
+        axes.set_yticks(np.arange(len(grippers)) + 0.5, list(map(_short, grippers)))
         axes.set(ylim=(len(grippers), 0), frame_on=False)
         axes.set_title("" if hardness is None else f"Shore {hardness:g}A", loc="left")
         axes.tick_params(length=0)
@@ -59,16 +59,17 @@ def distributions(analysis: Analysis, cells: Cells) -> Figure:
     objects, grippers = _objects(analysis), list(analysis.ranking)
     columns = min(len(objects), 3 if len(grippers) * len(_hardnesses(analysis)) > 6 else 4)
     rows = math.ceil(len(objects) / columns)
-    figure = new_figure(min(PAGE_WIDTH, 5.0 * columns), 0.9 + 1.9 * rows)
+    across = min(len(grippers), 2 * columns)
+    legend = 0.15 + 0.2 * math.ceil(len(grippers) / across)  # inches
+    figure = new_figure(min(PAGE_WIDTH, 5.0 * columns), legend + 0.55 + 1.9 * rows)
     for index, name in enumerate(objects):
         axes = figure.add_subplot(rows, columns, index + 1)
         _object_panel(axes, name, analysis, cells)
         axes.set_ylabel("" if index % columns else "Score")
     handles = [Line2D([], [], ls="", **_style(index)) for index in range(len(grippers))]
     labels = list(map(_short, grippers))
-    figure.legend(
-        handles, labels, loc="outside upper center", ncols=min(len(grippers), 2 * columns)
-    )
+    figure.legend(handles, labels, loc="upper center", ncols=across)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - legend / figure.get_figheight()))
     return figure
 
 
