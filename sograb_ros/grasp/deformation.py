@@ -40,17 +40,21 @@ def measure_deformation(
 
     # The fringe of the shared surface was seen at a grazing angle, where scanners are worst.
     seen = seen[new.neighbours[:, :_FRINGE]].min(axis=1)
-    signed = np.where(seen, _smoothed(new, forward.gap, seen), np.nan).astype(np.float32)
+    # A wall moves as a whole. A lone patch that seems to have crossed one has a wrong normal.
+    lone = forward.crossed & (forward.crossed[new.neighbours].mean(axis=1) < 0.4)
+    smoothed = _smoothed(new, forward.gap, seen & forward.over & ~lone)
+    signed = np.where(seen, smoothed, np.nan).astype(np.float32)
     return Deformation(signed[new.patch_of], coverage)
 
 
-def _smoothed(surface: Surface, gaps: Array, seen: Array) -> Array:
-    """Average the gaps, rather than the points, which lowers noise without rounding corners."""
+def _smoothed(surface: Surface, gaps: Array, usable: Array) -> Array:
+    """Average the usable gaps, rather than the points: that lowers noise and keeps corners."""
     ring = surface.neighbours
     width = np.maximum(_SMOOTHING * surface.size, 0.5 * surface.radii)[:, None]
-    weights = (surface.counts * seen)[ring] * np.exp(-0.5 * (surface.distances / width) ** 2)
+    weights = (surface.counts * usable)[ring] * np.exp(-0.5 * (surface.distances / width) ** 2)
     weights *= np.einsum("nkj,nj->nk", surface.normals.take(ring, axis=0), surface.normals) > 0
-    return np.asarray(dot(weights, gaps[ring]) / np.maximum(weights.sum(axis=1), 1))
+    total = weights.sum(axis=1)
+    return np.asarray(dot(weights, gaps[ring]) / np.where(total > 0, total, np.nan))
 
 
 def _seen(
