@@ -65,8 +65,9 @@ def analyse(log: Log, specimen: Specimen, settings: FitSettings | None = None) -
     cycles = plausibility.squeezes(split_cycles(curve, settings), warnings)
     if settings.refuse_tension and not log.is_gap:  # a closing gap is proof of a squeeze
         plausibility.refuse_tension(cycles, curve.noise)
-    fits = [_fit_cycle(cycle, curve, specimen, log.stepped) for cycle in cycles]
-    pooled = fits[0].models if len(fits) == 1 else _fit_models(cycles, curve, log.stepped)
+    stepped = log.stepped or settings.in_steps
+    fits = [_fit_cycle(cycle, curve, specimen, stepped) for cycle in cycles]
+    pooled = fits[0].models if len(fits) == 1 else _fit_models(cycles, curve, stepped)
     warnings += plausibility.doubts(
         curve,
         [fit.linear.modulus for fit in fits],

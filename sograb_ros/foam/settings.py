@@ -27,4 +27,5 @@ class FitSettings(Settings):
     min_cycle: float = Field(
         default=0.08, gt=0, lt=1
     )  # a shallower share of the deepest is no cycle
+    in_steps: bool = False  # the jaws stopped and started, so no damping is fitted
     refuse_tension: bool = True  # false for a sample glued to its plates, which can pull

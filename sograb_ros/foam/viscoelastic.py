@@ -162,7 +162,7 @@ def _logarithmic_fit(design: Array, y: Array) -> Array:
 
 def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
     if stepped:
-        return "the jaws rest at each step and release at once, so damping does not show"
+        return "the jaws moved in steps, which hides it"
     speeds = [cycle.loading.speed for cycle in cycles if cycle.loading.speed]
     if len(speeds) < len(cycles):
         return "the log has no time in seconds, so no speed"

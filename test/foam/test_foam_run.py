@@ -94,6 +94,15 @@ def test_a_sample_that_gives_no_figures_is_recorded_with_the_reason(sograb, tmp_
     assert "first force step" in (out / "report.html").read_text()
 
 
+def test_a_speed_made_of_steps_is_said_to_be_and_gives_no_damping(sograb, tmp_path):
+    slow = "plan.squeezers={robotiq_2f85: {speeds_mm_s: [10], skip: [soft, medium, mystery]}}"
+    changes = options(slow, "plan.cycles=1", "plan.max_strain=0.3")
+    assert sograb("run", "foam_demo", "--rig", "sim", "--out", tmp_path / "run", *changes)[0] == 0
+    (row,) = table(tmp_path / "run")
+    assert float(row["measured_speed_mm_s"]) == pytest.approx(10, rel=0.05)
+    assert row["viscosity_kpa_s"] == "" and "cannot glide below 20 mm/s" in row["warnings"]
+
+
 def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, sograb, tmp_path):
     device, prompts, out = make_device("onrobot_rg6"), [], tmp_path / "run"
     squeezer = {"driver": "onrobot_rg6", "jaw_area": 0.0025, "timeout": 10, "force_step": 2}

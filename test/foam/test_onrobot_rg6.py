@@ -56,7 +56,7 @@ def test_steps_of_one_newton_give_a_modulus_and_no_damping(rig):
     assert rig.column("width").min() >= 0.016
     assert fit.linear.modulus.value == pytest.approx(40e3, rel=0.03)
     assert fit.energy_return is fit.models.hunt_crossley.damping is fit.local[0.05] is None
-    assert "release at once" in fit.missing["damping"]
+    assert "moved in steps" in fit.missing["damping"]
 
 
 def test_no_step_exceeds_the_force_limit(rig):

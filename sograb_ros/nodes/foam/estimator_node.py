@@ -62,6 +62,8 @@ def _result(samples: list[Any], squeeze: Any, settings: FitSettings) -> Any:
     )
     time, width, _, force = np.reshape(rows, (-1, 4)).T
     log = Log(width, force, time, is_gap=True, stepped=source == "commanded")
+    if squeeze.in_steps:
+        settings = settings.model_copy(update={"in_steps": True})
     try:
         analysis = analyse(log, Specimen(area=squeeze.area, height=squeeze.height), settings)
     except InputError as refusal:  # the rig did its part, so squeezing again would not help

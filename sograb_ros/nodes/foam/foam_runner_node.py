@@ -60,6 +60,7 @@ class FoamRunner(Runner):
         self.step("squeeze it with your own controller" if device.vendor else "squeeze")
         specimen = self._plan.sample_named(sample).specimen(device)
         done = FoamSqueeze(**specimen.model_dump(), warnings=_cautions(device, squeeze))
+        done.in_steps = squeeze.speed < device.model.slowest
         self._count = 0
         try:
             done.count = count = self._act(name, squeeze).count
@@ -102,7 +103,7 @@ def _cautions(device: SqueezerSettings, squeeze: Squeeze) -> list[str]:
     if squeeze.speed < model.slowest:
         cautions.append(
             f"the {model.title} cannot glide below {model.slowest * 1e3:g} mm/s, so it went in "
-            "steps; its damping is not that of a steady squeeze"
+            "steps, which give no damping"
         )
     if device.uses_arm and squeeze.closed_width < device.press.min_width:
         cautions.append("the press's depth limit came before the strain limit")
