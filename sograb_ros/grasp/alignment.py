@@ -15,10 +15,11 @@ _PATCHES = 5000
 _SAMPLES = 1000
 _LOW_OVERLAP = 0.35
 _FAR_TURN = np.radians(20)
+_WILD_TURN = np.radians(60)  # no slip between fingers explains more
 # Shares of the object's size:
 _REACH = 0.25  # further apart than this, two surfaces do not overlap
 _TIGHT = 0.004  # a gap that noise or a slight squeeze explains
-_LOOSE = 0.05  # a mean gap that only a wrong pose or a very large squeeze explains
+_LOOSE = 0.04  # a mean gap that only a wrong pose or a very large squeeze explains
 _FAR_SHIFT = 0.25
 
 
@@ -82,11 +83,13 @@ def _restart(fixed: Surface, moving: Surface, fit: _Fit, initial: Array | None) 
         centred = np.eye(4)
         centred[:3, 3] = fixed.points.mean(axis=0) - moving.points.mean(axis=0)
         other = _judge(fixed, moving, icp.refine(fixed, moving, centred), "icp")
-        if other.overlap > max(1.3 * fit.overlap, 0.7):
+        if other.overlap > max(1.3 * fit.overlap, 0.5):
             fit = other
     for pose in axes.axes_poses(fixed, moving, np.eye(4) if initial is None else initial)[:8]:
         if fit.snug:
             break
+        if initial is not None and axes.turn_angle(pose @ np.linalg.inv(initial)) > _WILD_TURN:
+            continue
         other = _judge(fixed, moving, icp.refine(fixed, moving, pose, samples=300), "icp")
         # A squeezed shape may fit a little better when turned, and that must not count.
         if other.snug and other.gap < fit.gap / 3:
@@ -101,7 +104,7 @@ def _prefer_axes(fixed: Surface, moving: Surface, fit: _Fit) -> _Fit:
     other = _judge(fixed, moving, axes.axes_poses(fixed, moving, fit.pose)[0], "axes")
     if (
         other.rms_gap > 0.9 * fit.rms_gap
-        or other.gap > 1.2 * fit.gap  # ICP found a large part that has not moved
+        or other.gap > 1.6 * fit.gap  # ICP found a large part that has not moved
         or other.overlap < 0.9 * fit.overlap
         or axes.turn_angle(other.pose @ np.linalg.inv(fit.pose)) > _FAR_TURN
     ):
@@ -147,4 +150,6 @@ def _doubts(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[str, ...
                 f"it ended {np.degrees(turn):.0f} degrees and {shift * 1000:.0f} mm "
                 "from the initial pose"
             )
+    elif (turn := axes.turn_angle(fit.pose)) > _WILD_TURN:
+        reasons.append(f"it turned AFTER by {np.degrees(turn):.0f} degrees with no initial pose")
     return tuple(f"doubtful alignment: {reason}" for reason in reasons)

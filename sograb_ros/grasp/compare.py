@@ -59,7 +59,7 @@ def compare(
     if not (measurable or (settings.alignment.method == "none" and len(before) and len(after))):
         raise AlignmentError(
             f"the scans have {len(before)} and {len(after)} points, and alignment needs "
-            f"{_MIN_POINTS} different ones in each"
+            f"{_MIN_POINTS} different ones in each (repeats do not count)"
         )
     alignment = align(before, after, initial, settings.alignment)
     moved = transform_points(alignment.transform, after.points).astype(after.points.dtype)
@@ -74,6 +74,10 @@ def compare(
     warnings = list(alignment.warnings)
     if coverage < settings.deformation.min_coverage:
         warnings.append(f"low coverage: only {coverage:.0%} of the surface is in both scans")
+    if largest and largest / 1000 > np.sqrt(before.points.var(axis=0).sum()):
+        warnings.append(
+            f"doubtful alignment: a gap of {largest:.0f} mm is more than the object's radius"
+        )
     corrected = below_detection = None
     if floor := settings.floor:
         if (floor.metric, floor.alpha) == (settings.dcd.metric, settings.dcd.alpha):

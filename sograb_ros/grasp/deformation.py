@@ -93,7 +93,7 @@ def _seen(
 
     # Deformation is continuous, so the neighbours outvote a lone verdict either way.
     votes = (plausible | proved)[own.neighbours].mean(axis=1)
-    seen = votes > np.where(match.over, 0.5, 0.7)
+    seen = (votes > np.where(match.over, 0.5, 0.7)) & ~own.stray
     return _without_islands(own, seen, firm=proved | ~match.crossed)
 
 

@@ -11,6 +11,7 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings
 
 _ROUNDING = 1e-4  # m; far more than two ways of summing in float32 can differ
+_OCCLUDER_STEP = 2.0**-12  # m; finer than visibility needs, and zero bits compress in a bag
 
 
 def crop_view(view: View, workspace: Box) -> View:
@@ -62,7 +63,7 @@ def _object_in(view: View, workspace: Box | None, settings: FilterSettings) -> t
     inside = wanted = _inside(planes, workspace)
     if view.colours is not None and settings.colour_tolerance:
         wanted = inside & filters.has_object_colour(view.colours, settings)
-    occluders = _pick(planes, inside & ~wanted)
+    occluders = np.round(_pick(planes, inside & ~wanted) / _OCCLUDER_STEP) * _OCCLUDER_STEP
 
     window = _window(wanted)
     view, planes, wanted = _cut(view, window), planes[:, window[0], window[1]], wanted[window]

@@ -41,6 +41,7 @@ class Surface:
     neighbours: Array  # (m, k) indices, the patch itself first
     counts: Array  # (m,) points in each patch
     patch_of: Array  # (n,) the patch of each of the scan's points
+    stray: Array  # (m,) which patches lie far from all others, as in an unfiltered scan
     size: float  # m, twice the RMS distance from the centre: a sphere's diameter
     oriented: bool  # whether cameras gave the outward side; otherwise it is inferred
     tree: Tree
@@ -66,6 +67,7 @@ class Surface:
             outward = orient_by_shape(points, normals, neighbours)
         normals = np.where(outward[:, None], normals, -normals)
         radii = distances[:, -1]
+        stray = radii > 10 * np.median(radii)
         neighbours = neighbours.astype(np.intp)
         # Two rings of neighbours tell an edge from uneven sampling better than one.
         centres = (points + centres).take(neighbours.T, axis=0).mean(axis=0) - points
@@ -79,7 +81,8 @@ class Surface:
             neighbours=neighbours,
             counts=counts,
             patch_of=patch_of,
-            size=2 * float(np.sqrt(points.var(axis=0).sum())),
+            size=2 * float(np.sqrt(points[~stray].var(axis=0).sum())),
+            stray=stray,
             oriented=bool(len(scan.cameras)),
             tree=tree,
         )
@@ -113,7 +116,7 @@ class Surface:
         aside = np.sqrt(np.maximum(distances**2 - height**2, 0))
         leaving = -dot(offsets, self.inward.take(patch, axis=0)) > 0.3 * aside
         past_edge = leaving & (aside > 0.4 * radii)
-        over = ~past_edge & (aside < radii + np.abs(height))
+        over = ~past_edge & ~self.stray[patch] & (aside < radii + np.abs(height))
 
         # Between two points of one curved surface, the gap along their mean normal is zero.
         close = (distances < radii) & (agreement > 0.7)

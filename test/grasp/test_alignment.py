@@ -85,6 +85,13 @@ def test_too_little_overlap_is_an_error_unless_poses_are_taken_as_they_are():
     assert np.array_equal(align(BEFORE, far, None, NONE).transform, np.eye(4))
 
 
+def test_opposite_halves_are_not_turned_over_to_fit_against_the_estimate():
+    points = squeezes.all_round(squeezes.shape("ball"), 4000).points
+    top, bottom = Scan(points[points[:, 2] > 0.042]), Scan(points[points[:, 2] < 0.038])
+    with pytest.raises(AlignmentError, match="overlap"):
+        align(top, bottom, np.eye(4), AUTO)
+
+
 def test_a_pose_far_from_the_estimate_is_doubted():
     after = moved(AGAIN, squeezes.pose(shift=(0.1, 0, 0)))
     (warning,) = align(BEFORE, after, np.eye(4), AUTO).warnings

@@ -37,6 +37,11 @@ def test_concentric_balls_differ_by_their_radii(growth):
     assert found.coverage > 0.97
 
 
+def test_a_stray_point_in_an_unfiltered_scan_is_not_measured():
+    before, after = (Scan(np.vstack([ball(0.0275, n).points, [n, 2, 1]])) for n in (0, 1))
+    assert compare(before, after).deformation_max_mm < 0.1
+
+
 def test_heavy_noise_is_averaged_rather_than_taken_for_unseen_surface():
     found = compare(ball(0.0275, 0, noise=0.0007), ball(0.0275, 1, noise=0.0007))
     assert found.deformation_mean_mm < 0.35
