@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _BEAT_PERIOD = 0.2  # s
 _POLL = 0.05  # s between looks at what no callback announces
+_ONLOOKER_SILENCE = 1.5  # s after which a node that the run does not need has left
 _STOP_TIME = 5.0  # s for a device to confirm that it has stopped
 
 
@@ -142,9 +143,13 @@ class Commander(SograbNode):
         if self._silent(self.get_name()):
             return "its own health report has not come back"
         reports = {name: self._reports[name][1] for name in [*nodes, self.get_name()]}
-        listeners = Counter(
-            v.value for report in reports.values() for v in report.values if v.key == "subscribes"
-        )
+        # Onlookers, such as the dashboard, count too, or their links could pass for missing ones.
+        present = [
+            report
+            for name, (heard, report) in list(self._reports.items())
+            if name in reports or time.monotonic() - heard < _ONLOOKER_SILENCE
+        ]
+        listeners = Counter(v.value for r in present for v in r.values if v.key == "subscribes")
         for name, report in reports.items():
             if report.level == ERROR and name != self.get_name():
                 return f"{name}: {report.message}"
