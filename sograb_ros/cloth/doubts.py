@@ -9,6 +9,8 @@ from sograb_ros.cloth.flood import STEADY, Flooded
 from sograb_ros.cloth.masks import grow
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 
+FAINT = "the cloth's edge is faint in places, so the outline is uncertain"
+
 _LONG_SIDE_PX = 480
 _MATTERS = 0.04  # of the area
 _SAME_TINT = 0.06  # in the logarithm of a colour channel, about its mean
@@ -21,7 +23,7 @@ def doubts_about(rgb: Rgb, found: Flooded) -> Iterator[str]:
     if not mask.any():
         return
     if found.steadiness < STEADY:
-        yield "the cloth's edge is faint in places, so the outline is uncertain"
+        yield FAINT
     if found.rival is not None:
         yield "another outline (cyan) fits too; look for a missed fold, a mat or a sharp shadow"
     elif _holds_table(small, mask):

@@ -60,7 +60,8 @@ def left_dry(walls: Mask, hints: Hints) -> tuple[Mask, Mask]:
         cv2.fillConvexPoly(sources, pixels(widened, walls.shape), 1)
     for column, row in pixels(hints.table, walls.shape):
         cv2.circle(sources, (int(column), int(row)), THREAD_PX, 1, cv2.FILLED)
-    count, basins = cv2.connectedComponents((~walls | (sources > 0)).view(np.uint8), None, 4)
+    count, labels = cv2.connectedComponents((~walls | (sources > 0)).view(np.uint8), None, 4)
+    basins = np.asarray(labels, np.int32)
     along_frame = np.bincount(frame_of(basins), minlength=count)
     along_frame[0] = 0  # the walls
     along_frame[basins[sources > 0]] = max(1, along_frame.max())

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sograb_ros.cloth import sam
-from sograb_ros.cloth.doubts import doubts_about
+from sograb_ros.cloth.doubts import FAINT, doubts_about
 from sograb_ros.cloth.flood import flood
 from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import Hints, filled, frame_of, grow, overlap
@@ -99,7 +99,9 @@ def _with_model(rough: Segmentation, hints: Hints, settings: PhotoSettings) -> S
     if agreement >= _AGREEING:
         # The model's masks are coarse, and may stop short of a frame that cuts the cloth.
         cut = _contact(rough.mask) > _GRAZING and _contact(grow(mask, 4)) > _GRAZING
-        return rough if cut else Segmentation(rough.photo, mask, "sam")
+        # The model settles a faint edge, but it was shown any shadow or mat as part of the cloth.
+        doubts = tuple(doubt for doubt in rough.warnings if doubt != FAINT)
+        return rough if cut else replace(rough, mask=mask, method="sam", warnings=doubts)
     doubt = f"the model's outline and OpenCV's (cyan) overlap by only {agreement:.0%}"
     return Segmentation(rough.photo, mask, "sam", (doubt,), rough.mask)
 

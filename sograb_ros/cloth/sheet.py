@@ -78,6 +78,8 @@ def load_cloths(path: Path) -> list[Cloth]:
     for place, values in _yaml_entries(path) if is_yaml else _table_entries(path):
         try:
             cloth = _complete(parse_settings(_Entry, _tidied(values, path), ""))
+            if name_key(cloth.name) in ("total", "sum", "mean", "average"):
+                raise InputError(f"{cloth.name!r} looks like a summary, not a cloth; remove it")
             if cloth.name.casefold() in cloths:
                 raise InputError(f"the name {cloth.name!r:.60} is used twice")
         except InputError as error:

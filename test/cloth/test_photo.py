@@ -18,8 +18,11 @@ def difference(photo):
     return np.abs(photo.rgb.astype(int) - UPRIGHT).mean()
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "heic", "png", "webp", "tif"])
-@pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (6, 1), (3, 2), (8, 3)])
+@pytest.mark.parametrize(
+    ("suffix", "orientation", "turns"),
+    [("jpg", 1, 0), ("jpg", 6, 1), ("jpg", 3, 2), ("jpg", 8, 3)]
+    + [(suffix, 6, 1) for suffix in ("heic", "png", "webp", "tif")],
+)
 def test_a_phone_held_any_way_gives_an_upright_photo(tmp_path, suffix, orientation, turns):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation

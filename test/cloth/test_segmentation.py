@@ -172,9 +172,17 @@ def test_a_model_that_was_asked_for_is_never_skipped(unreachable_model, choice):
         segment(as_photo(paint()), PhotoSettings(**choice))
 
 
+@pytest.mark.parametrize(("echoes", "warning"), [(True, "shadow"), (False, "overlap by only 8")])
+def test_a_sharp_shadow_brings_a_warning_whatever_the_model_says(monkeypatch, echoes, warning):
+    monkeypatch.setattr(sam, "load_model", lambda name: None)
+    monkeypatch.setattr(sam, "refine", lambda _, rgb, rough, hints: rough if echoes else flower())
+    found = segment(as_photo(paint((flower(), RED), shadow_blur=1)), PhotoSettings(method="sam"))
+    assert (found.method, warning in found.warnings[0]) == ("sam", True)
+
+
 @needs_model
-def test_the_model_leaves_out_a_sharp_shadow():
-    found = segment(as_photo(paint((flower(), RED), shadow_blur=1)))
+def test_the_model_finds_the_true_area():
+    found = segment(as_photo(SCENES["plate under sheer cloth"]()))
     assert found.method == "sam"
     assert found.area_px == pytest.approx(flower_area(), rel=0.03)
 

@@ -20,7 +20,7 @@ top,20,30,120,shirt,Red,cotton + elastane,knitted,0.6,0.85,
 AS_TYPED = """\
 \ufeffOur cloths;;
 
- Cloth ;Size (cm);Weight [kg];SHAPE;Color;Material;Construction;Stiffness (%);Elasticity;Friction;Ref
+ Cloth ;Size (cm);Weight [kg];SHAPE;Color;Material;Construction;Stiffness (%);Elasticity;Friction;Id
 napkin ;40 x 40;0,0355;rectangle;white;linen;woven;25;5%;0,5;hemmed
 ;;;
 top;30×20;0,12;shirt;Red;cotton + elastane;knitted;60;85 %;n/a;
@@ -75,6 +75,7 @@ def test_readings_give_the_properties(tmp_path):
         ("name,weight (oz)\na,3", "the units are g, kg"),
         ("name,weight_g\na,-3", "line 2: weight_g"),
         ("name,weight_g\na,3\nA,4", "line 3: the name 'A' is used twice"),
+        ("name,weight_g\na,3\nb,4\nTotal,7", "line 4: 'Total' looks like a summary"),
         ("colour,weight_g\nred,3", "no column 'name'"),
         ("name,size\na,big", "line 2: 'big' is not a size"),
         ("name,draped area\na,200", "line 2: a draped area needs"),

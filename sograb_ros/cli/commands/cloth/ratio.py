@@ -7,6 +7,7 @@ from pathlib import Path
 from sograb_ros.cli.commands.cloth import photos
 from sograb_ros.cli.commands.cloth.common import finish
 from sograb_ros.cli.options import Commands, add_json
+from sograb_ros.errors import InputError
 
 
 def register(commands: Commands) -> None:
@@ -28,13 +29,15 @@ def _run(arguments: argparse.Namespace) -> None:
 
     overlays = photos.Overlays(arguments.overlays)
     before, after = photos.outlines([arguments.before, arguments.after], arguments, overlays)
-    ratio = (fold_ratio if arguments.fold else area_ratio)(before, after)
+    saved = [overlays.save(arguments.before, before.overlay("Before"))]
+    try:
+        ratio = (fold_ratio if arguments.fold else area_ratio)(before, after)
+    except InputError:
+        overlays.save(arguments.after, after.overlay())
+        raise
     line = f"Final ratio: {ratio.final_ratio:.3f} ({'At/Af' if arguments.fold else 'Af/Ai'})"
     shown = after if ratio.top_half is None else replace(after, rival=ratio.top_half)
-    saved = [
-        overlays.save(arguments.before, before.overlay("Before")),
-        overlays.save(arguments.after, shown.overlay(line)),
-    ]
+    saved.append(overlays.save(arguments.after, shown.overlay(line)))
     warnings = [f"{one.photo.name}: {text}" for one in (before, after) for text in one.warnings]
     result = {
         "final_ratio": ratio.final_ratio,
