@@ -5,7 +5,7 @@ BIN := .venv/bin
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test bench setup
+.PHONY: demo test bench setup always
 
 demo: setup
 	$(BIN)/sograb demo
@@ -30,13 +30,17 @@ setup: .venv/.installed
 
 # The .pth file puts this checkout first, so only a change to the interfaces needs a rebuild.
 .venv/.installed: .venv/.created CMakeLists.txt setup.py pyproject.toml requirements.txt \
-    $(wildcard cmake/* msg/* srv/* action/*)
+    $(wildcard cmake/* msg/* srv/* action/*) .venv/.nodes
 	@echo "Installing, and generating the ROS messages. This takes a few minutes, once."
 	$(BIN)/pip install --quiet .
 	$(BIN)/python -c 'import os, site; \
 	  print(f"import sys; sys.path.insert(0, {os.getcwd()!r})", \
 	        file=open(site.getsitepackages()[0] + "/sograb_checkout.pth", "w"))'
 	touch $@
+
+# Rewritten only when the list of nodes changes, since each node has an executable to install.
+.venv/.nodes: .venv/.created always
+	@find sograb_ros -name '*_node.py' | sort > $@.new; cmp -s $@.new $@ || mv $@.new $@
 
 # PyTorch can be several GB, so outside CI its tests run only if it is already there.
 .venv/.test: .venv/.created pyproject.toml

@@ -12,7 +12,7 @@ _WIDEST_VIEW = np.radians(35)  # from the optical axis; more than the corner of 
 
 def check_force(gripper: GripperSettings, force: float) -> None:
     """Raise `InputError`, with the reason, if the gripper cannot close to `force` (N)."""
-    if gripper.driver == "sim":
+    if gripper.driver != "franka_hand":  # another gripper's node refuses what it cannot do
         return
     least, most = HAND_FORCES
     sensor = gripper.force_sensor

@@ -26,7 +26,7 @@ def check_rig_file(rig: Rig) -> Iterator[Finding]:
     """Check the arm's room, the gripper's forces and each camera's calibration."""
     room = "change arm.home, arm.workspace, arm.keep_out or grasp.origin"
     yield attempt("arm paths", partial(_paths, rig), room)
-    if rig.gripper.driver != "sim":
+    if rig.gripper.driver == "franka_hand":
         yield attempt("gripper forces", partial(_forces, rig), "see the gripper in the rig file")
     for name in rig.grasp.cameras:
         if rig.cameras and name not in rig.cameras:

@@ -64,7 +64,7 @@ def _robot(node: Node, rig: Rig) -> Iterator[Look]:
             yield _service(node, franka.error_recovery + suffix, _START_FRANKA)
         with suppress(SograbError):  # the missing messages are reported with the packages
             yield _mode(load_link("arm_link").RosArmLink(node, rig.arm, Clock()))
-    if rig.gripper.driver != "sim":
+    if rig.gripper.driver == "franka_hand":
         yield _joints(node, f"{hand}/joint_states", [])
         for action in ("move", "grasp"):
             fix = "start franka_ros2 with load_gripper:=true; its fake gripper has no actions"
