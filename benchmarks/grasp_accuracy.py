@@ -1,6 +1,5 @@
 """Measure alignment and deformation against known answers.
 
-python benchmarks/grasp_accuracy.py physics
 python benchmarks/grasp_accuracy.py shapes
 python benchmarks/grasp_accuracy.py bunny FOLDER_WITH_SCANS_AND_TRANSFORMS_JSON
 """
@@ -15,14 +14,11 @@ import trimesh
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # the tests' scenes, at more sizes
 
 from grasp import squeezes
-from sim.grasp_trials import SimulatedTrials
 
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.alignment import AlignmentError, align
 from sograb_ros.grasp.clouds.pair import FilePair
 from sograb_ros.grasp.compare import Comparison, compare
-from sograb_ros.grasp.objects import ObjectSpec
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
 
@@ -31,27 +27,6 @@ def _verdict(found: Comparison, truth: Array) -> str:
     read, true = found.deformation_mean_mm or 0, truth[np.isfinite(found.signed)].mean()
     missed = abs(read - true) > max(0.1, 0.15 * true)
     return f"{read:.2f} of {true:.2f} mm, {found.coverage:.0%} covered" + " MISSED" * int(missed)
-
-
-def physics() -> None:
-    """Grasp tubes and a solid in MuJoCo. The true pose is the best rigid fit of all vertices."""
-    tubes = [ObjectSpec(name="tube", seed=seed, wall=0.005) for seed in (8, 4, 2)]
-    loads = {spec: [(85, 1), (60, 2), (40, 2), (40, 3.5)] for spec in tubes}
-    for spec, cases in (loads | {ObjectSpec(name="solid", seed=1): [(40, 5), (10, 15)]}).items():
-        trials = SimulatedTrials({}, spec)
-        for hardness, force in cases:
-            estimate = trials.squeeze(hardness, "FR", force)
-            old, new = trials.vertices[UNGRASPED], trials.vertices[GRASPED]
-            pose = trimesh.registration.procrustes(new, old, reflection=False, scale=False)[0]
-            faces = trials.sim.world.surfaces()[-1].triangles
-            meshes = [trimesh.Trimesh(v, faces) for v in (old, transform_points(pose, new))]
-            before, after = trials.scans[UNGRASPED], trials.scans[GRASPED]
-            truth = squeezes.true_mm(*meshes, transform_points(pose, after.points), centre=0)
-            print(
-                f"{spec.name} {spec.seed}, {hardness}A, {force} N,",
-                f"squeezed {1000 * (np.ptp(old[:, 0]) - np.ptp(new[:, 0])):.1f} mm:",
-                _verdict(compare(before, after, estimate), truth),
-            )
 
 
 def shapes() -> None:
@@ -127,7 +102,7 @@ def bunny(folder: str, starts: int = 10) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {"physics": physics, "shapes": shapes, "bunny": bunny}
+    jobs = {"shapes": shapes, "bunny": bunny}
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         sys.exit(__doc__)
     jobs[sys.argv[1]](*sys.argv[2:])
