@@ -48,14 +48,16 @@ def accuracy(rig: Rig) -> dict[str, Any]:
     """Run every primitive on the paper's six samples, and compare with the mesh."""
     bench = SimulatedBench(rig, CLOTHS, MOTION)
     errors: dict[str, list[float]] = {name: [] for name in PRIMITIVES}
-    lifts, corner_errors, seconds = [], [], []
+    lifts, corner_errors, seconds, warned = [], [], [], []
     for seed, cloth in enumerate(CLOTHS):
         for primitive in PRIMITIVES:
             trial = bench.run(cloth, primitive, seed)
             started = time.process_time()
-            ratio = measure(trial.evidence).final_ratio
+            result = measure(trial.evidence)
+            ratio = result.final_ratio
             seconds.append(time.process_time() - started)
             errors[primitive].append(round(ratio - trial.true_ratio, 3))
+            warned += [f"{cloth.name} {primitive}: {warning}" for warning in result.warnings]
             if primitive == "lift":
                 lifts.append((cloth.stiffness, round(ratio, 3)))
                 offsets = trial.flat[:, :2] - trial.evidence.path[0, :2]
@@ -65,6 +67,7 @@ def accuracy(rig: Rig) -> dict[str, Any]:
         "worst_ratio_error": {name: max(map(abs, each)) for name, each in errors.items()},
         "worst_corner_error_mm": round(1000 * float(max(corner_errors)), 2),
         "lift_by_stiffness": sorted(lifts),
+        "warnings": warned,
         "scoring_cpu_s": round(float(np.mean(seconds)), 2),
     }
 

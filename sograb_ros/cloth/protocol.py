@@ -10,10 +10,10 @@ import numpy as np
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.cloth.moves import expected_stroke, rise_from, round_trip, stroke_moves, stroke_path
-from sograb_ros.cloth.overhead.checks import check_laid_out, check_table
+from sograb_ros.cloth.overhead.checks import check_laid_out, check_table, check_weight
 from sograb_ros.cloth.overhead.corners import find_outline
 from sograb_ros.cloth.overhead.masks import FlatCloth, find_flat_cloth
-from sograb_ros.cloth.overhead.occlusion import Hold, find_weight
+from sograb_ros.cloth.overhead.occlusion import Hold
 from sograb_ros.cloth.overhead.ratio import Evidence
 from sograb_ros.cloth.overhead.top_view import TopView, top_view
 from sograb_ros.cloth.primitives import PRIMITIVES
@@ -56,17 +56,18 @@ class ClothBench:
         """Carry out one primitive, and return what its ratio is computed from."""
         self.operator.step("park")
         self._park()
-        self._change_tool(expected_stroke(cloth, primitive, self.station, self.settings).tool)
+        tool = expected_stroke(cloth, primitive, self.station, self.settings).tool
+        self._change_tool(tool)
         empty = self._see_empty_table(cloth)
 
         self.operator.step("find the cloth")
         before, flat, stroke, moves = self._ask_until(
             lambda: self._plan(empty, cloth, primitive),
             "flatten_cloth",
-            f"Lay {cloth.name} flat, with a short edge towards the arm, and stand clear.",
-            {"cloth": cloth.name},
+            f"Lay {cloth.name} flat and bare, with a short edge towards the arm, and stand clear.",
+            {"cloth": cloth.name, "tool": tool},
         )
-        weighted = self._weigh_down(before, flat) if stroke.weighted else None
+        weighted = self._weigh_down(before, flat, stroke.path[0]) if stroke.weighted else None
 
         self.operator.step("approach")
         hover, descent, *lines = moves
@@ -118,7 +119,7 @@ class ClothBench:
     def _plan(
         self, empty: TopView, cloth: Cloth, primitive: str
     ) -> tuple[TopView, FlatCloth, Stroke, list[Move]]:
-        before = self._look()
+        before = check_table(self._look())
         flat = find_flat_cloth(empty, before)
         outline = find_outline(flat.mask, before)
         check_laid_out(cloth, outline)
@@ -141,14 +142,12 @@ class ClothBench:
             self.operator.request("remove_tool", "See that no tool is fitted, and stand clear.")
         self._tool_fitted = wanted
 
-    def _weigh_down(self, before: TopView, flat: FlatCloth) -> TopView:
-        def look() -> TopView:
-            weighted = self._look()
-            find_weight(before, weighted, flat)
-            return weighted
-
-        text = "Put the weight along the short edge furthest from the arm, and stand clear."
-        return self._ask_until(look, "place_weight", text)
+    def _weigh_down(self, before: TopView, flat: FlatCloth, contact: Array) -> TopView:
+        return self._ask_until(
+            lambda: check_weight(before, self._look(), flat, contact),
+            "place_weight",
+            "Put the weight along the short edge furthest from the arm, and stand clear.",
+        )
 
     def _approach(self, stroke: Stroke, hover: Move, descent: Move) -> None:
         if not stroke.tool:

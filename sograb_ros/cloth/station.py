@@ -16,7 +16,7 @@ class ClothStation(Settings):
     centre: tuple[float, float] = (0.55, 0.0)  # where the operator lays the cloth
     # The rectangle of table that is measured. A lifted cloth must appear inside it too.
     low: tuple[float, float] = (0.12, -0.42)
-    high: tuple[float, float] = (0.78, 0.24)
+    high: tuple[float, float] = (0.84, 0.24)
     cell: float = Field(default=0.0015, ge=0.0002, le=0.01)  # the side of one pixel of the top view
     park: tuple[float, ...] = ()  # rad, joints that clear the camera's view; empty means home
     tool_offset: float = Field(

@@ -15,6 +15,7 @@ from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.cloth.sheet import load_cloths
+from sograb_ros.cloth.station import ClothStation
 from sograb_ros.devices import Label, Move
 from sograb_ros.drivers.capability import check_aim, check_force
 from sograb_ros.errors import InputError
@@ -87,15 +88,21 @@ class ClothPlan(Plan):
         check_aim(rig.cloth.camera, rig.cameras[rig.cloth.camera], (*rig.cloth.centre, 0))
         if self.motion.pinch_gap <= rig.gripper.shut_width:
             raise InputError("motion.pinch_gap must be above the gripper's shut_width")
-        for size, cloth in {expected_size(cloth): cloth for cloth in self.cloths}.items():
-            corners = Outline.rectangle(rig.cloth.centre, *size).corners
-            if ((corners <= rig.cloth.low) | (corners >= rig.cloth.high)).any():
-                raise InputError(f"{cloth.name} reaches past the rig's cloth.low or cloth.high")
+        for cloth in {expected_size(cloth): cloth for cloth in self.cloths}.values():
             for primitive in self.primitives:
                 try:
+                    self._check_in_view(cloth, primitive, rig.cloth)
                     check_moves(self._round_trip(cloth, primitive, rig), rig.arm)
                 except InputError as error:
                     raise InputError(f"{primitive} on {cloth.name}: {error}") from None
+
+    def _check_in_view(self, cloth: Cloth, primitive: str, station: ClothStation) -> None:
+        corners = Outline.rectangle(station.centre, *expected_size(cloth)).corners
+        stroke = expected_stroke(cloth, primitive, station, self.motion)
+        if not (stroke.folds or stroke.weighted):  # a stiff cloth slides the whole way
+            corners = np.vstack([corners, corners + (stroke.path[-1] - stroke.path[0])[:2]])
+        if ((corners <= station.low) | (corners >= station.high)).any():
+            raise InputError("the cloth reaches past the rig's cloth.low or cloth.high")
 
     def _round_trip(self, cloth: Cloth, primitive: str, rig: Rig) -> list[Move]:
         stroke = expected_stroke(cloth, primitive, rig.cloth, self.motion)

@@ -8,7 +8,7 @@ from cloth.tabletop import CHEAP, FINE, GREY, RED, SIDE, WHITE, WOOD, Camera, re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sograb_ros.cloth.overhead.checks import check_table
+from sograb_ros.cloth.overhead.checks import check_table, check_weight
 from sograb_ros.cloth.overhead.corners import find_outline, outline_doubts
 from sograb_ros.cloth.overhead.masks import find_flat_cloth
 from sograb_ros.cloth.overhead.top_view import top_view
@@ -126,6 +126,17 @@ def test_a_wrong_calibration_or_a_cluttered_table_is_refused():
         check_table(replace(empty, heights=empty.heights + 0.03))
     with pytest.raises(InputError, match="something stands"):
         check_table(FINE.see((rectangle(0.1, 0.1), WHITE, 0.4)))
+
+
+@pytest.mark.parametrize(
+    ("x", "height", "cause"), [(0.45, 0.03, "where the tool must press"), (0.65, 0.3, "12 cm tall")]
+)
+def test_a_weight_in_the_arms_way_is_refused(x, height, cause):
+    cloth = (rectangle(), RED, THIN)
+    before = CHEAP.see(cloth, seed=1)
+    weighted = CHEAP.see(cloth, (rectangle(0.2, 0.04, (x, 0)), GREY, height), seed=2)
+    with pytest.raises(InputError, match=cause):
+        check_weight(before, weighted, find_flat_cloth(CHEAP.see(), before), np.array([0.445, 0]))
 
 
 def distorted_frame(eye, target):

@@ -100,6 +100,7 @@ KEEP_OUT = {"stand": {"low": [0.4, -0.33, 0], "high": [0.5, -0.28, 0.2]}}
         ({"plan.cloths": [{"name": "sheet", "short_cm": 90, "long_cm": 200}]}, "reaches past"),
         ({"rig.arm.keep_out": KEEP_OUT}, "drag on denim: .* keep-out box 'stand'"),
         ({"plan.motion.pinch_gap": 0.001}, "shut_width"),
+        ({"rig.cloth.high": [0.72, 0.24]}, "push on denim: the cloth reaches past"),
         ({"rig.cloth.high": [780, 240]}, "use metres"),
     ],
 )

@@ -1,5 +1,7 @@
 """The protocol on the simulated rig, against the mesh."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,12 +10,13 @@ from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.errors import TrialError
+from sograb_ros.runs.benchmarks import Job
 from sograb_ros.runs.rig import load_rig
 from sograb_ros.sim.cloth.trials import SimulatedBench
 from sograb_ros.sim.cloth.truth import true_ratio
 
 SOFT = Cloth(name="soft", short_cm=17, long_cm=23, stiffness=0.32, elasticity=0.6, friction=0.9)
-STIFF = SOFT.model_copy(update={"name": "stiff", "stiffness": 0.6})
+STIFF = SOFT.model_copy(update={"name": "stiff", "stiffness": 0.7})
 COARSE = {
     "cameras.camera_overhead.width": 400,
     "cameras.camera_overhead.height": 400,
@@ -126,6 +129,16 @@ def test_after_a_skip_the_tool_rises_straight_up_before_it_parks():
     rise, park = moves
     assert rise.straight and rise.poses[0][2, 3] == pytest.approx(0.081)
     assert park.joints and park.tool_offset == 0.08
+
+
+def test_the_manuals_new_primitive_runs_after_one_registration(monkeypatch):
+    page = Path(__file__).parents[2] / "docs" / "cloth-primitives.md"
+    module = {}
+    exec(page.read_text("utf-8").split("```python")[1].split("```")[0], module)
+    monkeypatch.setitem(PRIMITIVES, "tug", module["tug"])
+    assert len(Job.load("cloth_demo", "sim", {"plan.primitives": ["tug"]}).plan.trials()) == 2
+    trial = Watched().run(SOFT, "tug", seed=1)
+    assert measure(trial.evidence).final_ratio == pytest.approx(trial.true_ratio, abs=0.03)
 
 
 def test_the_ground_truth_of_a_strip_folded_at_two_fifths():

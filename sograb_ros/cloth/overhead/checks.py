@@ -2,34 +2,50 @@
 
 import numpy as np
 
+from sograb_ros.cloth.overhead import regions
 from sograb_ros.cloth.overhead.change import smooth_heights
+from sograb_ros.cloth.overhead.masks import FlatCloth
+from sograb_ros.cloth.overhead.occlusion import at_base, find_weight
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array
 
 _TABLE_TOLERANCE = 0.01  # m; the drag passes this close to z = 0
 _CLUTTER_HEIGHT = 0.02  # m above the table
-_CLUTTER_AREA = 25e-4  # m²
+_CLUTTER_AREA = 10e-4  # m²
+_TALLEST_WEIGHT = 0.12  # m; more is an operator's arm, or would meet the hand
+_TOOL_ROOM = 0.04  # m
 _SIZE_TOLERANCE = 0.15  # share of a side's length
 
 
-def check_table(empty: TopView) -> TopView:
-    """Return `empty`, unless it shows the table away from z = 0, or something standing on it."""
-    heights = smooth_heights(empty)
+def check_table(view: TopView) -> TopView:
+    """Return `view`, unless it shows the table away from z = 0, or something standing on it."""
+    heights = smooth_heights(view)
     if np.isnan(heights).all():
-        return empty
+        return view
     level = float(np.nanmedian(heights))
     if abs(level) > _TABLE_TOLERANCE:
         raise InputError(
             f"the camera sees the table at z = {level * 1000:.0f} mm, not 0; check its calibration"
         )
-    if empty.area(heights > level + _CLUTTER_HEIGHT) > _CLUTTER_AREA:
+    standing = regions.despeckled(heights > level + _CLUTTER_HEIGHT) & ~at_base(view)
+    if view.area(standing) > _CLUTTER_AREA:
         raise InputError(
-            "something stands between the rig's cloth.low and cloth.high; "
-            "if it is the arm, set cloth.park to a pose out of the camera's view"
+            "something stands on the table; if it is the arm, give the rig a cloth.park out of view"
         )
-    return empty
+    return view
+
+
+def check_weight(before: TopView, weighted: TopView, flat: FlatCloth, contact: Array) -> TopView:
+    """Return `weighted`, unless its weight is missing, or would be in the arm's way."""
+    weight = find_weight(before, weighted, flat)
+    if weighted.area(weight & (smooth_heights(weighted) > _TALLEST_WEIGHT)) > _CLUTTER_AREA:
+        raise InputError(f"something on the cloth is over {100 * _TALLEST_WEIGHT:.0f} cm tall")
+    if np.linalg.norm(weighted.table_points()[weight] - contact[:2], axis=1).min() < _TOOL_ROOM:
+        raise InputError("the weight is where the tool must press")
+    return weighted
 
 
 def check_laid_out(cloth: Cloth, outline: Outline) -> None:

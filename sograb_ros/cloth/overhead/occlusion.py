@@ -29,10 +29,15 @@ class Hold:
     radius: float  # m of the fingers or the tool, between the tip and the ceiling
 
 
+def at_base(view: TopView) -> Array:
+    """Return the cells that show something next to the arm's first joint."""
+    return np.asarray(np.linalg.norm(view.points(), axis=-1) < _BASE_RADIUS)
+
+
 def find_arm(view: TopView, change: Change, flat: FlatCloth, hold: Hold) -> Array:
     """Return the cells that the arm covers. No model of it is needed, so cables count too."""
     arm = smooth_heights(view) > hold.ceiling
-    arm |= change.raised & (np.linalg.norm(view.points(), axis=-1) < _BASE_RADIUS)
+    arm |= change.raised & at_base(view)
     arm = regions.despeckled(arm)
 
     ends = np.rint(view.pixels([hold.tip, (*hold.tip[:2], hold.ceiling)])).astype(int)
@@ -54,7 +59,8 @@ def cloth_behind(arm: Array, visible: Array, view: TopView, hold: Hold) -> Array
     if not beside.any() or fallen.mean() > 0.5:
         return np.zeros_like(arm)  # the cloth has slipped
     vanishing = np.argwhere(beside)[:, ::-1]
-    grip = np.add(hold.tip, hold.radius * np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]]))
+    turns = np.linspace(0, 2 * np.pi, 16)
+    grip = hold.tip + hold.radius * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
     corners = np.vstack([vanishing, view.pixels(grip)]).astype(np.float32)
     return np.asarray(arm & regions.polygon_mask(cv2.convexHull(corners)[:, 0], arm.shape))
 

@@ -10,6 +10,8 @@ from sograb_ros.runs.rig import Rig
 from sograb_ros.sim.cloth.world import ClothWorld
 from sograb_ros.sim.rig import SimulatedRig
 
+_BACKGROUND_SEED = 2**32 - 1  # the empty table's picture serves several trials
+
 
 class ClothRig(SimulatedRig):
     """An empty table, until `stage` lays a cloth on it."""
@@ -20,26 +22,25 @@ class ClothRig(SimulatedRig):
     def __init__(self, rig: Rig, cloths: Iterable[Cloth]) -> None:
         self._station = rig.cloth
         self._cloths = {cloth.name: cloth for cloth in cloths}
-        empty = ClothWorld(rig.cloth, forward(rig.arm.home), rig.gripper.max_width, False)
+        empty = ClothWorld(rig.cloth, forward(rig.arm.home), rig.gripper.max_width)
         super().__init__(rig, [rig.cloth.camera], empty)
 
     def stage(self, task: str, details: Mapping[str, Label]) -> None:
-        """Carry out a task of the cloth protocol. `flatten_cloth` takes a cloth and a seed."""
-        if task == "clear_table":
-            self._clear(seed=0)  # the background serves several trials, so it has no trial's seed
+        """Carry out a task. `flatten_cloth` takes a cloth, a seed and whether the tool is on."""
+        if task in ("begin_trial", "clear_table"):
+            self._clear(_BACKGROUND_SEED)
         elif task == "flatten_cloth":
             name, seed = str(details["cloth"]), int(details["seed"])
             if name not in self._cloths:
                 raise InputError(f"the simulator's plan has no cloth {name!r}")
             self._clear(seed)
             self.world.flatten(self._cloths[name], seed)
-        elif task in ("fit_tool", "remove_tool"):
-            self.world.tool_fitted = task == "fit_tool"
+            self.world.tool_fitted = bool(details["tool"])
         elif task == "put_corner":
             self.world.put_corner()
         elif task == "place_weight":
             self.world.place_weight()
 
     def _clear(self, seed: int) -> None:
-        hand, old = forward(self.arm.joints), self.world
-        self.restart(ClothWorld(self._station, hand, old.width, old.tool_fitted), seed)
+        hand = forward(self.arm.joints)
+        self.restart(ClothWorld(self._station, hand, self.world.width), seed)

@@ -12,7 +12,7 @@ TIMESTEP = 0.004  # s
 _RADIUS = 0.001  # m, half of the distance between two layers
 _VERTICES_ALONG = 15
 _POISSON = 0.3
-_SHEAR = 0.01  # of Young's modulus; woven cloth shears freely
+_SHEAR = 0.6  # N/m at 150 g/m²; cloth shears freely, however little it stretches
 # Simulated drape of a 30 cm square of 150 g/m², against its bending stiffness in N m.
 _DRAPE = (0.30, 0.37, 0.65, 0.97)
 _LOG_BENDING = (-6, -5, -4, -3)
@@ -84,7 +84,7 @@ def _describe(cloth: Cloth, centre: Array, yaw: float) -> str:
     bending *= density / 0.15 * (short / 0.3) ** 3
     stretch = np.clip(_TEST_FORCE / short / max(known["elasticity"], 1e-3), *_STRETCH_RANGE)
     thickness = np.sqrt(12 * (1 - _POISSON**2) * bending / stretch)
-    young = stretch / thickness
+    young, shear = stretch / thickness, _SHEAR * density / 0.15 / thickness
 
     along = _VERTICES_ALONG
     across = max(3, 2 * round((along - 1) * short / long / 2) + 1)  # odd, for the edge's middle
@@ -102,7 +102,7 @@ def _describe(cloth: Cloth, centre: Array, yaw: float) -> str:
             pos="{centre[0]} {centre[1]} {_RADIUS}" euler="{np.pi} 0 {-yaw}"
             mass="{density * short * long}">
           <contact selfcollide="auto" friction="{known["friction"]}"/>
-          <elasticity young="{young}" shear="{_SHEAR * young}" poisson="{_POISSON}"
+          <elasticity young="{young}" shear="{shear}" poisson="{_POISSON}"
               thickness="{thickness}" elastic2d="both"/>
         </flexcomp>
       </worldbody>

@@ -31,10 +31,10 @@ class ClothWorld:
     timestep = TIMESTEP
     force = 0.0  # N on the fingers
 
-    def __init__(self, station: ClothStation, hand: Array, width: float, tool_fitted: bool) -> None:
+    def __init__(self, station: ClothStation, hand: Array, width: float) -> None:
         self.time = 0.0
         self.width = width  # m between the fingers
-        self.tool_fitted = tool_fitted
+        self.tool_fitted = False
         self.sheet: Sheet | None = None
         self._station = station
         self._hand = hand
