@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -22,8 +22,7 @@ from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-# A first line of words with no colon is a title, unless it is one word and a number: a lost colon.
-_TITLE = re.compile(rb"\A((?:\xef\xbb\xbf)?\s*)(?![a-z_]+ +[\d.]+\s)(?=[A-Za-z][^:\n]*\n)")
+_FIRST_LINE = re.compile(rb"\A((?:\xef\xbb\xbf)?\s*)([A-Za-z][^:=\n]*\n)")  # if it has no colon
 
 
 class Settings(BaseModel):
@@ -91,7 +90,7 @@ def load_settings(
     kind: type[SettingsT], path: Path, overrides: Mapping[str, Any] | None = None
 ) -> SettingsT:
     """Fill `kind` from a YAML file."""
-    return parse_settings(kind, read_yaml(path), path, overrides)
+    return parse_settings(kind, read_yaml(path, kind.model_fields), path, overrides)
 
 
 def with_overrides(settings: SettingsT, overrides: Mapping[str, Any]) -> SettingsT:
@@ -110,8 +109,8 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
     return overrides
 
 
-def read_yaml(path: Path) -> Any:
-    """Read a YAML file of bounded size."""
+def read_yaml(path: Path, keys: Collection[str] = ()) -> Any:
+    """Read a YAML file of bounded size. It may have a title, unless that begins with a key."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_SETTINGS_BYTES + 1)
@@ -119,7 +118,10 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
-    return _parse_yaml(_TITLE.sub(rb"\1#", content), str(path))
+    title = _FIRST_LINE.match(content)
+    if title and _key(title[2].split()[0].decode("latin-1")) not in keys:
+        content = _FIRST_LINE.sub(rb"\1#\2", content)
+    return _parse_yaml(content, str(path))
 
 
 class _Loader(yaml.SafeLoader):
@@ -135,6 +137,15 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(_key(key.value))
         return node
+
+    def construct_integer(self, node: Any) -> int | str:
+        """Leave 040 for its setting to read, as forty or as a name. YAML would make it octal."""
+        return (
+            str(node.value) if re.fullmatch(r"0\d+", node.value) else self.construct_yaml_int(node)
+        )
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
@@ -182,10 +193,14 @@ def _leaves(annotation: Any) -> list[Any]:
 
 
 def _as_list(value: Any, annotation: Any) -> Any:
-    """Where a list is due, take a lone value, and numbers between semicolons."""
+    """Where a list is due, take one without brackets, and numbers between semicolons."""
     if get_origin(annotation) not in (tuple, list):
         return value
-    if isinstance(value, str | int | float):
+    if isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value.strip()):
+        raise ValueError(f"{value} is ambiguous: write a list as [1, 2], or a decimal as 1.2")
+    if isinstance(value, str):
+        value = re.split(";" if ";" in value else ",", value)
+    elif isinstance(value, int | float):
         value = [value]
     if isinstance(value, list) and str not in _leaves(annotation):
         texts = [item for item in value if isinstance(item, str) and ";" in item]

@@ -13,7 +13,7 @@ from sograb_ros.geometry import Array, top_down
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.grasp.station import GraspStation
-from sograb_ros.grasp.verdict import MIN_POINTS, Hold, Verdict, judge
+from sograb_ros.grasp.verdict import MIN_POINTS, Hold, Verdict, judge, lost_at
 from sograb_ros.settings import Settings
 
 UNGRASPED, RESCANNED, GRASPED = "ungrasped", "rescanned", "grasped"
@@ -130,7 +130,7 @@ class GraspCycle:
 
         self.operator.step("release")
         held_until = arm.move(path.approach).finished
-        if gripper.readings(lift.started, held_until)[-1].holding:
+        if lost_at(gripper.readings(lift.started, held_until)) is None:
             placed = held_until = arm.move(path.descend).finished
             leave = [path.retreat, path.home]
         else:  # closed fingers must not come down on a fallen object

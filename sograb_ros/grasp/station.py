@@ -27,6 +27,10 @@ class GraspStation(Settings):
         above_origin = np.array([*self.origin[:2], self.workspace.low[2]])
         if not self.workspace.contains(above_origin):
             raise ValueError("the workspace must lie over the origin")
+        if self.workspace.low[2] <= self.origin[2]:
+            raise ValueError(
+                "the workspace must begin above the origin, or scans include the table"
+            )
         if len(set(self.cameras)) < len(self.cameras):
             raise ValueError("a camera is named twice")
         return self

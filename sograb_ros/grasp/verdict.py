@@ -12,8 +12,15 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome
 
 MIN_POINTS = 50  # fewer are specks, not an object
-_CLEARANCE = 0.004  # m by which a lifted object's underside has risen, at least
+_CLEARANCE = 0.004  # m by which a lifted object has risen, at least
+_EMPTY_READINGS = 3  # in a row, before the object counts as lost; fewer may be noise
 _FALL_TIME = 0.5  # s; whatever was let go this long ago has landed
+
+
+def lost_at(readings: Sequence[GripperReading]) -> float | None:
+    """Return when the object was lost for good. A dip that recovers is no drop."""
+    empty = list(takewhile(lambda reading: not reading.holding, reversed(readings)))
+    return empty[-1].time if len(empty) >= _EMPTY_READINGS else None
 
 
 @dataclass(frozen=True)
@@ -25,11 +32,6 @@ class Hold:
     lifted: float  # the lift ended
     captured: float  # the grasped capture was over
     placed: float  # the object was placed, or would have been
-
-    def lost_at(self) -> float | None:
-        """Return when the object was lost for good. A dip that recovers is no drop."""
-        empty = list(takewhile(lambda reading: not reading.holding, reversed(self.readings)))
-        return empty[-1].time if empty else None
 
     def elapsed(self, time: float) -> float:
         """Return the seconds from the start of the lift, to the millisecond."""
@@ -44,27 +46,33 @@ class Verdict:
     reason: str
     t_dropped: float | None = None
     t_cycle: float | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def judge(hold: Hold, before: Scan, after: Scan) -> Verdict:
     """Decide the outcome. Sensors that contradict each other are a fault, not a failed grasp."""
-    lost, t_cycle = hold.lost_at(), hold.elapsed(hold.placed)
+    lost, t_cycle = lost_at(hold.readings), hold.elapsed(hold.placed)
     seen = len(after) >= MIN_POINTS
-    aloft = seen and _underside(after) - _underside(before) > _CLEARANCE
+    underside_rose, top_rose = _rose(before, after) if seen else (False, False)
 
     if lost is not None and lost <= hold.captured:
-        if aloft and lost < hold.lifted - _FALL_TIME:
+        if underside_rose and lost < hold.lifted - _FALL_TIME:
             raise TrialError("the gripper senses nothing, but the scan shows the object lifted")
         reason = "dropped before the capture"
         return Verdict(Outcome.UNSUCCESSFUL, reason, hold.elapsed(lost), t_cycle)
     if not seen:
         raise TrialError("the gripper holds something, but the cameras do not see it")
-    if not aloft:
+    if not (top_rose or underside_rose):
         return Verdict(Outcome.UNSUCCESSFUL, "the object did not leave the table", None, t_cycle)
+    warnings = () if underside_rose else ("part of the scan did not rise; is the table in it?",)
     if lost is not None:
-        return Verdict(Outcome.PARTIAL, "dropped after the capture", hold.elapsed(lost), t_cycle)
-    return Verdict(Outcome.SUCCESS, "held until placed", None, t_cycle)
+        reason = "dropped after the capture"
+        return Verdict(Outcome.PARTIAL, reason, hold.elapsed(lost), t_cycle, warnings)
+    return Verdict(Outcome.SUCCESS, "held until placed", None, t_cycle, warnings)
 
 
-def _underside(scan: Scan) -> float:
-    return float(np.percentile(scan.points[:, 2], 2))  # not the minimum: a speck may lie lower
+def _rose(before: Scan, after: Scan) -> tuple[bool, bool]:
+    """Return whether the underside and the top have risen. Percentiles pass over specks."""
+    was, now = (np.percentile(scan.points[:, 2], [2, 98]) for scan in (before, after))
+    underside, top = (now - was > _CLEARANCE).tolist()
+    return underside, top

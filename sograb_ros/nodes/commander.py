@@ -24,14 +24,17 @@ _STOP_TIME = 5.0  # s for a device to confirm that it has stopped
 class Commander(SograbNode):
     """Every wait here ends in its answer, or in a `RigError` that names the silent node."""
 
+    moves_devices = True  # a heartbeat from any other node would hide the runner's death
+
     def setup(self) -> None:
         """Start the heartbeat."""
         self.watched: Collection[str] = ()  # nodes whose silence ends any wait
         self._changed = threading.Event()
         self._reports: dict[str, tuple[float, Any]] = {}
         self.subscribe(DIAGNOSTICS, self._on_diagnostics)
-        heartbeat = self.advertise(HEARTBEAT)
-        self.create_timer(_BEAT_PERIOD, lambda: heartbeat.publish(self.header()))
+        if self.moves_devices:
+            heartbeat = self.advertise(HEARTBEAT)
+            self.create_timer(_BEAT_PERIOD, lambda: heartbeat.publish(self.header()))
 
     def notify(self, *_: object) -> None:
         """Wake the waiting thread, since something that it may want has arrived."""

@@ -103,13 +103,14 @@ def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Ev
 
 @contextmanager
 def interrupt_once() -> Iterator[None]:
-    """Make SIGINT and SIGTERM a KeyboardInterrupt from `Host.wait`, and from nowhere else.
+    """Make Ctrl-C, SIGTERM or a closed terminal a KeyboardInterrupt from `Host.wait` alone.
 
     Raised at a random place, it could be swallowed by a library or cut the closing short.
     """
     previous = {
         number: signal.signal(number, lambda received, _: _signals.append(received))
-        for number in (signal.SIGINT, signal.SIGTERM)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN  # nohup
     }
     try:
         yield

@@ -18,6 +18,7 @@ from sograb_ros.nodes.replay.choice import Replay
 from sograb_ros.nodes.session import Session, rviz_arguments
 from sograb_ros.nodes.table import RUNNER
 from sograb_ros.runs.rig import Rig
+from sograb_ros.runs.writer import check_resumable
 from sograb_ros.settings import parse_assignments
 
 Arguments = Mapping[str, str]
@@ -64,8 +65,12 @@ def _benchmark_nodes(benchmark: str, given: Arguments) -> list[Any]:
         raise InputError(f"{given['plan']} is for {session.job.plan.benchmark}_benchmark.launch.py")
     if given["address"] or given["peer"] or (side != "all" and session.job.simulated):
         network.bridge(given["address"], given["peer"])
-    elif side == "all":
+    if side == "all" and not given["address"]:
         session.join_network()
+    else:
+        network.reserve()
+    if side != "robot" and not dry_run:
+        check_resumable(Path(session.values["out"]), session.job)
     actions = [
         _node(entry.name, entry.executable, session.parameters(entry), entry.name == RUNNER)
         for entry in session.entries

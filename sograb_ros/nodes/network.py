@@ -41,6 +41,11 @@ def attach() -> None:
         )
 
 
+def reserve() -> None:
+    """Keep demos and replays out of a two-machine run's domain. Its other side may hold it."""
+    _claim(_own_domain())
+
+
 def bridge(address: str, peer: str) -> None:
     """Talk to one other machine, `peer`, from this machine's `address`."""
     try:

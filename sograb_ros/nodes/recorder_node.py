@@ -112,10 +112,14 @@ class Recorder(SograbNode):
             raise take.error
         if missing := self._missing(take, request):
             raise RigError(f"messages on {', '.join(missing)} never arrived")
-        self._close_bag()
         result = deserialize_message(take.result, self._wiring.result.type)
         row = self._wiring.row(take.trial, result, list(request.warnings))
-        self.writer.commit(row, self._wiring.files(result))
+        try:
+            self._close_bag()
+            self.writer.commit(row, self._wiring.files(result))
+        except OSError as error:
+            self.writer.set_aside(row["trial"], str(error))
+            raise
         self.get_logger().info(_summary(row, self.job.plan.columns))
         self._publish_results()
 
@@ -158,7 +162,7 @@ class Recorder(SograbNode):
         if take := self._take:
             with suppress(OSError):  # a full disk may be the very cause
                 self._close_bag()
-                self.writer.set_aside(take.trial.tag.trial, cause)
+            self.writer.set_aside(take.trial.tag.trial, cause)
 
     def _on_tagged(self, topic: Topic, data: bytes) -> None:
         with self._arrived:

@@ -158,11 +158,11 @@ class Runner(Commander):
             self.log.begin(trial)
             self._simulate("begin_trial", None)
             self.run_trial(trial)
-            self.control.step = "score"
-            self._publish_status()
+            self.control.show_step("score")
             self.log.receive(self.wiring.result, sender=list(self.wiring.processors)[-1])
             self._parked = True
-            self.step("record")
+            self.control.obey()
+            self.control.show_step("record")  # a pause waits, so that stopping loses no result
             paused = ["the run was paused during this trial"] if self.control.was_paused else []
             self.log.commit([*paused, *self.cautions()])
         except BaseException as error:

@@ -14,7 +14,6 @@ from sograb_ros.nodes.table import DASHBOARD, Entry, nodes_for
 from sograb_ros.paths import CONFIG, find_config
 from sograb_ros.runs.benchmarks import Job
 from sograb_ros.runs.rig import Rig
-from sograb_ros.runs.writer import check_resumable
 from sograb_ros.settings import parse_assignments
 
 
@@ -41,11 +40,9 @@ class Session:
         dry_run: bool = False,
         dashboard: bool = False,
     ) -> Self:
-        """Refuse a bad plan, rig, path or folder before any node starts."""
+        """Refuse a bad plan, rig or path before any node starts."""
         job = Job.load(plan, rig, parse_assignments(list(assignments)))
         check_moves(job.plan.moves(job.rig), job.rig.arm)
-        if not dry_run:
-            check_resumable(out.expanduser(), job)
         entries = nodes_for(job, dry_run)
         if dashboard:
             entries.insert(-1, DASHBOARD)

@@ -9,6 +9,8 @@ from typing import Any
 from sograb_ros.nodes.topics import CAPTURE, TRIAL, TRIAL_FAULT, Topic
 from sograb_ros.runs.folder import Row
 
+RIG_WARNINGS = "rig_warnings"  # those that no bag holds, kept apart so that a replay has them too
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -31,7 +33,7 @@ class Wiring:
         """Return a trial's labels and results, with further `warnings` after its own."""
         row = {"trial": trial.tag.trial, **json.loads(trial.labels_json), **self.values(result)}
         row["warnings"] = "; ".join(filter(None, [row.pop("warnings", ""), *warnings]))
-        return row | {"simulated": trial.simulated}
+        return row | {"simulated": trial.simulated} | ({RIG_WARNINGS: warnings} if warnings else {})
 
 
 def wiring_of(benchmark: str) -> Wiring:

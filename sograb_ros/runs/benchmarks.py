@@ -41,7 +41,7 @@ def parse_plan(data: Any, source: str | Path, overrides: Mapping[str, Any] | Non
 def load_plan(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     """Read a plan from its file, or a shipped one by name."""
     path = find_config("plans", name)
-    return parse_plan(read_yaml(path), path, overrides)
+    return parse_plan(read_yaml(path, Plan.model_fields), path, overrides)
 
 
 def overrides_of(group: str, overrides: Mapping[str, Any]) -> dict[str, Any]:

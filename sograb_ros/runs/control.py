@@ -88,18 +88,22 @@ class Control:
         """Forget what was asked of the previous attempt."""
         self._abandon, self.was_paused = None, False
 
-    def begin_step(self, name: str) -> None:
-        """Pause, skip or abort here if asked to."""
+    def show_step(self, name: str) -> None:
+        """Name a step at which the run does not pause."""
         self.step = name
         self._on_change()
+
+    def begin_step(self, name: str) -> None:
+        """Pause, skip or abort here if asked to."""
+        self.show_step(name)
         if self._pausing:
             self.was_paused = True
             self._hold("paused")
-        self._obey()
+        self.obey()
 
     def ask(self, text: str) -> None:
         """Wait until the operator confirms `text`."""
-        self._obey()
+        self.obey()
         self.prompt, self.prompt_id = text, self.prompt_id + 1
         try:
             self._hold("prompt")
@@ -121,9 +125,10 @@ class Control:
         self._on_change()
         with self._changed:
             self._changed.wait_for(lambda: self.state != state or self._aborted)
-        self._obey()
+        self.obey()
 
-    def _obey(self) -> None:
+    def obey(self) -> None:
+        """Raise if the operator has aborted, skipped or asked for a redo."""
         self.check_abort()
         if abandoned := self._abandon:
             self._abandon = None

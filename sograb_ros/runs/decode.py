@@ -49,8 +49,11 @@ def pose(message: Any) -> Array:
 
 def pose_from_parts(position: Any, turn: Any) -> Array:
     """Read a point and a quaternion as a 4x4 matrix."""
+    quaternion = [turn.x, turn.y, turn.z, turn.w]
+    if not np.linalg.norm(quaternion) > 0:
+        raise InputError(f"a pose's quaternion is {quaternion}, which is no rotation")
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+    matrix[:3, :3] = Rotation.from_quat(quaternion).as_matrix()
     matrix[:3, 3] = position.x, position.y, position.z
     return matrix
 

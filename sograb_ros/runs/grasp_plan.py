@@ -89,7 +89,7 @@ class GraspPlan(Plan):
         """Return the new outcome, with its drop time and score."""
         new = parse_outcome(outcome)
         if new != Outcome.UNSUCCESSFUL and row["dcd"] is None:
-            raise InputError(f"{row['trial']} has no scan of the lifted object to score; redo it")
+            raise InputError(f"{row['trial']} was unsuccessful, so it has no DCD; redo it")
         if new == Outcome.PARTIAL and not t_dropped > 0:
             raise InputError("a partial outcome needs the drop time, in seconds from the lift")
         dropped = t_dropped if new == Outcome.PARTIAL else None

@@ -77,3 +77,4 @@ class TrialLoop:
             self._unusable.pop(trial.id, None)
             self.done.add(trial.id)
             self.last = trial.id
+            self._control.obey()  # a redo may have come while the trial was being filed

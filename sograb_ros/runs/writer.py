@@ -6,6 +6,7 @@ import platform
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -34,18 +35,19 @@ def describe(job: Job) -> dict[str, Any]:
     }
 
 
-def check_resumable(path: Path, job: Job) -> list[str]:
-    """Return a folder's finished trials. Refuse one with anything but a run of this same job."""
-    if not (path / MANIFEST).exists():
+def check_resumable(path: Path, job: Job) -> None:
+    """Refuse a folder that holds anything but a run of this same job, or has too little room."""
+    finished = []
+    if (path / MANIFEST).exists():
+        run = Run.open(path)
+        recorded, finished = run.job(), run.trials()
+        if recorded is None or "source" in run.manifest:
+            raise InputError(f"{path} holds results derived from other data; choose another folder")
+        if changed := _first_difference(recorded.identity(), job.identity()):
+            raise InputError(f"{path} holds a run with another {changed}; choose another folder")
+    else:
         _check_unused(path)
-        return []
-    run = Run.open(path)
-    recorded = run.job()
-    if recorded is None or "source" in run.manifest:
-        raise InputError(f"{path} holds results derived from other data; choose another folder")
-    if changed := _first_difference(recorded.identity(), job.identity()):
-        raise InputError(f"{path} holds a run with another {changed}; choose another folder")
-    return run.trials()
+    check_room(path, job, trials=len(job.plan.trials()) - len(finished))
 
 
 class RunWriter:
@@ -67,16 +69,19 @@ class RunWriter:
             stamp = {"format": FORMAT, "created": _now(), "software": _software()}
             _write_json(path / MANIFEST, {"format": FORMAT, **manifest, **stamp})
         self.run = Run.open(path)
+        for name in (".incoming", "trials"):
+            (path / name).mkdir(exist_ok=True)
+        for folder in list(path.glob(".incoming/*")):  # left by a crash
+            if (folder / RESULT).exists():
+                self._file(folder)
+            else:
+                shutil.rmtree(folder)
         self.rows = {trial: self.run.result(trial) for trial in self.run.trials()}
-        shutil.rmtree(path / ".incoming", ignore_errors=True)  # an attempt cut off by a crash
-        for folder in (".incoming", "trials"):
-            (path / folder).mkdir(exist_ok=True)
 
     @classmethod
     def for_job(cls, path: Path, job: Job) -> Self:
         """Start a run of `job`, or resume the one in `path`."""
-        finished = check_resumable(path, job)
-        check_room(path, job, trials=len(job.plan.trials()) - len(finished))
+        check_resumable(path, job)
         return cls(path, None if (path / MANIFEST).exists() else describe(job))
 
     def incoming(self, trial: str) -> Path:
@@ -86,21 +91,18 @@ class RunWriter:
     def commit(self, row: Row, files: Mapping[str, bytes] | None = None) -> None:
         """File a trial in one step: `row`, `files`, and whatever its incoming folder holds."""
         trial = row["trial"]
-        folder, target = self.incoming(trial), self.run.trial_folder(trial)
+        folder = self.incoming(trial)
         folder.mkdir(exist_ok=True)
         for name, content in (files or {}).items():
             (folder / name).write_bytes(content)
-        _write_json(folder / RESULT, row)
-        _sync(*folder.iterdir(), folder)
-        if target.exists():
-            self._move_aside(target, "superseded")
-        folder.rename(target)
-        _sync(target.parent)
+        _sync(*folder.iterdir())
+        _write_json(folder / RESULT, row)  # last, since it marks the folder as whole
+        self._file(folder)
         self.rows[trial] = self.run.result(trial)
 
     def set_aside(self, trial: str, cause: str) -> None:
         """Keep what a failed attempt recorded under `faults`, with its cause."""
-        if self.incoming(trial).exists():
+        with suppress(OSError):  # it may have recorded nothing, or filled the disk
             kept = self._move_aside(self.incoming(trial), "faults")
             (kept / "fault.txt").write_text(f"{cause}\n", encoding="utf-8")
 
@@ -143,6 +145,13 @@ class RunWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _file(self, folder: Path) -> None:
+        target = self.run.trial_folder(folder.name)
+        if target.exists():
+            self._move_aside(target, "superseded")
+        folder.rename(target)
+        _sync(target.parent)
 
     def _move_aside(self, folder: Path, shelf: str) -> Path:
         (self.run.path / shelf).mkdir(exist_ok=True)

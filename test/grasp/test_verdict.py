@@ -23,6 +23,7 @@ def hold(holding):
     [
         (lambda t: True, LIFTED, Verdict("success", "held until placed", None, 10)),
         (lambda t: not 105 < t < 106, LIFTED, Verdict("success", "held until placed", None, 10)),
+        (lambda t: t < 110, LIFTED, Verdict("success", "held until placed", None, 10)),
         (lambda t: t < 106.5, LIFTED, Verdict("partial", "dropped after the capture", 6.5, 10)),
         (lambda t: t < 101, STANDING, Verdict("unsuccessful", "dropped before the capture", 1, 10)),
         (lambda t: t < 101, NOTHING, Verdict("unsuccessful", "dropped before the capture", 1, 10)),
@@ -48,3 +49,9 @@ def test_outcomes(holding, after, expected):
 def test_sensors_that_disagree_are_no_failed_grasp(holding, after):
     with pytest.raises(TrialError):
         judge(hold(holding), STANDING, after)
+
+
+def test_some_table_in_the_scan_is_a_warning_and_no_failed_grasp():
+    with_table = Scan(np.vstack([LIFTED.points, STANDING.points[:40] * [1, 1, 0]]))
+    verdict = judge(hold(lambda t: True), STANDING, with_table)
+    assert (verdict.outcome, len(verdict.warnings)) == ("success", 1)

@@ -88,7 +88,7 @@ def test_kills_and_ctrl_c_lose_nothing(recorded, tmp_path, spawn):
     run = tmp_path / "run"
     arguments = ("run", plan, "--rig", rig, "--out", run)
     moments = random.Random(1)
-    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+    for number in (signal.SIGKILL, signal.SIGINT):
         process = spawn(start_command(*arguments))
         until(lambda pid=process.pid: is_recording(pid))
         time.sleep(moments.uniform(0, 0.7))

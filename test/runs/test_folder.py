@@ -43,10 +43,16 @@ def test_a_run_reads_back(run):
 
 def test_a_half_written_trial_never_appears(run):
     (run / ".incoming" / "t2").mkdir()
-    (run / ".incoming" / "t2" / "result.json").write_text("{")
+    (run / ".incoming" / "t2" / ".result.json").write_text("{")
     with RunWriter.for_job(run, job()) as writer:
         assert list(writer.rows) == ["t1"]
         assert not writer.incoming("t2").exists()
+
+
+def test_a_whole_trial_that_a_crash_left_unfiled_is_filed(run):
+    (run / "trials" / "t1").rename(run / ".incoming" / "t1")
+    with RunWriter.for_job(run, job()) as writer:
+        assert writer.rows == {"t1": ROW}
 
 
 def test_a_second_writer_is_refused(run):

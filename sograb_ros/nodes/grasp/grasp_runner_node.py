@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from sograb_ros.errors import TrialError
 from sograb_ros.grasp.protocol import GraspCycle
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome
@@ -49,11 +50,14 @@ class GraspRunner(Runner):
         self.ensure("place_object", placing, {"object": name, "hardness": hardness})
         attempt = self._cycle.run(self._plan.object_named(str(name)).width)
         verdict = attempt.verdict
+        if self.control.was_paused and verdict.t_dropped is not None:
+            raise TrialError("the object fell in a trial that was paused, so its times do not hold")
         if verdict.outcome != Outcome.SUCCESS:
             self.forget("place_object")  # it lies wherever it fell
         outcome = GraspOutcome(
             outcome=verdict.outcome.value,
             reason=verdict.reason,
+            warnings=list(verdict.warnings),
             t_dropped=encode.number(verdict.t_dropped),
             t_cycle=encode.number(verdict.t_cycle),
             estimate=encode.pose(attempt.estimate),

@@ -49,7 +49,7 @@ class Replay:
             first = 0
         changes = overrides_of("settings", overrides)
         for key in changes:
-            group = key.partition(".")[0]
+            group = key.partition(".")[0].strip().lower()
             owner = next((name for name in names if group in kinds[name].own_settings), names[-1])
             if owner in names[:first]:
                 raise InputError(f"settings.{key} would change nothing without the node {owner}")

@@ -15,7 +15,7 @@ from sograb_ros.msg import RunResults, RunStatus, TrialTag
 from sograb_ros.nodes.commander import Commander
 from sograb_ros.nodes.replay.choice import Replay
 from sograb_ros.nodes.topics import RESULTS, STATUS, TRIAL, TRIAL_FAULT, Topic, frames_of
-from sograb_ros.nodes.wiring import wiring_of
+from sograb_ros.nodes.wiring import RIG_WARNINGS, wiring_of
 from sograb_ros.runs.bags import BagWriter, Record
 from sograb_ros.runs.writer import RunWriter
 
@@ -26,6 +26,7 @@ class Player(Commander):
     """Sends a trial as fast as it is taken, and the next only once its result is in."""
 
     default_name = "player"
+    moves_devices = False
     options: ClassVar[Mapping[str, Any]] = {
         "source": "",
         "out": "",
@@ -131,7 +132,8 @@ class Player(Commander):
         for record in [*played, *self._heard]:
             bag.write(record._replace(time=record.time or end), self._topics[record.topic].depth)
         bag.close()
-        self.writer.commit(self._wiring.row(trial, result, []), self._wiring.files(result))
+        row = self._wiring.row(trial, result, run.result(name).get(RIG_WARNINGS, []) if run else [])
+        self.writer.commit(row, self._wiring.files(result))
         for correction in run.corrections(name)[-1:] if run else ():
             values = correction["values"]
             self.writer.correct(name, values["outcome"], values["t_dropped"] or 0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -39,11 +40,13 @@ def poses_from_file(file: Path, frames: Mapping[str, str]) -> dict[str, Array]:
 
 def poses_from_tf(bag: Path, frames: Mapping[str, str], base_frame: str) -> dict[str, Array]:
     """Return the pose for each topic of `frames` in `base_frame`, by default the tree's root."""
-    parents: dict[str, tuple[str, Array]] = {}
+    parents: dict[str, tuple[str, Any]] = {}
     for record in read_bag(bag, ["tf_static"]):
         for link in record.decode().transforms:
-            pose = decode.pose_from_parts(link.transform.translation, link.transform.rotation)
-            parents[link.child_frame_id.lstrip("/")] = (link.header.frame_id.lstrip("/"), pose)
+            parents[link.child_frame_id.lstrip("/")] = (
+                link.header.frame_id.lstrip("/"),
+                link.transform,
+            )
 
     def in_root(frame: str) -> tuple[str, Array]:
         pose = np.eye(4)
@@ -51,7 +54,7 @@ def poses_from_tf(bag: Path, frames: Mapping[str, str], base_frame: str) -> dict
             if frame not in parents:
                 return frame, pose
             frame, step = parents[frame]
-            pose = step @ pose
+            pose = decode.pose_from_parts(step.translation, step.rotation) @ pose
         raise InputError(f"{bag}: /tf_static has a loop through {frame}")
 
     base_frame = base_frame.lstrip("/") or in_root(next(iter(frames.values())))[0]

@@ -36,11 +36,12 @@ class Recording:
 def open_recording(source: Path, overrides: Mapping[str, Any]) -> Recording:
     """Open `source`. The overrides under `bag` describe a bag that another program recorded."""
     described = overrides_of("bag", overrides)
+    folder = source.resolve().parent if source.is_file() else source.resolve()
     if (source / MANIFEST).exists():
         run = Run.open(source)
         recording = _of_run(run, run.trials())
-    elif (source.resolve().parent.parent / MANIFEST).exists() and source.parent.name == "trials":
-        recording = _of_run(Run.open(source.parent.parent), [source.name])
+    elif folder.parent.name == "trials" and (folder.parents[1] / MANIFEST).exists():
+        recording = _of_run(Run.open(folder.parents[1]), [folder.name])
     elif bag_topics(source).get(TRIAL.name) == TRIAL.type_name:
         recording = _of_own_bag(source)
     else:
