@@ -82,6 +82,10 @@ def _read_mesh(path: Path) -> trimesh.Trimesh:
         raise InputError(f"{path}: not a readable mesh: {error}") from None
     if not has_surface:
         raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
+    if not np.isfinite(loaded.vertices).all():
+        raise InputError(f"{path}: some of its coordinates are not numbers")
+    if np.linalg.matrix_rank(np.cov(mesh.vertices.T), hermitian=True) < 3:
+        raise InputError(f"{path}: is flat, and an object needs a thickness")
     return mesh
 
 

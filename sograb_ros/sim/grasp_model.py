@@ -31,9 +31,10 @@ def build_model(
 ) -> mujoco.MjModel:
     """Return the model. Its joints are the hand, each finger and its pads, then the object's."""
     centre, half = PALM
+    tolerance = 1e-8 if np.isinf(modulus) else 1e-5  # the looser saves a fifth of the time
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco>
-      <option integrator="discrete" cone="elliptic" impratio="50" tolerance="1e-5"/>
+      <option integrator="discrete" cone="elliptic" impratio="50" tolerance="{tolerance}"/>
       <default>
         <geom type="box" contype="0" conaffinity="1" friction="{sim.friction}"/>
       </default>

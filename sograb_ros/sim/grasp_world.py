@@ -15,6 +15,7 @@ from sograb_ros.sim.settings import FingerSettings, SimSettings
 from sograb_ros.sim.world import WHITE, Surface
 
 _REST_SPEED = 0.0005  # m/s
+_TOP_SPEED = 20.0  # m/s; a fall from the arm's full height reaches 5
 _REST_TIME = 0.05  # s below that speed, so that the top of a bounce is not taken for rest
 _REACH = 0.004  # m; a hand further off than this cannot touch the object within one step
 _FALL_STEP = 0.002  # m that a loose object may travel in one step without sinking into the table
@@ -49,7 +50,7 @@ class GraspWorld:
         self._drives, self._pads = fingers[:, 0], fingers[:, 1:]
         self._object = slice(fingers.max() + 1, None)
         self._forces = np.zeros(2)
-        self._slip = 0.0  # m/s
+        self._speed = self._slip = 0.0  # m/s: of its quickest vertex, and down the fingers
         self._resting = math.inf if mesh is None else 0.0  # s
         self._data.qpos[:7] = _free_joint(hand)
         self._data.qpos[self._drives + 1] = width / 2
@@ -135,16 +136,18 @@ class GraspWorld:
         data, before = self._data, self.vertices
         parts = _SLIP_PARTS if self._slip > _SLIP_SPEED else 1
         if not self.force:
-            speed = np.abs(data.qvel[self._object][:3]).max()
-            parts = max(parts, math.ceil(speed * duration / _FALL_STEP))
+            parts = max(parts, math.ceil(self._speed * duration / _FALL_STEP))
         step(self._model, data, duration, parts)
-        if data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
-            raise RigError("the simulation became unstable; lower the force or sim.timestep")
-        self._forces = data.qfrc_constraint[self._drives]
+        # Like a load cell, read the springs: the solver's own forces flicker from step to step.
+        springs = self._stiffness * data.qpos[self._pads + 1].mean(axis=1)
+        self._forces = np.where(data.qfrc_constraint[self._drives] > 0, springs, 0.0)
         self._locate()
         speeds = (self.vertices - before) / duration
+        self._speed = float(np.abs(speeds).max())
+        if not self._speed < _TOP_SPEED or data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
+            raise RigError("the simulation became unstable; lower the force or sim.timestep")
         self._slip = float(data.qvel[2] - speeds[:, 2].mean()) if self._within_reach() else 0.0
-        self._resting = self._resting + duration if np.abs(speeds).max() < _REST_SPEED else 0.0
+        self._resting = self._resting + duration if self._speed < _REST_SPEED else 0.0
 
     def _locate(self) -> None:
         mujoco.mj_kinematics(self._model, self._data)

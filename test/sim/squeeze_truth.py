@@ -4,8 +4,8 @@ import numpy as np
 import open3d as o3d
 import trimesh
 from scipy.spatial.transform import Rotation
-
 from sim.grasp_trials import SimulatedTrials
+
 from sograb_ros.geometry import transform_points
 from sograb_ros.grasp.compare import compare
 from sograb_ros.sim.placing import simulated_mesh

@@ -123,6 +123,20 @@ def test_a_truncated_mesh_is_refused(tmp_path, suffix, share):
         object_mesh(ObjectSpec(name="B", mesh=path))
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "is flat"),
+        ("v nan 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 2 3 4\n", "not numbers"),
+        ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "not a readable mesh"),
+    ],
+)
+def test_a_mesh_that_is_no_object_is_refused(tmp_path, text, cause):
+    (tmp_path / "a.obj").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        object_mesh(ObjectSpec(name="B", mesh=tmp_path / "a.obj"))
+
+
 def test_a_mesh_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(shapes, "MAX_MESH_BYTES", 100)
     with pytest.raises(InputError, match="limit"):

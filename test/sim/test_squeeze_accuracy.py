@@ -14,4 +14,4 @@ TUBE = ObjectSpec(name="tube", seed=8, wall=0.005)
 def test_deformation_is_within_15_percent_or_a_tenth_of_a_millimetre(hardness, force, squeeze_mm):
     found = measure_squeeze(TUBE, hardness, force)
     assert found["squeeze_mm"] == pytest.approx(squeeze_mm, rel=0.15)
-    assert found["reported_mm"][:2] == pytest.approx(found["true_mm"][:2], rel=0.15, abs=0.1)
+    assert found["reported_mm"] == pytest.approx(found["true_mm"], rel=0.15, abs=0.1)
