@@ -47,7 +47,7 @@ def test_by_gripper_changes_fingers_once():
         ({"plan.motion.lift": 0.3}, "out of the rig's grasp.workspace"),
         ({"plan.objects": [{"name": "big", "seed": 1, "width": 0.1}]}, "wider than the gripper"),
         ({"plan.objects": [{"name": "B1", "mesh": "no.obj"}]}, "no.obj is missing"),
-        ({"rig.cameras.camera_left.driver": "external"}, "mixes real devices with simulated ones"),
+        ({"rig.gripper.driver": "franka_hand"}, "mixes real devices with simulated ones"),
         ({"rig.grasp.cameras": ["camera_top"]}, "no camera_top"),
         ({"repeats": 2}, "must begin with"),
     ],
