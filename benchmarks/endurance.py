@@ -72,9 +72,7 @@ def _as_processes(folder: Path, plan: Path, rig: Path) -> tuple[Run, dict[int, d
             done = len(finished(out))
             trials = trials or (done and Run.open(out).manifest["plan"]["repeats"])
             if trials and done < trials and done not in memory:  # the report is drawn after that
-                memory[done] = {
-                    n: psutil.Process(p.pid).memory_info().rss for n, p in nodes.items()
-                }
+                memory[done] = {n: _private_bytes(p.pid) for n, p in nodes.items()}
             time.sleep(0.2)
         _succeed(nodes["grasp_runner"])
     finally:
@@ -82,6 +80,12 @@ def _as_processes(folder: Path, plan: Path, rig: Path) -> tuple[Run, dict[int, d
             node.send_signal(signal.SIGINT)
             node.wait()
     return Run.open(out), memory
+
+
+def _private_bytes(pid: int) -> int:
+    """Leave out mapped libraries: the kernel evicts them, which would hide a leak."""
+    memory = psutil.Process(pid).memory_info()
+    return int(memory.rss - memory.shared)
 
 
 def _bags(run: Run) -> dict[str, Any]:
