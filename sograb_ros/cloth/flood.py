@@ -6,7 +6,7 @@ is the first that stays put while the level doubles.
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from sograb_ros.cloth.masks import MARGIN, Hints, filled, frame_of, grow, main_p
 from sograb_ros.cloth.photo import Mask, Rgb, fit
 
 STEADY = 0.95  # overlap of two outlines that count as the same
+_SETTLED = 0.985
 _SAME_COLOUR = 3.0  # CIELAB units
 _NECK = 0.12  # of the way round a part; a fold joins its cloth along much more
 
@@ -80,6 +81,9 @@ def _first_steady(dry: list[Mask], walls: list[Mask], hints: Hints) -> Flooded:
         )
         return Flooded(next((m for m in brief if not frame_of(m).any()), masks[0] & False), 0)
     first = int(np.argmax(np.minimum(steadiness, STEADY)))
+    # A JPEG's ripples cling to a strong edge and wear away slowly, so go on until they have.
+    run = list(takewhile(lambda value: value >= STEADY, steadiness[first:]))
+    first += int(np.argmax(np.minimum(run, _SETTLED))) if run else 0
     rival = None
     for index in range(first + 1, len(steadiness)):
         outer, inner = masks[first + 1], masks[index + 1]
