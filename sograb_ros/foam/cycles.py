@@ -97,9 +97,19 @@ def _landmarks(rise: Array, jitter: float) -> tuple[int, int, int]:
     """Return where a rise is last at its lowest, starts to move, and first gets to its end."""
     valley = len(rise) - 1 - int(rise[::-1].argmin())
     tolerance = min(4 * jitter + 1e-3 * np.ptp(rise), np.ptp(rise) / 50)
-    arrives = valley + int(np.argmax(rise[valley:] >= rise[-1] - tolerance))
-    leaves = int(np.flatnonzero(rise[: arrives + 1] <= rise[valley] + tolerance)[-1])
-    return valley, leaves, arrives
+
+    def ends(within: float) -> tuple[int, int]:
+        arrives = valley + int(np.argmax(rise[valley:] >= rise[-1] - within))
+        return int(np.flatnonzero(rise[: arrives + 1] <= rise[valley] + within)[-1]), arrives
+
+    # Some machines pause just short of the turn. Even a sine spends less of its time so near it.
+    (leaves, arrives), (early, late) = ends(tolerance), ends(0.015 * np.ptp(rise))
+    pause = 0.09 * (arrives - leaves) + 1
+    return (
+        valley,
+        early if early - leaves > pause else leaves,
+        late if arrives - late > pause else arrives,
+    )
 
 
 def _stroke(curve: Curve, rows: slice, share: float) -> Stroke | None:

@@ -76,4 +76,6 @@ class SimulatedRG6(SimulatedDevice):
             return float(self.push(width - self.settings.pad_thickness) - max(force, 0.1))
 
         self._will_grip = width < self.width and excess(width) > 0
-        self._goal = min(brentq(excess, width, 1), self.width) if self._will_grip else width
+        self._goal = width
+        if self._will_grip:
+            self._goal = min(float(brentq(excess, width, 1)), self.width)
