@@ -55,7 +55,10 @@ def gather(cycles: Sequence[Cycle], stepped: bool) -> Points:
         velocity = np.zeros_like(stroke.depth) if stroke.velocity is None else stroke.velocity
         trim = 1 + len(velocity) // 100 if len(velocity) > 12 else 0
         rows = np.array([stroke.depth, stroke.force, velocity])[:, ::direction]
-        columns.append(rows[:, trim : len(velocity) - trim])
+        rows = rows[:, trim : len(velocity) - trim]
+        # A pause would pile its samples onto one depth, and pull the fit to it.
+        moving = np.abs(rows[2]) >= 0.6 * (stroke.speed or 0)
+        columns.append(rows[:, moving] if moving.sum() > 12 else rows)
     depth, force, velocity = np.hstack(columns)
     return Points(depth, force, velocity, reason)
 

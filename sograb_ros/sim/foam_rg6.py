@@ -70,7 +70,7 @@ class SimulatedRG6(SimulatedDevice):
         self.width = min(max(self._goal, self.width - reach), self.width + reach)
 
     def _grip(self, target: float, width: float) -> None:
-        force = np.polyval(self.settings.formula, target) + self.random.normal(0, _NOISE)
+        force = float(np.polyval(self.settings.formula, target)) + self.random.normal(0, _NOISE)
 
         def excess(width: float) -> float:
             return float(self.push(width - self.settings.pad_thickness) - max(force, 0.1))
