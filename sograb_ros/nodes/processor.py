@@ -63,15 +63,6 @@ class Processor(SograbNode):
         """Publish whatever the inbox now allows. Runs on the worker, once `Trial` has come."""
         raise NotImplementedError
 
-    def revisit(self) -> None:
-        """Call `advance` on every inbox, after an untagged message that may complete one."""
-        self.on_worker(self._advance_all)
-
-    def _advance_all(self) -> None:
-        for inbox in list(self._inboxes.values()):
-            if inbox.trial is not None:
-                self._try(self._advance, inbox.trial.tag)
-
     def _on_frame(self, camera: str, cloud: Any) -> None:
         self._matched(self._matcher.add_frame(camera, cloud))
 
