@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import open3d as o3d
-from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 
 from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
@@ -150,6 +149,8 @@ def _peak_mb(captures: Captures) -> float:
 
 def run() -> dict[str, Any]:
     """Return the figures for `build/bench.json`. The frames are simulated."""
+    from pykdtree.kdtree import KDTree  # after the product, which sets how its threads wait
+
     captures, dense = simulate(), simulate(density=10)
     dcd, before, after, pose = ours(captures)
     clouds = before.points, transform_points(pose, after.points).astype(np.float32)
