@@ -67,7 +67,7 @@ def ours(captures: Captures) -> tuple[float, Scan, Scan, Array]:
     """Fuse, filter, align and score with the defaults. Return the DCD, the scans and the pose."""
     before, after = (fuse(views, STATION.workspace, SETTINGS.filter) for views in captures)
     pose = align(before, after, ESTIMATE, SETTINGS.alignment).transform
-    moved = transform_points(pose, after.points).astype(np.float32)
+    moved = after.moved_points(pose)
     dcd = density_aware_chamfer(before.points, moved, SETTINGS.dcd)
     grasp_score(Outcome.SUCCESS, dcd)
     return dcd, before, after, pose
@@ -153,7 +153,7 @@ def run() -> dict[str, Any]:
 
     captures, dense = simulate(), simulate(density=10)
     dcd, before, after, pose = ours(captures)
-    clouds = before.points, transform_points(pose, after.points).astype(np.float32)
+    clouds = before.points, after.moved_points(pose)
     lowered = transform_points(ESTIMATE, after.points)
     slow, fast = side_by_side(lambda: baseline(captures), lambda: ours(captures))
     dcd_s, pykdtree_s = side_by_side(

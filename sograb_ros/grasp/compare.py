@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.geometry import Array, transform_points
+from sograb_ros.geometry import Array
 from sograb_ros.grasp.alignment import AlignmentError, align
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation import measure_deformation
@@ -62,7 +62,7 @@ def compare(
             f"{_MIN_POINTS} different ones in each (repeats do not count)"
         )
     alignment = align(before, after, initial, settings.alignment)
-    moved = transform_points(alignment.transform, after.points).astype(after.points.dtype)
+    moved = after.moved_points(alignment.transform)
     dcd = density_aware_chamfer(before.points, moved, settings.dcd)
 
     signed, coverage = np.full(len(after), np.nan, np.float32), 0.0

@@ -24,3 +24,9 @@ class Scan:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    def moved_points(self, pose: Array) -> Array:
+        """Return the points under a 4x4 pose, in their own precision."""
+        # A matrix product would wake BLAS's threads, which then spin against the k-d tree's.
+        turned = np.einsum("ij,jn->in", pose[:3, :3], np.ascontiguousarray(self.points.T, float))
+        return np.ascontiguousarray((turned + pose[:3, 3:]).T, self.points.dtype)
