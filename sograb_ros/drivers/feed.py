@@ -1,41 +1,12 @@
-"""What a driver needs to watch a device: a clock, fresh samples and a goal in flight."""
+"""What a driver needs to watch a device: fresh samples and a goal in flight."""
 
-import time
 from collections import deque
-from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError
 
 T = TypeVar("T")
-Guard = Callable[[], None]
-"""Called while a device moves. It raises when the motion must end."""
-
-_POLL = 0.01  # s
-
-
-class Clock:
-    """Steady time in seconds. Tests put a simulated one in its place."""
-
-    def now(self) -> float:
-        """Return the time."""
-        return time.monotonic()
-
-    def sleep(self, seconds: float) -> None:
-        """Let time pass."""
-        time.sleep(seconds)
-
-    def wait(self, done: Callable[[], object], timeout: float, guard: Guard | None = None) -> bool:
-        """Return whether `done` came true within `timeout` (s)."""
-        deadline = self.now() + timeout
-        while True:
-            if guard:
-                guard()
-            if done():
-                return True
-            if self.now() >= deadline:
-                return False
-            self.sleep(_POLL)
 
 
 class Feed(Generic[T]):

@@ -10,7 +10,8 @@ from sograb_ros.arm.safety import plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import Motion, Move
-from sograb_ros.drivers.feed import Clock, Feed, Goal, Guard
+from sograb_ros.drivers.clock import Clock, Guard
+from sograb_ros.drivers.feed import Feed, Goal
 from sograb_ros.drivers.franka_control import ControlLink, FrankaControl
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array

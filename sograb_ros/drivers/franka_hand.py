@@ -7,8 +7,9 @@ from typing import Protocol
 
 from sograb_ros.devices import ForceSource, Grasp, GripperReading
 from sograb_ros.drivers.capability import check_force
+from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.closing import close_to_force, holding
-from sograb_ros.drivers.feed import Clock, Feed, Goal, Guard
+from sograb_ros.drivers.feed import Feed, Goal
 from sograb_ros.drivers.settings import GripperSettings
 from sograb_ros.errors import InputError, RigError
 

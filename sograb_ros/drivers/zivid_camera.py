@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.drivers.feed import Clock, Guard
+from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.settings import CameraSettings
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sograb_ros.arm.settings import READY
-from sograb_ros.drivers.feed import Clock, Feed
+from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import RigError
 
 CONTROLLER = "fr3_arm_controller"

@@ -9,7 +9,7 @@ from hardware.stand_in_franka import StandInArm, StandInHand
 from hardware.stand_in_zivid import StandInCamera, StandInSdk
 
 from sograb_ros.arm.kinematics import forward
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.geometry import look_at, top_down
 from sograb_ros.paths import CONFIG
 from sograb_ros.sim.camera import RayCamera

@@ -18,7 +18,8 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory
-from sograb_ros.drivers.feed import Clock, Feed, Goal
+from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.feed import Feed, Goal
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array
 from sograb_ros.nodes.hardware.vendor import VendorGoal, call, sample

@@ -7,7 +7,8 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
 from std_msgs.msg import Float32, Float64
 
-from sograb_ros.drivers.feed import Clock, Feed
+from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.feed import Feed
 from sograb_ros.drivers.settings import ForceSensorSettings
 from sograb_ros.nodes.hardware.vendor import sensor_qos
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sensor_msgs.msg import JointState
 
 from sograb_ros.action import MoveArm
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.franka_arm import ArmLink, FrankaArm
 from sograb_ros.errors import InputError
 from sograb_ros.nodes.base import ERROR, OK

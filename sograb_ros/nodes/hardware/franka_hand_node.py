@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sograb_ros.action import Grip
 from sograb_ros.devices import GripperReading
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.franka_hand import FrankaHand, HandLink
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import GripperState

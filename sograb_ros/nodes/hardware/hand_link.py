@@ -9,7 +9,8 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from sograb_ros.drivers.feed import Clock, Feed, Goal
+from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.feed import Feed, Goal
 from sograb_ros.drivers.settings import GripperSettings
 from sograb_ros.nodes.hardware.force_sensor import follow_force
 from sograb_ros.nodes.hardware.vendor import VendorGoal, sensor_qos

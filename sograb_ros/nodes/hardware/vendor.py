@@ -12,7 +12,7 @@ from rclpy.client import Client
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError, SograbError
 
 SAMPLE_PERIOD = 0.02  # s
@@ -27,8 +27,8 @@ def load_link(module: str) -> Any:
 
 
 def on_ros_clock(node: Node, steady: float) -> float:
-    """Return a time of `feed.Clock` on the ROS clock, which the arm and the gripper share."""
-    return float(node.get_clock().now().nanoseconds / 1e9 - (time.monotonic() - steady))
+    """Return a time of `Clock` on the ROS clock, which the arm and the gripper share."""
+    return float(node.get_clock().now().nanoseconds / 1e9 - (Clock().now() - steady))
 
 
 def sensor_qos(depth: int) -> QoSProfile:

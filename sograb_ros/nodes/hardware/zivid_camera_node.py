@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from std_srvs.srv import Trigger
 
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.drivers.zivid_camera import ZividCamera
 from sograb_ros.errors import InputError, RigError, SograbError

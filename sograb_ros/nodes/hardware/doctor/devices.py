@@ -5,7 +5,7 @@ from functools import partial
 
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.drivers.capability import HAND_FORCES, check_aim, check_force
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.settings import CameraSettings
 from sograb_ros.drivers.zivid_camera import ZividCamera, load_sdk
 from sograb_ros.grasp.protocol import GraspMotion, GraspPath

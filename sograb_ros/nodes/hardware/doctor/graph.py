@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 
-from sograb_ros.drivers.feed import Clock
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import SograbError
 from sograb_ros.nodes.hardware.doctor.finding import Finding, attempt
 from sograb_ros.nodes.hardware.force_sensor import follow_force
