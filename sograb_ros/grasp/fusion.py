@@ -1,6 +1,7 @@
 """Fuse calibrated views into one scan of the object."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +33,9 @@ def crop_view(view: View, workspace: Box) -> View:
 
 def fuse(views: Sequence[View], workspace: Box | None, settings: FilterSettings) -> Scan:
     """Merge views in the base frame, and filter by box, colour, outliers and voxel grid."""
-    parts, bounds = zip(*(_object_in(view, workspace, settings) for view in views), strict=True)
+    with ThreadPoolExecutor() as threads:  # NumPy lets go of the GIL on whole frames
+        found = threads.map(lambda view: _object_in(view, workspace, settings), views)
+        parts, bounds = zip(*found, strict=True)
     colours = [part.colours for part in parts if part.colours is not None]
     indices = np.arange(len(parts), dtype=np.uint8)
     scan = Scan(

@@ -1,4 +1,4 @@
-"""The reported deformation against the simulator's. benchmarks/bench_sim.py has more cases."""
+"""The reported deformation against the simulator's. benchmarks/sim_accuracy.py has more cases."""
 
 import pytest
 from sim.squeeze_truth import measure_squeeze
