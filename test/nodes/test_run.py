@@ -10,6 +10,7 @@ from nodes.quick import table, write_job
 
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
+from sograb_ros.runs.folder import Run
 from sograb_ros.runs.grasp_bags import read_grasp
 
 
@@ -98,3 +99,21 @@ def test_bad_input_gets_one_line_and_no_folder(tmp_path, sograb, arguments, caus
 def test_a_dry_run_records_nothing(tmp_path, sograb):
     status, output, _ = sograb("run", "grasp_demo", "--dry-run", "--out", tmp_path / "run")
     assert (status, "8 moves are clear" in output, (tmp_path / "run").exists()) == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    ("changes", "outcome", "reason"),
+    [
+        (["plan.objects=[{name: O1, seed: 1, height: 0.004}]"], "unsuccessful", "no grasp"),
+        (["rig.sim.grip_creep=0.0003", "plan.motion.force=2.5"], "partial", "dropped after"),
+    ],
+)
+def test_a_failed_grasp_is_recorded_with_its_score(tmp_path, sograb, changes, outcome, reason):
+    plan, rig = write_job(tmp_path, repeats=1, sim={"rigid_objects": False, "timestep": 0.02})
+    flags = [part for change in [*changes, "plan.hardnesses=[40]"] for part in ("--set", change)]
+    assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", *flags)[0] == 0
+    (row,) = Run.open(tmp_path / "run").results()
+    assert (row["outcome"], reason in row["reason"]) == (outcome, True)
+    held = row["t_dropped"] / row["t_cycle"] if outcome == "partial" else 0
+    assert row["score"] == pytest.approx((1 - (row["dcd"] or 0)) * held / 2)
+    assert (row["dcd"] is None) == (outcome == "unsuccessful")
