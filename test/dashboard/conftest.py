@@ -3,6 +3,7 @@ import os
 import pytest
 from dashboard.operators import Keyboard
 
+from sograb_ros.nodes.dashboard import console
 from sograb_ros.nodes.session import Session
 
 PLAN = """
@@ -34,10 +35,13 @@ def start_run(host, tmp_path):
 
 
 @pytest.fixture
-def keyboard(monkeypatch, capfd):
+def keyboard(monkeypatch):
     """Make standard input a terminal. Ask for this before `host`, which must close first."""
     terminal, device = os.openpty()
     with os.fdopen(device) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
-        yield Keyboard(terminal, capfd)
+        keyboard = Keyboard(terminal)
+        # capfd would lose what another thread prints while it is being read.
+        monkeypatch.setattr(console, "print", keyboard.show, raising=False)
+        yield keyboard
     os.close(terminal)

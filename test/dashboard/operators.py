@@ -29,21 +29,19 @@ class Viewer(SograbNode):
 class Keyboard:
     """Types into the pseudo-terminal that a console reads."""
 
-    def __init__(self, terminal, capfd):
-        self.terminal, self.capfd, self.screen = terminal, capfd, ""
+    def __init__(self, terminal):
+        self.terminal, self.printed, self.seen = terminal, [], 0
+
+    def show(self, text, **_):
+        self.printed.append(text)
 
     def type(self, line):
         os.write(self.terminal, f"{line}\n".encode())
 
     def sees(self, words):
         """Wait for words that follow those seen last."""
-
-        def appeared():
-            self.screen += self.capfd.readouterr().err
-            return words in self.screen
-
-        until(appeared)
-        self.screen = self.screen.partition(words)[2]
+        until(lambda: words in "".join(self.printed)[self.seen :])
+        self.seen = "".join(self.printed).index(words, self.seen) + len(words)
 
     def give(self, command):
         self.type(command)
