@@ -9,7 +9,7 @@ from scipy import stats
 
 from sograb_ros.cloth.references import TABLE_I
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.report.figures import COLOURS, new_figure
+from sograb_ros.report.figures import COLOURS, LEGEND_BELOW, new_figure
 from sograb_ros.report.page import Block, Chart, Section, Table, Text
 from sograb_ros.report.statistics import Summary
 
@@ -93,5 +93,5 @@ def _chart(outcomes: list[Outcome], primitives: list[str]) -> Figure:
         axes.set_title(primitive.capitalize())
     grid[0, 0].set_ylim(bottom=0)
     labels = [f" {label:.24}" for label in handles]  # a leading underscore would hide one
-    figure.legend(handles.values(), labels, loc="outside lower center", ncols=min(6, len(labels)))
+    figure.legend(handles.values(), labels, ncols=min(6, len(labels)), **LEGEND_BELOW)
     return figure

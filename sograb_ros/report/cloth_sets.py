@@ -14,7 +14,7 @@ from sograb_ros.cloth.photo import fit, load_photo
 from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS, TABLE_I
 from sograb_ros.cloth.sets import Cloth, diversity
 from sograb_ros.errors import InputError
-from sograb_ros.report.figures import COLOURS, figure_style, new_figure
+from sograb_ros.report.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
 from sograb_ros.report.page import (
     Block,
     Cards,
@@ -67,7 +67,7 @@ def radar_chart(own: Sequence[tuple[str, Spans]]) -> Figure:
     chart.set_ylim(0, 1)
     chart.tick_params(pad=14)
     names = [name if len(name) <= 32 else f"{name[:31]}…" for name, _ in sets]
-    figure.legend(lines, names, loc="outside right center")
+    figure.legend(lines, names, **LEGEND_RIGHT)
     return figure
 
 

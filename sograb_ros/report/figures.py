@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from contextlib import AbstractContextManager
+from typing import Any
 
 import matplotlib
 from cycler import cycler
@@ -12,6 +13,9 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#b8a800")
 PAGE_WIDTH = 10.0  # inches; at this width a chart's text matches the page's
+# Places for a figure's legend. Ubuntu 24.04's Matplotlib has no "outside" locations.
+LEGEND_RIGHT: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+LEGEND_BELOW: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -47,5 +51,6 @@ def to_svg(figure: Figure) -> bytes:
     text = io.StringIO()
     with figure_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw the text
-        figure.savefig(text, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+        undated = {"Date": None, "Creator": None}
+        figure.savefig(text, format="svg", dpi=150, bbox_inches="tight", metadata=undated)
     return _NOT_IN_XML.sub("", text.getvalue()).encode()

@@ -55,7 +55,9 @@ def _lying_stably(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
         hull.triangles[faces], np.tile(centre, (faces.sum(), 1))
     )
     stable = hull.face_normals[faces][over.min(axis=1) > -1e-6]
-    tilt, _ = Rotation.align_vectors(_DOWN, stable[np.argmax(stable @ _DOWN)])
+    face = stable[np.argmax(stable @ _DOWN)]
+    angle = np.arccos(np.clip(face @ _DOWN, -1, 1))
+    tilt = Rotation.from_rotvec(np.cross(face, _DOWN) / np.sinc(angle / np.pi))
     vertices = tilt.apply(np.array(mesh.vertices))
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     return trimesh.Trimesh(vertices - [*(low[:2] + high[:2]) / 2, low[2]], mesh.faces)

@@ -12,7 +12,7 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sograb_ros.foam.calibration import Calibration
 from sograb_ros.foam.formulas import Formula
 from sograb_ros.foam.grid import Material, dividers
-from sograb_ros.report.figures import COLOURS, new_figure
+from sograb_ros.report.figures import COLOURS, LEGEND_RIGHT, new_figure
 
 Line = Sequence[Sequence[float]]  # strains, and stresses in kPa
 _MODELS = {"linear": "Linear", "kelvin_voigt": "Kelvin-Voigt", "hunt_crossley": "Hunt-Crossley"}
@@ -124,4 +124,4 @@ def _colour(samples: Sequence[str], sample: str) -> str:
 
 def _legend(figure: Figure, samples: Sequence[str]) -> None:
     handles = [Line2D([], [], color=_colour(samples, sample)) for sample in samples]
-    figure.legend(handles, [f" {sample[:24]}" for sample in samples], loc="outside right upper")
+    figure.legend(handles, [f" {sample[:24]}" for sample in samples], **LEGEND_RIGHT)
