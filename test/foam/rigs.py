@@ -80,6 +80,8 @@ def in_real_time(device, on_tick=lambda: None):
         while not stop.wait(max(began + device.time + 0.01 - time.monotonic(), 0)):
             device.tick(0.01)
             on_tick()
+            # A stall of this process stalls the driver too, so the device must not race ahead.
+            began = max(began, time.monotonic() - device.time - 0.05)
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
