@@ -59,14 +59,15 @@ def _measure(score: Any, ungrasped: Any, grasped: Any, settings: GraspSettings) 
         score.detection = score.BELOW if found.below_detection else score.ABOVE
     score.alignment, score.transform = found.method, encode.pose(found.transform)
     score.warnings = [*score.warnings, *ungrasped.warnings, *grasped.warnings, *found.warnings]
+    scale = colour_scale(found.signed)
     shown = slice(None, None, len(after) // _MAP_POINTS + 1)
     score.deformation = encode.cloud(
         header,
         transform_points(found.transform, after.points[shown]),
-        deformation_colours(found.signed)[shown],
+        deformation_colours(found.signed[shown], scale),
         deformation=found.signed[shown],
     )
-    score.colour_range_mm = 1000.0 * colour_scale(found.signed)
+    score.colour_range_mm = 1000.0 * scale
     picture = encode.byte_array(deformation_png(after, found.signed))
     score.picture = CompressedImage(header=header, format="png", data=picture)
 
