@@ -21,7 +21,7 @@ from sograb_ros.msg import RunResults, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.frames import FrameMatcher
-from sograb_ros.nodes.topics import CAPTURE, RESULTS, Topic, frames_of
+from sograb_ros.nodes.topics import CAPTURE, RESULTS, Topic, first_field, frames_of
 from sograb_ros.nodes.wiring import wiring_of
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import BagWriter, Record
@@ -167,7 +167,7 @@ class Recorder(SograbNode):
     def _on_tagged(self, topic: Topic, data: bytes) -> None:
         with self._arrived:
             take = self._take
-            if take is None or deserialize_message(data[:4096], TrialTag) != take.trial.tag:
+            if take is None or first_field(data, TrialTag) != take.trial.tag:
                 return
             take.write(topic, data)
             if topic == CAPTURE:

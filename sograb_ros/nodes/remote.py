@@ -17,7 +17,7 @@ from sograb_ros.geometry import View
 from sograb_ros.msg import CameraFrame, GripperState
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.commander import Commander
-from sograb_ros.nodes.topics import GRIPPER_STATE, frames_of
+from sograb_ros.nodes.topics import GRIPPER_STATE, first_field, frames_of
 from sograb_ros.runs import decode
 
 MOVE_ARM, GRIP = "arm/move", "gripper/grip"
@@ -149,6 +149,5 @@ class RemoteCameras:
         return CameraFrame(camera=name, header=header, pose=self._poses[name])
 
     def _on_frame(self, name: str, data: bytes) -> None:
-        # A cloud begins with its header, so the points need not be unpacked.
-        self._latest[name] = (deserialize_message(data[:4096], Header), data)
+        self._latest[name] = (first_field(data, Header), data)
         self._node.notify()

@@ -6,13 +6,15 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Header
 
 from sograb_ros import msg
-from sograb_ros.runs.grasp_bags import FRAME_SUFFIX
+from sograb_ros.runs.decode import FRAME_SUFFIX
 
 STREAM_DEPTH = 100_000  # a lock-step simulator or a replay sends minutes of samples at once
+_FIRST_FIELD_BYTES = 4096  # far more than a header or a tag takes
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,8 @@ DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, depth=100)
 def frames_of(camera: str) -> Topic:
     """Return a camera's topic, named and sent as zivid-ros does."""
     return Topic(f"{camera}{FRAME_SUFFIX}", PointCloud2, depth=10)
+
+
+def first_field(data: bytes, kind: Any) -> Any:
+    """Read the header or tag that a serialised message begins with, and unpack no more of it."""
+    return deserialize_message(data[:_FIRST_FIELD_BYTES], kind)

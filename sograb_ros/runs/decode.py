@@ -16,6 +16,7 @@ try:
 except ImportError:  # the ROS wheels have no sensor_msgs_py
     from pointcloud2 import dtype_from_fields
 
+FRAME_SUFFIX = "/points/xyzrgba"  # a camera's topic is its name and this
 FrameKey = tuple[str, str, int]
 
 # Far finer than any depth camera's noise, and the zeroed bits make a bag a third smaller.

@@ -13,9 +13,8 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
+from sograb_ros.runs.decode import FRAME_SUFFIX
 from sograb_ros.settings import parse_settings
-
-FRAME_SUFFIX = "/points/xyzrgba"
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from sograb_ros.nodes.topics import CAPTURE, TRIAL, Topic, frames_of
 from sograb_ros.paths import safe_name
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import Record, bag_topics, read_bag
-from sograb_ros.runs.grasp_bags import FRAME_SUFFIX
+from sograb_ros.runs.decode import FRAME_SUFFIX
 from sograb_ros.settings import RelativePath, Settings
 
 _CLOUD = "sensor_msgs/msg/PointCloud2"

@@ -14,7 +14,15 @@ from sograb_ros.errors import InputError, SograbError, TrialError
 from sograb_ros.msg import RunResults, RunStatus, TrialTag
 from sograb_ros.nodes.commander import Commander
 from sograb_ros.nodes.replay.choice import Replay
-from sograb_ros.nodes.topics import RESULTS, STATUS, TRIAL, TRIAL_FAULT, Topic, frames_of
+from sograb_ros.nodes.topics import (
+    RESULTS,
+    STATUS,
+    TRIAL,
+    TRIAL_FAULT,
+    Topic,
+    first_field,
+    frames_of,
+)
 from sograb_ros.nodes.wiring import RIG_WARNINGS, wiring_of
 from sograb_ros.runs.bags import BagWriter, Record
 from sograb_ros.runs.writer import RunWriter
@@ -158,7 +166,7 @@ class Player(Commander):
         self.advertise(STATUS).publish(status)
 
     def _on_output(self, topic: Topic, data: bytes) -> None:
-        if deserialize_message(data[:4096], TrialTag) == self._tag:
+        if first_field(data, TrialTag) == self._tag:
             self._heard.append(Record(topic.name, topic.type_name, 0, data))
             self.notify()
 

@@ -12,8 +12,8 @@ from sograb_ros.nodes.replay.foreign import ForeignBag, ForeignSettings
 from sograb_ros.nodes.topics import TRIAL
 from sograb_ros.runs.bags import Record, bag_topics, read_bag
 from sograb_ros.runs.benchmarks import BENCHMARKS, overrides_of
+from sograb_ros.runs.decode import FRAME_SUFFIX
 from sograb_ros.runs.folder import MANIFEST, Run
-from sograb_ros.runs.grasp_bags import FRAME_SUFFIX
 from sograb_ros.runs.rig import Rig
 from sograb_ros.settings import parse_settings
 
