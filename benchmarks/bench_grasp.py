@@ -18,9 +18,9 @@ from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
 from sograb_ros.grasp.compare import align_object
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation import measure_deformation
-from sograb_ros.grasp.fusion import fuse
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.scenes import Scenes
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings, GraspStation
 from sograb_ros.grasp.shapes import object_mesh
@@ -64,8 +64,7 @@ def simulate(density: float = 1.0) -> Captures:
 
 def ours(captures: Captures) -> tuple[float, Scan, Scan, Array]:
     """Fuse, filter, align and score with the defaults. Return the DCD, the scans and the pose."""
-    before = fuse(captures[0], STATION.workspace, SETTINGS.filter)
-    after = fuse(captures[1], STATION.workspace, SETTINGS.filter, like=before)
+    before, after = Scenes(captures, STATION.workspace).objects(SETTINGS.filter)
     _, _, kept, alignment = align_object(before, after, ESTIMATE, SETTINGS)
     pose = alignment.transform
     moved = after.moved_points(pose).compress(kept, axis=0)

@@ -14,6 +14,11 @@ Array = NDArray[Any]
 Vector = tuple[float, float, float]
 
 
+def all_axes(tests: Array) -> Array:
+    """Return where x, y and z all pass. `all` takes ten times as long over so short an axis."""
+    return np.asarray(tests[..., 0] & tests[..., 1] & tests[..., 2])
+
+
 def transform_points(pose: Array, points: Array) -> Array:
     """Apply a 4x4 pose to points of shape (..., 3)."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
@@ -70,7 +75,7 @@ class Box(Settings):
 
     def contains(self, points: Array) -> Array:
         """Return which points, of shape (..., 3), lie inside. NaN lies outside."""
-        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))
+        return all_axes((points >= self.low) & (points <= self.high))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from sograb_ros.geometry import Array, Box, View
 
 _ROUNDING = 1e-4  # m; far more than two ways of summing in float32 can differ
+_BLOCK = 131_072  # pixels tested at once, so that their sums stay in the processor's cache
 
 
 def crop_view(view: View, workspace: Box) -> View:
@@ -29,9 +30,13 @@ def near_box(view: View, workspace: Box) -> View:
         direction, offset = view.pose[axis, :3].astype(np.float32), view.pose[axis, 3]
         low = float(workspace.low[axis] - offset - _ROUNDING)
         high = float(workspace.high[axis] - offset + _ROUNDING)
+        height, width = view.points.shape[:2]
+        between, rows = np.empty((height, width), bool), _BLOCK // max(width, 1) + 1
         with np.errstate(invalid="ignore", over="ignore"):
-            along = view.points @ direction
-        view = cut_view(view, window_of((along >= low) & (along <= high)))
+            for start in range(0, height, rows):
+                along = view.points[start : start + rows] @ direction
+                np.logical_and(along >= low, along <= high, out=between[start : start + rows])
+        view = cut_view(view, window_of(between))
     return view
 
 

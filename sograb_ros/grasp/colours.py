@@ -60,12 +60,12 @@ def _is_shade_of(colours: Array, palette: Array, light: tuple[float, float], rea
     apart = np.square(seen).sum(axis=1)[:, None] - 2 * factor * along + factor**2 * squares
     fits = np.zeros(_BINS**3, bool)
     fits[present] = apart.min(axis=1, initial=np.inf) < reach**2
-    return np.asarray(fits[bins])
+    return np.asarray(fits.take(bins))
 
 
 def _bins(colours: Array) -> Array:
-    red, green, blue = ((colours[:, channel] // _LEVEL).astype(np.intp) for channel in range(3))
-    return np.asarray((red * _BINS + green) * _BINS + blue)
+    red, green, blue = (colours // _LEVEL).T.astype(np.uint16, order="C")
+    return np.asarray((red * _BINS + green) * _BINS + blue, np.intp)
 
 
 def _centres(bins: Array) -> Array:

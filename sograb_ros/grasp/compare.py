@@ -1,5 +1,6 @@
 """Compare an object before and during a grasp: align, then DCD, then deformation."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -123,13 +124,18 @@ def align_object(
 
     Fingers that only their shade gives away are left out.
     """
-    old, kept = smoothed(before), np.ones(len(after), bool)
-    if settings.filter.find_object and (odd := odd_shades(old.scan, after)).any():
-        pose = align(old.scan, smoothed(after.only(~odd)).scan, initial, settings.alignment)
-        kept[odd] = ~standing_clear(old.scan, after.moved_points(pose.transform)[odd])
-        after = after.only(kept)
-    new = smoothed(after)
-    return old, new, kept, align(old.scan, new.scan, initial, settings.alignment)
+    with ThreadPoolExecutor(1) as thread:
+        smoothing = thread.submit(smoothed, before)
+        odd = odd_shades(before, after) & settings.filter.find_object
+        new = smoothed(after.only(~odd) if odd.any() else after)
+    old, kept = smoothing.result(), ~odd
+    alignment = align(old.scan, new.scan, initial, settings.alignment)
+    if odd.any():
+        kept[odd] = ~standing_clear(old.scan, after.moved_points(alignment.transform)[odd])
+    if kept[odd].any():  # shadows, which are the object's too
+        new = smoothed(after.only(kept))
+        alignment = align(old.scan, new.scan, initial, settings.alignment)
+    return old, new, kept, alignment
 
 
 def _is_surface(scan: Scan) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from sograb_ros.geometry import Array, Box, View
+from sograb_ros.geometry import Array, Box, View, all_axes
 from sograb_ros.grasp import filters
 from sograb_ros.grasp.colours import as_named
 from sograb_ros.grasp.isolation import isolate
@@ -16,6 +17,54 @@ from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.views import base_planes, inside_box, near_box, window_of
 
 _SINGLE_PRECISION = 16.0  # m from the origin, within which float32 resolves a micrometre
+
+
+@dataclass(frozen=True)
+class Cropped:
+    """A scene's valid points in the workspace, before the object is sought among them."""
+
+    scan: Scan
+    bounds: Array  # (n,) m, at least each point's spread; NaN where the pixels do not say
+
+    @classmethod
+    def of_views(
+        cls, views: Sequence[View], workspace: Box | None, settings: FilterSettings
+    ) -> Self:
+        """Merge views in the base frame."""
+        with ThreadPoolExecutor() as threads:  # NumPy lets go of the GIL on whole frames
+            found = threads.map(lambda view: _in_workspace(view, workspace, settings), views)
+            parts, bounds = zip(*found, strict=True)
+        colours = [part.colours for part in parts if part.colours is not None]
+        scan = Scan(
+            points=np.concatenate([part.points for part in parts]),
+            colours=np.concatenate(colours) if len(colours) == len(parts) else None,
+            views=np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) for part in parts]),
+            cameras=np.array([view.pose for view in views], float),
+        )
+        return cls(scan, np.concatenate(bounds))
+
+    @classmethod
+    def of_cloud(cls, scan: Scan, workspace: Box | None, settings: FilterSettings) -> Self:
+        """Take a cloud from no known camera, and sort it by place if it is shuffled."""
+        points = scan.points
+        valid = all_axes(np.isfinite(points)) if workspace is None else workspace.contains(points)
+        if settings.find_object:
+            zeros = all_axes(points == 0)
+            valid &= filters.first_of_each(points) & ~(zeros & (zeros.sum() > 1))
+        points = points.compress(valid, axis=0)
+        if max(points.max(initial=0), -points.min(initial=0)) < _SINGLE_PRECISION:
+            points = points.astype(np.float32, copy=False)
+        scan = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
+        return cls(scan, np.full(len(points), np.nan, np.float32))
+
+    def filtered(self, settings: FilterSettings, like: Scan | None, empty: Array | None) -> Scan:
+        """Return the object. Outliers go last, so that what else was in view has no say in them."""
+        kept, warnings = isolate(self.scan, settings, like, empty)
+        if 1 < settings.outlier_neighbours < kept.sum():
+            points = self.scan.points.compress(kept, axis=0)
+            kept[kept] = filters.inliers(points, self.bounds[kept], settings)
+        scan = replace(self.scan.only(kept), warnings=tuple(warnings))
+        return _on_grid(scan, settings.voxel) if settings.voxel and len(scan) else scan
 
 
 def fuse(
@@ -30,17 +79,7 @@ def fuse(
     For a later capture, `like` is the ungrasped scan. `empty` holds the points (n, 3) of the scene
     without the object.
     """
-    with ThreadPoolExecutor() as threads:  # NumPy lets go of the GIL on whole frames
-        found = threads.map(lambda view: _in_workspace(view, workspace, settings), views)
-        parts, bounds = zip(*found, strict=True)
-    colours = [part.colours for part in parts if part.colours is not None]
-    scene = Scan(
-        points=np.concatenate([part.points for part in parts]),
-        colours=np.concatenate(colours) if len(colours) == len(parts) else None,
-        views=np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) for part in parts]),
-        cameras=np.array([view.pose for view in views], float),
-    )
-    return _filtered(scene, np.concatenate(bounds), settings, like, empty)
+    return Cropped.of_views(views, workspace, settings).filtered(settings, like, empty)
 
 
 def filter_scan(
@@ -54,16 +93,7 @@ def filter_scan(
 
     Shuffled points come back sorted by place.
     """
-    points = scan.points
-    valid = np.isfinite(points).all(axis=1) if workspace is None else workspace.contains(points)
-    if settings.find_object:
-        zeros = ~points.any(axis=1)
-        valid &= filters.first_of_each(points) & ~(zeros & (zeros.sum() > 1))
-    points = points.compress(valid, axis=0)
-    if np.abs(points).max(initial=0) < _SINGLE_PRECISION:
-        points = points.astype(np.float32)
-    scene = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
-    return _filtered(scene, np.full(len(points), np.nan, np.float32), settings, like, empty)
+    return Cropped.of_cloud(scan, workspace, settings).filtered(settings, like, empty)
 
 
 def _in_workspace(
@@ -93,17 +123,6 @@ def _in_workspace(
 
 def _pick(planes: Array, mask: Array) -> Array:
     return np.column_stack([plane[mask] for plane in planes])
-
-
-def _filtered(
-    scene: Scan, bounds: Array, settings: FilterSettings, like: Scan | None, empty: Array | None
-) -> Scan:
-    """Outliers go last, so that what else was in view has no say in which points they are."""
-    kept, warnings = isolate(scene, settings, like, empty)
-    if 1 < settings.outlier_neighbours < kept.sum():
-        kept[kept] = filters.inliers(scene.points.compress(kept, axis=0), bounds[kept], settings)
-    scan = replace(scene.only(kept), warnings=tuple(warnings))
-    return _on_grid(scan, settings.voxel) if settings.voxel and len(scan) else scan
 
 
 def _on_grid(scan: Scan, size: float) -> Scan:

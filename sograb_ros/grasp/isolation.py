@@ -59,6 +59,11 @@ def _off_support(
         clear = present & (np.abs(heights) > plane.band)
         if clear.sum() < MIN_POINTS:
             break
+        if len(scan.cameras):
+            seen = np.bincount(scan.views[present & ~clear], minlength=len(scan.cameras))
+            witnesses = scan.cameras[seen >= (1 - _MOSTLY) * seen.max()]
+            if not _bears_anything(plane, witnesses, heights, clear):
+                continue
         things = _standing_on(plane, scan.points, heights, clear)
         if not things:
             continue
@@ -85,12 +90,22 @@ def _off_support(
     return named.copy(), None
 
 
+def _bears_anything(plane: Plane, cameras: Array, heights: Array, clear: Array) -> bool:
+    """Whether enough lies on a side that the `cameras` (n, 4, 4) see, for a closer look.
+
+    The object's own faces have nearly all of it behind them.
+    """
+    sides = np.unique(np.sign(plane.heights(cameras[:, :3, 3])))
+    share = np.count_nonzero(clear & (heights * sides[0] > 0)) / np.count_nonzero(clear)
+    return len(sides) > 1 or plane.radius > _FURNITURE or share > 1 - _MOSTLY
+
+
 def _standing_on(plane: Plane, points: Array, heights: Array, clear: Array) -> list[Array]:
     """Return the things that a plane surrounds. A small one must surround the largest."""
-    glance = points[np.flatnonzero(clear)[:: clear.sum() // _GLANCE + 1]]
+    glance = points[np.flatnonzero(clear)[:: np.count_nonzero(clear) // _GLANCE + 1]]
     if plane.radius <= _FURNITURE and not plane.lies_under(glance):
         return []
-    pieces, found, rests = Pieces.of(points[clear]), list[Array](), False
+    pieces, found, rests = Pieces.of(points.compress(clear, axis=0)), list[Array](), False
     for cells in pieces.things():
         thing = clear.copy()
         thing[clear] = cells[pieces.cell_of]

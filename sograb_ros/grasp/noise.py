@@ -42,7 +42,7 @@ def smoothed(scan: Scan) -> Smoothed:
         if not thin:
             noise = _scatter(scan.points[_some(own, _AVERAGED)], _NEIGHBOURS)[0]
         worst = max(worst, noise)
-        if noise > _VISIBLE * 2 * np.sqrt(sample.var(axis=0).sum()):
+        if noise > _VISIBLE * 2 * np.sqrt(sum(axis.var() for axis in sample.T)):
             points = points.copy() if points is scan.points else points
             points[own], count = _averaged(scan.points[own], noise)
             left = max(left, _LEFT * noise / np.sqrt(count))

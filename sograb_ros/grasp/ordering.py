@@ -10,7 +10,10 @@ from sograb_ros.grasp.scan import Scan
 _SMALL = 20_000  # points, which fit a processor's cache in any order
 _PROBES = 1000
 _SCATTERED = 0.1  # median step between points over the cloud's width; shuffled ones have 0.4
-_CELLS = 40  # along each axis, so that a cell's number fits the 16 bits that NumPy sorts fastest
+_BITS = 10  # of a cell's number along each axis, so that all three fit beside a 32-bit index
+_CELLS = 1 << _BITS
+# Each number with its bits three apart. Interleaved, they trace a Z-order curve.
+_SPREAD = sum(((np.arange(_CELLS) >> bit) & 1) << 3 * bit for bit in range(_BITS))
 
 
 def in_order(scan: Scan) -> tuple[Scan, Array | None]:
@@ -27,11 +30,12 @@ def in_order(scan: Scan) -> tuple[Scan, Array | None]:
     steps = np.linalg.norm(points[probes] - points[probes - 1], axis=1)
     if not width or np.median(steps) <= _SCATTERED * width:
         return scan, None
-    cells = np.zeros(len(points), np.uint16)
+    keys = np.arange(len(points))
     for axis in range(3):
         along = (points[:, axis] - float(low[axis])) * (_CELLS / width)
-        cells = cells * _CELLS + along.clip(0, _CELLS - 1).astype(np.uint16)
-    order = np.argsort(cells, kind="stable")
+        keys |= np.left_shift(_SPREAD, 32 + axis)[along.clip(0, _CELLS - 1).astype(np.uint16)]
+    keys.sort()  # far quicker than `argsort`
+    order = keys.astype(np.uint32)
     return replace(
         scan,
         points=points.take(order, axis=0),

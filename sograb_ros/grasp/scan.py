@@ -8,6 +8,7 @@ import numpy as np
 from sograb_ros.geometry import Array
 
 MIN_POINTS = 50  # fewer are specks, not an object
+_BLOCK = 16_384  # points moved at once, which stay in the processor's cache
 _OCCLUDER_STEP = 2.0**-12  # m; finer than visibility needs, and zero bits compress in a bag
 
 
@@ -46,5 +47,9 @@ class Scan:
     def moved_points(self, pose: Array) -> Array:
         """Return the points under a 4x4 pose, in their own precision."""
         # A matrix product would wake BLAS's threads, which then spin against the k-d tree's.
-        turned = np.einsum("ij,jn->in", pose[:3, :3], np.ascontiguousarray(self.points.T, float))
-        return np.ascontiguousarray((turned + pose[:3, 3:]).T, self.points.dtype)
+        moved = np.empty(self.points.shape, self.points.dtype)
+        for start in range(0, len(self), _BLOCK):
+            block = np.ascontiguousarray(self.points[start : start + _BLOCK].T, float)
+            turned = np.einsum("ij,jn->in", pose[:3, :3], block)
+            moved[start : start + _BLOCK] = (turned + pose[:3, 3:]).T
+        return moved

@@ -1,13 +1,15 @@
 """A scene before any filter: one plain cloud, or the views of calibrated cameras."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sograb_ros.geometry import Array, Box, View
+from sograb_ros.grasp.clusters import bounds_of
 from sograb_ros.grasp.filters import voxel_cells
-from sograb_ros.grasp.fusion import filter_scan, fuse
+from sograb_ros.grasp.fusion import Cropped
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings
 
@@ -32,11 +34,10 @@ class Scenes:
 
     def objects(self, settings: FilterSettings) -> list[Scan]:
         """Return the object in each capture. The first says what to look for in the others."""
-        first = object_in(self.captures[0], self.workspace, settings, None, self.empty)
-        later = [
-            object_in(scene, self.workspace, settings, first, self.empty)
-            for scene in self.captures[1:]
-        ]
+        with ThreadPoolExecutor(1) as thread:  # crops the next capture while one is filtered
+            scenes = thread.map(lambda each: _crop(each, self.workspace, settings), self.captures)
+            first = _checked(next(scenes).filtered(settings, None, self.empty))
+            later = [_checked(each.filtered(settings, first, self.empty)) for each in scenes]
         return [replace(first, warnings=self.warnings + first.warnings), *later]
 
 
@@ -48,14 +49,7 @@ def object_in(
     empty: Array | None = None,
 ) -> Scan:
     """Filter a scene, as `fuse` and `filter_scan` do."""
-    if isinstance(scene, Scan):
-        return filter_scan(scene, workspace, settings, like, empty)
-    scan = fuse(scene, workspace, settings, like, empty)
-    if not len(scan) or all(_could_see(camera, scan.points) for camera in scan.cameras):
-        return scan
-    # A cloud that was moved into another frame no longer says where it was seen from.
-    unknown = Scan(scan.points)
-    return replace(scan, cameras=unknown.cameras, views=unknown.views, occluder_views=unknown.views)
+    return _checked(_crop(scene, workspace, settings).filtered(settings, like, empty))
 
 
 def unfiltered(scene: Scene, workspace: Box | None) -> Scan:
@@ -74,6 +68,20 @@ def empty_scene(scene: Scene, workspace: Box | None) -> Array:
     return points[np.unique(voxel_cells(points, _EMPTY_VOXEL)[0], return_index=True)[1]]
 
 
+def _crop(scene: Scene, workspace: Box | None, settings: FilterSettings) -> Cropped:
+    if isinstance(scene, Scan):
+        return Cropped.of_cloud(scene, workspace, settings)
+    return Cropped.of_views(scene, workspace, settings)
+
+
+def _checked(scan: Scan) -> Scan:
+    """Forget cameras that cannot have seen the object, as when its cloud was moved elsewhere."""
+    if not len(scan) or all(_could_see(camera, scan.points) for camera in scan.cameras):
+        return scan
+    unknown = Scan(scan.points)
+    return replace(scan, cameras=unknown.cameras, views=unknown.views, occluder_views=unknown.views)
+
+
 def _could_see(camera: Array, points: Array) -> bool:
-    x, y, z = (points.mean(axis=0, dtype=float) - camera[:3, 3]) @ camera[:3, :3]
+    x, y, z = (bounds_of(points).mean(axis=0) - camera[:3, 3]) @ camera[:3, :3]
     return bool(z > _NEAREST_VIEW and np.arctan2(np.hypot(x, y), z) < _WIDEST_VIEW)

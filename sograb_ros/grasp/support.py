@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,10 +31,11 @@ class Plane:
 
     def heights(self, points: Array) -> Array:
         """Return signed distances (m) from the plane."""
-        offsets = points - self.centre.astype(points.dtype)
-        return np.asarray(np.einsum("ij,j->i", offsets, self.axes[2].astype(points.dtype)))
+        centre, normal = self.centre.astype(points.dtype), self.axes[2].astype(points.dtype)
+        x, y, z = ((points[:, axis] - centre[axis]) * normal[axis] for axis in range(3))
+        return np.asarray(x + y + z)
 
-    @property
+    @cached_property
     def radius(self) -> float:
         """The distance (m) from its centre that half of its points lie beyond."""
         return float(np.median(np.linalg.norm(self.own - self.centre, axis=1)))
@@ -82,12 +84,14 @@ def _flattest(sample: Array, random: np.random.Generator) -> Plane | None:
         return None
     normals, first = normals[lengths > 0] / lengths[lengths > 0, None], first[lengths > 0]
     few, rank = (sample - sample[0])[::4], int(_LEAST_SHARE * len(sample) / 4)
-    slabs = np.abs(
-        np.einsum("tj,nj->tn", normals, few) - ((first - sample[0]) * normals).sum(1)[:, None]
-    )
+    slabs = np.einsum("tj,jn->tn", normals.astype(np.float32), few.T.astype(np.float32, order="C"))
+    slabs = np.abs(slabs - ((first - sample[0]) * normals).sum(1, np.float32)[:, None])
     widths = np.partition(slabs, rank, axis=1)[:, rank]
     best = widths.argmin()
-    heights, band = np.abs((sample - first[best]) @ normals[best]), max(widths[best], _THINNEST)
+    heights, band = (
+        np.abs((sample - first[best]) @ normals[best]),
+        max(float(widths[best]), _THINNEST),
+    )
     for _ in range(8):  # the band widens until it holds the noise
         own = sample[heights <= band]
         centre = own.mean(axis=0)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.clusters import bounds_of
 from sograb_ros.grasp.filters import cell_means, voxel_cells
 from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
@@ -207,7 +208,7 @@ def dot(first: Array, second: Array) -> Array:
 
 def _patches(points: Array, wanted: int) -> tuple[Array, Array]:
     """Find a voxel size that gives about `wanted` cells. A small scan only loses repeats."""
-    low, high = np.percentile(points[:: len(points) // 1000 + 1], [2, 98], axis=0)
+    low, high = bounds_of(points)
     width = float(np.linalg.norm(high - low) or np.ptp(points))
     if len(points) <= wanted:
         return voxel_cells(points, width * 1e-4)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, all_axes
 from sograb_ros.grasp.clouds import columns
 from sograb_ros.grasp.clouds.pcd import read_pcd
 from sograb_ros.grasp.clouds.ply import read_ply
@@ -28,12 +28,13 @@ def read_cloud(path: Path | str, units: Units = "m") -> Scan:
     """
     with naming(path):
         points, colours = _read(Path(path), units)
-        finite = (np.abs(points) < _FURTHEST).all(axis=1)
+        finite = all_axes((points < _FURTHEST) & (points > -_FURTHEST))
         if not finite.any():
             raise InputError("the cloud has no finite points")
-        points = points[finite]
+        points = points.compress(finite, axis=0)
         check_units(points, units)
-    return Scan(points * METRES_PER[units], None if colours is None else colours[finite])
+    points *= METRES_PER[units]
+    return Scan(points, None if colours is None else colours[finite])
 
 
 @contextmanager
