@@ -76,7 +76,8 @@ def paper_sized(folder: Path) -> dict[str, Any]:
     plan, rig = write_job(folder, camera={"width": 122, "height": 102}, **BRISK)
     objects = [{"name": f"O{seed}", "seed": seed} for seed in range(1, 16)]
     paper = read_yaml(find_config("plans", "grasp_paper"))
-    plan.write_text(yaml.safe_dump(paper | {"objects": objects}))
+    unfitted = {"body": {"fit": False}}  # the simulated objects are rigid
+    plan.write_text(yaml.safe_dump(paper | {"objects": objects, "settings": unfitted}))
     first, again = folder / "run", folder / "again"
     _succeed(start_command("run", plan, "--rig", rig, "--out", first))
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
