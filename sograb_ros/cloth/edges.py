@@ -66,7 +66,8 @@ def left_dry(walls: Mask, hints: Hints) -> tuple[Mask, Mask]:
     along_frame[0] = 0  # the walls
     along_frame[basins[sources > 0]] = max(1, along_frame.max())
     whole, longest = along_frame < 1, along_frame < max(1, along_frame.max())
-    return trimmed(np.asarray(whole.take(basins))), trimmed(np.asarray(longest.take(basins)))
+    dry = trimmed(np.asarray(whole.take(basins)))
+    return dry, dry if (whole == longest).all() else trimmed(np.asarray(longest.take(basins)))
 
 
 def snap(rgb: Rgb, rough: Mask, depth: int) -> Mask:

@@ -72,8 +72,12 @@ def _attempt(lab: Field, hints: Hints, blur: int) -> Flooded:
     if not walls:
         return Flooded(np.zeros(strength.shape, bool), 0)
     enclosed, beyond = zip(*(edges.left_dry(wall, hints) for wall in walls), strict=True)
-    found = _first_steady(list(enclosed), walls, hints)
-    masks = [filled(main_piece(dry, hints)) for dry in beyond]
+    outlines = [filled(main_piece(dry, hints)) for dry in enclosed]
+    found = _first_steady(list(enclosed), outlines, walls, hints)
+    masks = [
+        outline if np.array_equal(dry, inner) else filled(main_piece(dry, hints))
+        for dry, inner, outline in zip(beyond, enclosed, outlines, strict=True)
+    ]
     for mask, steadiness in reversed(list(zip(masks, _steadiness(masks), strict=False))):
         if steadiness >= STEADY and _runs_out_of_frame(lab, found.mask, mask):
             return Flooded(mask, steadiness)
@@ -82,11 +86,11 @@ def _attempt(lab: Field, hints: Hints, blur: int) -> Flooded:
 
 def _steadiness(masks: list[Mask]) -> list[float]:
     pairs = zip(masks, masks[STEPS_PER_DOUBLING:], strict=False)
-    return [overlap(low, high) if low.mean() < _WHOLE_PHOTO else 0.0 for low, high in pairs]
+    most = _WHOLE_PHOTO * masks[0].size
+    return [overlap(low, high) if np.count_nonzero(low) < most else 0.0 for low, high in pairs]
 
 
-def _first_steady(dry: list[Mask], walls: list[Mask], hints: Hints) -> Flooded:
-    masks = [filled(main_piece(pieces, hints)) for pieces in dry]
+def _first_steady(dry: list[Mask], masks: list[Mask], walls: list[Mask], hints: Hints) -> Flooded:
     steadiness = _steadiness(masks)
     if max(steadiness, default=0) < _UNSTEADY:  # at best, an outline that holds for two levels
         brief = (

@@ -120,8 +120,9 @@ def largest(mask: Mask) -> Mask:
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
     """Return the connected parts of `mask` that overlap `seeds`."""
-    labels, _ = ndimage.label(mask)
-    return np.isin(labels, np.unique(labels[mask & seeds]))
+    count, labels = cv2.connectedComponents(np.ascontiguousarray(mask).view(np.uint8), None, 4)
+    seeded = np.bincount(labels[mask & seeds], minlength=count) > 0
+    return np.asarray(seeded.take(np.asarray(labels, np.intp)))
 
 
 def solid(mask: Mask) -> Mask:
