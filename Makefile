@@ -4,6 +4,8 @@ BIN := .venv/bin
 # A sourced ROS install would shadow the ROS wheels.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# Many containers set this, and then each node that a test starts compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test types bench setup always
 

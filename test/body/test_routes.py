@@ -17,6 +17,8 @@ from sograb_ros.grasp.body.result import BodySurface
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.sim.grasp.placing import simulated_mesh
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 TRUTH = truths.ring(0.007)
 BOX = trimesh.creation.box([50, 50, 12])
 

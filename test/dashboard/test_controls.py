@@ -17,6 +17,8 @@ from sograb_ros.nodes.dashboard.console import Console
 from sograb_ros.nodes.dashboard.typed_commands import parse_command
 from sograb_ros.runs.folder import Run
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 
 def use_every_control(operator, runner, folder):
     first, second, _ = runner.loop.trials

@@ -27,6 +27,8 @@ from sograb_ros.paths import CONFIG
 from sograb_ros.rig.settings import load_rig
 from sograb_ros.runs import decode
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 RVIZ = yaml.safe_load((CONFIG / "dashboard.rviz").read_text())["Visualization Manager"]
 DISPLAYS = {d["Topic"]["Value"].lstrip("/"): d for d in RVIZ["Displays"] if "Topic" in d}
 TOPICS = {t.name: t for t in [PLANNED_PATH, *vars(display).values()] if isinstance(t, Topic)}

@@ -9,6 +9,8 @@ from sograb_ros.grasp.floor import Control, calibrate
 from sograb_ros.grasp.settings import DcdSettings, GraspSettings
 from sograb_ros.settings import load_settings
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 RIGID = [Control("rigid", dcd, mm, 2 * mm, 0.2) for dcd, mm in [(0.2, 0.1), (0.3, 0.2), (0.4, 0.3)]]
 UNTOUCHED = Control("untouched", 0.1, 0.02, 0.04, 0.1)
 

@@ -10,6 +10,8 @@ from sograb_ros.nodes.core.topics import frames_of
 from sograb_ros.nodes.session import Session
 from sograb_ros.runs.folder import Run
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 
 def until(condition):
     assert Clock().wait(condition, 120)

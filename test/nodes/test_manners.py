@@ -118,6 +118,8 @@ def test_a_node_whose_work_never_ends_still_dies_on_sigterm():
     code = """
 import threading
 from sograb_ros.nodes.core import base, host
+
+pytestmark = pytest.mark.usefixtures("no_reports")
 class Stuck(base.SograbNode):
     default_name, closing_time = "stuck", 0.2
     def start(self):

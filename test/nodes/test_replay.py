@@ -15,6 +15,8 @@ from sograb_ros.nodes.grasp.fusion_node import Fusion
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD
 from sograb_ros.runs.bags import read_bag
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 FIRST = "00001_O1_85_FR_1"
 
 
