@@ -28,7 +28,8 @@ SOAK_TRIALS = 200
 FULL_FRAME_TRIALS = 5
 BRISK = {  # fewer steps of physics in each trial, on a machine that may be busy
     "arm": {"speed": 1, "tool_speed": 0.5},
-    "gripper": {"slow_speed": 0.05, "max_step": 0.001},
+    # At this long time step, a rigid corner can take a finger from 0 to 0.9 N at once.
+    "gripper": {"slow_speed": 0.05, "max_overshoot": 3},
     "timeouts": {"silence": 120, "heartbeat": 120},
 }
 
