@@ -19,6 +19,8 @@ from sograb_ros.nodes.core.topics import frames_of
 from sograb_ros.nodes.session import Session
 from sograb_ros.runs.bags import BagWriter
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 
 def test_a_node_that_never_answers_is_named(host, tmp_path):
     plan, rig = write_job(tmp_path, timeouts={"startup": 2})
@@ -41,6 +43,15 @@ def test_a_trial_that_cannot_be_aligned_gets_no_score(tmp_path, sograb):
     assert finished(tmp_path / "run") == []
     causes = [file.read_text() for file in tmp_path.glob("run/faults/*/fault.txt")]
     assert [cause.startswith("scoring:") and "overlap" in cause for cause in causes] == [True, True]
+
+
+def test_an_attempt_that_a_fault_cut_short_can_be_previewed(tmp_path, sograb):
+    plan, rig = write_job(tmp_path, repeats=1, sim={"placement_error": 0.004})
+    tight = "plan.motion.max_centring=0.0001"
+    assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", "--set", tight)[0] == 1
+    (fault,) = tmp_path.glob("run/faults/*")
+    status, out, errors = sograb("preview", fault, "--out", tmp_path / "look.png")
+    assert (status, "points kept" in out, "cut short" in errors) == (0, True, True)
 
 
 def test_a_full_disk_pauses_an_attended_run_until_it_is_mended(host, tmp_path, monkeypatch):

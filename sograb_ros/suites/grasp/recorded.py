@@ -33,7 +33,7 @@ class RecordedGrasp:
 
 
 def read_grasp(folder: Path) -> RecordedGrasp:
-    """Read the bag of one trial."""
+    """Read the bag of one trial, or of an attempt that a fault cut short."""
     messages: dict[str, list[Any]] = {}
     frames = {}
     for record in read_bag(folder):
@@ -43,7 +43,7 @@ def read_grasp(folder: Path) -> RecordedGrasp:
         elif record.topic in ("trial", "capture", "grasp/outcome", EMPTY_TOPIC):
             messages.setdefault(record.topic, []).append(record.decode())
     try:
-        (trial,), (outcome,) = messages["trial"], messages["grasp/outcome"]
+        (trial,) = messages["trial"]
         views = {
             capture.phase: [
                 decode.view(frames[decode.frame_key(f.camera, f.header)], decode.pose(f.pose))
@@ -56,7 +56,9 @@ def read_grasp(folder: Path) -> RecordedGrasp:
     settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
     workspace = decode.workspace(messages["capture"][0])
     empty = next((decode_scan(cloud).points for cloud in messages.get(EMPTY_TOPIC, ())), None)
-    estimate, warnings = decode_estimate(outcome), tuple(outcome.warnings)
+    estimate, warnings = None, ("the trial was cut short, so nothing says how the object moved",)
+    for outcome in messages.get("grasp/outcome", ()):
+        estimate, warnings = decode_estimate(outcome), tuple(outcome.warnings)
     return RecordedGrasp(
         settings, views, workspace, estimate, empty, warnings, bool(trial.simulated)
     )

@@ -27,7 +27,13 @@ def register(commands: Commands) -> None:
     summary = "draw what the filters keep and drop, for scan files, a bag, a run or a live rig"
     parser = commands.add_parser("preview", help=summary, description=summary)
     add = parser.add_argument
-    add("source", type=Path, nargs="?", metavar="SOURCE", help="a scan file, bag, run or trial")
+    add(
+        "source",
+        type=Path,
+        nargs="?",
+        metavar="SOURCE",
+        help="a scan file, bag, run, trial or fault",
+    )
     add("grasped", type=Path, nargs="?", metavar="AFTER", help="the scan file of the grasp")
     add("--init", type=Path, metavar="FILE", help="a 4x4 estimate of AFTER onto SOURCE")
     add("--rig", help="in place of a source, capture with this rig's cameras; nothing moves")
@@ -77,7 +83,7 @@ def _open(arguments: argparse.Namespace) -> _Source:
     bag = Bag(source) if source and (source.is_dir() or is_bag(source)) else None
     if (arguments.grasped or arguments.init) and (bag or not arguments.grasped):
         raise InputError("AFTER and --init go only with two scan files")
-    if bag and "grasp/outcome" not in bag.topics:
+    if bag and bag.topics.get("trial") != "sograb_ros/msg/Trial":
         return _of_foreign_bag(bag, arguments)
     if described := bag_description(arguments):
         raise InputError(f"{next(iter(described))} is only for another program's bag")
