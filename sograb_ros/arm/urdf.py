@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import starmap
+from itertools import product, starmap
 from math import pi, radians
 from pathlib import Path
 from xml.etree import ElementTree
@@ -57,12 +57,19 @@ class Description:
             root = ElementTree.fromstring(text)  # yourdfpy would guess its way past damage
             if any("xacro" in element.tag for element in root.iter()):
                 raise self.error("it is a xacro file; expand it first, with xacro")
+            self._check_vectors(root)
             self._urdf = yourdfpy.URDF.load(
                 io.BytesIO(text), build_scene_graph=False, load_meshes=False
             )
         except InputError:
             raise
-        except (ElementTree.ParseError, KeyError, ValueError, AttributeError, TypeError) as error:
+        except (
+            ElementTree.ParseError,
+            LookupError,
+            ValueError,
+            AttributeError,
+            TypeError,
+        ) as error:
             raise self.error(f"not a URDF that can be read ({error})") from None
         self.links = self._urdf.link_map
         self._above = {joint.child: joint for joint in self._urdf.robot.joints}
@@ -78,6 +85,16 @@ class Description:
     def error(self, problem: str) -> InputError:
         """Return a failure that names the file."""
         return InputError(f"{self.path}: {problem}")
+
+    def _check_vectors(self, root: ElementTree.Element) -> None:
+        """yourdfpy drops a fourth number and takes NaN, with which no path would seem unsafe."""
+        for owner in [*root.findall("joint"), *root.findall("link")]:
+            used = owner.iterfind("*" if owner.tag == "joint" else "collision//*")
+            for element, key in product(used, ("xyz", "rpy", "size")):
+                numbers = [float(word) for word in element.get(key, "0 0 0").split()]
+                if len(numbers) != 3 or not np.isfinite(numbers).all():
+                    name = f"the {owner.tag} {owner.get('name')}"
+                    raise self.error(f"the {element.tag} of {name} needs three numbers as {key}")
 
     def line_to(self, link: str) -> list[yourdfpy.Joint]:
         """Return the joints from the root to a link."""
@@ -227,6 +244,8 @@ def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
             f"an arm needs six or seven revolute joints, and those before {mounting.tip_link} "
             f"are: {found}"
         )
+    if (longest := max(np.linalg.norm(each[:3, 3]) for each in [*origins, pose])) > _LARGEST_SHAPE:
+        raise urdf.error(f"a link is {longest:.3g} m long; are its lengths in millimetres?")
     yaw = rotation_matrix(radians(mounting.tcp_yaw_deg), (0, 0, 1))
     tcp = pose @ translation_matrix(mounting.tcp) @ yaw
     base = translation_matrix((0, 0, -mounting.table_height))

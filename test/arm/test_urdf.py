@@ -1,6 +1,7 @@
 """An arm from a URDF, against Universal Robots' published DH parameters."""
 
 import re
+from contextlib import suppress
 from math import pi
 
 import numpy as np
@@ -132,6 +133,10 @@ def test_a_mesh_finger_counts_over_its_whole_stroke(tmp_path):
         ),
         ('radius="0.075"', 'radius="75"', "is its scale right"),
         ("</robot>", "", "not a URDF"),
+        ('<axis xyz="0 0 1"', '<axis xyz="0 0 nan"', "axis of the joint .* three numbers"),
+        ('<axis xyz="0 0 1"', '<axis xyz="0 1"', "axis of the joint .* three numbers"),
+        ("0 0 0.1625", "0 0 0 1625", "origin of the joint shoulder_pan_joint needs three"),
+        ("0 0 0.1625", "0 0 162.5", "in millimetres"),
         ("</robot>", '<x:if xmlns:x="http://ros.org/wiki/xacro"/></robot>', "xacro file"),
         ('<child link="wrist_1_link"/>', '<child link="gone"/>', "one tree"),
     ],
@@ -140,3 +145,14 @@ def test_an_unusable_urdf_gets_one_line(tmp_path, pattern, replacement, reason):
     (file := tmp_path / "arm.urdf").write_text(re.sub(pattern, replacement, URDF.read_text()))
     with pytest.raises(InputError, match=f"^{file}: [^\n]*{reason}"):
         check_moves([], ur5e(file))
+
+
+@given(st.floats(0, 1), st.sampled_from(["", " ", "nan", "e99", " 1 ", '"']), st.integers(0, 9))
+def test_a_mangled_urdf_gives_a_finite_arm_or_one_line(tmp_path_factory, share, junk, cut):
+    text = URDF.read_text()
+    numbers = [match.start() for match in re.finditer(r'(?<=[" ])-?\d', text)]
+    place = numbers[round(share * (len(numbers) - 1))]
+    file = tmp_path_factory.mktemp("urdf") / "arm.urdf"
+    file.write_text(text[:place] + junk + text[place + cut :])
+    with suppress(InputError):
+        assert np.isfinite(ur5e(file).robot.chain.forward(np.ones(6))).all()
