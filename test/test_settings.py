@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_SETTINGS_BYTES
 from sograb_ros.paths import safe_name
-from sograb_ros.settings import parse_assignments
+from sograb_ros.settings import parse_assignments, read_yaml
 from sograb_ros.suites.registry import load_plan
 
 CLEAN = """\
@@ -123,3 +123,11 @@ def test_a_safe_name_is_one_plain_path_component(text):
     name = safe_name(text)
     assert name.replace("-", "").isalnum()
     assert name.isascii()
+
+
+def test_a_no_break_space_from_a_web_page_is_named(tmp_path):
+    (file := tmp_path / "rig.yaml").write_text(
+        "arm:\n  speed:\xa00.1\n  tool_speed: 0.1\n", "utf-8"
+    )
+    with pytest.raises(InputError, match="no-break space"):
+        read_yaml(file)
