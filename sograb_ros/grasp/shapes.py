@@ -1,19 +1,13 @@
 """Meshes of the test objects, in metres, centred on the z axis and standing on z = 0."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import trimesh
 from scipy.interpolate import CubicSpline
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.meshes import read_mesh
 from sograb_ros.grasp.objects import ObjectSpec
-from sograb_ros.limits import MAX_MESH_BYTES
-
-_SUFFIXES = (".stl", ".obj", ".ply", ".off")
-_MOST_OPEN = 0.1  # of the surface's area; the Stanford bunny's open base is 0.02, a lidless box 0.2
 
 
 def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
@@ -27,16 +21,6 @@ def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
     if spec.seed is None:
         raise InputError(f"object {spec.name}: give it a seed or a mesh, to say what shape it has")
     return _extrude(spline_outline(spec.seed, segments) * spec.width, spec.height, spec.wall)
-
-
-def mesh_files(path: Path) -> list[Path]:
-    """Return the meshes in the folder `path`, or else `path` itself."""
-    if not path.is_dir():
-        return [path]
-    found = sorted(file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES)
-    if not found:
-        raise InputError(f"{path}: holds no file ending in {', '.join(_SUFFIXES)}")
-    return found
 
 
 def spline_outline(seed: int, segments: int) -> Array:
@@ -91,56 +75,6 @@ def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trime
     mesh = trimesh.Trimesh(vertices, quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
     mesh.update_faces(mesh.nondegenerate_faces())  # a solid's innermost rings are single points
     return mesh
-
-
-def read_mesh(path: Path) -> trimesh.Trimesh:
-    """Return a mesh file's triangles, in the file's own unit and pose."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
-    if not path.is_file():
-        raise InputError(f"{path}: no such mesh file")
-    if path.stat().st_size > MAX_MESH_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
-    try:
-        loaded = trimesh.load_mesh(path, process=False, skip_materials=True)
-        # Built anew without textures, whose seams would keep vertices from merging.
-        mesh = trimesh.Trimesh(loaded.vertices, loaded.faces)
-        has_surface = mesh.area > 0
-        is_cut = path.suffix.lower() == ".off" and _is_cut_short(path.read_bytes())
-    except Exception as error:  # trimesh's readers raise whatever their parsing runs into
-        raise InputError(f"{path}: not a readable mesh: {error}") from None
-    if is_cut:
-        raise InputError(f"{path}: has fewer faces than its header says; is it cut short?")
-    if not has_surface:
-        raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
-    if not np.isfinite(loaded.vertices).all():
-        raise InputError(f"{path}: some of its coordinates are not numbers")
-    if np.linalg.matrix_rank(np.cov(mesh.vertices.T), hermitian=True) < 3:
-        raise InputError(f"{path}: is flat, and an object needs a thickness")
-    return mesh
-
-
-def _is_cut_short(off: bytes) -> bool:
-    """Count an OFF file's lines, since trimesh takes whichever faces are there."""
-    lines = re.sub(rb"#.*", b"", off).partition(b"OFF")[2].splitlines()
-    counts, *rows = filter(bytes.strip, lines)
-    listed = sum(map(int, counts.split()[:2]))
-    return len(rows) < listed or len(last := rows[listed - 1].split()) <= int(last[0])
-
-
-def check_closed(mesh: trimesh.Trimesh, name: str) -> None:
-    """Refuse a mesh whose holes are so large that its inside is a guess."""
-    rim = mesh.edges[trimesh.grouping.group_rows(mesh.edges_sorted, require_count=1)]
-    if not len(rim):
-        return
-    holes = trimesh.graph.connected_component_labels(rim, len(mesh.vertices))[rim[:, 0]]
-    ends = mesh.vertices[rim]
-    spans = np.zeros((holes.max() + 1, 3))  # each hole's vector area; a crack's two lips cancel
-    np.add.at(spans, holes, np.cross(ends[:, 0], ends[:, 1]) / 2)
-    if (share := np.linalg.norm(spans, axis=1).sum() / mesh.area) > _MOST_OPEN:
-        raise InputError(
-            f"{name} has large holes ({share:.0%} of its area), so it encloses no solid; close them"
-        )
 
 
 def _scaled(mesh: trimesh.Trimesh, width: float) -> trimesh.Trimesh:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp import shapes
+from sograb_ros.grasp import meshes
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh, spline_outline
 from sograb_ros.suites.registry import load_plan
@@ -138,7 +138,7 @@ def test_a_mesh_that_is_no_object_is_refused(tmp_path, text, cause):
 
 
 def test_a_mesh_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(shapes, "MAX_MESH_BYTES", 100)
+    monkeypatch.setattr(meshes, "MAX_MESH_BYTES", 100)
     with pytest.raises(InputError, match="limit"):
         object_mesh(ObjectSpec(name="B", mesh=brick(tmp_path / "a.stl")))
 
