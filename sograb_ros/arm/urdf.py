@@ -249,8 +249,8 @@ def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
     yaw = rotation_matrix(radians(mounting.tcp_yaw_deg), (0, 0, 1))
     tcp = pose @ translation_matrix(mounting.tcp) @ yaw
     base = translation_matrix((0, 0, -mounting.table_height))
-    chain = Chain(base, origins, [joint.axis for joint in joints], tcp)
     limits = _limits(urdf, joints, mounting.acceleration)
+    chain = Chain(base, origins, [joint.axis for joint in joints], tcp)
     shapes = _shapes(urdf, joints, chain)
     shells = tuple(
         Shell(part, link, _hull(shape), link == len(joints) and part != joints[-1].child)
