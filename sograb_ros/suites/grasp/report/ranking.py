@@ -38,11 +38,11 @@ def ranking_section(scores: Sequence[Score], analysis: Analysis) -> Section:
     statements = [*findings.pair_statements(analysis), *filter(None, [influence])]
     repeats = sorted({cell.n for cell in analysis.cells.values()})
     cards = [
-        (f"{len(scores):,}", "scores"),
-        (len(analysis.ranking), "grippers"),
-        (len({score.object for score in scores}), "objects"),
-        (len({score.hardness for score in scores} - {None}) or None, "hardnesses"),
-        (f"{repeats[0]}–{repeats[-1]}" if len(repeats) > 1 else repeats[0], "scores in each cell"),
+        _counted(len(scores), "score", "scores"),
+        _counted(len(analysis.ranking), "gripper", "grippers"),
+        _counted(len({score.object for score in scores}), "object", "objects"),
+        _counted(len({score.hardness for score in scores} - {None}), "hardness", "hardnesses"),
+        (f"{repeats[0]}–{repeats[-1]}" if len(repeats) > 1 else str(repeats[0]), "in each cell"),
     ]
     deformation = gripper_means(by_cell(scores, "deformation_mean_mm"))
     columns: dict[str, list[object]] = {
@@ -162,3 +162,7 @@ def _cautions(analysis: Analysis, deformation: dict[str, float]) -> list[str]:
             "hide, so read the two together."
         )
     return cautions
+
+
+def _counted(count: int, one: str, many: str) -> tuple[str | None, str]:
+    return f"{count:,}" if count else None, one if count == 1 else many
