@@ -15,19 +15,18 @@ from sograb_ros.sim.film import Film, Shot, Take
 from sograb_ros.suites.cloth.plan import ClothPlan
 
 _FRAMES = {"approach": 4, "stroke": 24, "result": 4}
-_EYE = np.array([1.0, 0.7, 0.7])  # m from the cloth's middle
-_SPAN = 2.6  # times the cloth's length, which holds it lifted or dragged
-_USUAL_LENGTH = 23  # cm, of the paper's cloths
+_EYE = np.array([1.0, 0.7, 0.7])  # m from the middle of the motion
+_SPAN = 3.0  # times the radius that holds the cloth throughout, which leaves room for the hand
 
 
 def film(run: Run, trials: Sequence[PlannedTrial]) -> Film:
     """Play the trials again."""
     plan, rig = run.setup(ClothPlan)
-    cloths = [plan.cloth_named(str(trial.labels["cloth"])) for trial in trials]
-    length = max(cloth.long_cm or _USUAL_LENGTH for cloth in cloths) / 100
-    target = np.array([*rig.cloth.centre, length / 2])
     takes = [_Replay(plan, rig, trial).take for trial in trials]
-    return Film(takes, _FRAMES, target + _EYE, target, _SPAN * length)
+    shown = np.vstack([shot.surfaces[-1].vertices for take in takes for shot in take.cut(_FRAMES)])
+    target = (shown.min(axis=0) + shown.max(axis=0)) / 2
+    reach = float(np.linalg.norm(shown - target, axis=1).max())
+    return Film(takes, _FRAMES, target + _EYE, target, _SPAN * reach)
 
 
 class _Replay:

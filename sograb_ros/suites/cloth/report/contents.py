@@ -58,17 +58,19 @@ def _tested(run: Run, suffix: str) -> list[TestedCloth]:
 
 
 def _findings(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
-    lines = []
+    lines, spreads = [], []
     for primitive in primitives:
         means = [(o.ratios[primitive].mean, o.label) for o in tested if primitive in o.ratios]
         (low, worst), (high, best) = min(means), max(means)
         if high - low >= _DISTINCT:
             spread = f"highest for {best} ({high:.2f}), and lowest for {worst} ({low:.2f})"
+            spreads.append((high - low, f"in the {primitive}: the final ratio is {spread}"))
         else:
             spread = f"about {(high + low) / 2:.2f}" + " for every cloth" * (len(means) > 1)
         lines.append(f"{primitive.capitalize()}: {spread}.")
     meaning = "A final ratio of 1 means that the cloth kept its area, or that its halves match."
-    return [Text(meaning, lead=True), Bullets(lines)]
+    lead = [Text(f"The cloths differ most {max(spreads)[1]}.", lead=True)] if spreads else []
+    return [*lead, Text(meaning), Bullets(lines)]
 
 
 def _table(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
