@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 
 from sograb_ros.geometry import Array, look_at
 from sograb_ros.grasp.neighbours import Tree
@@ -13,6 +14,7 @@ from sograb_ros.grasp.settings import Rgb
 DENT, UNMOVED, BULGE, UNSEEN = (33, 102, 172), (240, 236, 226), (178, 24, 43), (130, 130, 130)
 _SCALES = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)  # m; noise stays pale on the first
 _PANEL, _LEGEND = 240, 44  # pixels
+_PINHOLE = 3  # widths of a point's square; a narrow pit this deep is a gap between points
 _INK = (40, 40, 40)
 
 
@@ -76,8 +78,13 @@ def render(
         pixels = (corners[order, 1] + row) * size + corners[order, 0] + column
         np.minimum.at(rank.ravel(), pixels, np.arange(len(order)))
 
+    # The far side would show through an uneven scan's pinholes, in the grey of the unseen.
+    depths = np.append(points[order, 2], points[:, 2].max() + 50 * pixel)
+    covered = ndimage.grey_opening(rank, 2 * width + 1)
+    rank = np.where(depths[rank] - depths[covered] > _PINHOLE * width * pixel, covered, rank)
+
     # Darken what lies behind its neighbours, which shows the shape without normals.
-    depth = np.append(points[order, 2], points[:, 2].max() + 50 * pixel)[rank]
+    depth = depths[rank]
     shifts = [(shift, axis) for shift in (-width, width) for axis in (0, 1)]
     behind = sum(np.maximum(depth - np.roll(depth, *shift), 0) for shift in shifts)
     light = 0.55 + 0.45 * np.exp(-0.12 * behind / (width * pixel))

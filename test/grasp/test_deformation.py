@@ -118,3 +118,12 @@ def test_the_picture_shows_dents_blue_bulges_red_and_unseen_grey():
         png = picture.deformation_png(scan, np.full(len(scan), growth))
         pixels = np.array(Image.open(io.BytesIO(png)).convert("RGB"))
         assert pixels[100:140, 100:140].mean(axis=(0, 1)).argmax() == channel
+
+
+def test_the_far_side_does_not_show_between_randomly_spread_points():
+    places = np.random.default_rng(0).uniform(-1, 1, (6000, 2))
+    near, far = (np.column_stack([places[::turn], np.full(6000, turn)]) for turn in (-1, 1))
+    far[:, :2] *= -1
+    colours = np.repeat([[250, 0, 0], [0, 0, 250]], 6000, axis=0)
+    panel = picture.render(np.vstack([near, far]), colours, picture.spacing_of(near))
+    assert np.mean(panel[30:-30, 30:-30, 2] > 0) < 0.002
