@@ -161,4 +161,7 @@ class GraspPlan(Plan):
                     f"object {spec.name} needs a seed, a shape or a mesh to be simulated"
                 )
             if spec.mesh is not None and not spec.mesh.is_file():
-                raise InputError(f"object {spec.name}: its mesh {spec.mesh} is missing")
+                raise InputError(
+                    f"object {spec.name}: its mesh {spec.mesh} is missing; no mesh is shipped, so "
+                    "put yours beside a copy of the plan, or give the object a seed"
+                )
