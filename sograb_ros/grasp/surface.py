@@ -20,6 +20,7 @@ ALIKE = 0.5  # the cosine above which two normals can be one patch's, before and
 PARALLEL = 0.9  # the same for a patch that has hardly turned: 25°
 _NEIGHBOURS = 14  # two rings: a plane through them is steady, and still follows a corner
 _STRAY = 10  # times the usual distance to those neighbours
+_ISLET = 3  # times that distance for the furthest of them; a scan's corner has twice as much
 _OUTWARDS = 0.3  # `inward` along an offset, above which the offset leaves the scan
 _RIM = 0.4  # of a neighbourhood's radius: about one patch
 _SMOOTH = 0.7  # the cosine above which two near normals lie on one curved surface
@@ -53,7 +54,7 @@ class Surface:
     neighbours: Array  # (m, k) indices, the patch itself first
     counts: Array  # (m,) points in each patch
     patch_of: Array  # (n,) the patch of each of the scan's points
-    stray: Array  # (m,) which patches lie far from all others, as in an unfiltered scan
+    stray: Array  # (m,) which patches lie alone or in small groups, far from the others
     size: float  # m, twice the RMS distance from the centre: a sphere's diameter
     pitch: float  # m between neighbouring patches
     sight: Array | None  # towards the one camera that a plain file seems to come from
@@ -69,7 +70,8 @@ class Surface:
         distances, neighbours = tree.nearest(points, _NEIGHBOURS)
         neighbours, radii = neighbours.astype(np.intp), distances[:, -1]
         normals, centres, _ = fit_normals(points, neighbours)
-        stray = radii > _STRAY * np.median(radii)
+        # An islet borrows neighbours from across a gap, and would stand for all of that gap.
+        stray = (radii > _STRAY * np.median(radii)) | (radii > _ISLET * radii[neighbours[:, -1]])
         pitch = float(np.median(radii) * np.sqrt(np.pi / neighbours.shape[1]))
 
         sight, conviction = None, np.inf

@@ -60,3 +60,12 @@ def test_a_noisy_ring_reads_as_a_clean_one_and_a_noisy_control_is_doubted():
 def test_different_objects_get_a_warning(names):
     first, second = (squeezes.all_round(squeezes.shape(name), 3000) for name in names)
     assert "different object" in " ".join(compare(first, second).warnings)
+
+
+@pytest.mark.parametrize("patches", [1, 4, 11])
+def test_an_islet_does_not_stand_for_the_gap_around_it(patches):
+    grid = np.mgrid[0:40, 0:40, 0:1].reshape(3, -1).T / 1000
+    islet = grid[np.argsort(np.linalg.norm(grid, axis=1))[:patches]] + [0.055, 0.02, 0]
+    surface = Surface.of(Scan(np.vstack([grid, islet])), 5000)
+    places = np.array([[0.02, 0.02, 0.002], [0.049, 0.02, 0.002]])
+    assert surface.match(places, np.eye(3)[[2, 2]]).over.tolist() == [True, False]
