@@ -97,7 +97,7 @@ def _bears_anything(plane: Plane, cameras: Array, heights: Array, clear: Array) 
     """
     sides = np.unique(np.sign(plane.heights(cameras[:, :3, 3])))
     share = np.count_nonzero(clear & (heights * sides[0] > 0)) / np.count_nonzero(clear)
-    return len(sides) > 1 or plane.radius > _FURNITURE or share > 1 - _MOSTLY
+    return bool(len(sides) > 1 or plane.radius > _FURNITURE or share > 1 - _MOSTLY)
 
 
 def _standing_on(plane: Plane, points: Array, heights: Array, clear: Array) -> list[Array]:

@@ -27,6 +27,8 @@ from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 
+pytestmark = pytest.mark.usefixtures("no_reports")
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -118,8 +120,6 @@ def test_a_node_whose_work_never_ends_still_dies_on_sigterm():
     code = """
 import threading
 from sograb_ros.nodes.core import base, host
-
-pytestmark = pytest.mark.usefixtures("no_reports")
 class Stuck(base.SograbNode):
     default_name, closing_time = "stuck", 0.2
     def start(self):
