@@ -12,11 +12,12 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: setup
 	$(BIN)/sograb demo
 
+# Three workers fill two cores, since many tests wait on a device that runs in real time.
 test: setup .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(MAKE) --no-print-directory types
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal
 
 types:
 	$(BIN)/python scripts/message_stubs.py build/stubs
