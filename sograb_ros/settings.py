@@ -197,7 +197,9 @@ def _parse_yaml(content: str | bytes, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "; a title or note needs a # before it" if "mapping values" in str(error) else ""
-        if ":\xa0" in (content if isinstance(content, str) else content.decode("utf-8", "replace")):
+        text = content if isinstance(content, str) else content.decode("utf-8", "replace")
+        # The parser stumbles on the line after such a space, or on that line itself.
+        if ":\xa0" in "\n".join(text.splitlines()[max(line - 2, 0) : line]):
             hint = "; a colon has a no-break space after it, so type that space again"
         raise InputError(f"{source}: line {line}: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:

@@ -131,3 +131,9 @@ def test_a_no_break_space_from_a_web_page_is_named(tmp_path):
     )
     with pytest.raises(InputError, match="no-break space"):
         read_yaml(file)
+
+
+def test_a_no_break_space_elsewhere_is_not_blamed(tmp_path):
+    (file := tmp_path / "rig.yaml").write_text("# note:\xa0mine\na: 1\nb: 2\nc: d: e\n", "utf-8")
+    with pytest.raises(InputError, match=r"line 4: .*a title or note"):
+        read_yaml(file)

@@ -26,6 +26,7 @@ from sograb_ros.arm.robot import Robot, Shell
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector, transform_points
 from sograb_ros.limits import MAX_MESH_BYTES
+from sograb_ros.meshes import read_triangles
 
 _TURNING = ("revolute", "continuous")
 _FEWEST_JOINTS, _MOST_JOINTS = 6, 7
@@ -203,12 +204,10 @@ class Description:
             places = [folder / name.removeprefix("package://") for folder in folders]
         if not (file := next((place for place in places if place.is_file()), None)):
             raise self.error(f"its mesh {address} is missing; source the workspace that holds it")
-        if file.stat().st_size > MAX_MESH_BYTES:
-            raise self.error(f"{address} is larger than the limit of {MAX_MESH_BYTES:,} bytes")
         try:
-            return trimesh.load_mesh(file)
-        except Exception as error:  # each format's reader has failures of its own
-            raise self.error(f"its mesh {address} cannot be read ({error})") from None
+            return read_triangles(file)
+        except InputError as error:
+            raise self.error(f"its mesh {error}") from None
 
 
 def read_urdf(path: Path, mounting: Mounting) -> Robot:

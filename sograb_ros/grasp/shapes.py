@@ -6,8 +6,8 @@ from scipy.interpolate import CubicSpline
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.meshes import read_mesh
 from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.meshes import read_mesh
 
 
 def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:

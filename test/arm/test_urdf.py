@@ -105,18 +105,34 @@ def test_the_spheres_hold_all_of_a_shape(size, seed):
     assert (cdist(inside, body.offsets) - body.radii).min(axis=1).max() < 1e-9
 
 
-def test_a_mesh_finger_counts_over_its_whole_stroke(tmp_path):
+def with_mesh_finger(tmp_path, suffix):
+    """Return the URDF of an arm with a sliding finger, and the finger's mesh file."""
     (tmp_path / "hand" / "meshes").mkdir(parents=True)
-    trimesh.creation.box((10, 10, 40)).export(tmp_path / "hand" / "meshes" / "tip.stl")  # mm
-    finger = """<link name="tip"><collision><geometry>
-      <mesh filename="package://hand/meshes/tip.stl" scale="0.001 0.001 0.001"/>
+    mesh = tmp_path / "hand" / "meshes" / f"tip.{suffix}"
+    trimesh.creation.box((10, 10, 40)).export(mesh)  # mm
+    finger = f"""<link name="tip"><collision><geometry>
+      <mesh filename="package://hand/meshes/{mesh.name}" scale="0.001 0.001 0.001"/>
       </geometry></collision></link>
       <joint name="slide" type="prismatic"><parent link="tool0"/><child link="tip"/>
       <origin xyz="0 0 0.12"/><axis xyz="0 0 1"/><limit lower="0" upper="0.03" velocity="1"/>
       </joint></robot>"""
     (file := tmp_path / "arm.urdf").write_text(URDF.read_text().replace("</robot>", finger))
+    return file, mesh
+
+
+@pytest.mark.parametrize("suffix", ["stl", "obj", "dae", "glb", "gltf"])
+def test_a_mesh_finger_counts_over_its_whole_stroke(tmp_path, suffix):
+    file, _ = with_mesh_finger(tmp_path, suffix)
     with pytest.raises(InputError, match=r"the tip would be 10\.0 mm too low"):
         check_moves([to(0.5, 0, 0.02)], ur5e(file))
+
+
+@pytest.mark.parametrize("suffix", ["stl", "off", "dae", "glb"])
+def test_a_collision_mesh_that_was_cut_short_is_refused(tmp_path, suffix):
+    file, mesh = with_mesh_finger(tmp_path, suffix)
+    mesh.write_bytes(mesh.read_bytes()[:-30])
+    with pytest.raises(InputError, match=f"its mesh .*tip.{suffix}"):
+        check_moves([], ur5e(file))
 
 
 @pytest.mark.parametrize(

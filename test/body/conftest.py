@@ -3,7 +3,7 @@
 import pytest
 from body import truths
 
-from sograb_ros.grasp.meshes import read_mesh
+from sograb_ros.meshes import read_mesh
 
 
 @pytest.fixture(scope="session")

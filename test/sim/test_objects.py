@@ -7,8 +7,8 @@ import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sograb_ros import meshes
 from sograb_ros.errors import InputError
-from sograb_ros.grasp import meshes
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh, spline_outline
 from sograb_ros.suites.registry import load_plan

@@ -16,11 +16,11 @@ from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.compare import Comparison
-from sograb_ros.grasp.meshes import read_mesh
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
 from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.meshes import read_mesh
 from sograb_ros.units import METRES_PER
 
 

@@ -9,7 +9,7 @@ from scipy.ndimage import grey_dilation
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.meshes import read_mesh
+from sograb_ros.meshes import read_mesh
 from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.sim.grasp.finger import Finger, capsule
 from sograb_ros.sim.hand import FINGER_SPAN

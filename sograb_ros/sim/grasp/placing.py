@@ -8,9 +8,9 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.geometry import Vector
-from sograb_ros.grasp.meshes import check_closed
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.meshes import check_closed
 from sograb_ros.rig.simulation import SimSettings
 
 _SEGMENTS = 48  # of a spline's outline, which makes its triangles about 4 mm wide

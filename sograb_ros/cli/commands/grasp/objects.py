@@ -50,8 +50,8 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _objects(arguments: argparse.Namespace) -> "list[ObjectSpec]":
-    from sograb_ros.grasp.meshes import mesh_files
     from sograb_ros.grasp.objects import ObjectSpec
+    from sograb_ros.meshes import mesh_files
     from sograb_ros.settings import parse_settings
     from sograb_ros.suites.grasp.plan import GraspPlan
     from sograb_ros.suites.registry import load_plan

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.meshes import read_mesh
+from sograb_ros.meshes import read_mesh
 
 BRICK = trimesh.creation.box((4.5, 2.5, 1.5))
 FILES = {

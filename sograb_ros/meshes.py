@@ -1,4 +1,4 @@
-"""Read the meshes that users bring, and refuse those that describe no solid."""
+"""Read the meshes that users bring, and refuse those that are damaged or describe no solid."""
 
 import codecs
 import io
@@ -12,6 +12,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_MESH_BYTES
 
 _SUFFIXES = (".stl", ".obj", ".ply", ".off")
+_SCENES = (".dae", ".glb", ".gltf")  # in robots' descriptions; their readers notice a cut
 _MOST_OPEN = 0.1  # of the surface's area; the Stanford bunny's open base is 0.02, a lidless box 0.2
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes of a binary file; the header ends in their count
 
@@ -27,17 +28,26 @@ def mesh_files(path: Path) -> list[Path]:
 
 
 def read_mesh(path: Path) -> trimesh.Trimesh:
-    """Return a mesh file's triangles, in the file's own unit and pose."""
-    if (suffix := path.suffix.lower()) not in _SUFFIXES:
-        raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
+    """Return a solid thing's triangles, in the file's own unit and pose."""
+    mesh = read_triangles(path, _SUFFIXES)
+    if np.linalg.matrix_rank(np.cov(mesh.vertices.T), hermitian=True) < 3:
+        raise InputError(f"{path}: is flat, and an object needs a thickness")
+    return mesh
+
+
+def read_triangles(path: Path, suffixes: tuple[str, ...] = _SUFFIXES + _SCENES) -> trimesh.Trimesh:
+    """Return all of a mesh file's triangles, whatever shape they have."""
+    if (suffix := path.suffix.lower()) not in suffixes:
+        raise InputError(f"{path}: a mesh must be one of {', '.join(suffixes)}")
     if not path.is_file():
         raise InputError(f"{path}: no such mesh file")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
     content = _tidied(path.read_bytes(), suffix)
     try:
+        beside = trimesh.resolvers.FilePathResolver(str(path))  # a glTF's buffers
         loaded = trimesh.load_mesh(
-            io.BytesIO(content), suffix[1:], process=False, skip_materials=True
+            io.BytesIO(content), suffix[1:], beside, process=False, skip_materials=True
         )
         # Built anew without textures, whose seams would keep vertices from merging.
         mesh = trimesh.Trimesh(loaded.vertices, loaded.faces)
@@ -52,8 +62,6 @@ def read_mesh(path: Path) -> trimesh.Trimesh:
         raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
     if not np.isfinite(loaded.vertices).all():
         raise InputError(f"{path}: some of its coordinates are not numbers")
-    if np.linalg.matrix_rank(np.cov(mesh.vertices.T), hermitian=True) < 3:
-        raise InputError(f"{path}: is flat, and an object needs a thickness")
     return mesh
 
 
