@@ -1,11 +1,15 @@
 """Cut a camera's frame down to a workspace, the same way live and from a bag."""
 
+from itertools import product
+
 import numpy as np
 
 from sograb_ros.geometry import Array, Box, View
 
 _ROUNDING = 1e-4  # m; far more than two ways of summing in float32 can differ
-_BLOCK = 131_072  # pixels tested at once, so that their sums stay in the processor's cache
+_GRID = 32  # pixels between those that show how a frame was projected
+_FILLED = 0.25  # of those must be valid, so that the fit is not stretched far beyond them
+_FEWEST = 100  # of them; a frame with fewer is quick to search whole
 
 
 def crop_view(view: View, workspace: Box) -> View:
@@ -25,19 +29,43 @@ def crop_view(view: View, workspace: Box) -> View:
 
 
 def near_box(view: View, workspace: Box) -> View:
-    """Narrow a frame one axis at a time, so that most pixels cost one dot product."""
-    for axis in range(3):
+    """Narrow a frame to where the box shows, and then one axis at a time, the height first."""
+    view = cut_view(view, _outline(view, workspace))
+    for axis in (2, 0, 1):
         direction, offset = view.pose[axis, :3].astype(np.float32), view.pose[axis, 3]
         low = float(workspace.low[axis] - offset - _ROUNDING)
         high = float(workspace.high[axis] - offset + _ROUNDING)
-        height, width = view.points.shape[:2]
-        between, rows = np.empty((height, width), bool), _BLOCK // max(width, 1) + 1
         with np.errstate(invalid="ignore", over="ignore"):
-            for start in range(0, height, rows):
-                along = view.points[start : start + rows] @ direction
-                np.logical_and(along >= low, along <= high, out=between[start : start + rows])
-        view = cut_view(view, window_of(between))
+            along = view.points @ direction
+        view = cut_view(view, window_of((along >= low) & (along <= high)))
     return view
+
+
+def _outline(view: View, workspace: Box) -> tuple[slice, slice]:
+    """Return a rectangle that holds the box's corners, as the camera would see them.
+
+    A pinhole is fitted to a grid of pixels. The margin grows with the worst misfit, so a lens's
+    distortion widens the rectangle, and a frame that no one camera took stays whole.
+    """
+    corners = np.array(list(product(*zip(workspace.low, workspace.high, strict=True))))
+    corners = (corners - view.pose[:3, 3]) @ view.pose[:3, :3]
+    x, y, z = np.moveaxis(view.points[::_GRID, ::_GRID], 2, 0).astype(float, order="C")
+    with np.errstate(all="ignore"):
+        rays = np.array([x / z, y / z, z / z])
+    valid = np.isfinite(rays).all(axis=0)
+    rays = rays.reshape(3, -1).compress(valid.ravel(), axis=1)
+    pixels = _GRID * np.array(np.nonzero(valid), float)
+    if valid.sum() < max(_FILLED * valid.size, _FEWEST) or corners[:, 2].min() <= 0:
+        return slice(None), slice(None)
+    moments = np.einsum("in,jn->ij", rays, rays)
+    if min(valid.shape) < 2 or np.linalg.matrix_rank(moments, hermitian=True) < 3:
+        return slice(None), slice(None)
+    pinhole = np.linalg.solve(moments, np.einsum("in,jn->ij", rays, pixels))
+    misfit = np.abs(np.einsum("ij,in->jn", pinhole, rays) - pixels).max()
+    seen, margin = corners / corners[:, 2:] @ pinhole, _GRID + misfit / _FILLED
+    ends = np.clip([seen.min(axis=0) - margin, seen.max(axis=0) + margin], 0, view.points.shape[:2])
+    rows, columns = (slice(int(first), int(last) + 1) for first, last in ends.T)
+    return rows, columns
 
 
 def base_planes(view: View) -> Array:

@@ -1,5 +1,7 @@
 """Filters on single points: repeats, stray returns and the voxel grid."""
 
+from functools import cache
+
 import numpy as np
 
 from sograb_ros.geometry import Array
@@ -12,6 +14,9 @@ _HUGE = 1_000_000  # points in a file, above which to search round every one tak
 _CUBE = 6.0  # typical spreads; such a cube holds about five times the neighbours
 _DENSE = 8  # cells for each point, up to which counting in a whole grid beats sorting
 _CHUNK = 200_000  # points searched at once, to bound memory
+_RING = 2.4  # pixels for each neighbour, so that the half inside an edge holds more than enough
+_LOOSE = 1.15  # times the mean bound; a lower one passes anyway, so a tighter one is not sought
+_RINGS = 1024  # pixels whose rings are measured at once, which stay in the processor's cache
 
 
 def first_of_each(points: Array) -> Array:
@@ -34,17 +39,13 @@ def spread_bound(planes: Array, neighbours: int) -> Array:
     A point's spread is its mean distance to its nearest `neighbours`, itself included. Any other
     points, such as those of the pixels around it, are on average at least as far away.
     """
-    _, height, width = planes.shape
-    reach = range(-6, 7)
-    forward = [(row, column) for row in reach for column in reach if (row, column) > (0, 0)]
-    forward.sort(key=lambda offset: offset[0] ** 2 + offset[1] ** 2)
-    offsets = forward[: neighbours // 2]  # each serves both of its ends
-    margin = max(max(row, abs(column)) for row, column in offsets)
-    padded = np.pad(planes, [(0, 0), (margin, margin), (margin, margin)], constant_values=np.nan)
-    flat = padded.reshape(3, -1)
+    around = _around(neighbours)
+    margin, (_, height, width) = int(np.abs(around).max()), planes.shape
+    padded = np.full((3, height + 2 * margin, width + 2 * margin), np.nan, np.float32)
+    padded[:, margin:-margin, margin:-margin] = planes
+    flat, shifts = padded.reshape(3, -1), around @ [padded.shape[2], 1]
     total, found = np.zeros(flat.shape[1], np.float32), np.zeros(flat.shape[1], np.uint8)
-    for row, column in offsets:
-        shift = row * padded.shape[2] + column
+    for shift in shifts[shifts > 0][: neighbours // 2]:  # each serves both of its ends
         step = flat[:, shift:] - flat[:, :-shift]
         distance = np.sqrt(np.einsum("ij,ij->j", step, step))
         present, distance = distance >= 0, np.fmax(distance, 0)
@@ -52,8 +53,28 @@ def spread_bound(planes: Array, neighbours: int) -> Array:
             total[end] += distance
             found[end] += present
     bound = total / np.where(found >= neighbours - 1, found, np.float32(np.nan))
-    bound = bound.reshape(padded.shape[1:])[margin : margin + height, margin : margin + width]
-    return np.asarray(bound * ((neighbours - 1) / neighbours))
+    bound *= (neighbours - 1) / neighbours
+
+    # At an edge some of those pixels are missing, and on a slope they are not the nearest points.
+    known = bound[bound >= 0]
+    tight = bound <= _LOOSE * known.sum() / max(len(known), 1)
+    loose = np.flatnonzero(~tight & ~np.isnan(flat[0]))
+    for start in range(0, len(loose), _RINGS):
+        pixels = loose[start : start + _RINGS]
+        ring = pixels[:, None] + shifts
+        squares = sum(np.square(axis.take(ring) - axis[pixels, None]) for axis in flat)
+        nearest = np.sort(squares)[:, : neighbours - 1]  # NaN sorts last
+        bound[pixels] = np.einsum("ij->i", np.sqrt(nearest)) / neighbours
+    return bound.reshape(padded.shape[1:])[margin:-margin, margin:-margin]
+
+
+@cache
+def _around(neighbours: int) -> Array:
+    """Return the rows and columns of the pixels in a disc round one, nearest first."""
+    radius = np.sqrt(_RING * neighbours / np.pi)
+    offsets = np.argwhere(np.ones((2 * int(radius) + 1,) * 2)) - int(radius)
+    lengths = np.hypot(*offsets.T)
+    return np.asarray(offsets[np.argsort(lengths, kind="stable")[1 : np.sum(lengths <= radius)]])
 
 
 def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
@@ -72,7 +93,7 @@ def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
             spread[chunk] = tree.nearest(points[chunk], settings.outlier_neighbours)[0].mean(axis=1)
 
     def limit(weights: Array) -> float:
-        used = np.flatnonzero(weights)
+        used = np.flatnonzero(weights > 0)
         mean = np.average(spread[used], weights=weights[used])
         variance = np.average((spread[used] - mean) ** 2, weights=weights[used])
         return float(mean + settings.outlier_deviations * np.sqrt(variance))

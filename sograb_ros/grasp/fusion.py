@@ -1,7 +1,6 @@
 """Fuse calibrated views into one scan of the object."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -31,9 +30,7 @@ class Cropped:
         cls, views: Sequence[View], workspace: Box | None, settings: FilterSettings
     ) -> Self:
         """Merge views in the base frame."""
-        with ThreadPoolExecutor() as threads:  # NumPy lets go of the GIL on whole frames
-            found = threads.map(lambda view: _in_workspace(view, workspace, settings), views)
-            parts, bounds = zip(*found, strict=True)
+        parts, bounds = zip(*(_in_workspace(v, workspace, settings) for v in views), strict=True)
         colours = [part.colours for part in parts if part.colours is not None]
         scan = Scan(
             points=np.concatenate([part.points for part in parts]),

@@ -70,7 +70,7 @@ def test_outlier_removal_agrees_with_open3d(views):
 def test_the_pixel_bound_is_never_below_the_true_spread(seed, neighbours):
     random = np.random.default_rng(seed)
     planes = np.float32([*np.mgrid[:14, :15], random.normal(size=(14, 15))])
-    planes[:, random.random((14, 15)) < 0.02] = np.nan
+    planes[:, random.random((14, 15)) < 0.1] = np.nan
     present = np.isfinite(planes[0])
     points = planes[:, present].T
     spread = cKDTree(points).query(points, neighbours)[0].mean(axis=1)
