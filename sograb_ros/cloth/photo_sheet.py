@@ -12,6 +12,7 @@ from sograb_ros.cloth.segmentation import Guidance
 from sograb_ros.cloth.set_sheet import Entry
 from sograb_ros.errors import InputError
 from sograb_ros.tables import Table, name_key
+from sograb_ros.tables.spelling import spelling_key
 
 _COLUMNS = {
     "scale photo": ("scale photo", "plate photo"),
@@ -70,7 +71,7 @@ def load_photo_sheet(path: Path) -> list[PhotographedCloth]:
         try:
             entry = set_sheet.read_entry(values, path)
             cloth = cloths.setdefault(
-                entry.name.casefold(), PhotographedCloth({"name": entry.name})
+                spelling_key(entry.name), PhotographedCloth({"name": entry.name})
             )
             _merge(cloth.values, entry)
             if entry.photo:

@@ -14,6 +14,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.settings import parse_settings, read_yaml
 from sograb_ros.tables import Column, Table, name_key, read_table
+from sograb_ros.tables.spelling import spelling_key
 
 _TEXTS = {
     "name": ("name", "cloth", "object", "sample"),
@@ -80,11 +81,11 @@ def load_cloths(path: Path) -> list[Cloth]:
     for place, values in _yaml_entries(path) if is_yaml else table_entries(read_sheet(path)):
         try:
             cloth = complete(read_entry(values, path))
-            if cloth.name.casefold() in cloths:
+            if spelling_key(cloth.name) in cloths:
                 raise InputError(f"the name {cloth.name!r:.60} is used twice")
         except InputError as error:
             raise InputError(f"{path}: {place}: {error}") from None
-        cloths[cloth.name.casefold()] = cloth
+        cloths[spelling_key(cloth.name)] = cloth
     return list(cloths.values())
 
 

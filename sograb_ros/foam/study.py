@@ -15,6 +15,7 @@ from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import Specimen
 from sograb_ros.foam.summary import summarise
 from sograb_ros.tables import text_encoding
+from sograb_ros.tables.spelling import spelling_key
 
 Fit = Mapping[str, Any]
 
@@ -83,7 +84,7 @@ def summarise_study(fitted: Sequence[Fitted], refused: Sequence[str]) -> dict[st
     logs = []
     for each, name in zip(fitted, log_names([each.entry for each in fitted]), strict=True):
         typed = each.entry.sample or name.replace(each.entry.path.name, each.entry.path.stem)
-        sample = spellings.setdefault(" ".join(typed.casefold().split()), typed)
+        sample = spellings.setdefault(spelling_key(typed), typed)
         speed = quoted(each.fit)["speed_mm_s"]
         logs.append({"log": name, "sample": sample, "speed_mm_s": speed, **each.fit})
         groups.setdefault(sample, []).append(logs[-1])

@@ -3,7 +3,6 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.paths import safe_name
 from sograb_ros.tables import Column, Table, name_key, read_table
+from sograb_ros.tables.spelling import one_spelling
 
 
 def _file_names(*stems: str) -> tuple[str, ...]:
@@ -107,15 +107,6 @@ def read_grasp_sheet(
             named["mesh"] = str(files["mesh"].resolve())
         rows.append(SheetRow(labels | timed | named, pair))
     return rows
-
-
-def one_spelling(names: Sequence[str]) -> list[str]:
-    """Return names, with those that differ only in case or spaces spelled the commonest way."""
-    names = [" ".join(name.split()) for name in names]
-    spellings: dict[str, str] = {}
-    for name, _ in Counter(names).most_common():
-        spellings.setdefault(name.casefold(), name)
-    return [spellings[name.casefold()] for name in names]
 
 
 def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any]]:

@@ -11,9 +11,9 @@ from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.result import FIGURES, WARNING
 from sograb_ros.grasp.hardness import Hardness, hardness_name, hardnesses_in, is_shore_00
 from sograb_ros.grasp.score import Outcome, parse_outcome
-from sograb_ros.grasp.trial_sheet import one_spelling
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.tables import Column, Table, read_table
+from sograb_ros.tables.spelling import one_spelling
 
 _NAMES = {
     "object": ("object", "object name", "object id"),
