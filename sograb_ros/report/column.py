@@ -5,9 +5,13 @@ import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import FixedLocator
+
+from sograb_ros.report.figures import draw
 
 COLUMN_WIDTH = 3.5  # inches, as IEEE's and most other journals' are
 _TEXT = 7.0  # points; the page's 9 would crowd it, and journals ask for no less than 6
@@ -15,6 +19,7 @@ _PANEL_HEIGHTS = (1.2, 2.4)  # inches: the least of any panel, and the most of o
 _TALLEST = 8.5  # inches, a page less its caption
 _ONE_ACROSS = 3  # panels at most; more go two abreast
 _LINE = 0.16  # inches, of a legend or a note
+_CELL_MARGIN = 2.0  # points, for the line between a heat map's cells and a little air
 _CHARACTERS = 58  # across a legend
 
 
@@ -42,6 +47,21 @@ def narrow(figure: Figure, note: str = "") -> None:
     figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
     for axes in panels:
         _fit_labels(axes, COLUMN_WIDTH / axes.get_gridspec().ncols)  # type: ignore[union-attr]
+    if heat_maps := [axes for axes in panels if axes.texts and axes.findobj(QuadMesh)]:
+        draw(figure, "png")  # lays it out, which gives the cells their size
+        for axes in heat_maps:
+            _fit_values(axes)
+
+
+def _fit_values(axes: Axes) -> None:
+    """Turn a heat map's numbers if its cells are too narrow, and omit them if that is no help."""
+    to_inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
+    cell = 72 * abs(to_inches.transform((1, 1)) - to_inches.transform((0, 0))) - _CELL_MARGIN
+    longest = max((text.get_text() for text in axes.texts), key=len)
+    length, height = TextPath((0, 0), longest, _TEXT).get_extents().size
+    if length > cell[0] or height > cell[1]:
+        for text in axes.texts:
+            text.set(rotation=90, visible=bool(height <= cell[0] and length <= cell[1]))
 
 
 def _handles(legend: Any) -> list[Any]:

@@ -59,13 +59,14 @@ def table(block: Table, caption: str, label: str) -> str:
         " & ".join(map(escape, row[: len(widths)])) + r" \\" for row in [block.columns, *cells]
     )
     title = rf"\caption[]{{{escape(caption)}}}\label{{tab:{label}}}"
-    body = [r"\hline", heading, r"\hline", *rows, r"\hline"]
+    head, body = [r"\hline", heading, r"\hline"], [*rows, r"\hline"]
     if len(rows) > LONGEST_FLOAT:
         top = [
             r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\begin{{longtable}}{{{columns}}}",
         ]
-        lines = [*top, title + r" \\", *body, r"\end{longtable}", r"\endgroup"]
+        heads = [title + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
+        lines = [*top, *heads, *body, r"\end{longtable}", r"\endgroup"]
     else:
         across = sum(max(w, len(c)) + 2 for w, c in zip(widths, block.columns, strict=True))
         kind = "table*" if across > _COLUMN_CHARACTERS else "table"
@@ -74,6 +75,7 @@ def table(block: Table, caption: str, label: str) -> str:
         lines = [
             *top,
             rf"\begin{{tabular}}{{{columns}}}",
+            *head,
             *body,
             r"\end{tabular}",
             rf"\end{{{kind}}}",

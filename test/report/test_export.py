@@ -11,9 +11,13 @@ from hypothesis import strategies as st
 from report.grasp_runs import seeded, write_run
 
 from sograb_ros.report import latex
+from sograb_ros.report.column import narrow
 from sograb_ros.report.export import export
 from sograb_ros.report.methods import SOFTWARE, Methods
 from sograb_ros.report.page import Number, Section, Table
+from sograb_ros.suites.grasp.report.analysis import analyse
+from sograb_ros.suites.grasp.report.charts import heat_map
+from sograb_ros.suites.grasp.report.scores import Score, by_cell
 from sograb_ros.tables import read_table
 
 RELEASED = Path(__file__).parents[1] / "released" / "format_1"
@@ -94,3 +98,21 @@ def test_an_export_replaces_only_an_earlier_export(sograb, tmp_path):
     assert sograb("report", run, "--export", paper)[0] == 0
     assert not list(paper.glob("tables/old*"))
     assert (paper / "tables" / "mine.tex").exists()
+
+
+@pytest.mark.parametrize(
+    ("objects", "grippers", "shown"), [(3, 2, True), (15, 4, True), (20, 14, False)]
+)
+def test_a_heat_maps_numbers_never_collide_in_one_column(tmp_path, objects, grippers, shown):
+    scores = [
+        Score(0.5 + 0.01 * thing + 0.001 * gripper, f"O{thing}", f"G{gripper}", hardness)
+        for thing in range(objects)
+        for gripper in range(grippers)
+        for hardness in (40, 60, 85)
+    ]
+    figure = heat_map(analyse(scores), by_cell(scores), "Mean score", "viridis", 3)
+    narrow(figure)
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_visible()]
+    assert len(boxes) == objects * grippers * shown
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)

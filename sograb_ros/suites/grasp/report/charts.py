@@ -150,6 +150,7 @@ def _object_panel(axes: Axes, name: str, analysis: Analysis, cells: Cells) -> No
     labels = [condition.level.replace(", ", "\n") for condition in conditions]
     axes.set_xticks(range(len(labels)), labels)
     axes.set(title=_short(name), xlim=(-0.5, len(labels) - 0.5))
+    axes.margins(y=0.12)  # room for a whole marker, even in a paper's low panels
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(axis="y")
 
