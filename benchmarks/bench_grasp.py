@@ -149,13 +149,14 @@ def _peak_mb(captures: Captures) -> float:
 
 def run() -> dict[str, Any]:
     """Return the figures for `build/bench.json`. The frames are simulated."""
-    from pykdtree.kdtree import KDTree  # after the product, which sets how its threads wait
-
     captures, dense = simulate(), simulate(density=10)
     dcd, before, after, pose = ours(captures)
+    from pykdtree.kdtree import KDTree  # after the product's first search sets how its threads wait
+
     clouds = before.points, after.moved_points(pose)
     lowered = transform_points(ESTIMATE, after.points)
-    slow, fast = side_by_side(lambda: baseline(captures), lambda: ours(captures))
+    # Many rounds, since a shared machine slows down for seconds at a time.
+    slow, fast = side_by_side(lambda: baseline(captures), lambda: ours(captures), rounds=21)
     dcd_s, pykdtree_s = side_by_side(
         lambda: density_aware_chamfer(*clouds, SETTINGS.dcd),
         lambda: _plain_dcd(*clouds, lambda targets: KDTree(targets).query),

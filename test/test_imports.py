@@ -103,6 +103,11 @@ def test_each_benchmark_has_the_same_places(benchmark):
     assert [place for place in places if not (PACKAGE / place.format(benchmark)).is_file()] == []
 
 
+def test_one_module_loads_the_k_d_tree():
+    """Loaded from anywhere else first, its idle threads would spin."""
+    assert {a for a, b, _ in IMPORTS if b.startswith("pykdtree")} == {"neighbours"}
+
+
 def test_released_paths_are_for_users_only():
     assert RELEASED_PATHS
     assert [(a, b) for a, b in OWN if {b, b.rpartition(".")[0]} & RELEASED_PATHS] == []

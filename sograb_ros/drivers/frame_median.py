@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from pykdtree.kdtree import KDTree
 
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array, View
+from sograb_ros.neighbours import Tree
 
 _FURTHEST = 20.0  # m, for the median point; beyond it the numbers are millimetres
 _AHEAD = 0.99  # share of the points that lie before a camera; the rest may be corrupt
@@ -60,12 +60,10 @@ def _by_pixel(views: Sequence[View]) -> list[View]:
     valid = [np.isfinite(view.points[..., 2]) for view in views]
     slopes = [_slopes(view.points[own]) for view, own in zip(views, valid, strict=True)]
     rays = max(slopes, key=len)
-    pitch = np.median(
-        KDTree(rays).query(rays[:: len(rays) // _PITCH_SAMPLE + 1].copy(), 2)[0][:, 1]
-    )
+    pitch = np.median(Tree(rays).nearest(rays[:: len(rays) // _PITCH_SAMPLE + 1], 2)[0][..., -1])
     lined_up = []
     for view, own, found in zip(views, valid, slopes, strict=True):
-        gaps, nearest = KDTree(found).query(rays)
+        gaps, nearest = Tree(found).nearest(rays)
         points = view.points[own][nearest]
         points[gaps > pitch / 2] = np.nan
         colours = None if view.colours is None else view.colours[own][nearest][None]
@@ -74,4 +72,4 @@ def _by_pixel(views: Sequence[View]) -> list[View]:
 
 
 def _slopes(points: Array) -> Array:
-    return np.ascontiguousarray(points[:, :2] / points[:, 2:].clip(min=np.finfo(np.float32).eps))
+    return np.asarray(points[:, :2] / points[:, 2:].clip(min=np.finfo(np.float32).eps))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.neighbours import Tree
+from sograb_ros.neighbours import Tree
 
 _SAMPLE = 1000  # points that give a cloud's extent
 _TAIL = 0.02  # of them, at each end, which may be strays

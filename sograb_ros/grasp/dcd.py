@@ -6,8 +6,8 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.settings import DcdSettings
+from sograb_ros.neighbours import Tree
 
 _RELEASED_EPSILON = 1e-6
 

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.settings import FilterSettings
+from sograb_ros.neighbours import Tree
 
 _SAMPLE = 1500  # points that give the cloud's typical spacing to about 1 %
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which mixes bits well

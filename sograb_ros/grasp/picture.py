@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from sograb_ros.geometry import Array, look_at
-from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import Rgb
+from sograb_ros.neighbours import Tree
 
 DENT, UNMOVED, BULGE, UNSEEN = (33, 102, 172), (240, 236, 226), (178, 24, 43), (130, 130, 130)
 _SCALES = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)  # m; noise stays pale on the first

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.solid import Voxels
-from sograb_ros.grasp.neighbours import Tree
+from sograb_ros.neighbours import Tree
 
 VOXELS_ACROSS = 4  # a cell; the stiffness is integrated exactly over each voxel
 _CORNERS = np.indices((3, 3, 3)).reshape(3, -1).T  # of the 27 splines that reach into a cell

@@ -19,9 +19,9 @@ from sograb_ros.grasp.body.reference import Reference, fit_reference
 from sograb_ros.grasp.body.result import FIGURES, WARNING, BodyFit, BodySurface
 from sograb_ros.grasp.body.squeeze import Squeeze, fit_squeeze
 from sograb_ros.grasp.compare import Comparison
-from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.meshes import check_closed
+from sograb_ros.neighbours import Tree
 
 _LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest shapes
 _NEED_MODULUS = ("energy_mj", "stress_p99_kpa", "force_n")

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.neighbours import Tree
 from sograb_ros.grasp.scan import Scan
+from sograb_ros.neighbours import Tree
 
 _MOST_POINTS = 14_000  # a few for each point of the skin that is in view
 _FLATS = 2500  # points at which a plane is fitted...

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.body.matching import Cloud
 from sograb_ros.grasp.body.model import BodyModel
-from sograb_ros.grasp.neighbours import Tree
+from sograb_ros.neighbours import Tree
 
 # Each round: poses kept, points of the scan, and steps. 360 starts lie about 22° apart.
 _ROUNDS = ((360, 48, 5), (48, 160, 6), (12, 600, 6))

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.neighbours import Tree
+from sograb_ros.neighbours import Tree
 
 # Rays along x, y and z disagree about what is inside wherever one of them passes through a hole.
 _MOST_DISPUTED = 0.2  # of the volume; the Stanford bunny's open base disputes a third of this
