@@ -43,7 +43,7 @@ def nearest_neighbours(
 def _one_way(queries: Array, targets: Array, settings: DcdSettings) -> float:
     distances, nearest = nearest_neighbours(queries, targets, settings)
     gaps_mm = 1000 * distances.astype(float)
-    uses = np.bincount(nearest)[nearest]
+    uses = np.bincount(nearest).take(nearest)
     if settings.metric == "paper":
         likeness = np.exp(-settings.alpha * gaps_mm) / uses
     else:

@@ -1,5 +1,7 @@
 """Filters on single points: repeats, stray returns and the voxel grid."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -77,13 +79,12 @@ def _around(neighbours: int) -> Array:
     return np.asarray(offsets[np.argsort(lengths, kind="stable")[1 : np.sum(lengths <= radius)]])
 
 
-def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
+def inliers(points: Array, find_bounds: Callable[[], Array], settings: FilterSettings) -> Array:
     """Return which points pass statistical outlier removal.
 
     A point fails if its spread is more than some standard deviations above the cloud's mean.
-    Those whose upper `bounds` already pass need no search, and a sample stands in for them.
+    Those whose upper bounds already pass need no search, and a sample stands in for them.
     """
-    tree = Tree(points)
     spread = np.full(len(points), np.nan)
 
     def measure(wanted: Array) -> None:
@@ -100,7 +101,11 @@ def inliers(points: Array, bounds: Array, settings: FilterSettings) -> Array:
 
     sample = np.zeros(len(points), bool)
     sample[np.random.default_rng(0).choice(len(points), min(_SAMPLE, len(points)), False)] = True
-    measure(sample)
+    with ThreadPoolExecutor(1) as thread:  # the tree lets go of the GIL, and is built on one core
+        bounding = thread.submit(find_bounds)
+        tree = Tree(points)
+        measure(sample)
+    bounds = bounding.result()
     if len(points) > _HUGE and np.isnan(bounds).all():
         bounds = _spread_by_density(
             points, float(np.nanmedian(spread)), settings.outlier_neighbours

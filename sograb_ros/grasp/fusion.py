@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from sograb_ros.geometry import Array, Box, View, all_axes
 from sograb_ros.grasp import filters
-from sograb_ros.grasp.colours import as_named
 from sograb_ros.grasp.isolation import isolate
 from sograb_ros.grasp.ordering import in_order
 from sograb_ros.grasp.scan import Scan
@@ -23,14 +23,14 @@ class Cropped:
     """A scene's valid points in the workspace, before the object is sought among them."""
 
     scan: Scan
-    bounds: Array  # (n,) m, at least each point's spread; NaN where the pixels do not say
+    pixels: Sequence[Array] = ()  # for each view, a mask of the pixels that gave its points
 
     @classmethod
     def of_views(
         cls, views: Sequence[View], workspace: Box | None, settings: FilterSettings
     ) -> Self:
         """Merge views in the base frame."""
-        parts, bounds = zip(*(_in_workspace(v, workspace, settings) for v in views), strict=True)
+        parts, pixels = zip(*(_in_workspace(v, workspace, settings) for v in views), strict=True)
         colours = [part.colours for part in parts if part.colours is not None]
         scan = Scan(
             points=np.concatenate([part.points for part in parts]),
@@ -38,7 +38,7 @@ class Cropped:
             views=np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) for part in parts]),
             cameras=np.array([view.pose for view in views], float),
         )
-        return cls(scan, np.concatenate(bounds))
+        return cls(scan, pixels)
 
     @classmethod
     def of_cloud(cls, scan: Scan, workspace: Box | None, settings: FilterSettings) -> Self:
@@ -52,16 +52,32 @@ class Cropped:
         if max(points.max(initial=0), -points.min(initial=0)) < _SINGLE_PRECISION:
             points = points.astype(np.float32, copy=False)
         scan = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
-        return cls(scan, np.full(len(points), np.nan, np.float32))
+        return cls(scan)
 
     def filtered(self, settings: FilterSettings, like: Scan | None, empty: Array | None) -> Scan:
         """Return the object. Outliers go last, so that what else was in view has no say in them."""
         kept, warnings = isolate(self.scan, settings, like, empty)
         if 1 < settings.outlier_neighbours < kept.sum():
             points = self.scan.points.compress(kept, axis=0)
-            kept[kept] = filters.inliers(points, self.bounds[kept], settings)
+            bounds = partial(self._spread_bounds, points, kept, settings.outlier_neighbours)
+            kept[kept] = filters.inliers(points, bounds, settings)
         scan = replace(self.scan.only(kept), warnings=tuple(warnings))
         return _on_grid(scan, settings.voxel) if settings.voxel and len(scan) else scan
+
+    def _spread_bounds(self, points: Array, kept: Array, neighbours: int) -> Array:
+        """Return at least each kept point's spread (m), or NaN where its pixels do not say."""
+        bounds = np.full(len(points), np.nan, np.float32)
+        own = slice(0, 0)  # each view's points follow those of the view before
+        for view, inside in enumerate(self.pixels):
+            mask = inside.copy()
+            mask[inside] = kept[self.scan.views == view]
+            own = slice(own.stop, own.stop + np.count_nonzero(mask))
+            if len(mask := mask[window_of(mask)]) > 1:
+                planes = np.full((3, *mask.shape), np.nan, np.float32)
+                for plane, values in zip(planes, points[own].T, strict=True):
+                    plane[mask] = values
+                bounds[own] = filters.spread_bound(planes, neighbours)[mask]
+        return bounds
 
 
 def fuse(
@@ -96,7 +112,7 @@ def filter_scan(
 def _in_workspace(
     view: View, workspace: Box | None, settings: FilterSettings
 ) -> tuple[Scan, Array]:
-    """Return one view's valid points in the base frame, and the bounds on their spread."""
+    """Return one view's valid points in the base frame, and which pixels they are."""
     if workspace is not None:
         view = near_box(view, workspace)
     planes = base_planes(view)
@@ -106,16 +122,7 @@ def _in_workspace(
         if len(inside) == 1:
             inside &= filters.first_of_each(view.points[0])
     colours = None if view.colours is None else _pick(np.moveaxis(view.colours, 2, 0), inside)
-    bounds = np.full(inside.shape, np.nan, np.float32)
-    if len(inside) > 1 and settings.outlier_neighbours > 1:
-        wanted = inside.copy()
-        if colours is not None:
-            wanted[inside] = as_named(colours, settings)
-        if wanted.any():
-            rows, columns = window_of(wanted)
-            masked = np.where(wanted[rows, columns], planes[:, rows, columns], np.float32(np.nan))
-            bounds[rows, columns] = filters.spread_bound(masked, settings.outlier_neighbours)
-    return Scan(_pick(planes, inside), colours), bounds[inside]
+    return Scan(_pick(planes, inside), colours), inside
 
 
 def _pick(planes: Array, mask: Array) -> Array:

@@ -1,7 +1,6 @@
 """A scene before any filter: one plain cloud, or the views of calibrated cameras."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from sograb_ros.geometry import Array, Box, View
 from sograb_ros.grasp.clusters import bounds_of
 from sograb_ros.grasp.filters import voxel_cells
-from sograb_ros.grasp.fusion import Cropped
+from sograb_ros.grasp.fusion import filter_scan, fuse
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings
 
@@ -34,10 +33,11 @@ class Scenes:
 
     def objects(self, settings: FilterSettings) -> list[Scan]:
         """Return the object in each capture. The first says what to look for in the others."""
-        with ThreadPoolExecutor(1) as thread:  # crops the next capture while one is filtered
-            scenes = thread.map(lambda each: _crop(each, self.workspace, settings), self.captures)
-            first = _checked(next(scenes).filtered(settings, None, self.empty))
-            later = [_checked(each.filtered(settings, first, self.empty)) for each in scenes]
+        first = object_in(self.captures[0], self.workspace, settings, None, self.empty)
+        later = [
+            object_in(each, self.workspace, settings, first, self.empty)
+            for each in self.captures[1:]
+        ]
         return [replace(first, warnings=self.warnings + first.warnings), *later]
 
 
@@ -49,7 +49,9 @@ def object_in(
     empty: Array | None = None,
 ) -> Scan:
     """Filter a scene, as `fuse` and `filter_scan` do."""
-    return _checked(_crop(scene, workspace, settings).filtered(settings, like, empty))
+    if isinstance(scene, Scan):
+        return _checked(filter_scan(scene, workspace, settings, like, empty))
+    return _checked(fuse(scene, workspace, settings, like, empty))
 
 
 def unfiltered(scene: Scene, workspace: Box | None) -> Scan:
@@ -66,12 +68,6 @@ def empty_scene(scene: Scene, workspace: Box | None) -> Array:
     if not len(points):
         return points
     return points[np.unique(voxel_cells(points, _EMPTY_VOXEL)[0], return_index=True)[1]]
-
-
-def _crop(scene: Scene, workspace: Box | None, settings: FilterSettings) -> Cropped:
-    if isinstance(scene, Scan):
-        return Cropped.of_cloud(scene, workspace, settings)
-    return Cropped.of_views(scene, workspace, settings)
 
 
 def _checked(scan: Scan) -> Scan:
