@@ -71,7 +71,7 @@ class Cropped:
         for view, inside in enumerate(self.pixels):
             mask = inside.copy()
             mask[inside] = kept[self.scan.views == view]
-            own = slice(own.stop, own.stop + np.count_nonzero(mask))
+            own = slice(own.stop, own.stop + int(np.count_nonzero(mask)))
             if len(mask := mask[window_of(mask)]) > 1:
                 planes = np.full((3, *mask.shape), np.nan, np.float32)
                 for plane, values in zip(planes, points[own].T, strict=True):
