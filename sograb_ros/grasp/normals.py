@@ -1,4 +1,4 @@
-"""Surface normals, and which way they point when no camera says."""
+"""Surface normals, and which way they point."""
 
 import numpy as np
 from scipy.sparse import csgraph, csr_matrix
@@ -7,6 +7,7 @@ from sograb_ros.geometry import Array
 
 _LINKS = 8  # neighbours through which an orientation spreads
 _HINT = 0.25  # how much the frame says of which side is out; a rounded shape outvotes it
+_GRAZING = np.sin(np.radians(45))  # a normal fitted across a square edge is 45° off either face
 _IN_VIEW = np.cos(np.radians(35))  # a depth camera sees this far from its z axis
 
 
@@ -52,12 +53,19 @@ def outwardness(points: Array, normals: Array) -> float:
     )
 
 
-def orient_by_sight(normals: Array, neighbours: Array, sight: Array) -> Array:
-    """Return which normals face along `sight`. Those that graze it follow their neighbours."""
-    agreement = np.einsum("nkj,nj->nk", normals.take(neighbours, axis=0), normals)
-    facing = normals @ sight
+def orient_by_sight(normals: Array, neighbours: Array, sights: Array, views: Array) -> Array:
+    """Return which normals face along their lines of sight, given as unit vectors.
+
+    A normal fitted across a sharp edge can lean away from the camera that saw it. So those that
+    graze their line follow their neighbours in the same view; another may see a wall's far side.
+    """
+    facing = np.einsum("ij,ij->i", normals, sights)
+    grazing = np.flatnonzero(np.abs(facing) < _GRAZING)
+    ring = neighbours[grazing]
+    agreement = np.einsum("nkj,nj->nk", normals.take(ring, axis=0), normals[grazing])
+    votes = agreement * np.square(agreement) * (views[ring] == views[grazing, None])
     for _ in range(3):
-        facing = (agreement**3 * facing[neighbours]).mean(axis=1)
+        facing[grazing] = np.einsum("nk,nk->n", votes, facing[ring]) / ring.shape[1]
     return np.asarray(facing >= 0)
 
 

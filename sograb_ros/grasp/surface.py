@@ -74,18 +74,19 @@ class Surface:
         stray = (radii > _STRAY * np.median(radii)) | (radii > _ISLET * radii[neighbours[:, -1]])
         pitch = float(np.median(radii) * np.sqrt(np.pi / neighbours.shape[1]))
 
-        sight, conviction = None, np.inf
+        sight, conviction, views = None, np.inf, np.zeros(len(points), np.uint8)
         if len(scan.cameras):
-            views = np.empty(len(points), int)
             views[patch_of] = scan.views
-            outward = dot(normals, scan.cameras[views, :3, 3] - points) >= 0
+            rays = scan.cameras[:, :3, 3].take(views, axis=0) - points
+            rays /= np.sqrt(dot(rays, rays))[:, None]
+            outward = orient_by_sight(normals, neighbours, rays, views)
         else:
             density = counts[neighbours].sum(axis=1) / radii**2
             sight = line_of_sight(points[~stray], normals[~stray], density[~stray], pitch)
             if sight is None:
                 outward = orient_by_shape(points, normals, neighbours)
             else:
-                outward = orient_by_sight(normals, neighbours, sight)
+                outward = orient_by_sight(normals, neighbours, sight[None], views)
         normals = np.where(outward[:, None], normals, -normals)
         if not len(scan.cameras):
             conviction = outwardness(points[~stray], normals[~stray])

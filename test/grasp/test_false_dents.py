@@ -28,6 +28,15 @@ def test_one_view_gives_away_its_line_of_sight_and_a_whole_surface_has_none():
     assert Surface.of(squeezes.all_round(squeezes.shape("egg"), 4000), 5000).sight is None
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_under_one_patch_in_a_thousand_faces_into_a_wall_with_sharp_rims(seed):
+    surface = Surface.of(squeezes.scan(squeezes.shape("ring"), seed=seed), 15_000)
+    points = surface.points - squeezes.CENTRE
+    radial = points * [1, 1, 0] / np.hypot(*points.T[:2])[:, None]
+    core = 0.0255 * radial + np.outer(points[:, 2].clip(-0.013, 0.013), [0, 0, 1])  # mid-wall
+    assert np.mean(np.sum(surface.normals * (points - core), axis=1) < 0) < 0.001
+
+
 def test_a_punched_dent_whose_walls_are_unseen_is_measured():
     x, y = np.mgrid[-0.03:0.03:0.0007, -0.03:0.03:0.0007].reshape(2, -1)
     dome = np.column_stack([x, y, -4 * x**2 - 8 * y**2])
