@@ -33,7 +33,8 @@ def test_a_node_that_never_answers_is_named(host, tmp_path):
 
 
 def test_a_trial_that_cannot_be_aligned_gets_no_score(tmp_path, sograb):
-    plan, rig = write_job(tmp_path)
+    # Clean scans of a rigid object overlap wholly. This much noise leaves about 85 %.
+    plan, rig = write_job(tmp_path, sim={"sensor": {"depth_noise": 0.004}})
     impossible = "plan.settings.alignment.min_overlap=1"
     status, _, errors = sograb(
         "run", plan, "--rig", rig, "--out", tmp_path / "run", "--set", impossible
