@@ -19,6 +19,11 @@ def all_axes(tests: Array) -> Array:
     return np.asarray(tests[..., 0] & tests[..., 1] & tests[..., 2])
 
 
+def dot(first: Array, second: Array) -> Array:
+    """Return the dot product of each pair of rows."""
+    return np.asarray(np.einsum("ij,ij->i", first, second))
+
+
 def transform_points(pose: Array, points: Array) -> Array:
     """Apply a 4x4 pose to points of shape (..., 3)."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])

@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
-from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.surface import ALIKE, FAR_SIDE, PARALLEL, Match, Surface, dot
+from sograb_ros.geometry import Array, dot, transform_points
+from sograb_ros.grasp.surface import ALIKE, FAR_SIDE, PARALLEL, Match, Surface
 from sograb_ros.grasp.visibility import clearance, clearance_along
 
 RING = 7  # patches: one and those around it

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, dot
 from sograb_ros.grasp.normals import fit_normals
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.neighbours import Tree
@@ -86,7 +86,7 @@ def _averaged(points: Array, noise: float) -> tuple[Array, int]:
     # The first pass's neighbours lie to one side of a point that is far out; the second's do not.
     for _ in range(2):
         normals, centres, _ = fit_normals(sample, Tree(sample).nearest(sample, count)[1])
-        sample = sample + normals * np.einsum("ij,ij->i", normals, centres)[:, None]
+        sample = sample + normals * dot(normals, centres)[:, None]
     if len(chosen) < len(points):
         sample = sample[Tree(points[chosen]).nearest(points)[1]]
     return sample, count

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csgraph, csr_matrix
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, dot
 
 _LINKS = 8  # neighbours through which an orientation spreads
 _HINT = 0.25  # how much the frame says of which side is out; a rounded shape outvotes it
@@ -59,7 +59,7 @@ def orient_by_sight(normals: Array, neighbours: Array, sights: Array, views: Arr
     A normal fitted across a sharp edge can lean away from the camera that saw it. So those that
     graze their line follow their neighbours in the same view; another may see a wall's far side.
     """
-    facing = np.einsum("ij,ij->i", normals, sights)
+    facing = dot(normals, sights)
     grazing = np.flatnonzero(np.abs(facing) < _GRAZING)
     ring = neighbours[grazing]
     agreement = np.einsum("nkj,nj->nk", normals.take(ring, axis=0), normals[grazing])
@@ -81,9 +81,9 @@ def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
     ends = ends.ravel()
     steps = points[ends] - points[starts]
     steps /= np.linalg.norm(steps, axis=1, keepdims=True)
-    bend = 1 - np.abs(np.einsum("ij,ij->i", normals[starts], normals[ends]))
+    bend = 1 - np.abs(dot(normals[starts], normals[ends]))
     # A step along the normal crosses a thin wall, whose two sides face opposite ways.
-    across = np.abs(np.einsum("ij,ij->i", normals[starts], steps))
+    across = np.abs(dot(normals[starts], steps))
     graph = csr_matrix((1 + bend + across, (starts, ends)), shape=(count, count))
     forest = csgraph.minimum_spanning_tree(graph)
     _, piece = csgraph.connected_components(forest, directed=False)
@@ -91,13 +91,13 @@ def orient_by_shape(points: Array, normals: Array, neighbours: Array) -> Array:
     parent = csgraph.dijkstra(forest, False, roots, return_predecessors=True, min_only=True)[1]
     parent[roots] = roots
 
-    signs = np.where(np.einsum("ij,ij->i", normals, normals[parent]) < 0, -1.0, 1.0)
+    signs = np.where(dot(normals, normals[parent]) < 0, -1.0, 1.0)
     while (parent != parent[parent]).any():  # each pass doubles the reach towards the root
         signs, parent = signs * signs[parent], parent[parent]
 
     normals = normals * signs[:, None]
     radial = (points - points.mean(axis=0)) / np.sqrt(points.var(axis=0).sum())
-    votes = np.bincount(piece, np.einsum("ij,ij->i", normals, radial))
+    votes = np.bincount(piece, dot(normals, radial))
     largest = np.bincount(piece).argmax()
     votes[largest] = outwardness(points[piece == largest], normals[piece == largest])
     votes[largest] *= np.sum(piece == largest)

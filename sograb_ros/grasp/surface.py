@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from sograb_ros.geometry import Array, transform_points
+from sograb_ros.geometry import Array, dot, transform_points
 from sograb_ros.grasp.clusters import bounds_of
 from sograb_ros.grasp.filters import cell_means, voxel_cells
 from sograb_ros.grasp.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
@@ -202,11 +202,6 @@ def _facing_alike(fixed: Surface, moving: Surface, pose: Array) -> tuple[Surface
     if fixed.conviction < moving.conviction:
         return fixed.inside_out(), moving
     return fixed, moving.inside_out()
-
-
-def dot(first: Array, second: Array) -> Array:
-    """Return the dot product of each pair of rows."""
-    return np.asarray(np.einsum("ij,ij->i", first, second))
 
 
 def _patches(points: Array, wanted: int) -> tuple[Array, Array]:
