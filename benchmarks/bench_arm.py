@@ -7,8 +7,8 @@ from collections.abc import Callable
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.drivers.camera_drift import disagreement
 from sograb_ros.geometry import top_down
-from sograb_ros.grasp.protocol import GraspMotion, GraspPath
-from sograb_ros.rig.settings import load_rig
+from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import WHITE, box_surface
 

@@ -17,13 +17,13 @@ from scipy.spatial import cKDTree
 from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
 from sograb_ros.grasp.compare import align_object
 from sograb_ros.grasp.dcd import density_aware_chamfer
-from sograb_ros.grasp.deformation import measure_deformation
+from sograb_ros.grasp.deformation.map import measure_deformation
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.scenes import Scenes
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings, GraspStation
 from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.grasp.views.captures import Scenes
 from sograb_ros.rig.simulation import SensorSettings
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import WHITE, Surface, box_surface

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sograb_ros.report.write import write_report
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.scores import Score
-from sograb_ros.suites.reporting import write_report
 from sograb_ros.tables import read_table, write_csv
 
 DRAWS = 400

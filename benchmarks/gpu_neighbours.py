@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 
-from sograb_ros.grasp.torch_neighbours import nearest
+from sograb_ros.torch_neighbours import nearest
 
 Cloud = NDArray[np.float32]
 Search = Callable[[Cloud, Cloud], tuple[NDArray[np.floating], NDArray[np.integer]]]

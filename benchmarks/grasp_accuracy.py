@@ -19,11 +19,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # the tests' scenes
 from grasp import rigid_pairs, squeezes
 
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.alignment import AlignmentError, align
-from sograb_ros.grasp.clouds.pair import FilePair
 from sograb_ros.grasp.compare import Comparison, compare
+from sograb_ros.grasp.register.alignment import AlignmentError, align
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
+from sograb_ros.grasp.views.pair import FilePair
 
 
 def _verdict(found: Comparison, truth: Array) -> str:

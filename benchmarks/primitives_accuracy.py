@@ -16,7 +16,8 @@ from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.references import TABLE_I
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.rig.settings import Rig, load_rig
+from sograb_ros.rig.settings import Rig
+from sograb_ros.runs.rig import load_rig
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # ground truth lives with the tests
 from cloth.simulated_trials import SimulatedBench

@@ -53,7 +53,7 @@ def message(name: str, kind: Any) -> Iterator[str]:
 def stub(module: str) -> Iterator[str]:
     """Yield the lines of one module's stub."""
     yield "# mypy: ignore-errors"
-    yield "from sograb_ros.nodes.core.clients import Interface"
+    yield "from sograb_ros.nodes.clients import Interface"
     yield "from array import array"
     yield "from collections.abc import Sequence"
     yield "from typing import Any, ClassVar"

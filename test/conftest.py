@@ -50,7 +50,7 @@ def shared_data():
 @pytest.fixture
 def no_reports(monkeypatch):
     """Skip drawing each run's report, which takes longer than a small run."""
-    monkeypatch.setattr("sograb_ros.suites.reporting.write_report", lambda *_: [])
+    monkeypatch.setattr("sograb_ros.report.write.write_report", lambda *_: [])
 
 
 @pytest.fixture

@@ -31,11 +31,9 @@ def name_of(file):
 
 
 FILES = sorted(PACKAGE.rglob("*.py"))
-RELEASED_PATHS = {name_of(f) for f in FILES if f.read_text().startswith('"""A released import')}
 IMPORTS = [
     (name_of(file), name.removeprefix("sograb_ros."), name.startswith("sograb_ros."))
     for file in FILES
-    if name_of(file) not in RELEASED_PATHS
     for name in imports_of(file)
 ]
 OWN = [(a, b) for a, b, own in IMPORTS if own and b.split(".")[0] not in GENERATED]
@@ -59,7 +57,7 @@ def unit_of(name, depth):
 
 
 def benchmarks_in(name):
-    return BENCHMARKS & set(name.split(".")[:-1])
+    return BENCHMARKS & set(f"{name}.".replace("_rig.", ".rig.").split(".")[:-2])
 
 
 def test_only_nodes_import_ros():
@@ -77,8 +75,10 @@ def test_packages_form_no_cycle(depth):
 
 
 def test_the_layers_keep_their_order():
-    layers = [BENCHMARKS, {"rig"}, {"drivers", "runs"}, {"sim", "report"}, {"suites"}, {"nodes"}]
-    height = {name: number for number, layer in enumerate([*layers, {"cli"}]) for name in layer}
+    layers = [BENCHMARKS, {"rig"}, {"drivers", "runs"}, {"sim", "pages"}, {"suites"}, {"report"}]
+    height = {
+        name: number for number, layer in enumerate([*layers, {"nodes"}, {"cli"}]) for name in layer
+    }
     tops = {(a.split(".")[0], b.split(".")[0]) for a, b in OWN if a != "__main__"}
     assert [(a, b) for a, b in tops if height.get(b, -1) > height.get(a, -1)] == []
 
@@ -92,7 +92,7 @@ def test_a_benchmark_is_imported_only_from_its_own_folders():
 def test_each_benchmark_has_the_same_places(benchmark):
     places = [
         "{}/settings.py",
-        "sim/{}/rig.py",
+        "sim/{}_rig.py",
         *(f"suites/{{}}/{name}.py" for name in ("benchmark", "plan", "report/contents")),
         *(
             f"nodes/{{0}}/{name}.py"
@@ -108,9 +108,8 @@ def test_one_module_loads_the_k_d_tree():
     assert {a for a, b, _ in IMPORTS if b.startswith("pykdtree")} == {"neighbours"}
 
 
-def test_released_paths_are_for_users_only():
-    assert RELEASED_PATHS
-    assert [(a, b) for a, b in OWN if {b, b.rpartition(".")[0]} & RELEASED_PATHS] == []
+def test_no_module_only_passes_names_on():
+    assert [a for a, b, _ in IMPORTS if b.endswith(".*")] == []
 
 
 STATE = """

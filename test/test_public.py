@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from sograb_ros.cli.main import build_parser
 from sograb_ros.cloth import sam
 from sograb_ros.nodes.core.host import executables
-from sograb_ros.rig.settings import load_rig
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.suites.registry import load_plan
 
 RELEASED = surface.ROOT / "test" / "released"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sograb_ros.cropping import _outline, crop_view
 from sograb_ros.geometry import Box, View, look_at, transform_points
-from sograb_ros.views import _outline, crop_view
 
 HEIGHT, WIDTH = 480, 640
 BOX = Box(low=(0.45, -0.05, 0.0), high=(0.55, 0.05, 0.1))

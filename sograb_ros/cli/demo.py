@@ -5,9 +5,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from sograb_ros.paths import find_config
+from sograb_ros.report.write import FILM, Report
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.filming import write_film
-from sograb_ros.suites.reporting import FILM, Report
 
 
 def introduce(plan: str) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sograb_ros.cloth import set_sheet
+from sograb_ros.cloth import sheet as set_sheet
 from sograb_ros.cloth.masks import Point
 from sograb_ros.cloth.segmentation import Guidance
-from sograb_ros.cloth.set_sheet import Entry
+from sograb_ros.cloth.sheet import Entry
 from sograb_ros.errors import InputError
 from sograb_ros.tables import Table, name_key
 from sograb_ros.tables.spelling import spelling_key

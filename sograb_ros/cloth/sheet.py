@@ -1,3 +1,258 @@
-"""A released import path, kept for users' programs."""
+"""Read a cloth-set sheet: a table with a row for each cloth, or a YAML list."""
 
-from sograb_ros.cloth.set_sheet import *  # noqa: F403
+import difflib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PositiveFloat
+
+from sograb_ros.cloth import properties
+from sograb_ros.cloth.sets import Cloth, parse_size
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.settings import parse_settings, read_yaml
+from sograb_ros.tables import Column, Table, name_key, read_table
+from sograb_ros.tables.spelling import spelling_key
+
+_TEXTS = {
+    "name": ("name", "cloth", "object", "sample"),
+    "shape": ("shape",),
+    "colour": ("colour", "color"),
+    "material": ("material",),
+    "construction": ("construction", "construction technique"),
+    "photo": ("photo",),
+}
+# Factors to the unit that a key ends in, which is also what a heading without a unit means.
+_UNITS: dict[str, dict[str, float]] = {
+    "cm": {"cm": 1, "mm": 0.1, "m": 100, "in": 2.54},
+    "cm2": {"cm2": 1, "mm2": 0.01, "m2": 1e4},
+    "g": {"g": 1, "kg": 1000},
+    "": {"": 1, "%": 0.01, "pct": 0.01},
+}
+_LINES = range(1, 7)
+_NUMBERS = {
+    "short_cm": ("cm", "short", "short edge", "width"),
+    "long_cm": ("cm", "long", "long edge", "length"),
+    "weight_g": ("g", "weight", "mass"),
+    "stiffness": ("", "stiffness"),
+    "elasticity": ("", "elasticity"),
+    "friction": ("", "friction"),
+    "plate_cm": ("cm", "plate"),
+    "draped_area_cm2": ("cm2", "draped area"),
+    "incline_height_cm": ("cm", "incline height"),
+    "incline_length_cm": ("cm", "incline length"),
+} | {f"{kind} {n}": ("cm", f"{kind} {n}") for kind in ("rest", "stretched") for n in _LINES}
+_HEADINGS = [name for names in _TEXTS.values() for name in names] + [
+    "size",
+    "size cm",
+    *(
+        f"{name} {unit}"
+        for kind, *names in _NUMBERS.values()
+        for name in names
+        for unit in ("", *_UNITS[kind])
+    ),
+]
+_LARGEST_FRACTION = {"stiffness": 1, "elasticity": 4, "friction": 4}  # more is a percentage
+_ROUNDING = 0.01  # a property typed as a whole percentage may differ this much from its readings
+
+_Lengths = Annotated[
+    list[PositiveFloat | None],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+]
+
+
+class Entry(Cloth):
+    """A cloth, with the readings from which its properties follow."""
+
+    plate_cm: PositiveFloat | None = None
+    draped_area_cm2: PositiveFloat | None = None
+    rest_cm: _Lengths = []  # noqa: RUF012 (pydantic copies defaults)
+    stretched_cm: _Lengths = []  # noqa: RUF012
+    incline_height_cm: PositiveFloat | None = None
+    incline_length_cm: PositiveFloat | None = None
+
+
+def load_cloths(path: Path) -> list[Cloth]:
+    """Read a CSV, XLSX or YAML sheet, and work out the properties that its readings give."""
+    is_yaml = path.suffix.lower() in (".yaml", ".yml")
+    cloths: dict[str, Cloth] = {}
+    for place, values in _yaml_entries(path) if is_yaml else table_entries(read_sheet(path)):
+        try:
+            cloth = complete(read_entry(values, path))
+            if spelling_key(cloth.name) in cloths:
+                raise InputError(f"the name {cloth.name!r:.60} is used twice")
+        except InputError as error:
+            raise InputError(f"{path}: {place}: {error}") from None
+        cloths[spelling_key(cloth.name)] = cloth
+    return list(cloths.values())
+
+
+def read_entry(values: Any, path: Path) -> Entry:
+    """Check the values of one cloth in the sheet at `path`."""
+    entry = parse_settings(Entry, _tidied(values, path), "")
+    if name_key(entry.name) in ("total", "sum", "mean", "average"):
+        raise InputError(f"{entry.name!r} looks like a summary, not a cloth; remove it")
+    return entry
+
+
+def as_row(entry: Entry) -> dict[str, Any]:
+    """Return the headings and cells from which the entry is read back, without its photo."""
+    values = entry.model_dump(exclude={"photo", "elasticity_by_line"})
+    for kind in ("rest", "stretched"):
+        values |= {f"{kind} {n}": length for n, length in enumerate(values.pop(f"{kind}_cm"), 1)}
+    headings = {key: f"{name} ({unit})" for key, (unit, name, *_) in _NUMBERS.items() if unit}
+    return {headings.get(key, key): value for key, value in values.items() if value is not None}
+
+
+def is_known(column: Column) -> bool:
+    """Return whether a cloth-set sheet reads this column."""
+    return name_key(column.name) in map(name_key, _HEADINGS)
+
+
+def _yaml_entries(path: Path) -> list[tuple[str, Any]]:
+    entries = read_yaml(path)
+    if isinstance(entries, dict) and [name_key(str(key)) for key in entries] == ["cloths"]:
+        (entries,) = entries.values()
+    if not isinstance(entries, list) or not entries:
+        raise InputError(f"{path}: expected a list of cloths, each starting with '- name:'")
+    if len(entries) > MAX_TRIALS:
+        raise InputError(f"{path}: more than the limit of {MAX_TRIALS:,} cloths")
+    return [(f"cloth {number}", entry) for number, entry in enumerate(entries, start=1)]
+
+
+def read_sheet(path: Path, more_headings: Sequence[str] = ()) -> Table:
+    """Read a table of cloths, which may have these headings beside those of a cloth-set sheet."""
+    headings = [*_HEADINGS, *more_headings]
+    table = read_table(path, expect=headings, max_rows=MAX_TRIALS)
+    _refuse_misspelt(table, headings)
+    return table
+
+
+def table_entries(table: Table) -> list[tuple[str, Any]]:
+    """Return each row's place and its values, under the keys of a YAML sheet."""
+    path = table.path
+    columns: dict[str, list[Any]] = {"name": table.require(*_TEXTS["name"]).texts()}
+    for key, aliases in (_TEXTS | {"size_cm": ("size", "size cm")}).items():
+        if column := table.find(*aliases):
+            if key == "size_cm" and column.unit.lower() not in ("", "cm"):
+                raise InputError(f"{path}: {column.heading:.60}: give the size in cm")
+            columns[key] = [text or None for text in column.texts(missing=True)]
+    for key, (kind, *names) in _NUMBERS.items():
+        units = [unit for unit in ("", *_UNITS[kind]) if unit != "%"]
+        for name, unit in ((name, unit) for name in names for unit in units):
+            if column := table.find(f"{name} {unit}"):
+                columns[key] = _numbers(column, kind, column.unit or unit)
+                break
+    entries = []
+    for row, line in enumerate(table.lines):
+        values = {key: cells[row] for key, cells in columns.items()}
+        for kind in ("rest", "stretched"):
+            values[f"{kind}_cm"] = [values.pop(f"{kind} {n}", None) for n in _LINES]
+        entries.append((f"line {line}", values))
+    return entries
+
+
+def _refuse_misspelt(table: Table, headings: list[str]) -> None:
+    """Other columns are the lab's own notes, but a typing slip would lose a property in silence."""
+    known = {name_key(heading): heading.strip(" %") for heading in headings}
+    for column in table.columns:
+        key = name_key(column.name)
+        if key not in known and (close := difflib.get_close_matches(key[:60], known, 1, 0.85)):
+            raise InputError(
+                f"{table.path}: unknown column {column.heading!r:.60}; "
+                f"did you mean {known[close[0]]!r}?"
+            )
+
+
+def _numbers(column: Column, kind: str, unit: str) -> list[float | None]:
+    unit = "%" if "%" in column.heading else name_key(unit) or kind
+    if unit not in _UNITS[kind]:
+        choices = ", ".join(filter(None, _UNITS[kind]))
+        raise InputError(f"{column.table.path}: {column.heading:.60}: the units are {choices}")
+    values, texts = column.numbers(missing=True, unit=unit if kind else "%"), column.texts(True)
+    signs = [text.endswith("%") for text in texts]
+    if not kind and unit and not any(signs) and (values > 0).any() and not (values >= 1).any():
+        cause = "all are under 1 %; if they are fractions, take % out of the heading"
+        raise InputError(f"{column.table.path}: {column.heading:.60}: {cause}")
+    return [
+        None if math.isnan(value) else round(value * (0.01 if sign else _UNITS[kind][unit]), 9)
+        for value, sign in zip(values.tolist(), signs, strict=True)
+    ]
+
+
+def _tidied(values: Any, path: Path) -> Any:
+    """Accept `color`, a size such as 17x23 and percentages, and look for photos beside the file."""
+    if not isinstance(values, dict):
+        raise InputError("expected keys and values, such as 'name: napkin'")
+    tidied: dict[Any, Any] = {}
+    for typed, value in values.items():
+        key = name_key(str(typed))
+        if value is None:
+            continue
+        if key == "sizecm":
+            tidied["short_cm"], tidied["long_cm"] = parse_size(str(value))
+        elif key == "photo":
+            tidied[key] = beside(path, str(value))
+        elif key in _LARGEST_FRACTION:
+            tidied[key] = _fraction(key, value)
+        else:
+            tidied["colour" if key == "color" else typed] = value
+    return tidied
+
+
+def beside(sheet: Path, name: str) -> Path:
+    """Return the file that a cell names, which may have Windows's separators."""
+    return sheet.absolute().parent / name.replace("\\", "/")
+
+
+def _fraction(key: str, value: Any) -> float:
+    text = str(value).strip().replace(",", ".")
+    try:
+        number = round(float(text.removesuffix("%")) / (100 if text.endswith("%") else 1), 9)
+    except ValueError:
+        raise InputError(f"{key}: {value!r:.60} is not a number") from None
+    if number > _LARGEST_FRACTION[key]:
+        raise InputError(
+            f"{key}: {value} is too large; give a fraction, or mark a percentage with %"
+        )
+    return number
+
+
+def complete(entry: Entry) -> Cloth:
+    """Return the cloth, with the properties that its readings give."""
+    values = entry.model_dump(include=set(Cloth.model_fields))
+    if entry.short_cm and entry.long_cm:
+        values["short_cm"], values["long_cm"] = sorted((entry.short_cm, entry.long_cm))
+    derived = {}
+    if entry.draped_area_cm2:
+        if not (entry.short_cm and entry.long_cm and entry.plate_cm):
+            raise InputError("a draped area needs the cloth's size and the plate")
+        size = entry.short_cm / 100, entry.long_cm / 100
+        area, plate = entry.draped_area_cm2 / 1e4, entry.plate_cm / 100
+        derived["stiffness"] = properties.drape_stiffness(area, size, plate)
+    if by_line := _elasticities(entry):
+        values["elasticity_by_line"] = by_line
+        derived["elasticity"] = max(value for value in by_line if value is not None)
+    if entry.incline_height_cm:
+        if not entry.incline_length_cm:
+            raise InputError("an incline's height needs its length")
+        height, length = entry.incline_height_cm / 100, entry.incline_length_cm / 100
+        derived["friction"] = properties.friction(height, length)
+    for key, value in derived.items():
+        if values[key] is not None and abs(values[key] - value) > _ROUNDING:
+            raise InputError(f"{key} is {values[key]:g}, but its readings give {value:.3f}")
+    return parse_settings(Cloth, values | derived, "")
+
+
+def _elasticities(entry: Entry) -> tuple[float | None, ...]:
+    by_line: list[float | None] = []
+    for index, stretched in enumerate(entry.stretched_cm):
+        if stretched:
+            rest = entry.rest_cm[index] if index < len(entry.rest_cm) else None
+            if not rest:
+                raise InputError(f"reference line {index + 1} needs its length at rest")
+            by_line += [None] * (index - len(by_line))
+            by_line.append(properties.elasticity(rest / 100, stretched / 100))
+    return tuple(by_line)

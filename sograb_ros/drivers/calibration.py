@@ -1,3 +1,11 @@
-"""A released import path, kept for users' programs."""
+"""Read a camera's calibration file."""
 
-from sograb_ros.rig.calibration import *  # noqa: F403
+from pathlib import Path
+
+from sograb_ros.geometry import Array
+from sograb_ros.rig.calibration import read_calibration_file
+
+
+def read_calibration(path: Path, units: str = "mm") -> Array:
+    """Read a 4x4 pose, and return it in metres. easy_handeye2's files are always in metres."""
+    return read_calibration_file(path, units).pose

@@ -1,3 +1,6 @@
-"""A released import path, kept for users' programs."""
+"""The names that every driver of a device must agree on."""
 
-from sograb_ros.rig.cameras import *  # noqa: F403
+
+def optical_frame(camera: str) -> str:
+    """Return the TF frame of a camera's clouds."""
+    return f"{camera}_optical_frame"

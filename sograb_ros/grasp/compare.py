@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.alignment import Alignment, AlignmentError, align
 from sograb_ros.grasp.dcd import density_aware_chamfer
-from sograb_ros.grasp.deformation import Deformation, measure_deformation
-from sograb_ros.grasp.grey_fingers import odd_shades, standing_clear
-from sograb_ros.grasp.map_warnings import noise_warnings, shape_warnings
-from sograb_ros.grasp.noise import Smoothed, smoothed
-from sograb_ros.grasp.ordering import as_given, in_order
+from sograb_ros.grasp.deformation.checks import noise_warnings, shape_warnings
+from sograb_ros.grasp.deformation.map import Deformation, measure_deformation
+from sograb_ros.grasp.find.ordering import as_given, in_order
+from sograb_ros.grasp.register.alignment import Alignment, AlignmentError, align
+from sograb_ros.grasp.register.grey_fingers import odd_shades, standing_clear
+from sograb_ros.grasp.register.noise import Smoothed, smoothed
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
 

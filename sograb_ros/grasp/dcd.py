@@ -34,7 +34,7 @@ def nearest_neighbours(
     if settings.backend == "kdtree":
         return Tree(targets.astype(np.result_type(queries, targets), copy=False)).nearest(queries)
     try:
-        from sograb_ros.grasp import torch_neighbours
+        from sograb_ros import torch_neighbours
     except ModuleNotFoundError as error:
         raise InputError(f"dcd.backend torch needs PyTorch: pip install {error.name}") from None
     return torch_neighbours.nearest(queries, targets, settings.device)

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from sograb_ros.cropping import base_planes, inside_box, near_box, window_of
 from sograb_ros.geometry import Array, Box, View, all_axes
-from sograb_ros.grasp import filters
-from sograb_ros.grasp.isolation import isolate
-from sograb_ros.grasp.ordering import in_order
+from sograb_ros.grasp.find import outliers as filters
+from sograb_ros.grasp.find.isolation import isolate
+from sograb_ros.grasp.find.ordering import in_order
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings
-from sograb_ros.views import base_planes, inside_box, near_box, window_of
 
 _SINGLE_PRECISION = 16.0  # m from the origin, within which float32 resolves a micrometre
 

@@ -1,3 +1,268 @@
-"""A released import path, kept for users' programs."""
+"""What every node has: settings from parameters, a worker thread and a health report."""
 
-from sograb_ros.nodes.core.base import *  # noqa: F403
+import concurrent.futures
+import threading
+import traceback
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.action import ActionClient, ActionServer
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.context import Context
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.publisher import Publisher
+from rclpy.task import Future
+from std_msgs.msg import Header
+
+from sograb_ros.drivers.clock import attentive_time
+from sograb_ros.errors import InputError, SograbError
+from sograb_ros.msg import NodeHealth
+from sograb_ros.nodes.clients import (
+    Answer,
+    Asked,
+    Interface,
+)
+from sograb_ros.nodes.topics import DIAGNOSTICS, HEALTH, SIM_CLOCK, AnyTopic, Message, Topic
+from sograb_ros.rig.settings import Rig
+from sograb_ros.runs.job import Job
+from sograb_ros.runs.plan import Plan
+from sograb_ros.runs.rig import load_rig
+from sograb_ros.settings import overrides_of, parse_assignments
+from sograb_ros.suites.registry import load_job
+
+PlanT = TypeVar("PlanT", bound=Plan)
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+WORK_FAILED = "its last work failed: "  # begins an error that only further work can clear
+_REPORT_PERIOD = 0.5  # s
+
+
+class SograbNode(Node):
+    """A node whose callbacks stay short, because slow work goes to its one worker thread.
+
+    A subclass builds its endpoints in `setup`. A dotted parameter, or a `KEY=VALUE` in the
+    parameter `set`, overrides one setting under a group of `setting_groups`.
+    """
+
+    default_name: ClassVar[str]
+    options: ClassVar[Mapping[str, Any]] = {}  # further parameters, with their defaults
+    setting_groups: ClassVar[tuple[str, ...]] = ("rig", "plan")
+    closing_time: ClassVar[float] = 20.0  # s that an executable may take to end, once told to
+
+    def __init__(
+        self, context: Context, name: str = "", parameters: Mapping[str, Any] = {}
+    ) -> None:
+        super().__init__(
+            name or self.default_name,
+            context=context,
+            parameter_overrides=[Parameter(key, value=value) for key, value in parameters.items()],
+            automatically_declare_parameters_from_overrides=True,
+        )
+        self.closing = threading.Event()
+        self.finished = threading.Event()  # set by a node whose work is over
+        self.failure: BaseException | None = None  # why it is over, if not by success
+        self._worker = concurrent.futures.ThreadPoolExecutor(1, self.get_name())
+        self._health = (OK, "ready")
+        self.sim_time: Time | None = None  # in a simulated run, the simulator's latest
+        self._publishers_of: dict[str, Publisher] = {}
+        self._subscribed: list[str] = []
+        self._health_out, self._diagnostics = (
+            self.create_publisher(t.type, t.name, t.qos) for t in (HEALTH, DIAGNOSTICS)
+        )
+        self.create_timer(_REPORT_PERIOD, self._report_health)
+        try:
+            self._read_parameters()
+            if self.option("plan") and self.job.simulated:
+                self.sim_time = Time()
+                self.subscribe(SIM_CLOCK, lambda heard: self.advance_sim_time(heard.clock))
+            self.setup()
+        except BaseException:
+            self.destroy_node()
+            raise
+
+    def setup(self) -> None:
+        """Create publishers, subscriptions and servers. Raise `InputError` on bad settings."""
+
+    def start(self) -> None:
+        """Begin any work of the node's own. Callbacks already run."""
+
+    def close(self) -> None:
+        """Stop, and finish the work in hand. Callbacks still run."""
+        self.closing.set()
+        self._worker.shutdown(cancel_futures=True)
+
+    def destroy_node(self) -> None:
+        """Also destroy action servers and clients, which rclpy would leave on the network."""
+        for action in list(self.waitables):
+            if isinstance(action, ActionServer | ActionClient):
+                action.destroy()
+        super().destroy_node()
+
+    def option(self, name: str) -> Any:
+        """Return a parameter: `rig`, `plan` or one of `options`."""
+        return self._options[name]
+
+    @cached_property
+    def rig(self) -> Rig:
+        """The rig that the parameters name."""
+        return load_rig(self.option("rig"), overrides_of("rig", self.overrides))
+
+    @cached_property
+    def job(self) -> Job:
+        """The plan and the rig that the parameters name."""
+        if not self.option("plan"):
+            raise InputError(f"{self.get_name()} needs the parameter plan")
+        overrides = {k: v for k, v in self.overrides.items() if k.startswith(("rig.", "plan."))}
+        return load_job(self.option("plan"), self.option("rig"), overrides)
+
+    def plan_as(self, kind: type[PlanT]) -> PlanT:
+        """Return the plan, or refuse one of another benchmark."""
+        if not isinstance(plan := self.job.plan, kind):
+            own = kind.model_fields["benchmark"].default
+            raise InputError(f"this runs {own} plans, not {plan.benchmark} plans")
+        return plan
+
+    def header(self, frame: str = "") -> Header:
+        """Return a header stamped now. All nodes of a simulated run go by the simulator's clock."""
+        now = self.get_clock().now().to_msg() if self.sim_time is None else self.sim_time
+        return Header(stamp=now, frame_id=frame)
+
+    def advance_sim_time(self, time: Time) -> None:
+        """Take the time that the simulator has reached."""
+        self.sim_time = time
+
+    def advertise(self, topic: AnyTopic) -> Publisher:
+        """Return this node's publisher of `topic`."""
+        if topic.name not in self._publishers_of:
+            publisher = self.create_publisher(topic.type, topic.name, topic.qos)
+            self._publishers_of[topic.name] = publisher
+        return self._publishers_of[topic.name]
+
+    def subscribe(
+        self, topic: Topic[Message], callback: Callable[[Message], None], raw: bool = False
+    ) -> None:
+        """Call `callback` with each message, or with its bytes."""
+        # A latched subscription may stand beside a plain one, so a mismatch is no cause to warn.
+        events = SubscriptionEventCallbacks(use_default_callbacks=not topic.latched)
+        self.create_subscription(
+            topic.type, topic.name, callback, topic.qos, raw=raw, event_callbacks=events
+        )
+        self._subscribed.append(topic.name)
+
+    def publish(self, topic: Topic[Message], message: Message) -> None:
+        """Send a message. Advertise the topic beforehand, or the first one may be lost."""
+        self.advertise(topic).publish(message)
+
+    def subscribe_bytes(self, topic: AnyTopic, callback: Callable[[bytes], None]) -> None:
+        """Call `callback` with each message, still serialised."""
+        self.subscribe(topic, callback, raw=True)
+
+    def follow_health(self) -> dict[str, tuple[float, NodeHealth]]:
+        """Return each node's latest report and its `attentive_time` of arrival, kept up to date."""
+        reports: dict[str, tuple[float, NodeHealth]] = {}
+        self.subscribe(HEALTH, lambda new: reports.update({new.node: (attentive_time(), new)}))
+        return reports
+
+    def serve(
+        self,
+        kind: type[Interface[Asked, Answer]],
+        name: str,
+        handler: Callable[[Asked, Answer], None],
+    ) -> None:
+        """Offer a service whose `handler(request, response)` runs on the worker.
+
+        A failure goes into the response's `error`, or a `Trigger`'s `success` and `message`.
+        """
+
+        async def respond(request: Asked, response: Answer) -> Answer:
+            error = await self.on_worker(lambda: handler(request, response), answered=True)
+            told = {"success": not error, "message": error}
+            for field, value in ({"error": error} if hasattr(response, "error") else told).items():
+                setattr(response, field, value)
+            return response
+
+        self.serve_async(kind, name, respond)
+
+    def serve_async(
+        self,
+        kind: type[Interface[Asked, Answer]],
+        name: str,
+        respond: Callable[[Asked, Answer], Awaitable[Answer]],
+    ) -> None:
+        """Offer a service whose callback may wait for others."""
+        self.create_service(kind, name, respond, callback_group=ReentrantCallbackGroup())  # type: ignore[misc]
+
+    def on_worker(self, work: Callable[[], object], answered: bool = False) -> Future:
+        """Queue `work`. The result, which a callback may await, is its error or else empty.
+
+        A failure turns the node's health to an error, unless a client is `answered` with it.
+        """
+        future = Future()
+
+        def report(done: concurrent.futures.Future[str]) -> None:
+            future.set_result("it is shutting down" if done.cancelled() else done.result())
+            if self.executor:
+                self.executor.wake()
+
+        try:
+            self._worker.submit(self._error_of, work, answered).add_done_callback(report)
+        except RuntimeError:  # the worker is shut down
+            future.set_result("it is shutting down")
+        return future
+
+    def set_health(self, level: bytes, message: str) -> None:
+        """Say how the node is. No trial starts on an `ERROR`, except one of `WORK_FAILED`."""
+        self._health = (level, message)
+
+    def explain(self, error: BaseException) -> str:
+        """Return a failure as one line. A bug's traceback goes to the log."""
+        if isinstance(error, SograbError | OSError):
+            return str(error)
+        self.get_logger().error("".join(traceback.format_exception(error)))
+        return f"{type(error).__name__}: {error}"
+
+    def _error_of(self, work: Callable[[], object], answered: bool) -> str:
+        try:
+            work()
+        except Exception as error:
+            cause = self.explain(error)
+            if not answered:
+                self.get_logger().error(cause)
+                self.set_health(ERROR, WORK_FAILED + cause)
+            return cause
+        return ""
+
+    def _read_parameters(self) -> None:
+        given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
+        for name in ("use_sim_time", "start_type_description_service"):  # rclpy's own
+            given.pop(name, None)
+        assignments = given.pop("set", None) or []
+        self.overrides: dict[str, Any] = parse_assignments(list(assignments))
+        self._options = {"rig": "sim", "plan": "", **self.options}
+        for name, value in given.items():
+            (self._options if name in self._options else self.overrides)[name] = value
+        for name in self.overrides:
+            if not name.startswith(tuple(f"{group}." for group in self.setting_groups)):
+                known = ", ".join([*self._options, *(f"{g}.KEY" for g in self.setting_groups)])
+                raise InputError(f"{self.get_name()} has no parameter {name}; choose from {known}")
+
+    def _report_health(self) -> None:
+        name, (level, message) = self.get_name(), self._health
+        counts = {
+            t: each.get_subscription_count() for t, each in self._publishers_of.copy().items()
+        }
+        health = NodeHealth(
+            node=name,
+            level=level,
+            message=message,
+            subscriptions=self._subscribed,
+            publications=list(counts),
+            subscriber_counts=list(counts.values()),
+        )
+        self._health_out.publish(health)
+        status = DiagnosticStatus(level=level, name=name, message=message, hardware_id="sograb")
+        self._diagnostics.publish(DiagnosticArray(header=self.header(), status=[status]))

@@ -17,21 +17,21 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from sograb_ros.cropping import crop_view
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import CameraFrame, Capture, RunResults, Trial, TrialTag
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import ERROR, OK, WORK_FAILED, SograbNode
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
 from sograb_ros.nodes.core.frames import FrameMatcher, Matched
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.core.topics import CAPTURE, RESULTS, TRIAL, AnyTopic, first_field, frames_of
+from sograb_ros.nodes.topics import CAPTURE, RESULTS, TRIAL, AnyTopic, first_field, frames_of
+from sograb_ros.report.write import write_run_report
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import BagWriter, Record
 from sograb_ros.runs.job import check_room
 from sograb_ros.runs.writer import RunWriter
 from sograb_ros.srv import BeginTrial, CorrectTrial, FinishTrial, OpenRun
 from sograb_ros.suites.registry import benchmark_named
-from sograb_ros.suites.reporting import write_run_report
-from sograb_ros.views import crop_view
 
 # ns by which `trial` is dated back, and it is latched: `ros2 bag play` does not wait for its
 # listeners to be discovered, and so what it sends first is lost.

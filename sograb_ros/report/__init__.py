@@ -1,1 +1,1 @@
-"""Statistics, figures and the HTML report."""
+"""Write a report, and export it for a paper."""

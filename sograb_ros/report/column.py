@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import FixedLocator
 
-from sograb_ros.report.figures import draw
+from sograb_ros.pages.figures import draw
 
 COLUMN_WIDTH = 3.5  # inches, as IEEE's and most other journals' are
 _TEXT = 7.0  # points; the page's 9 would crowd it, and journals ask for no less than 6

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sograb_ros.errors import InputError
+from sograb_ros.pages.figures import draw, figure_style
+from sograb_ros.pages.methods import Methods
+from sograb_ros.pages.page import Block, Chart, Details, Gallery, Number, Picture, Section, Table
 from sograb_ros.paths import safe_name
 from sograb_ros.report import latex
 from sograb_ros.report.column import narrow
-from sograb_ros.report.figures import draw, figure_style
-from sograb_ros.report.methods import Methods
-from sograb_ros.report.page import Block, Chart, Details, Gallery, Number, Picture, Section, Table
 from sograb_ros.tables import write_csv
 
 _RECORD = ".sograb_export"  # lists the files of the last export, which the next one may replace

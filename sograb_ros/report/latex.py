@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from sograb_ros.report.methods import Citation, Methods
-from sograb_ros.report.page import Table, format_cell
+from sograb_ros.pages.methods import Citation, Methods
+from sograb_ros.pages.page import Table, format_cell
 
 LONGEST_FLOAT = 40  # rows that fit on a page; a longer table needs the longtable package
 _WIDEST_CELL = 28  # characters; a column with a longer cell wraps

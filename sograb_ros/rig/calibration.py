@@ -33,21 +33,17 @@ def camera_calibration(hand_eye: Path, multi_camera: Path | None, units: str) ->
 
     `hand_eye` holds the first camera's, and `multi_camera` this one's in the first's frame.
     """
-    first = _read(hand_eye, units)
+    first = read_calibration_file(hand_eye, units)
     if not first.pose[:3, 3].any():
         raise InputError(f"{hand_eye}: the camera would sit in the robot's base; is it hand-eye?")
     if multi_camera is None:
         return first
-    second = _read(multi_camera, units)
+    second = read_calibration_file(multi_camera, units)
     return first._replace(pose=first.pose @ second.pose, child=second.child)
 
 
-def read_calibration(path: Path, units: str = "mm") -> Array:
-    """Read a 4x4 pose, and return it in metres. easy_handeye2's files are always in metres."""
-    return _read(path, units).pose
-
-
-def _read(path: Path, units: str) -> Calibration:
+def read_calibration_file(path: Path, units: str) -> Calibration:
+    """Return a pose in metres, and the frames that the file names."""
     document = _document(path) if path.suffix.lower() in _YAML else None
     if _entry(document, "transform") is not None:
         return _from_easy_handeye(document, path)

@@ -130,11 +130,6 @@ class CameraSettings(Settings):
         return self.from_base(found.pose)
 
 
-def optical_frame(camera: str) -> str:
-    """Return the TF frame of a camera's clouds."""
-    return f"{camera}_optical_frame"
-
-
 def check_aim(name: str, camera: CameraSettings, point: ArrayLike) -> None:
     """Raise `InputError` if the camera's calibration is unusable, or points away from `point`."""
     pose = camera.pose()

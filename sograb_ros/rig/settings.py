@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, ValidationInfo, field_validator, model_validator
@@ -11,12 +10,11 @@ from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.settings import GraspStation
-from sograb_ros.paths import find_config
 from sograb_ros.rig.cameras import AgreementSettings, CameraSettings
 from sograb_ros.rig.gripper import GripperSettings
 from sograb_ros.rig.simulation import SimSettings
 from sograb_ros.rig.squeezers import SIMULATED_SQUEEZERS, SqueezerSettings
-from sograb_ros.settings import Settings, load_settings
+from sograb_ros.settings import Settings
 
 _NODE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 _NO_NODE = ("external", "manual")
@@ -121,8 +119,3 @@ def _over(usual: Mapping[str, Any], own: Any) -> Any:
         if isinstance(usual.get(k), Mapping) and k not in ("grip", "release")
     }
     return {**usual, **own, **groups}
-
-
-def load_rig(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Rig:
-    """Read a rig from its file, or a shipped one by name."""
-    return load_settings(Rig, find_config("rigs", name), overrides)

@@ -9,7 +9,7 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, rigid_pose
 from sograb_ros.limits import FURTHEST_CAMERA
-from sograb_ros.rig.calibration import read_calibration
+from sograb_ros.rig.calibration import read_calibration_file
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.transforms import Transforms
 from sograb_ros.settings import read_yaml
@@ -46,7 +46,11 @@ class PoseFile:
         if entry is None:
             raise InputError(f"{file} has no pose for /{frame.topic} or {frame.frame_id!r}")
         is_file = isinstance(entry, str)
-        pose = read_calibration(file.parent / entry) if is_file else rigid_pose(entry, str(file))
+        pose = (
+            read_calibration_file(file.parent / entry, "mm").pose
+            if is_file
+            else rigid_pose(entry, str(file))
+        )
         if np.linalg.norm(pose[:3, 3]) > FURTHEST_CAMERA:
             raise InputError(f"{file}: the pose of /{frame.topic} seems to be in mm; give metres")
         return pose

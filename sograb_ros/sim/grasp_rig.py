@@ -1,3 +1,76 @@
-"""A released import path, kept for users' programs."""
+"""The simulated rig of the grasp benchmark, which also plays its operator."""
 
-from sograb_ros.sim.grasp.rig import *  # noqa: F403
+import math
+from collections.abc import Iterable, Mapping
+
+from sograb_ros.devices import Label
+from sograb_ros.errors import InputError
+from sograb_ros.grasp.body.material import Material
+from sograb_ros.grasp.hardness import Hardness, parse_hardness
+from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.rig.settings import Rig
+from sograb_ros.rig.simulation import FingerSettings
+from sograb_ros.sim.grasp.fin_ray import FinRay
+from sograb_ros.sim.grasp.finger import Finger
+from sograb_ros.sim.grasp.mesh_finger import MeshFinger
+from sograb_ros.sim.grasp.placing import divided, placed, simulated_mesh
+from sograb_ros.sim.grasp.world import GraspWorld
+from sograb_ros.sim.rig import SimulatedRig
+from sograb_ros.sim.world import BLACK
+
+
+def make_finger(settings: FingerSettings) -> Finger:
+    """Return the kind of finger that the settings describe."""
+    if settings.fin_ray is not None:
+        return FinRay(settings, settings.fin_ray)
+    return Finger(settings) if settings.mesh is None else MeshFinger(settings)
+
+
+class GraspRig(SimulatedRig):
+    """An empty table and rigid fingers, until `stage` asks for others."""
+
+    world: GraspWorld
+    arm_colour = BLACK  # or the wrist would join the scan whenever it dips into the workspace
+
+    def __init__(self, rig: Rig, objects: Iterable[ObjectSpec]) -> None:
+        self._rig = rig
+        specs = list(objects)
+        self._meshes = {spec.name: simulated_mesh(spec) for spec in specs}
+        self._physics = {spec.name: divided(spec, rig.sim) for spec in specs}
+        self._finger = Finger(FingerSettings())
+        super().__init__(rig, rig.grasp.cameras, self._empty_world())
+
+    def stage(self, task: str, details: Mapping[str, Label]) -> None:
+        """Carry out `fit_gripper`, `clear_station` or `place_object`."""
+        if task == "fit_gripper":
+            self.fit_gripper(str(details["gripper"]))
+        elif task == "clear_station":
+            self.restart(self._empty_world(), 0)
+        elif task == "place_object":
+            name, hardness, seed = (details[key] for key in ("object", "hardness", "seed"))
+            self.place_object(str(name), parse_hardness(hardness), int(seed))
+
+    def fit_gripper(self, name: str) -> None:
+        """Choose the fingers for the objects placed from now on."""
+        fingers = self._rig.sim.fingers
+        if name not in fingers:
+            raise InputError(f"the simulator has no gripper {name!r}; it has {', '.join(fingers)}")
+        self._finger = make_finger(fingers[name])
+
+    def place_object(self, name: str, hardness: Hardness, seed: int) -> None:
+        """Begin a trial, with the gripper open and an object of Shore `hardness` at rest."""
+        if name not in self._meshes:
+            raise InputError(f"the simulator's plan has no object {name!r}")
+        rig = self._rig
+        mesh = placed(self._meshes[name], rig.grasp.origin, rig.sim, seed)
+        soft = None if rig.sim.rigid_objects else Material.of(parse_hardness(hardness)).modulus
+        modulus = soft or math.inf
+        hand, width = self.arm.pose(), rig.gripper.max_width
+        world = GraspWorld(mesh, modulus, self._finger, self._physics[name], hand, width)
+        world.settle()
+        self.restart(world, seed)
+
+    def _empty_world(self) -> GraspWorld:
+        rig = self._rig
+        hand, width = rig.arm.robot.chain.forward(rig.arm.home), rig.gripper.max_width
+        return GraspWorld(None, math.inf, self._finger, rig.sim, hand, width)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sograb_ros.devices import Move
-from sograb_ros.report.methods import Methods
-from sograb_ros.report.page import Section
+from sograb_ros.pages.methods import Methods
+from sograb_ros.pages.page import Section
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import Row, Run
 from sograb_ros.runs.plan import Plan, PlannedTrial

@@ -6,9 +6,9 @@ from typing import Any
 
 from sograb_ros.errors import InputError
 from sograb_ros.paths import find_config
-from sograb_ros.rig.settings import load_rig
 from sograb_ros.runs.job import Job
 from sograb_ros.runs.plan import Plan
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.settings import keys_of, overrides_of, parse_settings, read_yaml
 from sograb_ros.suites.benchmark import Benchmark
 from sograb_ros.suites.cloth.benchmark import CLOTH

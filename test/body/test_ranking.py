@@ -7,7 +7,7 @@ import pytest
 from report.grasp_runs import write_run
 from scipy import stats
 
-from sograb_ros.report.page import Caution, Text
+from sograb_ros.pages.page import Caution, Text
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.report import contents
 from sograb_ros.suites.grasp.report.analysis import analyse

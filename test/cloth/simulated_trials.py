@@ -12,7 +12,7 @@ from sograb_ros.cloth.sets import Cloth
 from sograb_ros.devices import Label
 from sograb_ros.geometry import Array, View
 from sograb_ros.rig.settings import Rig
-from sograb_ros.sim.cloth.rig import ClothRig
+from sograb_ros.sim.cloth_rig import ClothRig
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from cloth.photos import flower, flower_area, paint, save
 
 from sograb_ros.cloth import sam
 from sograb_ros.cloth.photo_sheet import load_photo_sheet
-from sograb_ros.cloth.set_sheet import load_cloths
+from sograb_ros.cloth.sheet import load_cloths
 
 RED = (170, 30, 50)
 

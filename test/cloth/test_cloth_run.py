@@ -10,12 +10,12 @@ from nodes.quick import table, until
 
 from sograb_ros.cloth.references import TABLE_I
 from sograb_ros.errors import InputError
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.cloth.convert import read_views
-from sograb_ros.nodes.core.base import SograbNode
 from sograb_ros.nodes.core.display import BENCHMARK, IMAGE
 from sograb_ros.nodes.core.host import Host
 from sograb_ros.nodes.session import Session
-from sograb_ros.report.page import Table
+from sograb_ros.pages.page import Table
 from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.cloth.report.contents import sections

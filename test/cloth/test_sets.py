@@ -7,8 +7,8 @@ from cloth.photos import paint, save
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sograb_ros.cloth.set_sheet import load_cloths
 from sograb_ros.cloth.sets import Cloth, diversity
+from sograb_ros.cloth.sheet import load_cloths
 from sograb_ros.errors import InputError
 from sograb_ros.suites.cloth.report.set_comparison import radar_chart
 

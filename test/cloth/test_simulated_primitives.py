@@ -12,7 +12,7 @@ from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.errors import TrialError
-from sograb_ros.rig.settings import load_rig
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.suites.registry import load_job
 
 SOFT = Cloth(name="soft", short_cm=17, long_cm=23, stiffness=0.32, elasticity=0.6, friction=0.9)

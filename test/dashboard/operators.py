@@ -7,7 +7,7 @@ from visualization_msgs.msg import InteractiveMarkerControl as Control
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.srv import GetInteractiveMarkers
 
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.display import CONTROLS
 
 

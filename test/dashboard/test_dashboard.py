@@ -15,17 +15,17 @@ from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.settings import READY, ArmSettings
 from sograb_ros.cli.running import rviz_window
 from sograb_ros.geometry import Box
+from sograb_ros.nodes.base import WARN
 from sograb_ros.nodes.core import display, markers
-from sograb_ros.nodes.core.base import WARN
 from sograb_ros.nodes.core.robot_model import DESCRIPTION
-from sograb_ros.nodes.core.topics import PLANNED_PATH, STATUS, TRIAL, Topic
 from sograb_ros.nodes.dashboard import buttons, scene, status_text
 from sograb_ros.nodes.dashboard.dashboard_node import Dashboard
 from sograb_ros.nodes.grasp import drawing
 from sograb_ros.nodes.session import rviz_arguments
+from sograb_ros.nodes.topics import PLANNED_PATH, STATUS, TRIAL, Topic
 from sograb_ros.paths import CONFIG
-from sograb_ros.rig.settings import load_rig
 from sograb_ros.runs import decode
+from sograb_ros.runs.rig import load_rig
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 

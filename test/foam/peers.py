@@ -8,13 +8,13 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from sograb_ros.action import MoveArm, Squeeze
 
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.clients import Action
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.device import DeviceNode
 from sograb_ros.nodes.core.remote import MOVE_ARM, requested_move
-from sograb_ros.nodes.core.topics import JOINT_STATES
+from sograb_ros.nodes.device import DeviceNode
 from sograb_ros.nodes.foam.topics import SAMPLES
+from sograb_ros.nodes.topics import JOINT_STATES
 
 
 def write_rig(folder, **squeezer):

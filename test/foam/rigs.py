@@ -15,7 +15,7 @@ from sograb_ros.foam.squeeze import Squeeze, follow, run_squeeze
 from sograb_ros.rig.squeezers import SIMULATED_SQUEEZERS
 from sograb_ros.settings import with_overrides
 from sograb_ros.sim.foam.material import Block, FoamMaterial
-from sograb_ros.sim.foam.rig import simulated_device
+from sograb_ros.sim.foam_rig import simulated_device
 
 FOAM = FoamMaterial(modulus_kpa=40, exponent=1, damping_time=0.2)
 SQUEEZE = Squeeze(open_width=0.046, closed_width=0.016, max_force=100, speed=0.05, cycles=1)

@@ -8,7 +8,7 @@ from foam.rigs import FOAM, in_real_time, make_device
 from nodes.quick import table, until
 
 from sograb_ros.cli.main import main
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.display import BENCHMARK, INSET
 from sograb_ros.nodes.session import Session
 from sograb_ros.runs.folder import Run

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sograb_ros.geometry import transform_points
-from sograb_ros.grasp.alignment import AlignmentError, align
-from sograb_ros.grasp.clouds.pair import FilePair
 from sograb_ros.grasp.compare import compare
+from sograb_ros.grasp.register.alignment import AlignmentError, align
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings
+from sograb_ros.grasp.views.pair import FilePair
 
 AUTO, ICP, AXES, NONE = (AlignmentSettings(method=m) for m in ("auto", "icp", "axes", "none"))
 EGG = squeezes.shape("egg")

@@ -7,11 +7,11 @@ from grasp import squeezes
 from PIL import Image
 
 from sograb_ros.geometry import look_at, transform_points
-from sograb_ros.grasp import picture
 from sograb_ros.grasp.compare import compare
+from sograb_ros.grasp.deformation import picture
+from sograb_ros.grasp.register.visibility import clearance
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, GraspSettings
-from sograb_ros.grasp.visibility import clearance
 
 AS_GIVEN = GraspSettings(alignment=AlignmentSettings(method="none"))
 OFF = squeezes.pose((1, -1, 1), (0.0006, -0.0005, 0.0004))

@@ -5,10 +5,10 @@ import pytest
 from grasp import rigid_pairs, squeezes
 
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.map_warnings import NOISY
-from sograb_ros.grasp.noise import smoothed
+from sograb_ros.grasp.deformation.checks import NOISY
+from sograb_ros.grasp.register.noise import smoothed
+from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.surface import Surface
 
 OFF = squeezes.pose((1, -1, 1), (0.0006, -0.0005, 0.0004))
 

@@ -5,9 +5,9 @@ import math
 import pytest
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.floor import Control, calibrate
 from sograb_ros.grasp.settings import DcdSettings, GraspSettings
 from sograb_ros.settings import load_settings
+from sograb_ros.suites.grasp.floor import Control, calibrate
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import cKDTree
 
+from sograb_ros.cropping import crop_view
 from sograb_ros.geometry import Box, View
-from sograb_ros.grasp.colours import as_named
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.filters import spread_bound
+from sograb_ros.grasp.find.colours import as_named
+from sograb_ros.grasp.find.outliers import spread_bound
 from sograb_ros.grasp.fusion import filter_scan, fuse
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
-from sograb_ros.views import crop_view
 
 DEFAULTS, KEEP_OUTLIERS = FilterSettings(), FilterSettings(outlier_neighbours=0)
 

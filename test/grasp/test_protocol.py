@@ -7,7 +7,7 @@ from sograb_ros.arm.settings import READY
 from sograb_ros.devices import Grasp, GripperReading, Motion
 from sograb_ros.errors import TrialError
 from sograb_ros.geometry import top_down
-from sograb_ros.grasp.protocol import GraspCycle, GraspMotion, GraspPath
+from sograb_ros.grasp.protocol.cycle import GraspCycle, GraspMotion, GraspPath
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspStation
 

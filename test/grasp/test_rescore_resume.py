@@ -7,8 +7,8 @@ import psutil
 import pytest
 from nodes.quick import finished, start_command, until
 
+from sograb_ros.report.write import gaps_in
 from sograb_ros.runs.folder import Run
-from sograb_ros.suites.reporting import gaps_in
 
 
 def is_alive(process):

@@ -16,9 +16,9 @@ from runs.foreign_bags import POSES, ball_depths, dome, seen_from
 from sograb_ros.depth import Intrinsics
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.clouds.files import read_cloud
-from sograb_ros.grasp.clouds.intrinsics import read_intrinsics
-from sograb_ros.grasp.clouds.scene_files import Reading, read_scene
-from sograb_ros.grasp.scenes import unfiltered
+from sograb_ros.grasp.views.captures import unfiltered
+from sograb_ros.grasp.views.files import Reading, read_scene
+from sograb_ros.grasp.views.intrinsics import read_intrinsics
 
 POINTS = dome(0.03, 60).round(6)
 COLOURS = np.random.default_rng(0).integers(0, 256, POINTS.shape)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.trial_sheet import read_grasp_sheet
+from sograb_ros.suites.grasp.sheet import read_grasp_sheet
 
 SHEET = """Object,Hardness,Gripper,Before,After,Success,Max Time (seconds),Drop Time (seconds),Angle
 =1+1,40A,F4,before.ply,soft.ply,yes,10,,90

@@ -3,8 +3,8 @@ import pytest
 
 from sograb_ros.devices import GripperReading
 from sograb_ros.errors import TrialError
+from sograb_ros.grasp.protocol.verdict import Hold, Verdict, judge, lost_at
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.verdict import Hold, Verdict, judge, lost_at
 
 STANDING = Scan(np.random.default_rng(0).uniform(0, 0.03, (500, 3)))
 LIFTED = Scan(STANDING.points + np.array([0, 0, 0.04]))

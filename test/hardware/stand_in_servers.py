@@ -21,7 +21,7 @@ from sensor_msgs.msg import JointState
 
 from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.runs.decode import seconds
 
 JOINTS = [f"fr3_joint{number}" for number in range(1, 8)]

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sograb_ros.drivers.calibration import read_calibration
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import look_at
-from sograb_ros.rig.calibration import camera_calibration, read_calibration
+from sograb_ros.rig.calibration import camera_calibration
 from sograb_ros.rig.cameras import CameraSettings, check_aim
 
 POSE = np.array([[0, -1, 0, 0.5], [1, 0, 0, -0.25], [0, 0, 1, 0.75], [0, 0, 0, 1]])

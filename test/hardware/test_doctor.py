@@ -6,7 +6,7 @@ from nodes.quick import until
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.hardware.doctor import examine, graph, packages
 from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_zivid_ros
 from sograb_ros.rig.cameras import CameraSettings

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sograb_ros.drivers.grippers.parallel import ParallelHand
 from sograb_ros.errors import InputError, RigError
-from sograb_ros.grasp.protocol import GraspMotion
+from sograb_ros.grasp.protocol.cycle import GraspMotion
 from sograb_ros.rig.gripper import GripperSettings, check_force
 
 SENSED = {"driver": "franka_hand", "force_sensor": {"topic": "/fingertip/wrench"}}

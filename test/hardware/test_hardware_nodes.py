@@ -16,13 +16,13 @@ from sograb_ros.devices import Motion, Move
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import transform_points
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.device import Goal
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
-from sograb_ros.nodes.core.topics import CAPTURE, DIAGNOSTICS, Topic, frames_of
+from sograb_ros.nodes.device import Goal
 from sograb_ros.nodes.hardware.camera_watch_node import CameraWatch
 from sograb_ros.nodes.hardware.franka_arm_node import FrankaArmNode
 from sograb_ros.nodes.hardware.gripper_node import GripperNode
 from sograb_ros.nodes.hardware.zivid_camera_node import ZividCameraNode
+from sograb_ros.nodes.topics import CAPTURE, DIAGNOSTICS, Topic, frames_of
 from sograb_ros.runs import decode
 
 CAMERAS = ["camera_left", "camera_right"]

@@ -6,8 +6,8 @@ from hardware.stand_in_lab import QUICK
 
 from sograb_ros.arm.settings import READY
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.nodes.core.topics import frames_of
 from sograb_ros.nodes.session import Session
+from sograb_ros.nodes.topics import frames_of
 from sograb_ros.runs.folder import Run
 
 pytestmark = pytest.mark.usefixtures("no_reports")

@@ -10,13 +10,13 @@ from std_srvs.srv import Trigger
 
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.remote import RemoteCameras
-from sograb_ros.nodes.core.topics import frames_of
 from sograb_ros.nodes.session import Session
+from sograb_ros.nodes.topics import frames_of
 from sograb_ros.runs.bags import BagWriter
 
 pytestmark = pytest.mark.usefixtures("no_reports")

@@ -16,14 +16,14 @@ from std_msgs.msg import Header
 
 from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.nodes.base import WARN, SograbNode
 from sograb_ros.nodes.core import processor
-from sograb_ros.nodes.core.base import WARN, SograbNode
 from sograb_ros.nodes.core.description import robot_description
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.robot_model import DESCRIPTION, RobotModel, Tree
-from sograb_ros.nodes.core.topics import HEALTH, JOINT_STATES, TRIAL, Topic
 from sograb_ros.nodes.dashboard.status_text import headline
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
+from sograb_ros.nodes.topics import HEALTH, JOINT_STATES, TRIAL, Topic
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 
@@ -119,7 +119,8 @@ def test_a_slow_disk_does_not_silence_the_recorder(host, tmp_path):
 def test_a_node_whose_work_never_ends_still_dies_on_sigterm():
     code = """
 import threading
-from sograb_ros.nodes.core import base, host
+from sograb_ros.nodes import base
+from sograb_ros.nodes.core import host
 class Stuck(base.SograbNode):
     default_name, closing_time = "stuck", 0.2
     def start(self):

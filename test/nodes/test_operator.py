@@ -8,10 +8,10 @@ from nodes.quick import finished, table, until, write_job
 from sograb_ros.srv import Command
 
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core.clients import Service
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.topics import JOINT_STATES, STATUS
 from sograb_ros.nodes.session import Session
+from sograb_ros.nodes.topics import JOINT_STATES, STATUS
 
 IDS = [f"0000{n}_O1_85_FR_{n}" for n in (1, 2, 3)]
 

@@ -8,9 +8,9 @@ import psutil
 import pytest
 from nodes.quick import finished, start_command, start_node, table, until, write_job
 
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.host import node_class
-from sograb_ros.nodes.core.topics import JOINT_STATES, STATUS
+from sograb_ros.nodes.topics import JOINT_STATES, STATUS
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from runs.foreign_bags import POSES, dome, two_cameras
 
 from sograb_ros.grasp.clouds.files import read_cloud
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.topics import CAPTURE, TRIAL, frames_of
 from sograb_ros.nodes.grasp.fusion_node import Fusion
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD
+from sograb_ros.nodes.topics import CAPTURE, TRIAL, frames_of
 from sograb_ros.runs.bags import read_bag
 
 pytestmark = pytest.mark.usefixtures("no_reports")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from nodes.quick import table, write_job
 
-from sograb_ros.grasp.scenes import object_in
+from sograb_ros.grasp.views.captures import object_in
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.folder import Run

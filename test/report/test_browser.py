@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from report.grasp_runs import add_map, draw_scores, seeded, write_run
 
-from sograb_ros.suites.reporting import write_report
+from sograb_ros.report.write import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-quic", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"]

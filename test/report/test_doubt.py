@@ -7,13 +7,13 @@ import pytest
 from report.grasp_runs import write_run
 
 from sograb_ros.errors import InputError
-from sograb_ros.report.figures import figure_style
+from sograb_ros.pages.figures import figure_style
+from sograb_ros.report.write import gaps_in
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.contents import sections
 from sograb_ros.suites.grasp.report.doubt import doubt_line
 from sograb_ros.suites.grasp.report.scores import Score, read_scores
-from sograb_ros.suites.reporting import gaps_in
 
 SOUND = [
     Score(level + step, "B1", gripper, outcome="success")

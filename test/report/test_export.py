@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.grasp_runs import seeded, write_run
 
+from sograb_ros.pages.methods import SOFTWARE, Methods
+from sograb_ros.pages.page import Number, Section, Table
 from sograb_ros.report import latex
 from sograb_ros.report.column import narrow
 from sograb_ros.report.export import export
-from sograb_ros.report.methods import SOFTWARE, Methods
-from sograb_ros.report.page import Number, Section, Table
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.charts import heat_map
 from sograb_ros.suites.grasp.report.scores import Score, by_cell

@@ -5,7 +5,7 @@ import re
 import pytest
 from report.grasp_runs import draw_scores, seeded, write_run
 
-from sograb_ros.report.provenance import differences
+from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.writer import RunWriter
 from sograb_ros.suites.grasp.report.scores import Score, read_scores

@@ -9,9 +9,9 @@ from PIL import Image
 from report.grasp_runs import add_map, seeded, write_run
 
 from sograb_ros.limits import MAX_REPORT_BYTES
-from sograb_ros.report.page import Gallery, Picture, Section, Table, write_page
+from sograb_ros.pages.page import Gallery, Picture, Section, Table, write_page
+from sograb_ros.report.write import write_report
 from sograb_ros.suites.grasp.report.scores import Score
-from sograb_ros.suites.reporting import write_report
 
 
 def test_a_small_deformation_looks_paler_than_a_large_one(tmp_path):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from sograb_ros.report import statistics
-from sograb_ros.report.statistics import Summary
+from sograb_ros.pages import statistics
+from sograb_ros.pages.statistics import Summary
 
 FIRST, SECOND = [0.71, 0.74, 0.69, 0.75, 0.73], [0.66, 0.70, 0.61, 0.72, 0.60]
 

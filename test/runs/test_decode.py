@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import View
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.runs import decode
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from sograb_ros.grasp.fusion import fuse
 from sograb_ros.grasp.objects import ObjectSpec
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED, GraspCycle, GraspMotion, GraspPath
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED, GraspCycle, GraspMotion, GraspPath
 from sograb_ros.grasp.settings import FilterSettings
-from sograb_ros.rig.settings import load_rig
-from sograb_ros.sim.grasp.rig import GraspRig
+from sograb_ros.runs.rig import load_rig
+from sograb_ros.sim.grasp_rig import GraspRig
 from sograb_ros.sim.hand import FINGER_SPAN
 
 SPLINE = ObjectSpec(name="O1", seed=1)

@@ -14,12 +14,12 @@ from sim.test_grasp_physics import BAR, bar, gripped, lift
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh
-from sograb_ros.rig.settings import load_rig
 from sograb_ros.rig.simulation import FingerSettings, FinRaySettings, SimSettings
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.sim.grasp.fin_ray import fin_ray_frame
 from sograb_ros.sim.grasp.frame import Frame
 from sograb_ros.sim.grasp.model import build_model, step
-from sograb_ros.sim.grasp.rig import make_finger
+from sograb_ros.sim.grasp_rig import make_finger
 from sograb_ros.suites.registry import load_plan
 
 LENGTH, THICKNESS, WIDTH, MODULUS = 0.1, 0.001, 0.02, 1e8

@@ -11,11 +11,11 @@ from sograb_ros.arm.kinematics import forward
 from sograb_ros.devices import Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import top_down, transform_points
-from sograb_ros.nodes.core.clients import Service
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
-from sograb_ros.nodes.core.topics import JOINT_STATES
 from sograb_ros.nodes.grasp.sim_grasp_node import NODE
+from sograb_ros.nodes.topics import JOINT_STATES
 
 ABOVE, AT = (Move(poses=(top_down((0.5, 0, z), np.pi / 2),), straight=True) for z in (0.1, 0.015))
 

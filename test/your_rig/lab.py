@@ -22,15 +22,15 @@ from std_msgs.msg import Bool, String
 from sograb_ros.devices import Move
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.geometry import look_at
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.hardware.joint_feed import JointFeed
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
 from sograb_ros.nodes.session import Session
 from sograb_ros.paths import CONFIG
-from sograb_ros.rig.settings import load_rig
 from sograb_ros.runs.folder import Run
-from sograb_ros.sim.grasp.rig import GraspRig
+from sograb_ros.runs.rig import load_rig
+from sograb_ros.sim.grasp_rig import GraspRig
 from sograb_ros.suites.registry import load_plan
 
 URDF = CONFIG / "arms" / "ur5e.urdf"

@@ -11,7 +11,7 @@ from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.rig.settings import load_rig
+from sograb_ros.runs.rig import load_rig
 
 WORDS = {
     "lift": "near right corner from above, 3 cm over the table. Move it 35 cm up. Hold it there",

@@ -8,7 +8,7 @@ from your_rig.lab import FOLLOW, GRIP, HOME, KNUCKLE, PATIENT, SHUT, until
 
 from sograb_ros.nodes.hardware.doctor import examine, graph
 from sograb_ros.nodes.hardware.setup import survey
-from sograb_ros.rig.settings import load_rig
+from sograb_ros.runs.rig import load_rig
 
 
 @pytest.fixture

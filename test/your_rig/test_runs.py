@@ -7,8 +7,8 @@ import pytest
 from sograb_ros.srv import Command
 from your_rig.lab import HOME, Operator
 
-from sograb_ros.grasp.map_warnings import NOISY
-from sograb_ros.nodes.core.clients import Service
+from sograb_ros.grasp.deformation.checks import NOISY
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.dashboard.typed_commands import parse_command
 
 MANUAL = {"driver": "manual"}

@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.cli.output import print_json
     from sograb_ros.nodes.hardware.doctor.examine import examine
-    from sograb_ros.rig.settings import load_rig
+    from sograb_ros.runs.rig import load_rig
     from sograb_ros.settings import parse_assignments
 
     overrides = {k.removeprefix("rig."): v for k, v in parse_assignments(arguments.set).items()}

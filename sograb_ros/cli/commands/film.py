@@ -27,9 +27,9 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.report.write import FILM, write_run_report
     from sograb_ros.runs.folder import Run
     from sograb_ros.suites.filming import write_film
-    from sograb_ros.suites.reporting import FILM, write_run_report
 
     run = Run.open(arguments.source)
     out = arguments.out or run.path / FILM

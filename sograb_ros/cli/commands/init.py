@@ -27,7 +27,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.nodes.hardware.doctor.examine import examine
     from sograb_ros.nodes.hardware.setup.draft import write_rig
     from sograb_ros.nodes.hardware.setup.survey import surveying
-    from sograb_ros.rig.settings import load_rig
+    from sograb_ros.runs.rig import load_rig
 
     file = arguments.out.expanduser().resolve()
     if file.suffix.lower() not in (".yaml", ".yml"):

@@ -43,7 +43,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
     for source in arguments.sources:  # before the report's libraries, which take seconds to load
         screen_workbook(source)
-    from sograb_ros.suites.reporting import Report
+    from sograb_ros.report.write import Report
 
     first, *others = arguments.sources
     out = arguments.out or (first if first.is_dir() and not others else Path()) / "report.html"

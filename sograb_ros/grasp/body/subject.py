@@ -10,13 +10,13 @@ import trimesh
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import top_down
-from sograb_ros.grasp.aiming import centring
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.grasp.protocol.aiming import centring
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
 from sograb_ros.grasp.shapes import object_mesh

@@ -9,7 +9,7 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, rigid_pose
-from sograb_ros.grasp.axes import nearest_rotation
+from sograb_ros.grasp.register.axes import nearest_rotation
 from sograb_ros.limits import MAX_SETTINGS_BYTES
 from sograb_ros.settings import read_yaml
 from sograb_ros.tables import name_key, read_table

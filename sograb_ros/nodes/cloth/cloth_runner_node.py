@@ -17,7 +17,7 @@ from sograb_ros.nodes.core import markers
 from sograb_ros.nodes.core.display import BENCHMARK
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.core.topics import CAPTURE
+from sograb_ros.nodes.topics import CAPTURE
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.cloth.benchmark import CLOTH
 from sograb_ros.suites.cloth.plan import ClothPlan

@@ -11,8 +11,8 @@ from sograb_ros.nodes.cloth.convert import image, read_views
 from sograb_ros.nodes.cloth.topics import SCORE, VIEWS
 from sograb_ros.nodes.cloth.wiring import AREAS
 from sograb_ros.nodes.core.display import IMAGE
-from sograb_ros.nodes.core.encode import byte_array
 from sograb_ros.nodes.core.processor import Inbox, Processor
+from sograb_ros.nodes.encode import byte_array
 from sograb_ros.settings import Settings
 
 

@@ -11,8 +11,8 @@ from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.station import MAX_CELLS
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.nodes.core.encode import byte_array
 from sograb_ros.nodes.core.markers import point
+from sograb_ros.nodes.encode import byte_array
 
 _LAYOUTS = {"rgba8": ("u1", 4), "32FC1": ("<f4", 1)}
 

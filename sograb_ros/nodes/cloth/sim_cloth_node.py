@@ -1,7 +1,7 @@
 """The simulated rig of the cloth benchmark."""
 
 from sograb_ros.nodes.core.simulated_rig import SimulatedRigNode
-from sograb_ros.sim.cloth.rig import ClothRig
+from sograb_ros.sim.cloth_rig import ClothRig
 from sograb_ros.suites.cloth.plan import ClothPlan
 
 

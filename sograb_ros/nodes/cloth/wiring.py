@@ -2,8 +2,8 @@
 
 from sograb_ros import msg
 from sograb_ros.nodes.cloth.topics import SCORE, VIEWS
-from sograb_ros.nodes.core.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.nodes.core.wiring import Wiring
+from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.runs.folder import Row
 from sograb_ros.suites.cloth.plan import PICTURE
 

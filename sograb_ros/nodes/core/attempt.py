@@ -13,10 +13,10 @@ from std_msgs.msg import Header
 
 from sograb_ros.errors import TrialError
 from sograb_ros.msg import Trial, TrialTag
-from sograb_ros.nodes.core.clients import Answer, Asked, Service
+from sograb_ros.nodes.clients import Answer, Asked, Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.topics import TRIAL, TRIAL_FAULT, AnyTopic, Tagged, TaggedT, Topic
 from sograb_ros.nodes.core.wiring import Wiring
+from sograb_ros.nodes.topics import TRIAL, TRIAL_FAULT, AnyTopic, Tagged, TaggedT, Topic
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.srv import BeginTrial, FinishTrial
 

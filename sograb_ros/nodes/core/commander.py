@@ -10,9 +10,9 @@ from std_srvs.srv import Trigger
 
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core.base import ERROR, OK, WORK_FAILED, SograbNode
-from sograb_ros.nodes.core.clients import Action, Answer, Asked, Service
-from sograb_ros.nodes.core.topics import HEARTBEAT
+from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
+from sograb_ros.nodes.clients import Action, Answer, Asked, Service
+from sograb_ros.nodes.topics import HEARTBEAT
 
 T = TypeVar("T")
 

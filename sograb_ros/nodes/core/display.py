@@ -6,7 +6,7 @@ from sensor_msgs.msg import Image, PointCloud2
 from visualization_msgs.msg import MarkerArray
 
 from sograb_ros.geometry import Box, Vector
-from sograb_ros.nodes.core.topics import Topic
+from sograb_ros.nodes.topics import Topic
 
 SCENE = Topic("dashboard/scene", MarkerArray, latched=True)
 ARM = Topic("dashboard/arm", MarkerArray, latched=True)

@@ -17,8 +17,8 @@ from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from sograb_ros.errors import InputError, SograbError
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import network
-from sograb_ros.nodes.core.base import SograbNode
 
 NodeT = TypeVar("NodeT", bound=SograbNode)
 

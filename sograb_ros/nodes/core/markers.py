@@ -11,7 +11,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from sograb_ros.geometry import Array, Box, look_at
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 
 Colour = tuple[float, float, float]
 

@@ -12,9 +12,9 @@ from sensor_msgs.msg import PointCloud2
 from sograb_ros.errors import TrialError
 from sograb_ros.geometry import View
 from sograb_ros.msg import Capture, Trial, TrialFault, TrialTag
-from sograb_ros.nodes.core.base import OK, WARN, SograbNode
+from sograb_ros.nodes.base import OK, WARN, SograbNode
 from sograb_ros.nodes.core.frames import FrameMatcher, Matched
-from sograb_ros.nodes.core.topics import (
+from sograb_ros.nodes.topics import (
     CAPTURE,
     TRIAL,
     TRIAL_FAULT,

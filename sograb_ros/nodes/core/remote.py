@@ -15,10 +15,10 @@ from sograb_ros.devices import ForceSource, Grasp, GripperReading, Motion, Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
 from sograb_ros.msg import CameraFrame, GripperState
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.clients import Action, Service
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.clients import Action, Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.core.topics import GRIPPER_STATE, first_field, frames_of, poses_of
+from sograb_ros.nodes.topics import GRIPPER_STATE, first_field, frames_of, poses_of
 from sograb_ros.runs import decode
 from sograb_ros.srv import Stage
 

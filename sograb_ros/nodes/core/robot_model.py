@@ -12,11 +12,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
 from sograb_ros.arm.chain import along_tool
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.geometry import Array
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import SograbNode
-from sograb_ros.nodes.core.topics import JOINT_STATES, Topic
-from sograb_ros.rig.cameras import optical_frame
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.topics import JOINT_STATES, Topic
 
 DESCRIPTION = Topic("robot_description", String, latched=True)
 _PERIOD = 0.05  # s between transforms

@@ -14,17 +14,17 @@ from sograb_ros.arm.safety import check_moves
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import RunStatus
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import ERROR, OK
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.core.attempt import AttemptLog
-from sograb_ros.nodes.core.base import ERROR, OK
-from sograb_ros.nodes.core.clients import Service
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.node_list import RUNNER, nodes_for
 from sograb_ros.nodes.core.remote import RemoteArm
 from sograb_ros.nodes.core.robot_model import RobotModel
-from sograb_ros.nodes.core.topics import PLANNED_PATH, STATUS, TRIAL, AnyTopic
 from sograb_ros.nodes.core.wiring import Wiring
+from sograb_ros.nodes.topics import PLANNED_PATH, STATUS, TRIAL, AnyTopic
 from sograb_ros.runs.loop import TrialLoop
 from sograb_ros.runs.operator_control import Abandoned, Aborted, Control
 from sograb_ros.runs.plan import PlannedTrial

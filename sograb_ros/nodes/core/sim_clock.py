@@ -3,8 +3,8 @@
 from builtin_interfaces.msg import Time
 from rosgraph_msgs.msg import Clock
 
-from sograb_ros.nodes.core.base import SograbNode
-from sograb_ros.nodes.core.topics import SIM_CLOCK
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.topics import SIM_CLOCK
 
 
 class ClockSource(SograbNode):

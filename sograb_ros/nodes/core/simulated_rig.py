@@ -13,10 +13,10 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from sograb_ros.action import Grip, MoveArm
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.errors import InputError
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.clients import Answer, Asked
-from sograb_ros.nodes.core.device import DeviceNode, Goal
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.clients import Answer, Asked
 from sograb_ros.nodes.core.remote import (
     GRIP,
     MOVE_ARM,
@@ -25,8 +25,8 @@ from sograb_ros.nodes.core.remote import (
     requested_move,
 )
 from sograb_ros.nodes.core.sim_clock import ClockSource
-from sograb_ros.nodes.core.topics import GRIPPER_STATE, JOINT_STATES, frames_of
-from sograb_ros.rig.cameras import optical_frame
+from sograb_ros.nodes.device import DeviceNode, Goal
+from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES, frames_of
 from sograb_ros.runs import decode
 from sograb_ros.sim.rig import SimulatedRig
 from sograb_ros.srv import Stage

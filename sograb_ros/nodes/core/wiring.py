@@ -8,9 +8,9 @@ from typing import Any, Generic, NamedTuple
 from rclpy.serialization import deserialize_message
 
 from sograb_ros.msg import Trial
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.display import Panel
-from sograb_ros.nodes.core.topics import CAPTURE, TRIAL, TRIAL_FAULT, AnyTopic, Message, Topic
+from sograb_ros.nodes.topics import CAPTURE, TRIAL, TRIAL_FAULT, AnyTopic, Message, Topic
 from sograb_ros.runs.bags import Bag, Record
 from sograb_ros.runs.folder import RIG_WARNINGS, Row
 

@@ -13,7 +13,8 @@ from visualization_msgs.msg import InteractiveMarkerControl as Control
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from sograb_ros.msg import RunStatus
-from sograb_ros.nodes.core import display, encode, markers
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.core.display import CONTROLS
 from sograb_ros.runs.folder import Row
 from sograb_ros.srv import Command

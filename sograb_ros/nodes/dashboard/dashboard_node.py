@@ -12,11 +12,15 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from sograb_ros.msg import Capture, GripperState, Trial
-from sograb_ros.nodes.core import display, encode, markers
-from sograb_ros.nodes.core.base import WARN
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import WARN
+from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.core.robot_model import RobotModel
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.core.topics import (
+from sograb_ros.nodes.dashboard import scene, status_text
+from sograb_ros.nodes.dashboard.buttons import Buttons
+from sograb_ros.nodes.dashboard.follower import Follower
+from sograb_ros.nodes.topics import (
     CAPTURE,
     GRIPPER_STATE,
     JOINT_STATES,
@@ -24,9 +28,6 @@ from sograb_ros.nodes.core.topics import (
     Topic,
     frames_of,
 )
-from sograb_ros.nodes.dashboard import scene, status_text
-from sograb_ros.nodes.dashboard.buttons import Buttons
-from sograb_ros.nodes.dashboard.follower import Follower
 from sograb_ros.runs import decode
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import BENCHMARKS

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.msg import RunResults, RunStatus
-from sograb_ros.nodes.core.base import ERROR, WARN, SograbNode
-from sograb_ros.nodes.core.clients import (
+from sograb_ros.nodes.base import ERROR, WARN, SograbNode
+from sograb_ros.nodes.clients import (
     Service,
 )
 from sograb_ros.nodes.core.node_list import RUNNER
-from sograb_ros.nodes.core.topics import RESULTS, STATUS
 from sograb_ros.nodes.dashboard import status_text
+from sograb_ros.nodes.topics import RESULTS, STATUS
 from sograb_ros.runs.folder import Row
 from sograb_ros.srv import Command
 

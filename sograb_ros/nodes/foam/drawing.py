@@ -10,8 +10,8 @@ from visualization_msgs.msg import Marker
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.geometry import Array
 from sograb_ros.msg import FoamResult, TrialTag
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import markers
-from sograb_ros.nodes.core.base import SograbNode
 from sograb_ros.nodes.core.display import BENCHMARK, INSET
 from sograb_ros.nodes.core.processor import Inbox
 from sograb_ros.nodes.foam.topics import SAMPLES

@@ -11,7 +11,7 @@ from sograb_ros.foam.log import Log
 from sograb_ros.foam.settings import FitSettings, Specimen
 from sograb_ros.foam.summary import curves, summarise
 from sograb_ros.msg import FoamResult, FoamSqueeze, SqueezeSample
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.foam.drawing import LiveCurve
 from sograb_ros.nodes.foam.topics import RESULT, SAMPLES, SQUEEZE

@@ -8,7 +8,7 @@ from sograb_ros.action import SqueezeAndHold
 from sograb_ros.errors import RigError
 from sograb_ros.foam.squeeze import Squeeze
 from sograb_ros.msg import FoamSqueeze, SqueezeSamples
-from sograb_ros.nodes.core.clients import Action
+from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.core.runner import Runner
 from sograb_ros.nodes.foam.topics import SAMPLES, SQUEEZE, action_of
 from sograb_ros.nodes.foam.wiring import WIRING

@@ -8,10 +8,10 @@ from sograb_ros.action import MoveArm
 from sograb_ros.devices import Move
 from sograb_ros.drivers.squeezers.stream import History
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core.base import SograbNode
-from sograb_ros.nodes.core.clients import Action, SentGoal
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.clients import Action, SentGoal
 from sograb_ros.nodes.core.remote import MOVE_ARM, move_goal
-from sograb_ros.nodes.core.topics import JOINT_STATES
+from sograb_ros.nodes.topics import JOINT_STATES
 from sograb_ros.runs import decode
 
 _LONGEST_STROKE = 0.3  # m, of a press; a slow one may outlast the rig's timeout for a motion

@@ -7,14 +7,14 @@ from sensor_msgs.msg import JointState
 
 from sograb_ros.devices import Jaws
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.sim_clock import ClockSource
-from sograb_ros.nodes.core.topics import JOINT_STATES
 from sograb_ros.nodes.foam.squeezer import SqueezerBase
+from sograb_ros.nodes.topics import JOINT_STATES
 from sograb_ros.sim.foam.device import SimulatedDevice
 from sograb_ros.sim.foam.material import Block
 from sograb_ros.sim.foam.press import SimulatedPress
-from sograb_ros.sim.foam.rig import simulated_device
+from sograb_ros.sim.foam_rig import simulated_device
 from sograb_ros.srv import Stage
 from sograb_ros.suites.foam.plan import FoamPlan
 

@@ -11,8 +11,8 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError
 from sograb_ros.foam.squeeze import MAX_HOLD, Squeeze, follow, run_squeeze
 from sograb_ros.msg import SqueezeSample, SqueezeSamples
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.device import DeviceNode, Goal
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.foam.topics import SAMPLES, action_of
 from sograb_ros.rig.squeezers import SqueezerSettings
 

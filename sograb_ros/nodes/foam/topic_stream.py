@@ -10,7 +10,7 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.rig.squeezers import TopicField
 from sograb_ros.runs import decode
 

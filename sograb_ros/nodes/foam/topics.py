@@ -1,7 +1,7 @@
 """The foam benchmark's own topics."""
 
 from sograb_ros import msg
-from sograb_ros.nodes.core.topics import STREAM_DEPTH, Topic
+from sograb_ros.nodes.topics import STREAM_DEPTH, Topic
 
 SAMPLES = Topic("foam/samples", msg.SqueezeSamples, depth=STREAM_DEPTH)
 SQUEEZE = Topic("foam/squeeze", msg.FoamSqueeze)

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 from sograb_ros.grasp.body.picture import strain_colours, strain_scale
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.msg import GraspBody, TrialTag
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.wiring import Annex
 from sograb_ros.nodes.grasp.topics import BODY
 from sograb_ros.runs import decode

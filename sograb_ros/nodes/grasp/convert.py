@@ -9,9 +9,9 @@ from std_msgs.msg import Header
 
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.scenes import EMPTY
+from sograb_ros.grasp.views.captures import EMPTY
 from sograb_ros.msg import ObjectCloud
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 
 
 def object_cloud(header: Header, phase: str, scan: Scan, cameras: Sequence[Pose]) -> ObjectCloud:

@@ -11,11 +11,12 @@ from visualization_msgs.msg import Marker
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.picture import strain_cloud, strain_scale
 from sograb_ros.grasp.body.result import BodyFit
-from sograb_ros.grasp.picture import deformation_colours
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.deformation.picture import deformation_colours
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.msg import GraspBody, GraspScore, ObjectCloud
-from sograb_ros.nodes.core import display, encode, markers
-from sograb_ros.nodes.core.base import SograbNode
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.grasp.body_message import decode_body
 from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, SCORE
 from sograb_ros.runs import decode

@@ -9,14 +9,14 @@ import numpy as np
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.grasp.score import parse_outcome
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, Trial, TrialTag
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.topics import CAPTURE, TRIAL, AnyTopic, frames_of
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.wiring import ImportedBag
 from sograb_ros.nodes.grasp.convert import empty_cloud
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OUTCOME
+from sograb_ros.nodes.topics import CAPTURE, TRIAL, AnyTopic, frames_of
 from sograb_ros.runs.bags import Bag, Record
 from sograb_ros.suites.grasp.foreign import ForeignBag
 

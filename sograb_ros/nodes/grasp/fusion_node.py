@@ -2,9 +2,9 @@
 
 from std_msgs.msg import Header
 
-from sograb_ros.grasp.protocol import GRASPED, RESCANNED, UNGRASPED
-from sograb_ros.grasp.scenes import EMPTY, object_in
+from sograb_ros.grasp.protocol.cycle import GRASPED, RESCANNED, UNGRASPED
 from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.views.captures import EMPTY, object_in
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import object_cloud
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD

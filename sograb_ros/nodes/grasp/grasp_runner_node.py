@@ -9,21 +9,21 @@ from sograb_ros.arm.safety import check_moves
 from sograb_ros.devices import Gripper, Label, Move
 from sograb_ros.drivers.closing import WIDTH_ERROR
 from sograb_ros.errors import TrialError
-from sograb_ros.grasp.by_hand import HandCycle
 from sograb_ros.grasp.hardness import hardness_name
-from sograb_ros.grasp.protocol import UNGRASPED, GraspCycle
+from sograb_ros.grasp.protocol.by_hand import HandCycle
+from sograb_ros.grasp.protocol.cycle import UNGRASPED, GraspCycle
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
-from sograb_ros.grasp.scenes import EMPTY, empty_scene
 from sograb_ros.grasp.score import Outcome
+from sograb_ros.grasp.views.captures import EMPTY, empty_scene
 from sograb_ros.manual import ManualGripper
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.core.topics import CAPTURE
 from sograb_ros.nodes.grasp.convert import empty_cloud
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
 from sograb_ros.nodes.grasp.wiring import WIRING
+from sograb_ros.nodes.topics import CAPTURE
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.grasp.benchmark import GRASP
 from sograb_ros.suites.grasp.plan import GraspPlan

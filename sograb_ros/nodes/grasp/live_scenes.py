@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sograb_ros.geometry import View
-from sograb_ros.grasp.scenes import Scenes, empty_scene
+from sograb_ros.grasp.views.captures import Scenes, empty_scene
 from sograb_ros.nodes.core import network
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import Host, node_class
@@ -46,7 +46,7 @@ def live_scenes(
 
 
 def _simulated(job: Job, with_empty: bool) -> Scenes:
-    from sograb_ros.sim.grasp.rig import GraspRig  # MuJoCo loads slowly
+    from sograb_ros.sim.grasp_rig import GraspRig  # MuJoCo loads slowly
 
     assert isinstance(job.plan, GraspPlan)
     spec, box = job.plan.objects[0], job.rig.grasp.workspace

@@ -8,12 +8,12 @@ from sensor_msgs.msg import CompressedImage
 from sograb_ros.geometry import transform_points
 from sograb_ros.grasp.body.subject import fit_trial
 from sograb_ros.grasp.compare import Comparison, compare
-from sograb_ros.grasp.picture import colour_scale, deformation_colours, deformation_png
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.deformation.picture import colour_scale, deformation_colours, deformation_png
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.grasp.score import Outcome, grasp_score, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.msg import GraspScore, ObjectCloud
-from sograb_ros.nodes.core import encode
+from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.body_message import encode_body
 from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, OUTCOME, SCORE

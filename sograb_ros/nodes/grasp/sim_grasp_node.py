@@ -1,7 +1,7 @@
 """The simulated rig of the grasp benchmark."""
 
 from sograb_ros.nodes.core.simulated_rig import SimulatedRigNode
-from sograb_ros.sim.grasp.rig import GraspRig
+from sograb_ros.sim.grasp_rig import GraspRig
 from sograb_ros.suites.grasp.plan import GraspPlan
 
 

@@ -1,7 +1,7 @@
 """The grasp benchmark's own topics."""
 
 from sograb_ros import msg
-from sograb_ros.nodes.core.topics import Topic
+from sograb_ros.nodes.topics import Topic
 from sograb_ros.suites.grasp.recorded import EMPTY_TOPIC
 
 OBJECT_CLOUD = Topic("grasp/object_cloud", msg.ObjectCloud)

@@ -2,12 +2,12 @@
 
 from sograb_ros import msg
 from sograb_ros.grasp.compare import MEASURES
-from sograb_ros.nodes.core.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.nodes.core.wiring import Wiring
 from sograb_ros.nodes.grasp.body_message import ANNEX
 from sograb_ros.nodes.grasp.drawing import GraspPanel
 from sograb_ros.nodes.grasp.foreign_bag import import_bag
 from sograb_ros.nodes.grasp.topics import BODY, EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE
+from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.runs.decode import number
 from sograb_ros.runs.folder import Row
 from sograb_ros.suites.grasp.recorded import decode_noise_mm

@@ -19,7 +19,7 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.drivers.franka.controller import USER_STOP
 from sograb_ros.errors import InputError, RigError
-from sograb_ros.nodes.core.clients import Action, Answer, Asked, Service
+from sograb_ros.nodes.clients import Action, Answer, Asked, Service
 from sograb_ros.nodes.hardware.trajectory_link import RosTrajectoryLink
 from sograb_ros.nodes.hardware.vendor import call, sample
 

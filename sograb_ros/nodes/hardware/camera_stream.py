@@ -15,9 +15,9 @@ from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.frame_median import median_view, optical_view
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array, View
-from sograb_ros.nodes.core.topics import first_field
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
 from sograb_ros.nodes.hardware.vendor import offered_qos, unsubscribe
+from sograb_ros.nodes.topics import first_field
 from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.runs import decode, images
 

@@ -5,12 +5,12 @@ from functools import partial
 from sensor_msgs.msg import PointCloud2
 
 from sograb_ros.drivers.camera_drift import DriftWatch, disagreement
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.msg import Capture, TrialTag
-from sograb_ros.nodes.core.base import OK, WARN, SograbNode
+from sograb_ros.nodes.base import OK, WARN, SograbNode
 from sograb_ros.nodes.core.frames import FrameMatcher, Matched
 from sograb_ros.nodes.core.robot_model import transform
-from sograb_ros.nodes.core.topics import CAPTURE, Topic, frames_of
-from sograb_ros.rig.cameras import optical_frame
+from sograb_ros.nodes.topics import CAPTURE, Topic, frames_of
 from sograb_ros.runs import decode
 
 

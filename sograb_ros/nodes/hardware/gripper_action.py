@@ -7,7 +7,7 @@ from rclpy.node import Node
 
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.errors import InputError
-from sograb_ros.nodes.core.clients import Action, SentGoal
+from sograb_ros.nodes.clients import Action, SentGoal
 from sograb_ros.rig.gripper import GripperSettings
 
 

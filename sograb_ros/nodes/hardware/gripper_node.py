@@ -9,12 +9,12 @@ from sograb_ros.devices import GripperReading
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import GripperState
-from sograb_ros.nodes.core.base import ERROR, OK
-from sograb_ros.nodes.core.device import DeviceNode, Goal
+from sograb_ros.nodes.base import ERROR, OK
 from sograb_ros.nodes.core.remote import FIT, GRIP, gripper_state
-from sograb_ros.nodes.core.topics import GRIPPER_STATE
+from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.hardware.grippers import Connected, connect_gripper
 from sograb_ros.nodes.hardware.vendor import on_ros_clock
+from sograb_ros.nodes.topics import GRIPPER_STATE
 from sograb_ros.srv import Stage
 
 _STATE_PERIOD = 0.04  # s, which is also how finely a drop is timed

@@ -9,7 +9,7 @@ from sensor_msgs.msg import JointState
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed, Goal
-from sograb_ros.nodes.core.clients import Action
+from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.hardware.force_sensor import follow_force
 from sograb_ros.nodes.hardware.vendor import sensor_qos
 from sograb_ros.rig.gripper import GripperSettings

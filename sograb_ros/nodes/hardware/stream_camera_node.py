@@ -4,12 +4,12 @@ from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.errors import InputError, RigError
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import ERROR, OK, WARN, SograbNode
-from sograb_ros.nodes.core.topics import frames_of, poses_of
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import ERROR, OK, WARN, SograbNode
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
-from sograb_ros.rig.cameras import optical_frame
+from sograb_ros.nodes.topics import frames_of, poses_of
 
 _LOOK_PERIOD = 0.2  # s between looks at the stream
 _OWN_SHARE = 0.8  # of the runner's timeout, so that the cause reaches it first

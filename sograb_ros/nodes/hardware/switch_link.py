@@ -11,7 +11,7 @@ from std_msgs.msg import Bool
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError
-from sograb_ros.nodes.core.clients import Service
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.hardware.vendor import call, sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 

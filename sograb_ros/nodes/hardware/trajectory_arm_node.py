@@ -9,11 +9,11 @@ from sograb_ros.drivers.arm import Control, RealArm, TrajectoryLink
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError
 from sograb_ros.msg import RunStatus
-from sograb_ros.nodes.core.base import ERROR, OK
-from sograb_ros.nodes.core.device import DeviceNode, Goal
+from sograb_ros.nodes.base import ERROR, OK
 from sograb_ros.nodes.core.remote import MOVE_ARM, report_motion, requested_move
-from sograb_ros.nodes.core.topics import JOINT_STATES, STATUS
+from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.hardware.vendor import SAMPLE_PERIOD, load_link, on_ros_clock
+from sograb_ros.nodes.topics import JOINT_STATES, STATUS
 
 
 class TrajectoryArmNode(DeviceNode):

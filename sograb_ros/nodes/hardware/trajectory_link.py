@@ -10,7 +10,7 @@ from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
-from sograb_ros.nodes.core.clients import Action
+from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.hardware.joint_feed import JointFeed
 
 _LEAD_IN = 0.2  # s to blend from the last commanded position, which must not jump

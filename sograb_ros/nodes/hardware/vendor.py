@@ -12,8 +12,8 @@ from rclpy.subscription import Subscription
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError, SograbError
-from sograb_ros.nodes.core.clients import Answer, Asked, Service
-from sograb_ros.nodes.core.topics import Message
+from sograb_ros.nodes.clients import Answer, Asked, Service
+from sograb_ros.nodes.topics import Message
 
 SAMPLE_PERIOD = 0.02  # s
 

@@ -5,13 +5,13 @@ from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.drivers.zivid.camera import ZividCamera
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.geometry import View
-from sograb_ros.nodes.core import encode
-from sograb_ros.nodes.core.base import ERROR, OK, WARN, SograbNode
-from sograb_ros.nodes.core.topics import frames_of
-from sograb_ros.rig.cameras import optical_frame
+from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import ERROR, OK, WARN, SograbNode
+from sograb_ros.nodes.topics import frames_of
 
 _LOOK_PERIOD = 1.0  # s between looks at the connection
 

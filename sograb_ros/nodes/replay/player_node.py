@@ -12,7 +12,8 @@ from sograb_ros.errors import InputError, SograbError, TrialError
 from sograb_ros.msg import RunResults, RunStatus, Trial, TrialTag
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.core.topics import (
+from sograb_ros.nodes.replay.choice import Replay
+from sograb_ros.nodes.topics import (
     RESULTS,
     STATUS,
     TRIAL,
@@ -21,11 +22,10 @@ from sograb_ros.nodes.core.topics import (
     first_field,
     frames_of,
 )
-from sograb_ros.nodes.replay.choice import Replay
+from sograb_ros.report.write import write_run_report
 from sograb_ros.runs.bags import BagWriter, Record
 from sograb_ros.runs.folder import EXPECTED, RIG_WARNINGS
 from sograb_ros.runs.writer import RunWriter
-from sograb_ros.suites.reporting import write_run_report
 
 _BURST = 200  # messages sent before waiting for the subscribers to acknowledge them
 

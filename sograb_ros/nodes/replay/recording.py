@@ -9,7 +9,7 @@ from typing import Any
 
 from sograb_ros.errors import InputError
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.core.topics import TRIAL
+from sograb_ros.nodes.topics import TRIAL
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.bags import Bag, Record, read_bag
 from sograb_ros.runs.decode import FRAME_SUFFIX

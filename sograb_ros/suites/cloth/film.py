@@ -10,7 +10,7 @@ from sograb_ros.geometry import View
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import PlannedTrial
-from sograb_ros.sim.cloth.rig import ClothRig
+from sograb_ros.sim.cloth_rig import ClothRig
 from sograb_ros.sim.film import Film, Shot, Take
 from sograb_ros.suites.cloth.plan import ClothPlan
 

@@ -1,6 +1,6 @@
 """What a paper would say of how a cloth run was made."""
 
-from sograb_ros.report.methods import Citation, Methods, labels
+from sograb_ros.pages.methods import Citation, Methods, labels
 from sograb_ros.runs.folder import Run
 
 _STANDARD = Citation(

@@ -13,8 +13,8 @@ from sograb_ros.cloth.moves import expected_size, expected_stroke, round_trip, s
 from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
-from sograb_ros.cloth.set_sheet import load_cloths
 from sograb_ros.cloth.sets import Cloth
+from sograb_ros.cloth.sheet import load_cloths
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError

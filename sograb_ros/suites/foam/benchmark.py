@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sograb_ros.report.page import Section
+from sograb_ros.pages.page import Section
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.benchmark import Benchmark

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.protocol import GraspMotion, GraspPath
+from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
 from sograb_ros.grasp.score import Outcome, parse_outcome
-from sograb_ros.report.page import Section
+from sograb_ros.pages.page import Section
 from sograb_ros.runs.folder import Row, Run
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.benchmark import Benchmark, Correction

@@ -13,13 +13,13 @@ from sograb_ros.drivers.closing import WIDTH_ERROR
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.fusion import fuse
 from sograb_ros.grasp.hardness import hardness_name
-from sograb_ros.grasp.protocol import GRASPED, GraspCycle
+from sograb_ros.grasp.protocol.cycle import GRASPED, GraspCycle
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.sim.film import Film, Shot, Take
-from sograb_ros.sim.grasp.rig import GraspRig
+from sograb_ros.sim.grasp_rig import GraspRig
 from sograb_ros.sim.world import Colour, Surface
 from sograb_ros.suites.grasp.plan import GraspPlan
 

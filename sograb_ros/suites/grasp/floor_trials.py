@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.floor import KINDS, Control, Kind, measure_control
 from sograb_ros.grasp.hardness import softest_first
-from sograb_ros.grasp.protocol import RESCANNED
+from sograb_ros.grasp.protocol.cycle import RESCANNED
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.runs.folder import RIG_WARNINGS
+from sograb_ros.suites.grasp.floor import KINDS, Control, Kind, measure_control
 from sograb_ros.suites.grasp.sources import BagPair, Pair, Source
 from sograb_ros.suites.grasp.workers import in_parallel
 

@@ -7,8 +7,8 @@ from pydantic import model_validator
 
 from sograb_ros.geometry import Box, View
 from sograb_ros.grasp.clouds.pose import read_pose
-from sograb_ros.grasp.scenes import Scenes, empty_scene
 from sograb_ros.grasp.score import check_times, parse_outcome
+from sograb_ros.grasp.views.captures import Scenes, empty_scene
 from sograb_ros.paths import safe_name
 from sograb_ros.runs.bag_cameras import BagCameras, CameraChoice
 from sograb_ros.runs.bag_captures import Captures, Moment

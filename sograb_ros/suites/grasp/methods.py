@@ -1,6 +1,6 @@
 """What a paper would say of how a grasp run was made."""
 
-from sograb_ros.report.methods import Citation, Methods, join, labels
+from sograb_ros.pages.methods import Citation, Methods, join, labels
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.runs.folder import Run

@@ -11,7 +11,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box
 from sograb_ros.grasp.hardness import HardnessSetting
 from sograb_ros.grasp.objects import ObjectSpec
-from sograb_ros.grasp.protocol import GraspMotion, GraspPath
+from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
 from sograb_ros.grasp.score import Outcome, grasp_score, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.limits import MAX_GRIPPERS

@@ -8,7 +8,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.result import COLUMNS
 from sograb_ros.grasp.body.subject import fit_trial
 from sograb_ros.grasp.compare import MEASURES, compare
-from sograb_ros.grasp.picture import deformation_png
+from sograb_ros.grasp.deformation.picture import deformation_png
 from sograb_ros.grasp.score import grasp_score, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.runs.folder import EXPECTED, MANIFEST, RIG_WARNINGS, Row, Run

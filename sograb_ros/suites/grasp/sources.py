@@ -7,18 +7,18 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.clouds.pair import FilePair
-from sograb_ros.grasp.clouds.scene_files import Reading
-from sograb_ros.grasp.protocol import GRASPED, UNGRASPED
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.scenes import Scenes
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.grasp.settings import FilterSettings, GraspSettings
-from sograb_ros.grasp.trial_sheet import read_grasp_sheet
+from sograb_ros.grasp.views.captures import Scenes
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.grasp.views.pair import FilePair
 from sograb_ros.runs.folder import MANIFEST, Row, Run
 from sograb_ros.settings import parse_settings
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.recorded import EMPTY_TOPIC, read_grasp
+from sograb_ros.suites.grasp.sheet import read_grasp_sheet
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def _run(arguments: argparse.Namespace) -> None:
 def _prepare(cloth: "PhotographedCloth", arguments: argparse.Namespace) -> None:
     """Fill in the flags, and refuse a faulty row before any photo is measured."""
     from sograb_ros.cloth.properties import plate_area
-    from sograb_ros.cloth.set_sheet import complete
+    from sograb_ros.cloth.sheet import complete
 
     values = cloth.values
     try:
@@ -98,7 +98,7 @@ class _Batch:
     def measure(self, cloth: "PhotographedCloth") -> dict[str, Any]:
         """Add the mean draped area to the cloth's values, and return its JSON."""
         from sograb_ros.cloth.drape import check_setup
-        from sograb_ros.cloth.set_sheet import complete
+        from sograb_ros.cloth.sheet import complete
 
         drapes, warnings, refused = [], [], []
         for photo in cloth.photos:

@@ -34,8 +34,8 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
-    from sograb_ros.cloth.set_sheet import load_cloths
     from sograb_ros.cloth.sets import diversity
+    from sograb_ros.cloth.sheet import load_cloths
     from sograb_ros.suites.cloth.report.set_comparison import write_sets_report
 
     if arguments.out.suffix.lower() not in (".html", ".htm"):  # nor overwrite a sheet by mistake

@@ -9,7 +9,7 @@ from sograb_ros.cli.options import Commands, add_encoding, add_json
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from sograb_ros.grasp.floor import Control
+    from sograb_ros.suites.grasp.floor import Control
 
 
 def register(commands: Commands) -> None:
@@ -40,9 +40,9 @@ def _run(arguments: argparse.Namespace) -> None:
     import yaml
 
     from sograb_ros.cli.output import print_json, progress_bar, warn
-    from sograb_ros.grasp.clouds.pair import FilePair
-    from sograb_ros.grasp.floor import KINDS, calibrate
     from sograb_ros.grasp.settings import GraspSettings
+    from sograb_ros.grasp.views.pair import FilePair
+    from sograb_ros.suites.grasp.floor import KINDS, calibrate
     from sograb_ros.suites.grasp.floor_trials import ControlTrial, find_controls, measure_controls
     from sograb_ros.suites.grasp.sources import open_source
 

@@ -10,8 +10,8 @@ from sograb_ros.cli.scene_options import add_colours, colour_overrides
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from sograb_ros.grasp.clouds.scene_files import Reading
     from sograb_ros.grasp.settings import GraspSettings
+    from sograb_ros.grasp.views.files import Reading
 
 _FLAGS = {
     "alignment.method": "align",
@@ -104,8 +104,8 @@ def reading(arguments: argparse.Namespace) -> "Reading":
     """Return what the options say of the scan files, in metres."""
     from sograb_ros.depth import METRES_PER_COUNT
     from sograb_ros.geometry import Box
-    from sograb_ros.grasp.clouds.intrinsics import read_intrinsics
-    from sograb_ros.grasp.clouds.scene_files import Reading
+    from sograb_ros.grasp.views.files import Reading
+    from sograb_ros.grasp.views.intrinsics import read_intrinsics
     from sograb_ros.settings import parse_settings
     from sograb_ros.units import METRES_PER
 

@@ -19,9 +19,9 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.report.write import write_run_report
     from sograb_ros.runs.writer import RunWriter
     from sograb_ros.suites.registry import benchmark_named
-    from sograb_ros.suites.reporting import write_run_report
 
     with RunWriter(arguments.folder) as writer:
         plan = benchmark_named(writer.run.benchmark).plan

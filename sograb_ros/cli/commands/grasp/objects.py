@@ -33,8 +33,8 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_json, print_table, warn
-    from sograb_ros.grasp.printing import write_stl_files
     from sograb_ros.settings import parse_assignments, with_overrides
+    from sograb_ros.suites.grasp.printing import write_stl_files
 
     overrides = parse_assignments(arguments.set)
     specs = [with_overrides(spec, overrides) for spec in _objects(arguments)]

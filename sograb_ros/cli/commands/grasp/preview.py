@@ -11,8 +11,8 @@ from sograb_ros.cli.scene_options import add_bag, bag_description
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from sograb_ros.grasp.scenes import Scenes
     from sograb_ros.grasp.settings import GraspSettings
+    from sograb_ros.grasp.views.captures import Scenes
     from sograb_ros.runs.bags import Bag
 
 
@@ -47,7 +47,7 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_json, warn
-    from sograb_ros.grasp.preview import preview_png, sort_points
+    from sograb_ros.suites.grasp.preview import preview_png, sort_points
 
     inputs = [arguments.source, arguments.grasped, arguments.empty]
     common.check_output(arguments.out, (".png",), [Path(each) for each in inputs if each])
@@ -93,10 +93,10 @@ def _open(arguments: argparse.Namespace) -> _Source:
 
 
 def _of_files(arguments: argparse.Namespace) -> _Source:
-    from sograb_ros.grasp.clouds.pair import FilePair
-    from sograb_ros.grasp.clouds.scene_files import read_scene
-    from sograb_ros.grasp.scenes import Scenes
     from sograb_ros.grasp.settings import GraspSettings
+    from sograb_ros.grasp.views.captures import Scenes
+    from sograb_ros.grasp.views.files import read_scene
+    from sograb_ros.grasp.views.pair import FilePair
 
     settings, reading = (
         common.scoring_settings(arguments, GraspSettings()),
@@ -135,8 +135,8 @@ def _of_rig(arguments: argparse.Namespace) -> _Source:
     import json
 
     from sograb_ros.nodes.grasp.live_scenes import live_scenes
-    from sograb_ros.rig.settings import load_rig
     from sograb_ros.runs.job import Job
+    from sograb_ros.runs.rig import load_rig
     from sograb_ros.settings import overrides_of
     from sograb_ros.suites.grasp.plan import GraspPlan
     from sograb_ros.suites.registry import load_plan

@@ -35,10 +35,10 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_table, progress_bar, warn, warn_of_trials
+    from sograb_ros.report.write import gaps_in, write_run_report
     from sograb_ros.suites.grasp.rescore import rescore, start_rescore
     from sograb_ros.suites.grasp.sources import open_source
     from sograb_ros.suites.grasp.workers import on_cluster
-    from sograb_ros.suites.reporting import gaps_in, write_run_report
 
     source = open_source(arguments.source, common.reading(arguments))
     settings = common.scoring_settings(arguments, source.settings)

@@ -46,10 +46,10 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_json, warn
-    from sograb_ros.grasp.clouds.pair import FilePair
     from sograb_ros.grasp.compare import compare
     from sograb_ros.grasp.score import Outcome, check_times, grasp_score, parse_outcome
     from sograb_ros.grasp.settings import GraspSettings
+    from sograb_ros.grasp.views.pair import FilePair
 
     if arguments.outcome is None and arguments.t_dropped is not None:
         raise InputError("--t-dropped needs --outcome partial")
@@ -125,7 +125,7 @@ def _show(result: dict[str, Any]) -> None:
 def _save(arguments: argparse.Namespace, after: "Scan", found: "Comparison") -> None:
     from sograb_ros.geometry import transform_points
     from sograb_ros.grasp.clouds.files import write_deformation
-    from sograb_ros.grasp.picture import deformation_colours, deformation_png
+    from sograb_ros.grasp.deformation.picture import deformation_colours, deformation_png
     from sograb_ros.units import METRES_PER
 
     after, signed = after.only(found.kept), found.signed[found.kept]

@@ -8,11 +8,11 @@ from rclpy.qos import ReliabilityPolicy
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError, SograbError
-from sograb_ros.nodes.core.topics import frames_of
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
 from sograb_ros.nodes.hardware.doctor.finding import Finding, attempt
 from sograb_ros.nodes.hardware.grippers import connect_gripper
 from sograb_ros.nodes.hardware.vendor import load_link
+from sograb_ros.nodes.topics import frames_of
 from sograb_ros.rig.gripper import GripperSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.table import find_table

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 
-from sograb_ros.nodes.core.clients import Service
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.hardware.doctor.finding import Finding
 from sograb_ros.rig.cameras import CameraSettings
 

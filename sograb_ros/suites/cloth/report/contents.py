@@ -6,7 +6,7 @@ from typing import cast
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import CREDIT
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.report.page import (
+from sograb_ros.pages.page import (
     Block,
     Bullets,
     Caution,
@@ -17,8 +17,8 @@ from sograb_ros.report.page import (
     Table,
     Text,
 )
-from sograb_ros.report.provenance import run_names
-from sograb_ros.report.statistics import Summary
+from sograb_ros.pages.provenance import run_names
+from sograb_ros.pages.statistics import Summary
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.cloth.plan import PICTURE, ClothPlan
 from sograb_ros.suites.cloth.report.published import percentages, table_i

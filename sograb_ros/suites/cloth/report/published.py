@@ -3,7 +3,7 @@
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import TABLE_I, Sample
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.report.page import Table
+from sograb_ros.pages.page import Table
 
 
 def table_i(caption: str) -> Table:

@@ -11,9 +11,9 @@ from scipy import stats
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import TABLE_I
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.report.figures import COLOURS, LEGEND_BELOW, new_figure
-from sograb_ros.report.page import Block, Chart, Section, Table, Text
-from sograb_ros.report.statistics import Summary
+from sograb_ros.pages.figures import COLOURS, LEGEND_BELOW, new_figure
+from sograb_ros.pages.page import Block, Chart, Section, Table, Text
+from sograb_ros.pages.statistics import Summary
 from sograb_ros.runs.folder import Row, Run
 
 _MIN_CLOTHS = 4  # fewer fall into perfect order by chance one time in three, or more

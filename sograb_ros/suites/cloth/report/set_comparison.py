@@ -15,8 +15,8 @@ from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS
 from sograb_ros.cloth.sets import Cloth, diversity
 from sograb_ros.errors import InputError
-from sograb_ros.report.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
-from sograb_ros.report.page import (
+from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
+from sograb_ros.pages.page import (
     Block,
     Cards,
     Caution,

@@ -12,7 +12,7 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 from sograb_ros.foam.calibration import Calibration
 from sograb_ros.foam.reference import Material, dividers
 from sograb_ros.foam.settings import Formula
-from sograb_ros.report.figures import COLOURS, LEGEND_RIGHT, new_figure
+from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, new_figure
 
 Line = Sequence[Sequence[float]]  # strains, and stresses in kPa
 _MODELS = {"linear": "Linear", "kelvin_voigt": "Kelvin-Voigt", "hunt_crossley": "Hunt-Crossley"}

@@ -8,7 +8,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.foam.reference import Material, by_squeezer
 from sograb_ros.foam.study import summarise_sample
 from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows, sample_tables
-from sograb_ros.report.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
+from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
 from sograb_ros.runs.folder import MANIFEST, Row, Run
 from sograb_ros.suites.foam.report.charts import Line, curves_chart, quoted_line, speed_chart
 from sograb_ros.suites.foam.report.fits import MAX_CHARTS, MAX_DETAILS, fit_blocks, grid_blocks

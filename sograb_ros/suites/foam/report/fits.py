@@ -17,9 +17,9 @@ from sograb_ros.foam.wording import (
     significant,
     study_tables,
 )
-from sograb_ros.report import page
-from sograb_ros.report.figures import figure_style
-from sograb_ros.report.page import Block, Cards, Chart, Section, Text, format_cell, write_page
+from sograb_ros.pages import page
+from sograb_ros.pages.figures import figure_style
+from sograb_ros.pages.page import Block, Cards, Chart, Section, Text, format_cell, write_page
 from sograb_ros.suites.foam.report.charts import (
     calibration_chart,
     fit_chart,

@@ -11,8 +11,8 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.hardness import softest_first
 from sograb_ros.limits import MAX_GRIPPERS
-from sograb_ros.report import statistics
-from sograb_ros.report.statistics import ALPHA, Estimate, Summary
+from sograb_ros.pages import statistics
+from sograb_ros.pages.statistics import ALPHA, Estimate, Summary
 from sograb_ros.suites.grasp.report.scores import Condition, Score, by_cell
 
 LOWEST_SUCCESS = 0.5  # equation 1 puts every dropped or failed grasp below this

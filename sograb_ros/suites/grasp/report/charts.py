@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from sograb_ros.grasp.hardness import softest_first
-from sograb_ros.report.figures import COLOURS, LEGEND_RIGHT, PAGE_WIDTH, new_figure
+from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, PAGE_WIDTH, new_figure
 from sograb_ros.suites.grasp.report.analysis import Analysis, Cells, Contrast
 from sograb_ros.suites.grasp.report.scores import Condition
 

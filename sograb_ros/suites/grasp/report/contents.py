@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sograb_ros.report.page import Caution, Section, Table, Text
-from sograb_ros.report.provenance import differences, run_names
+from sograb_ros.pages.page import Caution, Section, Table, Text
+from sograb_ros.pages.provenance import differences, run_names
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report import (

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 
 from sograb_ros.grasp.body.result import WARNING
-from sograb_ros.report.page import Block, Caution, Details, Number, Section, Table, Text
-from sograb_ros.report.provenance import differences
+from sograb_ros.pages.page import Block, Caution, Details, Number, Section, Table, Text
+from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.report import findings
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, analyse

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sograb_ros.report.page import Caution, Text
+from sograb_ros.pages.page import Caution, Text
 from sograb_ros.suites.grasp.report import findings
 from sograb_ros.suites.grasp.report.analysis import Analysis, analyse
 from sograb_ros.suites.grasp.report.scores import Score

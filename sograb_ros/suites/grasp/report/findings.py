@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from sograb_ros.report.methods import join
+from sograb_ros.pages.methods import join
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, Influence
 
 # Ratios between two factors' shares of the variance, at which the wording changes.

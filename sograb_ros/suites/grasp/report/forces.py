@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sograb_ros.report.page import Block, Chart, Number, Section, Table
-from sograb_ros.report.statistics import Summary
+from sograb_ros.pages.page import Block, Chart, Number, Section, Table
+from sograb_ros.pages.statistics import Summary
 from sograb_ros.suites.grasp.report import charts
 from sograb_ros.suites.grasp.report.analysis import LOWEST_SUCCESS, Analysis
 from sograb_ros.suites.grasp.report.charts import Step, Sweeps

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sograb_ros.grasp.score import Outcome
-from sograb_ros.report.page import (
+from sograb_ros.pages.page import (
     Block,
     Bullets,
     Caution,
@@ -16,7 +16,7 @@ from sograb_ros.report.page import (
     Table,
     Text,
 )
-from sograb_ros.report.statistics import wilson
+from sograb_ros.pages.statistics import wilson
 from sograb_ros.suites.grasp.report import charts
 from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.findings import count

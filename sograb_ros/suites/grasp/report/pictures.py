@@ -11,10 +11,10 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.picture import body_png, strain_colours, strain_scale
 from sograb_ros.grasp.body.result import SURFACE_FILE, BodySurface
-from sograb_ros.grasp.picture import BULGE, DENT, UNMOVED, colour_scale, deformation_png
+from sograb_ros.grasp.deformation.picture import BULGE, DENT, UNMOVED, colour_scale, deformation_png
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.report.page import Block, Gallery, Picture, Section, Text
-from sograb_ros.report.viewer import Shape, Viewer
+from sograb_ros.pages.page import Block, Gallery, Picture, Section, Text
+from sograb_ros.pages.viewer import Shape, Viewer
 from sograb_ros.suites.grasp.maps import read_map
 from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.scores import Score

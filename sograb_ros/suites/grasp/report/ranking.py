@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from sograb_ros.report.page import (
+from sograb_ros.pages.page import (
     Block,
     Bullets,
     Cards,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sograb_ros.report.page import Number, Section, Text, format_cell
+from sograb_ros.pages.page import Number, Section, Text, format_cell
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, analyse
 from sograb_ros.suites.grasp.report.displacement import BODY
 from sograb_ros.suites.grasp.report.findings import count

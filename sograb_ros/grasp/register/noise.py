@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sograb_ros.geometry import Array, dot
-from sograb_ros.grasp.normals import fit_normals
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.neighbours import Tree
+from sograb_ros.normals import fit_normals
 
 _PROBES = 150  # neighbourhoods in each view; their median is good to about 4 %
 _NEIGHBOURS = (16, 32, 64, 128)  # tried in turn

@@ -18,7 +18,7 @@ import jinja2
 
 from sograb_ros import __version__
 from sograb_ros.limits import MAX_REPORT_BYTES
-from sograb_ros.report.viewer import Viewer, viewer_scripts
+from sograb_ros.pages.viewer import Viewer, viewer_scripts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -106,7 +106,7 @@ class Chart:
     @cached_property
     def address(self) -> str:
         """The picture as a data URL."""
-        from sograb_ros.report.figures import for_page  # Matplotlib loads slowly
+        from sograb_ros.pages.figures import for_page  # Matplotlib loads slowly
 
         return _data_url(*for_page(self.figure))
 

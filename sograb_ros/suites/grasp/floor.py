@@ -11,7 +11,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.compare import compare
 from sograb_ros.grasp.dcd import nearest_neighbours
-from sograb_ros.grasp.map_warnings import NOISY
+from sograb_ros.grasp.deformation.checks import NOISY
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import DcdSettings, GraspSettings, NoiseFloor
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp import colours
-from sograb_ros.grasp.clusters import Pieces, reach_of
+from sograb_ros.grasp.find import colours
+from sograb_ros.grasp.find.clusters import Pieces, reach_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
-from sograb_ros.grasp.support import Plane, planes_in
 from sograb_ros.neighbours import Tree
+from sograb_ros.planes import Plane, planes_in
 
 _FURNITURE = 0.12  # m, a plane's `radius`: 0.3 m square is more than a gripper holds
 _RIVAL = 0.25  # of the object's points; another thing this large could be the object too

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from sograb_ros.geometry import Array, dot, transform_points
-from sograb_ros.grasp.clusters import bounds_of
-from sograb_ros.grasp.filters import cell_means, voxel_cells
-from sograb_ros.grasp.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
+from sograb_ros.grasp.find.clusters import bounds_of
+from sograb_ros.grasp.find.outliers import cell_means, voxel_cells
+from sograb_ros.grasp.register.sight import SIGHT_DOUBT, line_of_sight
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.sight import SIGHT_DOUBT, line_of_sight
 from sograb_ros.neighbours import Tree
+from sograb_ros.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
 
 FAR_SIDE = -0.3  # a cosine below which two normals belong to opposite sides of a wall
 ALIKE = 0.5  # the cosine above which two normals can be one patch's, before and after

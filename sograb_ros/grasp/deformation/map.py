@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sograb_ros.geometry import Array, dot
-from sograb_ros.grasp.counterparts import RING, matched, sides, unexplained
+from sograb_ros.grasp.register.counterparts import RING, matched, sides, unexplained
+from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import DeformationSettings
-from sograb_ros.grasp.surface import Surface, surfaces_of
 
 _SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sograb_ros.geometry import Array, Box, View
-from sograb_ros.grasp.clusters import bounds_of
-from sograb_ros.grasp.filters import voxel_cells
+from sograb_ros.grasp.find.clusters import bounds_of
+from sograb_ros.grasp.find.outliers import voxel_cells
 from sograb_ros.grasp.fusion import filter_scan, fuse
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings

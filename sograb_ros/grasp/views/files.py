@@ -13,9 +13,9 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View
 from sograb_ros.grasp.clouds.columns import MOST_VALUES, NUMPY_SUFFIXES, read_numpy
 from sograb_ros.grasp.clouds.files import naming, read_cloud
-from sograb_ros.grasp.clouds.intrinsics import read_intrinsics
 from sograb_ros.grasp.clouds.pose import as_pose, read_numbers, read_pose
-from sograb_ros.grasp.scenes import Scene, empty_scene
+from sograb_ros.grasp.views.captures import Scene, empty_scene
+from sograb_ros.grasp.views.intrinsics import read_intrinsics
 from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS
 from sograb_ros.settings import RelativePath, Settings, parse_settings
 from sograb_ros.units import METRES_PER, Units

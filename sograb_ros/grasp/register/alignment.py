@@ -6,11 +6,11 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp import axes, icp
-from sograb_ros.grasp.counterparts import matched, sides
+from sograb_ros.grasp.register import axes, icp
+from sograb_ros.grasp.register.counterparts import matched, sides
+from sograb_ros.grasp.register.surface import ALIKE, Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings
-from sograb_ros.grasp.surface import ALIKE, Surface, surfaces_of
 
 _PATCHES = 5000  # about 1 mm apart on a 55 mm object; more do not change the pose
 _SAMPLES = 1000  # of them, which give an overlap to 2 %

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.surface import ALIKE, PARALLEL, Surface
+from sograb_ros.grasp.register.surface import ALIKE, PARALLEL, Surface
 
 Mode = Literal["squeezed", "rigid", "distant"]
 _MAX_STEPS = 60

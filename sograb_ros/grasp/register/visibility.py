@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.register.sight import SIGHT_DOUBT, frame_about
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.sight import SIGHT_DOUBT, frame_about
 
 _MAX_CELLS = 500  # along a side of a depth map
 _NEAREST = 1e-3  # m; keeps a place behind the camera from dividing by zero

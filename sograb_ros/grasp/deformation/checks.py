@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sograb_ros.grasp.deformation import Deformation
-from sograb_ros.grasp.noise import Smoothed
+from sograb_ros.grasp.deformation.map import Deformation
+from sograb_ros.grasp.register.noise import Smoothed
 
 NOISY = "the scans' noise hides the deformation"
 _TWISTED = np.radians(15)  # mean turn of the surface; a ring pinched by a fifth turns less

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sograb_ros.errors import InputError
-from sograb_ros.report.page import Block, Details, Section, Table
+from sograb_ros.pages.page import Block, Details, Section, Table
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import Plan
 from sograb_ros.tables import read_table

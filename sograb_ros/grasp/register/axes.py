@@ -5,7 +5,7 @@ from itertools import permutations, product
 import numpy as np
 
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.surface import Surface
+from sograb_ros.grasp.register.surface import Surface
 
 _DISTINCT = 0.06  # two axes whose lengths differ by less than this share have no set direction
 _TURN_COST = 0.4  # a radian away from the estimate weighs as much as this log-ratio of lengths

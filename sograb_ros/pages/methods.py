@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sograb_ros import __version__
-from sograb_ros.report.provenance import Origin, flatten, says_simulated
+from sograb_ros.pages.provenance import Origin, flatten, says_simulated
 from sograb_ros.runs.folder import Run
 
 

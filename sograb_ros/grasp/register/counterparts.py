@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
 from sograb_ros.geometry import Array, dot, transform_points
-from sograb_ros.grasp.surface import ALIKE, FAR_SIDE, PARALLEL, Match, Surface
-from sograb_ros.grasp.visibility import clearance, clearance_along
+from sograb_ros.grasp.register.surface import ALIKE, FAR_SIDE, PARALLEL, Match, Surface
+from sograb_ros.grasp.register.visibility import clearance, clearance_along
 
 RING = 7  # patches: one and those around it
 _STAYED = 2.0  # pitches; from this gap on, a counterpart that touches has not made the move

@@ -8,10 +8,10 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.clouds.pose import read_pose
-from sograb_ros.grasp.clouds.scene_files import Reading, read_scene
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.scenes import Scenes
 from sograb_ros.grasp.settings import FilterSettings
+from sograb_ros.grasp.views.captures import Scenes
+from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from sograb_ros.devices import Grasp
 from sograb_ros.errors import TrialError
-from sograb_ros.grasp.aiming import centring, scanned_width
-from sograb_ros.grasp.protocol import GRASPED, Attempt, GraspCycle
+from sograb_ros.grasp.protocol.aiming import centring, scanned_width
+from sograb_ros.grasp.protocol.cycle import GRASPED, Attempt, GraspCycle
+from sograb_ros.grasp.protocol.verdict import Verdict, is_lifted
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, parse_outcome
-from sograb_ros.grasp.verdict import Verdict, is_lifted
 from sograb_ros.manual import UNKNOWN_GRASP, ManualGripper
 
 Answer = tuple[str, float]

@@ -11,11 +11,11 @@ from pydantic import Field, model_validator
 from sograb_ros.devices import Arm, Grasp, Gripper, GripperReading, Motion, Move, Operator
 from sograb_ros.errors import InputError, TrialError
 from sograb_ros.geometry import Array, top_down
-from sograb_ros.grasp.aiming import centring, scanned_width, top_of
+from sograb_ros.grasp.protocol.aiming import centring, scanned_width, top_of
+from sograb_ros.grasp.protocol.verdict import Hold, Verdict, is_lifted, judge, lost_at
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.grasp.settings import GraspStation
-from sograb_ros.grasp.verdict import Hold, Verdict, is_lifted, judge, lost_at
 from sograb_ros.settings import Settings
 
 UNGRASPED, RESCANNED, GRASPED = "ungrasped", "rescanned", "grasped"

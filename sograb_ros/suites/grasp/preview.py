@@ -10,10 +10,10 @@ from PIL import Image, ImageDraw, ImageFont
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, look_at
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.picture import render, spacing_of
+from sograb_ros.grasp.deformation.picture import render, spacing_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
-from sograb_ros.grasp.scenes import Scenes, unfiltered
 from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.views.captures import Scenes, unfiltered
 
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
 _NO_COLOUR, _GROUND = (225, 225, 225), (205, 220, 235)  # a white object shows against this ground

@@ -9,11 +9,11 @@ from typing import Any
 
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.result import COLUMNS
-from sograb_ros.grasp.clouds.pair import FilePair
-from sograb_ros.grasp.clouds.scene_files import Reading
 from sograb_ros.grasp.compare import MEASURES
 from sograb_ros.grasp.hardness import hardnesses_in
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.grasp.views.pair import FilePair
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.paths import safe_name
 from sograb_ros.tables import Column, Table, name_key, read_table

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp import colours
-from sograb_ros.grasp.clusters import Pieces
+from sograb_ros.grasp.find import colours
+from sograb_ros.grasp.find.clusters import Pieces
+from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
-from sograb_ros.grasp.surface import Surface
 
 _FEW = 0.01  # of a scan; so few odd shades are its own glints and marks
 _MOST = 0.7  # of a scan; so many mean that the light has changed

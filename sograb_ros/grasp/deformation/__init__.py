@@ -1,0 +1,1 @@
+"""The map of how far the scanned surface moved."""

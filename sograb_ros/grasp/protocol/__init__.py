@@ -1,0 +1,1 @@
+"""SoGraB's five steps, by a robot or by hand."""
