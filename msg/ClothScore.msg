@@ -7,3 +7,4 @@ float64 final_area    # m^2, Af
 float64 hidden_area   # m^2, the part of Af that is inferred behind the arm
 string[] warnings
 sensor_msgs/CompressedImage picture  # before and after, with the masks
+string[] warning_codes  # one for each of the warnings

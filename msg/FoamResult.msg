@@ -11,3 +11,4 @@ string force_source     # "measured", "calibrated" or "commanded"
 string[] warnings
 string fit_json         # every cycle, as `sograb foam fit --json` gives it, and thinned curves
 string log_csv          # every sample
+string[] warning_codes  # one for each of the warnings

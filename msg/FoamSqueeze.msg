@@ -5,3 +5,4 @@ float64 area    # m^2 in contact
 float64 height  # m, the sample before any squeeze
 bool in_steps   # the jaws stopped and started to make a slow speed, which hides the damping
 string[] warnings
+string[] warning_codes  # one for each of the warnings

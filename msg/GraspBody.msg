@@ -1,5 +1,5 @@
 # The elastic model of the object's mesh, fitted to a grasp. A figure that could not be had is NaN.
-# One comes with every GraspScore.
+# Every GraspScore holds one.
 TrialTag tag
 bool attempted          # false if the object's shape is not known, or nothing was grasped
 float64 mean_mm         # the surface's displacement, with the best rigid motion removed
@@ -18,3 +18,4 @@ string[] warnings
 # strain, stress_kpa, seen (1, or 0 where it is inferred), and rgb for the strain.
 sensor_msgs/PointCloud2 vertices
 uint32[] triangles      # three vertices each
+string[] warning_codes  # one for each of the warnings

@@ -9,3 +9,4 @@ float64 force                # N, as set
 float64 peak_force           # N, as reached
 string force_source          # "measured", "calibrated" or "commanded"
 string[] warnings
+string[] warning_codes  # one for each of the warnings

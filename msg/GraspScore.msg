@@ -19,3 +19,6 @@ string[] warnings
 sensor_msgs/PointCloud2 deformation  # x, y, z and signed deformation in m, and rgb
 float64 colour_range_mm        # the colours run from minus this to plus this
 sensor_msgs/CompressedImage picture
+string[] warning_codes  # one for each of the warnings
+float64 noise_mm               # the noisier scan's scatter about its own surface
+GraspBody body                 # the whole body; its warnings are among those above

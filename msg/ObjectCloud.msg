@@ -5,3 +5,4 @@ sensor_msgs/PointCloud2 cloud      # the object: x, y, z, view, and rgb where th
 sensor_msgs/PointCloud2 occluders  # what the filters removed inside the workspace: x, y, z, view
 geometry_msgs/Pose[] cameras       # m; a point's view is an index into this
 string[] warnings
+string[] warning_codes  # one for each of the warnings

@@ -25,7 +25,9 @@ def fields_of(file):
 
 def test_interfaces_keep_their_fields():
     promised = json.loads((RELEASED / "interfaces.json").read_text())
-    assert {name: fields_of(ROOT / name) for name in promised} == promised
+    for name, fields in promised.items():
+        now = iter(fields_of(ROOT / name))
+        assert all(field in now for field in fields), name  # in order, with new ones among them
 
 
 @pytest.mark.parametrize("benchmark", MAIN_FIGURE)

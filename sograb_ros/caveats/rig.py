@@ -1,0 +1,18 @@
+"""Warnings about the rig or a recording, which a trial of any benchmark can carry."""
+
+from sograb_ros.caveats.kind import Kind
+
+
+class RigWarning(Kind):
+    """The rig and the recording."""
+
+    PAUSED = "the run was paused during this trial", "redo it if the object may have crept"
+    NODE_UNWELL = "{node}: {message}", "mend that, and redo the trial"
+    BAG_DAMAGED = "{damage}", "use a whole copy of the bag"
+    ONE_CAMERA_TWICE = "/{first} and /{second} seem to be one camera's", "give --topic only one"
+    FRAMES_APART = (
+        "the frames of capture {number} are {seconds:.1f} s apart, and may belong to two captures",
+        "if no frame was lost, give --set bag.pair_by=order",
+    )
+    OTHER = "{text}", "it came with no code, from another program or an earlier release"
+    OTHER_NOTE = "{text}", "it came from an earlier release, and says nothing of the score", False
