@@ -98,4 +98,5 @@ def window_of(mask: Array) -> tuple[slice, slice]:
 def cut_view(view: View, window: tuple[slice, slice]) -> View:
     """Return a rectangle of a view, uncopied."""
     colours = None if view.colours is None else view.colours[window]
-    return View(view.points[window], colours, view.pose)
+    mask = None if view.mask is None else view.mask[window]
+    return View(view.points[window], colours, view.pose, mask)

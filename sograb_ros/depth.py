@@ -50,11 +50,10 @@ def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Ar
     expected = optics.size or (width, height)
     if expected != (width, height) or not (optics.size or _is_centred(optics, width, height)):
         raise InputError(f"the intrinsics are for another size than the image's {width}x{height}")
-    if colours is not None and colours.shape[:2] != depth.shape:
-        raise InputError(f"the colour image is not aligned to the {width}x{height} depth image")
     with np.errstate(invalid="ignore", over="ignore"):
         depth = np.where(np.isfinite(depth) & (depth > 0), depth, np.nan).astype(np.float32)
-    return View(_rays(optics, width, height) * depth[..., None], colours, pose)
+    view = View(_rays(optics, width, height) * depth[..., None], None, pose)
+    return view if colours is None else view.coloured(colours)
 
 
 def _is_centred(optics: Intrinsics, width: int, height: int) -> bool:

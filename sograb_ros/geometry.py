@@ -1,6 +1,6 @@
 """Poses, boxes and camera frames, in metres and radians."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,9 @@ from sograb_ros.settings import Settings
 
 Array = NDArray[Any]
 Vector = tuple[float, float, float]
+
+# Far finer than any depth camera's noise, and the zeroed bits make a bag a third smaller.
+_STEPS_PER_METRE = np.float32(2**17)
 
 
 def all_axes(tests: Array) -> Array:
@@ -27,6 +30,15 @@ def dot(first: Array, second: Array) -> Array:
 def transform_points(pose: Array, points: Array) -> Array:
     """Apply a 4x4 pose to points of shape (..., 3)."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
+
+
+def quantised(points: Array) -> Array:
+    """Return a camera's points to the nearest 8 µm. Doing so again changes nothing."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        points = points * _STEPS_PER_METRE
+        np.rint(points, out=points)
+        points /= _STEPS_PER_METRE
+    return points
 
 
 def top_down(position: ArrayLike, yaw: float = 0.0) -> Array:
@@ -90,3 +102,19 @@ class View:
     points: Array  # (height, width, 3) float32 in the camera's frame; NaN where missing
     colours: Array | None  # (height, width, 3) uint8 RGB
     pose: Array  # (4, 4), the camera in the robot's base frame
+    mask: Array | None = None  # (height, width), true on the object; it replaces the search
+
+    def coloured(self, colours: Array) -> Self:
+        """Return the view with a colour image."""
+        return replace(self, colours=self._aligned(colours, "colour image"))
+
+    def masked(self, mask: Array) -> Self:
+        """Return the view with a mask, which is not zero on the object."""
+        held = np.asarray(mask.any(axis=2) if mask.ndim == 3 else mask != 0)
+        return replace(self, mask=self._aligned(held, "mask"))
+
+    def _aligned(self, picture: Array, name: str) -> Array:
+        height, width = self.points.shape[:2]
+        if picture.shape[:2] != (height, width):
+            raise InputError(f"the {name} is not aligned to the {width}x{height} depth image")
+        return picture

@@ -10,6 +10,8 @@ from sograb_ros.caveats.grasp import BodyWarning, GraspWarning
 from sograb_ros.caveats.kind import Caveat, Kind
 from sograb_ros.caveats.rig import RigWarning
 
+__all__ = ["BodyWarning", "Caveat", "ClothWarning", "FoamWarning", "GraspWarning", "RigWarning"]
+
 FAMILIES: tuple[type[Kind], ...] = GraspWarning, BodyWarning, ClothWarning, FoamWarning, RigWarning
 KINDS = {kind.code: kind for family in FAMILIES for kind in family}
 STORED = "caveats"  # the key of a row's warnings, one by one; `results.csv` leaves it out

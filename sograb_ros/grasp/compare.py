@@ -1,32 +1,20 @@
-"""Compare an object before and during a grasp: align, then DCD, then deformation."""
+"""Compare two registered scans: the DCD, and how far the surface moved."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Self
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.dcd import density_aware_chamfer
-from sograb_ros.grasp.deformation.checks import noise_warnings, shape_warnings
+from sograb_ros.grasp.deformation.checks import map_warnings
 from sograb_ros.grasp.deformation.map import Deformation, measure_deformation
-from sograb_ros.grasp.find.ordering import as_given, in_order
-from sograb_ros.grasp.register.alignment import Alignment, AlignmentError, align
-from sograb_ros.grasp.register.grey_fingers import odd_shades, standing_clear
-from sograb_ros.grasp.register.noise import Smoothed, smoothed
+from sograb_ros.grasp.find.ordering import as_given
+from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
-
-MEASURES = (
-    "dcd",
-    "dcd_corrected",
-    "deformation_mean_mm",
-    "deformation_p95_mm",
-    "deformation_max_mm",
-    "coverage",
-    "below_detection",
-)
-_MIN_POINTS = 20  # fewer describe no surface
+from sograb_ros.grasp.views.arrays import checked_scan
 
 
 @dataclass(frozen=True)
@@ -44,103 +32,63 @@ class Comparison:
     coverage: float
     signed: Array  # float32 m for each point of AFTER; positive outwards, NaN where unseen
     below_detection: bool | None  # needs a floor
-    warnings: tuple[str, ...]
-    # For each point of AFTER, false if it proved to be no part of the object, as a finger is not.
-    kept: Array = field(default_factory=lambda: np.empty(0, bool))
-    noise_mm: float | None = None  # the noisier scan's scatter about its own surface
+    warnings: tuple[Caveat, ...]
+    kept: Array  # for each point of AFTER, false if it proved to be no part of the object
+    noise_mm: float  # the noisier scan's scatter about its own surface
+    registration: Registration = field(repr=False)
 
-    def columns(self) -> dict[str, Any]:
-        """Return the figures as one row of `results.csv`."""
-        return {name: getattr(self, name) for name in MEASURES} | {
-            "alignment": self.method,
-            "overlap": self.overlap,
-            "warnings": "; ".join(self.warnings),
-        }
+    @classmethod
+    def of(cls, pair: Registration, settings: GraspSettings) -> Self:
+        """Score the scans as they came, and map their smoothed surfaces."""
+        alignment, kept = pair.alignment, pair.kept
+        moved = pair.after.moved_points(alignment.transform).compress(kept, axis=0)
+        dcd = density_aware_chamfer(pair.before.points, moved, settings.dcd)
+
+        found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
+        if pair.surfaces:
+            scans = pair.old.scan, pair.new.scan
+            found = measure_deformation(*scans, alignment.transform, settings.deformation)
+        signed = np.full(len(kept), np.nan, np.float32)
+        signed[kept] = found.signed
+        mean, p95, largest = _summary_mm(signed)
+
+        warnings = [*pair.before.warnings, *pair.after.warnings, *alignment.warnings]
+        warnings += map_warnings(found, pair.old, pair.new, settings.deformation)
+        corrected = below_detection = None
+        if floor := settings.floor:
+            if (floor.metric, floor.alpha) == (settings.dcd.metric, settings.dcd.alpha):
+                corrected = max(0.0, (dcd - floor.dcd) / (1 - floor.dcd))
+            else:
+                warnings.append(GraspWarning.OTHER_FLOOR(metric=floor.metric, alpha=floor.alpha))
+            if mean is not None and p95 is not None:
+                below_detection = mean <= floor.detection_mean_mm and p95 <= floor.detection_p95_mm
+
+        return cls(
+            transform=alignment.transform,
+            method=alignment.method,
+            overlap=alignment.overlap,
+            dcd=dcd,
+            dcd_corrected=corrected,
+            deformation_mean_mm=mean,
+            deformation_p95_mm=p95,
+            deformation_max_mm=largest,
+            coverage=found.coverage,
+            signed=as_given(signed, pair.order),
+            below_detection=below_detection,
+            warnings=tuple(dict.fromkeys(warnings)),
+            kept=as_given(kept, pair.order),
+            noise_mm=1000 * max(pair.old.noise, pair.new.noise),
+            registration=pair,
+        )
 
 
 def compare(
     before: Scan, after: Scan, initial: Array | None = None, settings: GraspSettings | None = None
 ) -> Comparison:
-    """Compare two filtered scans. `initial` estimates the 4x4 pose of AFTER onto BEFORE."""
+    """Compare two scans of the object alone. `initial` estimates the pose of AFTER onto BEFORE."""
     settings = settings or GraspSettings()
-    measurable = _is_surface(before) and _is_surface(after)
-    if not (measurable or (settings.alignment.method == "none" and len(before) and len(after))):
-        raise AlignmentError(
-            f"the scans have {len(before)} and {len(after)} points, and alignment needs "
-            f"{_MIN_POINTS} different ones in each (repeats do not count)"
-        )
-    before, (after, order) = in_order(before)[0], in_order(after)
-    old, new, kept, alignment = align_object(before, after, initial, settings)
-    moved = after.moved_points(alignment.transform).compress(kept, axis=0)
-    dcd = density_aware_chamfer(before.points, moved, settings.dcd)
-
-    found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
-    if measurable:
-        found = measure_deformation(old.scan, new.scan, alignment.transform, settings.deformation)
-    signed = np.full(len(after), np.nan, np.float32)
-    signed[kept] = found.signed
-    mean, p95, largest = _summary_mm(signed)
-
-    warnings = [*dict.fromkeys(before.warnings + after.warnings), *alignment.warnings]
-    if found.coverage < settings.deformation.min_coverage:
-        warnings.append(f"low coverage: only {found.coverage:.0%} of the surface is in both scans")
-    if mean is not None and largest is not None:
-        warnings += shape_warnings(found, mean / 1000, largest / 1000)
-        warnings += noise_warnings(found, old, new, mean / 1000)
-    corrected = below_detection = None
-    if floor := settings.floor:
-        if (floor.metric, floor.alpha) == (settings.dcd.metric, settings.dcd.alpha):
-            corrected = max(0.0, (dcd - floor.dcd) / (1 - floor.dcd))
-        else:
-            warnings.append(
-                f"no corrected DCD: the floor holds for the {floor.metric} metric "
-                f"at alpha {floor.alpha:g}, so calibrate again with these settings"
-            )
-        if mean is not None and p95 is not None:
-            below_detection = mean <= floor.detection_mean_mm and p95 <= floor.detection_p95_mm
-
-    return Comparison(
-        transform=alignment.transform,
-        method=alignment.method,
-        overlap=alignment.overlap,
-        dcd=dcd,
-        dcd_corrected=corrected,
-        deformation_mean_mm=mean,
-        deformation_p95_mm=p95,
-        deformation_max_mm=largest,
-        coverage=found.coverage,
-        signed=as_given(signed, order),
-        below_detection=below_detection,
-        warnings=tuple(warnings),
-        kept=as_given(kept, order),
-        noise_mm=1000 * max(old.noise, new.noise),
-    )
-
-
-def align_object(
-    before: Scan, after: Scan, initial: Array | None, settings: GraspSettings
-) -> tuple[Smoothed, Smoothed, Array, Alignment]:
-    """Return both scans smoothed, which points of AFTER are the object's, and their alignment.
-
-    Fingers that only their shade gives away are left out.
-    """
-    with ThreadPoolExecutor(1) as thread:
-        smoothing = thread.submit(smoothed, before)
-        odd = odd_shades(before, after) & settings.filter.find_object
-        new = smoothed(after.only(~odd) if odd.any() else after)
-    old, kept = smoothing.result(), ~odd
-    alignment = align(old.scan, new.scan, initial, settings.alignment)
-    if odd.any():
-        kept[odd] = ~standing_clear(old.scan, after.moved_points(alignment.transform)[odd])
-    if kept[odd].any():  # shadows, which are the object's too
-        new = smoothed(after.only(kept))
-        alignment = align(old.scan, new.scan, initial, settings.alignment)
-    return old, new, kept, alignment
-
-
-def _is_surface(scan: Scan) -> bool:
-    sample = scan.points[:: len(scan) // 1000 + 1]
-    return len(np.unique(sample.round(6), axis=0)) >= _MIN_POINTS
+    before, after = checked_scan(before), checked_scan(after)
+    return Comparison.of(register(before, after, initial, settings), settings)
 
 
 def _summary_mm(signed: Array) -> tuple[float, float, float] | tuple[None, None, None]:

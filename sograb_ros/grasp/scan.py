@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat
 from sograb_ros.geometry import Array
 
 MIN_POINTS = 50  # fewer are specks, not an object
@@ -26,13 +27,17 @@ class Scan:
     # What the filters removed inside the workspace, such as fingers. It hides what lies behind.
     occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))
     occluder_views: Array = field(default_factory=lambda: np.empty(0, np.uint8))
-    warnings: tuple[str, ...] = ()  # reasons to doubt that the points are the object's
+    warnings: tuple[Caveat, ...] = ()  # reasons to doubt that the points are the object's
+    found: bool = False  # it is the object alone, so nothing searches it again
+    masked: bool = False  # the user's masks chose its points
 
     def __len__(self) -> int:
         return len(self.points)
 
     def only(self, kept: Array) -> Self:
         """Return the scan with just the `kept` points. The others join the occluders."""
+        if kept.all():
+            return self
         dropped = np.round(self.points.compress(~kept, axis=0) / _OCCLUDER_STEP) * _OCCLUDER_STEP
         labelled = kept[: len(self.views)]
         return replace(

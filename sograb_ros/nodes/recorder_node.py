@@ -17,6 +17,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from sograb_ros import caveats
 from sograb_ros.cropping import crop_view
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import CameraFrame, Capture, RunResults, Trial, TrialTag
@@ -45,7 +46,7 @@ class _Take:
     def __init__(self, trial: Trial, folder: Path) -> None:
         self.trial, self.bag = trial, BagWriter(folder)
         self.counts: Counter[str] = Counter()  # a capture counts once its frames are in too
-        self.latest: dict[str, bytes] = {}  # by topic
+        self.result = b""  # still serialised
         self.error: Exception | None = None
 
     def write(self, topic: AnyTopic, data: bytes, received: int) -> None:
@@ -128,7 +129,7 @@ class Recorder(SograbNode):
             raise take.error
         if missing := self._missing(take, request):
             raise RigError(f"messages on {', '.join(missing)} never arrived")
-        row, files = self._wiring.stored(take.trial, take.latest, list(request.warnings))
+        row, files = self._wiring.stored(take.trial, take.result, caveats.of_message(request))
         try:
             self._close_bag()
             self.writer.commit(row, files)
@@ -202,7 +203,8 @@ class Recorder(SograbNode):
                 self._keep(self._matcher.add_capture(deserialize_message(data, CAPTURE.type)))
             else:
                 take.counts[topic.name] += 1
-            take.latest[topic.name] = data
+            if topic == self._wiring.result:
+                take.result = data
             self._arrived.notify_all()
 
     def _on_sample(self, topic: AnyTopic, data: bytes) -> None:
@@ -234,7 +236,7 @@ class Recorder(SograbNode):
         self, capture: Capture, frame: CameraFrame, cloud: PointCloud2
     ) -> PointCloud2:
         workspace = decode.workspace(capture)
-        if self.rig.recording.full_frames or workspace is None:
+        if self.rig.recording.full_frames or workspace is None or len(frame.mask.data):
             return cloud
         view = decode.view(cloud, decode.pose(frame.pose))
         return encode.frame(cloud.header, crop_view(view, workspace))

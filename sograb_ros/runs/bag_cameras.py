@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 from scipy.spatial import KDTree
 
+from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.depth import METRES_PER_COUNT, depth_view
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, View, transform_points
@@ -51,7 +52,7 @@ class BagCameras:
     def __init__(self, bag: Bag, choice: CameraChoice) -> None:
         self._bag, self._choice = bag, choice
         self._index: dict[str, list[Frame]] = {}
-        self.warnings: list[str] = []
+        self.warnings: list[Caveat] = []
         topics = self._topics()
         self._list(topics)
         if silent := [topic for topic in topics if not self._index[topic]]:
@@ -186,7 +187,7 @@ class BagCameras:
                 if not {topic, other} & copies and (copy := self._copy_among(other, topic)):
                     copies.add(copy)
                     if self._choice.topics:
-                        self.warnings.append(f"/{other} and /{topic} seem to be one camera's")
+                        self.warnings.append(RigWarning.ONE_CAMERA_TWICE(first=other, second=topic))
         return [topic for topic in topics if self._choice.topics or topic not in copies]
 
     def _copy_among(self, one: str, other: str) -> str | None:

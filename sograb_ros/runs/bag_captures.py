@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.camera_poses import Frame
 
@@ -73,17 +74,14 @@ class Captures:
             )
         return number
 
-    def doubts(self, number: int) -> list[str]:
+    def doubts(self, number: int) -> list[Caveat]:
         """Warn if a capture's frames are hardly nearer to each other than to the next capture's."""
         stamps = [frame.stamp for frame in self.all[number - 1]]
         spread = max(stamps) - min(stamps)
         others = self.all[max(number - 2, 0) : number - 1] + self.all[number : number + 1]
         gaps = (abs(f.stamp - own) for capture in others for f in capture for own in stamps)
         if self._by_stamp and spread > max(_NEXT_BEST, _UNCLEAR * min(gaps, default=math.inf)):
-            return [
-                f"the frames of capture {number} are {spread / 1e9:.1f} s apart, and may belong to "
-                "two captures; if no frame was lost, give --set bag.pair_by=order"
-            ]
+            return [RigWarning.FRAMES_APART(number=number, seconds=spread / 1e9)]
         return []
 
     def _is_whole(self, capture: Capture) -> bool:

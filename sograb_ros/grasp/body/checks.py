@@ -3,6 +3,7 @@
 import numpy as np
 import trimesh
 
+from sograb_ros.caveats import BodyWarning, Caveat
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.figures import Estimate
 from sograb_ros.grasp.body.matching import Cloud, Matches
@@ -35,14 +36,11 @@ def check_size(mesh: trimesh.Trimesh, cloud: Cloud) -> None:
         )
 
 
-def reference_doubts(model: BodyModel, reference: Reference) -> list[str]:
+def reference_doubts(model: BodyModel, reference: Reference) -> list[Caveat]:
     """Say how the ungrasped scan differs from the mesh. Refuse the mesh if that is too much."""
     stray, warp = stray_share(model, reference.matches), reference.warp / model.size
-    shape = (
-        f"the ungrasped scan lies {1000 * reference.warp:.1f} mm from the mesh, and {stray:.0%} of "
-        "it is on no part of it: is this the object's mesh, at its size?"
-    )
-    size = f"the object is {reference.scale:.2f} times the size of its mesh"
+    shape = BodyWarning.BODY_UNLIKE_MESH(mm=1000 * reference.warp, stray=stray)
+    size = BodyWarning.BODY_SCALE(scale=reference.scale)
     if stray > _STRAY_REFUSED or warp > _WARP_REFUSED:
         raise InputError(shape)
     if abs(reference.scale - 1) > _SCALE_REFUSED:
@@ -50,24 +48,21 @@ def reference_doubts(model: BodyModel, reference: Reference) -> list[str]:
     doubts = {
         shape: stray > _STRAY_DOUBTED or warp > _WARP_DOUBTED,
         size: abs(reference.scale - 1) > _SCALE_DOUBTED,
-        "the ungrasped scan fits the mesh in two unlike poses": reference.ambiguous,
+        BodyWarning.BODY_TWO_POSES(): reference.ambiguous,
     }
     return [doubt for doubt, holds in doubts.items() if holds]
 
 
 def squeeze_doubts(
     model: BodyModel, reference: Reference, squeeze: Squeeze, figures: dict[str, Estimate]
-) -> list[str]:
+) -> list[Caveat]:
     """Say why the fit to the grasped scan may be wrong. Refuse one that plainly is."""
     stray, mean, strain = (
         stray_share(model, squeeze.matches),
         figures["mean_mm"],
         figures["strain_rms"],
     )
-    poor = (
-        f"a poor fit: the grasped scan lies {1000 * squeeze.misfit:.2f} mm from the elastic "
-        f"model, and {stray:.0%} of it is on no part of it; did the object fold, tear or flow?"
-    )
+    poor = BodyWarning.BODY_POOR_FIT(mm=1000 * squeeze.misfit, stray=stray)
     if stray > _STRAY_REFUSED:
         raise InputError(poor)
     if mean.margin > max(mean.value, _MEAN_UNKNOWN) and strain.value <= _MOST_STRAIN:
@@ -82,11 +77,9 @@ def squeeze_doubts(
     )
     doubts = {
         poor: stray > _STRAY_DOUBTED or squeeze.misfit > allowed,
-        f"only {seen:.0%} of the surface was seen": seen < _LEAST_SEEN,
-        f"a strain of {strain.value:.0%} is beyond the elastic model; did the material flow?": (
-            strain.value > _MOST_STRAIN
-        ),
-        f"the mean is known only to ± {mean.margin:.2f} mm": (
+        BodyWarning.BODY_LITTLE_SEEN(seen=seen): seen < _LEAST_SEEN,
+        BodyWarning.BODY_LARGE_STRAIN(strain=strain.value): strain.value > _MOST_STRAIN,
+        BodyWarning.BODY_WIDE_MARGIN(mm=mean.margin): (
             mean.margin > max(_MEAN_WANTED * mean.value, 1000 * least)
         ),
     }

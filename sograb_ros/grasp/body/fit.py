@@ -16,7 +16,7 @@ from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.model import BodyModel
 from sograb_ros.grasp.body.pose import candidate_poses
 from sograb_ros.grasp.body.reference import Reference, fit_reference
-from sograb_ros.grasp.body.result import FIGURES, WARNING, BodyFit, BodySurface
+from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.body.squeeze import Squeeze, fit_squeeze
 from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.scan import Scan
@@ -63,7 +63,7 @@ def fit_body(
         estimates = figures.estimates(model, reference, squeeze, fingers)
         doubts += checks.squeeze_doubts(model, reference, squeeze, estimates)
     except InputError as error:
-        return BodyFit.refused(str(error))
+        return BodyFit.refused(error.args[0])
     except np.linalg.LinAlgError:
         return BodyFit.refused("the scans and the mesh do not determine a fit")
 
@@ -77,7 +77,7 @@ def fit_body(
         values={name: factor * estimates[name].value for name, factor in factors.items()},
         margins={name: factor * estimates[name].margin for name, factor in factors.items()},
         missing=missing,
-        warnings=tuple(WARNING + doubt for doubt in doubts),
+        warnings=tuple(doubts),
         seen=float(np.average(squeeze.seen, weights=model.areas)),
         residual_mm=1000 * squeeze.matches.noise,
         scale=reference.scale,

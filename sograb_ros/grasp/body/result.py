@@ -7,11 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from sograb_ros import caveats
+from sograb_ros.caveats import BodyWarning, Caveat
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.figures import BODY, BODY_COLUMNS
 
-FIGURES = ("mean_mm", "max_mm", "strain_rms", "energy_mj", "stress_p99_kpa", "force_n")
-WARNING = "whole body: "  # begins each of the fit's warnings
+FIGURES = tuple(figure.name for figure in BODY)
 SURFACE_FILE = "body.vtu"  # in a trial's folder
 
 
@@ -62,7 +64,7 @@ class BodyFit:
     values: dict[str, float] = field(default_factory=dict)
     margins: dict[str, float] = field(default_factory=dict)  # half-widths of 95 % intervals
     missing: dict[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     seen: float | None = None  # the share of the skin that the grasped scan shows
     residual_mm: float | None = None  # the grasped scan's scatter about the fitted skin
     scale: float | None = None  # of the object over its mesh
@@ -70,8 +72,9 @@ class BodyFit:
 
     @classmethod
     def refused(cls, reason: str) -> Self:
-        """Return a fit with no figures."""
-        return cls(missing=dict.fromkeys(FIGURES, reason), warnings=(f"{WARNING}{reason}",))
+        """Return a fit with no figures. The reason is its warning, or else becomes one."""
+        warning = reason if isinstance(reason, Caveat) else BodyWarning.BODY_REFUSED(cause=reason)
+        return cls(missing=dict.fromkeys(FIGURES, str(reason)), warnings=(warning,))
 
     def summary(self) -> dict[str, Any]:
         """Return the JSON of `sograb score`."""
@@ -82,7 +85,7 @@ class BodyFit:
             "seen": self.seen,
             "residual_mm": self.residual_mm,
             "scale": self.scale,
-            "warnings": list(self.warnings),
+            **caveats.fields(self.warnings),
         }
 
     def reasons(self) -> list[str]:
@@ -94,17 +97,10 @@ class BodyFit:
 
     def columns(self) -> dict[str, Any]:
         """Return the fit's part of a row of `results.csv`, but for its warnings."""
-        return {
-            **{f"body_{name}": self.values.get(name) for name in FIGURES},
-            **{f"body_{name}_uncertainty": self.margins.get(name) for name in FIGURES},
-            "body_seen": self.seen,
-            "body_residual_mm": self.residual_mm,
-            "body_missing": "; ".join(self.reasons()),
-        }
+        values = [*map(self.values.get, FIGURES), *map(self.margins.get, FIGURES)]
+        others = self.seen, self.residual_mm, "; ".join(self.reasons())
+        return dict(zip((column.name for column in BODY_COLUMNS), (*values, *others), strict=True))
 
     def files(self) -> dict[str, bytes]:
         """Return what is kept in a trial's folder, by name."""
         return {SURFACE_FILE: self.surface.vtu()} if self.surface else {}
-
-
-COLUMNS = tuple(BodyFit().columns())

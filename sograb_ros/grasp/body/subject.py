@@ -4,14 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import trimesh
+from typing import TYPE_CHECKING, Any
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import top_down
 from sograb_ros.grasp.body.fingers import Fingers
-from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.compare import Comparison
@@ -19,9 +16,12 @@ from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.protocol.aiming import centring
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
-from sograb_ros.grasp.shapes import object_mesh
-from sograb_ros.meshes import read_mesh
 from sograb_ros.units import METRES_PER
+
+if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and a grasp with no mesh needs neither
+    import trimesh
+
+NEEDS_MESH = "the whole body is measured from the object's shape; give --mesh"
 
 
 def fit_trial(
@@ -36,6 +36,8 @@ def fit_trial(
         material = material_of(settings, labels)
     except InputError as error:
         return BodyFit.refused(str(error))
+    from sograb_ros.grasp.body.fit import fit_body
+
     fingers = None
     if settings.tcp and labels.get("gripper") not in settings.not_parallel:
         spec = _spec(settings, labels)
@@ -47,12 +49,25 @@ def fit_trial(
     return fit_body(mesh, before, after, found, material, fingers)
 
 
-def mesh_of(settings: BodySettings, labels: Mapping[str, Any]) -> trimesh.Trimesh | None:
+def check_subject(settings: BodySettings) -> None:
+    """Refuse a material with no mesh, and files that cannot be read, for a grasp with no labels."""
+    if settings.mesh:
+        mesh_of(settings, {}), material_of(settings, {})
+    elif settings.hardness or settings.modulus_kpa or settings.foam_fit:
+        raise InputError(NEEDS_MESH)
+
+
+def mesh_of(settings: BodySettings, labels: Mapping[str, Any]) -> "trimesh.Trimesh | None":
     """Return the mesh (m) that a sheet's row names, or else the settings, or else the plan."""
     if path := labels.get("mesh") or settings.mesh:
+        from sograb_ros.meshes import read_mesh
+
         return read_mesh(Path(path)).apply_scale(METRES_PER[settings.mesh_units])
-    spec = _spec(settings, labels)
-    return object_mesh(spec) if spec and spec.has_shape else None
+    if (spec := _spec(settings, labels)) and spec.has_shape:
+        from sograb_ros.grasp.shapes import object_mesh
+
+        return object_mesh(spec)
+    return None
 
 
 def material_of(settings: BodySettings, labels: Mapping[str, Any]) -> Material:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.grasp.deformation.map import Deformation
 from sograb_ros.grasp.register.noise import Smoothed
+from sograb_ros.grasp.settings import DeformationSettings
 
-NOISY = "the scans' noise hides the deformation"
 _TWISTED = np.radians(15)  # mean turn of the surface; a ring pinched by a fifth turns less
 _FOREIGN = 0.025  # of AFTER; a finger is more, and the ragged rim of a deep dent is less
 _VANISHED = 0.1  # of BEFORE; the fingers hide less of what a squeeze has moved
@@ -18,31 +19,24 @@ _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a te
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
 
 
-def shape_warnings(found: Deformation, mean: float, largest: float) -> Iterator[str]:
-    """Say if the scans differ as no grasp makes them. `mean` and `largest` are gaps (m)."""
+def map_warnings(
+    found: Deformation, old: Smoothed, new: Smoothed, settings: DeformationSettings
+) -> Iterator[Caveat]:
+    """Say if the scans share little, differ as no grasp makes them, or are mostly noise."""
+    if found.coverage < settings.min_coverage:
+        yield GraspWarning.LOW_COVERAGE(coverage=found.coverage)
+    if not len(gaps := found.signed[np.isfinite(found.signed)].astype(float)):
+        return
+    mean, largest = np.abs(gaps).mean(), np.abs(gaps).max()
     if found.foreign > _FOREIGN:
-        yield (
-            f"{found.foreign:.0%} of AFTER is no part of BEFORE: are fingers of the object's own "
-            "colour in the scan, or are these different objects?"
-        )
+        yield GraspWarning.FOREIGN_SURFACE(share=found.foreign)
     elif found.vanished > _VANISHED:
-        yield f"{found.vanished:.0%} of BEFORE is gone from AFTER: are these different objects?"
-    grown = abs(np.nanmean(found.signed))
-    if (mean if found.turn > _TWISTED else grown) > _RESHAPED * found.size:
-        yield (
-            f"doubtful alignment: the surfaces stay {mean / found.size:.0%} of the object's size "
-            "apart, which is a very large squeeze, a wrong pose or a different object"
-        )
+        yield GraspWarning.VANISHED_SURFACE(share=found.vanished)
+    if (mean if found.turn > _TWISTED else abs(gaps.mean())) > _RESHAPED * found.size:
+        yield GraspWarning.SURFACES_APART(share=mean / found.size)
     elif largest > found.size / 2:
-        gap = 1000 * largest
-        yield f"doubtful alignment: a gap of {gap:.0f} mm is more than the object's radius"
-
-
-def noise_warnings(found: Deformation, old: Smoothed, new: Smoothed, mean: float) -> Iterator[str]:
-    """Say if noise is a large part of the `mean` gap, or has broken up the surface."""
+        yield GraspWarning.LARGE_GAP(mm=1000 * largest)
     noise, floor = max(old.noise, new.noise), np.hypot(old.left, new.left)
     broken = noise > _TOO_NOISY * found.size and found.coverage < _WHOLE
     if broken or floor > max(_NOISE_SHARE * mean, _NOISE_FLOOR):
-        yield (
-            f"{NOISY}, at {1000 * noise:.2f} mm; move the cameras closer, or average several frames"
-        )
+        yield GraspWarning.NOISY(mm=1000 * noise)

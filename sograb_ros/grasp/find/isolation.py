@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.find import colours
 from sograb_ros.grasp.find.clusters import Pieces, reach_of
@@ -22,9 +23,9 @@ _STILL = 0.001  # m within which a point is the empty scene's own, at least
 
 def isolate(
     scan: Scan, settings: FilterSettings, first: Scan | None, empty: Array | None
-) -> tuple[Array, list[str]]:
+) -> tuple[Array, list[Caveat]]:
     """Return which points are the object's, and any warnings. `first` is the ungrasped scan."""
-    points, warnings = scan.points, list[str]()
+    points, warnings = scan.points, list[Caveat]()
     present = np.ones(len(points), bool) if empty is None else ~_in_empty_scene(points, empty)
     named = present if scan.colours is None else present & colours.as_named(scan.colours, settings)
     if not settings.find_object or present.sum() < MIN_POINTS:
@@ -51,7 +52,7 @@ def _in_empty_scene(points: Array, empty: Array) -> Array:
 
 
 def _off_support(
-    scan: Scan, present: Array, named: Array, settings: FilterSettings, warnings: list[str]
+    scan: Scan, present: Array, named: Array, settings: FilterSettings, warnings: list[Caveat]
 ) -> tuple[Array, Plane | None]:
     """Keep what stands on a plane that surrounds it, unless the two may be one flanged part."""
     for plane in planes_in(scan.points.compress(present, axis=0)):
@@ -82,10 +83,7 @@ def _off_support(
             or _colours_differ(scan, standing, present & ~clear)
         ):
             return standing & ~behind & (named if bright else True), plane
-        warnings.append(
-            "the object has a wide, flat base, which is measured with it; if that is a stand or "
-            "the table, crop it away"
-        )
+        warnings.append(GraspWarning.FLAT_BASE())
         break
     return named.copy(), None
 
@@ -147,7 +145,7 @@ def _like_first(
 
 
 def _one_object(
-    points: Array, first: Scan | None, support: Plane | None, warnings: list[str]
+    points: Array, first: Scan | None, support: Plane | None, warnings: list[Caveat]
 ) -> Array:
     """Take the largest thing, and whatever near it has no reason to be another.
 
@@ -165,8 +163,5 @@ def _one_object(
         if not stands and pieces.distances(things[0], cells).min() < size:
             chosen = chosen | cells
         elif pieces.counts[cells].sum() > _RIVAL * pieces.counts[things[0]].sum():
-            warnings.append(
-                "several things are in view, and the largest was taken for the object; "
-                "check with sograb preview, and crop to the right one"
-            )
+            warnings.append(GraspWarning.SEVERAL_THINGS())
     return np.asarray(chosen[pieces.cell_of])

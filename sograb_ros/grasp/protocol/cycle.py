@@ -8,6 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.devices import Arm, Grasp, Gripper, GripperReading, Motion, Move, Operator
 from sograb_ros.errors import InputError, TrialError
 from sograb_ros.geometry import Array, top_down
@@ -257,11 +258,11 @@ class GraspCycle:
         self.let_go(*([] if lost and missed is None else [path.retreat]), path.home)
         return hold
 
-    def _shortfall(self, grasp: Grasp) -> list[str]:
+    def _shortfall(self, grasp: Grasp) -> list[Caveat]:
         reading = grasp.reading
         if self.motion.squeeze is not None or not self._is_shut(grasp):
             return []
         felt = (
             f"{reading.force:.2g} N" if reading.force_source == "measured" else "an unknown force"
         )
-        return [f"the jaws shut, so the object was held with {felt}, not {self.motion.force:g} N"]
+        return [GraspWarning.JAWS_SHUT(felt=felt, force=self.motion.force)]

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.devices import GripperReading
 from sograb_ros.errors import TrialError
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
@@ -46,7 +47,7 @@ class Verdict:
     reason: str
     t_dropped: float | None = None
     t_cycle: float | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
 
 
 def judge(hold: Hold, before: Scan, after: Scan) -> Verdict:
@@ -64,13 +65,13 @@ def judge(hold: Hold, before: Scan, after: Scan) -> Verdict:
         raise TrialError("the gripper holds something, but the cameras do not see it")
     if not (top_rose or underside_rose):
         return Verdict(Outcome.UNSUCCESSFUL, "the object did not leave the table", None, t_cycle)
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     if not underside_rose:
-        warnings = ("part of the scan did not rise; is the table in it?",)
+        warnings = (GraspWarning.NOT_RISEN(),)
     if lost is None and hold.missed is not None:
         lost = (hold.captured + hold.missed) / 2
-        span = f"{hold.elapsed(hold.captured):.1f} and {hold.elapsed(hold.missed):.1f} s"
-        warnings += (f"nothing timed the drop, so t_dropped is midway between {span}; correct it",)
+        first, last = hold.elapsed(hold.captured), hold.elapsed(hold.missed)
+        warnings += (GraspWarning.DROP_UNTIMED(first=first, last=last),)
     if lost is not None:
         reason = "dropped after the capture"
         return Verdict(Outcome.PARTIAL, reason, hold.elapsed(lost), t_cycle, warnings)

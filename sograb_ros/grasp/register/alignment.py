@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.register import axes, icp
 from sograb_ros.grasp.register.counterparts import matched, sides
-from sograb_ros.grasp.register.surface import ALIKE, Surface, surfaces_of
-from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.register.surface import ALIKE, Surface
 from sograb_ros.grasp.settings import AlignmentSettings
 
-_PATCHES = 5000  # about 1 mm apart on a 55 mm object; more do not change the pose
-_SAMPLES = 1000  # of them, which give an overlap to 2 %
+_SAMPLES = 1000  # patches, which give an overlap to 2 %
 _TRIAL_SAMPLES = 500  # enough to tell whether a start leads anywhere
 _STARTS = 8  # of the 24 ways to pair the axes; the rest turn a long axis onto a short one
 _LOW_OVERLAP = 0.35  # below it, a pose rests on one side of the object
@@ -45,7 +44,7 @@ class Alignment:
     transform: Array  # 4x4
     method: str  # icp, axes or none
     overlap: float | None  # share of the smaller scan that lies over the other
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,10 @@ class _Fit:
 
 
 def align(
-    before: Scan, after: Scan, initial: Array | None, settings: AlignmentSettings
+    fixed: Surface, moving: Surface, initial: Array | None, settings: AlignmentSettings
 ) -> Alignment:
     """Align from `initial`, the estimate of AFTER onto BEFORE, or None if there is none."""
-    start = np.eye(4) if initial is None else np.asarray(initial, float)
-    if settings.method == "none":
-        return Alignment(start, "none", None)
-    fixed, moving = surfaces_of(before, after, _PATCHES, start)
+    start = np.eye(4) if initial is None else initial
     if settings.method == "axes":
         fit = _judge(fixed, moving, axes.axes_poses(fixed, moving, start)[0], "axes")
     else:
@@ -159,19 +155,18 @@ def _judge(fixed: Surface, moving: Surface, pose: Array, method: str) -> _Fit:
     )
 
 
-def _warnings(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[str, ...]:
+def _warnings(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[Caveat, ...]:
     reasons = []
     if fit.overlap < _LOW_OVERLAP:
-        reasons.append(f"the scans overlap by only {fit.overlap:.0%}")
+        reasons.append(GraspWarning.LOW_OVERLAP(overlap=fit.overlap))
     if initial is not None:
         centre = moving.points.mean(axis=0)
         shift = np.linalg.norm(transform_points(fit.pose - initial, centre))
         turn = axes.turn_angle(fit.pose @ np.linalg.inv(initial))
         if turn > _FAR_TURN or shift > _FAR_SHIFT * moving.size:
             reasons.append(
-                f"it ended {np.degrees(turn):.0f} degrees and {shift * 1000:.0f} mm "
-                "from the initial pose"
+                GraspWarning.FAR_FROM_ESTIMATE(degrees=np.degrees(turn), mm=1000 * shift)
             )
     elif (turn := axes.turn_angle(fit.pose)) > _WILD_TURN:
-        reasons.append(f"it turned AFTER by {np.degrees(turn):.0f} degrees with no initial pose")
-    return tuple(f"doubtful alignment: {reason}" for reason in reasons)
+        reasons.append(GraspWarning.LARGE_TURN(degrees=np.degrees(turn)))
+    return tuple(reasons)

@@ -10,7 +10,6 @@ from sograb_ros.grasp.scan import MIN_POINTS, Scan
 
 _FEW = 0.01  # of a scan; so few odd shades are its own glints and marks
 _MOST = 0.7  # of a scan; so many mean that the light has changed
-_PATCHES = 5000  # as for alignment
 _CLEAR = 0.05  # of the object's size; a shadow on a swelling stands out less than this
 _STANDING = 0.2  # of a piece; the rest of a finger may be sunk into where the object was
 
@@ -24,9 +23,9 @@ def odd_shades(before: Scan, after: Scan) -> Array:
     return odd if _FEW < odd.mean() < _MOST and (~odd).sum() >= MIN_POINTS else none
 
 
-def standing_clear(before: Scan, points: Array) -> Array:
+def standing_clear(surface: Surface, points: Array) -> Array:
     """Return which aligned points belong to a piece that stands out from the object."""
-    surface, pieces = Surface.of(before, _PATCHES), Pieces.of(points)
+    pieces = Pieces.of(points)
     match = surface.match(points.astype(float), np.zeros(points.shape))
     piece = pieces.piece[pieces.cell_of]
     clear = (match.distance > _CLEAR * surface.size) & (match.gap > 0)

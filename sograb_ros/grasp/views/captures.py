@@ -1,83 +1,85 @@
-"""A scene before any filter: one plain cloud, or the views of calibrated cameras."""
+"""The captures of one grasp, from whatever a user gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from sograb_ros.geometry import Array, Box, View
-from sograb_ros.grasp.find.clusters import bounds_of
-from sograb_ros.grasp.find.outliers import voxel_cells
-from sograb_ros.grasp.fusion import filter_scan, fuse
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.clouds.pose import as_pose, read_pose
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.settings import FilterSettings
+from sograb_ros.grasp.views.files import Reading, Scene, read_scene
+from sograb_ros.units import METRES_PER, UNIT_DIVIDE
 
-Scene = Scan | Sequence[View]
-
-EMPTY = "empty"  # the phase of a capture with no object in it
-_NO_FILTER = FilterSettings(colour_tolerance=0, outlier_neighbours=0, find_object=False)
-_EMPTY_VOXEL = 0.0005  # m; finer than a camera's noise lets two surfaces be told apart
-_WIDEST_VIEW = np.radians(65)  # from the optical axis; the corner of a wide depth camera's frame
-_NEAREST_VIEW = 0.07  # m; the least range of any common depth camera
+_NAMES = ("BEFORE", "AFTER")
 
 
 @dataclass(frozen=True)
-class Scenes:
-    """Captures of one object, of which the first is the ungrasped one."""
+class Captures:
+    """One or two captures of an object, in metres, of which the first is the ungrasped one."""
 
-    captures: Sequence[Scene]
-    workspace: Box | None = None
-    empty: Array | None = None  # (n, 3), from `empty_scene`
-    estimate: Array | None = None  # 4x4, moves the second capture onto the first
-    warnings: tuple[str, ...] = ()  # of the rig or the recording
+    scenes: Sequence[Scene]
+    names: Sequence[str]  # for messages
+    reading: Reading
+    empty: Scene | None
+    init: Array | None  # 4x4, moves the second onto the first; in the captures' own unit
 
-    def objects(self, settings: FilterSettings) -> list[Scan]:
-        """Return the object in each capture. The first says what to look for in the others."""
-        first = object_in(self.captures[0], self.workspace, settings, None, self.empty)
-        later = [
-            object_in(each, self.workspace, settings, first, self.empty)
-            for each in self.captures[1:]
+    @classmethod
+    def read(
+        cls,
+        given: Sequence[Any],
+        reading: Reading,
+        colours: Sequence[Any] = (),
+        masks: Sequence[Any] = (),
+        init: Any = None,
+    ) -> Self:
+        """Read files or check arrays. Each capture may have a colour image and a mask."""
+        for option, pictures in ("colour", colours), ("mask", masks):
+            if not isinstance(pictures, list | tuple) or len(pictures) not in (0, len(given)):
+                raise InputError(f"--{option} takes one picture for each capture")
+        names = [
+            str(each) if _is_path(each) else name for each, name in zip(given, _NAMES, strict=False)
         ]
-        return [replace(first, warnings=self.warnings + first.warnings), *later]
+        if _is_path(init):
+            init = read_pose(Path(init), (Path(names[0]), Path(names[-1])))
+        elif init is not None:
+            init = as_pose(init, "--init")
+        none = [None] * len(given)
+        each = zip(given, colours or none, masks or none, names, strict=True)
+        scenes = [read_scene(one, reading, colour, mask, name) for one, colour, mask, name in each]
+        empty = (
+            None if reading.empty is None else read_scene(reading.empty, reading, name="--empty")
+        )
+        return cls(scenes, names, reading, empty, init)
+
+    def estimate(self, before: Scan, after: Scan) -> Array | None:
+        """Return `init` in metres. It is scaled, unless only metres bring the objects together."""
+        if self.init is None:
+            return None
+        scaled = self.init.copy()
+        scaled[:3, 3] *= METRES_PER[self.reading.units]
+        centre, own_centre = before.points.mean(axis=0), after.points.mean(axis=0)
+        as_told, as_metres = (
+            np.linalg.norm(transform_points(pose, own_centre) - centre)
+            for pose in (scaled, self.init)
+        )
+        if self.reading.units == "m" and as_told > UNIT_DIVIDE:
+            raise InputError(f"--init leaves the scans {as_told:.0f} m apart; is it in mm?")
+        # `score --json` prints metres whatever the clouds' unit, and that must read back.
+        is_metres = as_metres < as_told / 2 and as_told > before.points.std(axis=0).max() / 2
+        return self.init if is_metres else scaled
 
 
-def object_in(
-    scene: Scene,
-    workspace: Box | None,
-    settings: FilterSettings,
-    like: Scan | None = None,
-    empty: Array | None = None,
-) -> Scan:
-    """Filter a scene, as `fuse` and `filter_scan` do."""
-    if isinstance(scene, Scan):
-        return _checked(filter_scan(scene, workspace, settings, like, empty))
-    return _checked(fuse(scene, workspace, settings, like, empty))
+def require_files(*given: Any) -> None:
+    """Refuse any capture that names a file which is not there."""
+    for each in given:
+        if _is_path(each) and not Path(each).is_file():
+            raise InputError(f"{each}: no such file")
 
 
-def unfiltered(scene: Scene, workspace: Box | None) -> Scan:
-    """Return every valid point of a scene that lies in the workspace, in the base frame."""
-    if isinstance(scene, Scan):
-        return object_in(scene.only((scene.points != 0).sum(axis=1) > 0), workspace, _NO_FILTER)
-    views = [replace(v, points=np.where(v.points[..., 2:] != 0, v.points, np.nan)) for v in scene]
-    return object_in(views, workspace, _NO_FILTER)
-
-
-def empty_scene(scene: Scene, workspace: Box | None) -> Array:
-    """Return the points of a scene with no object in it, thinned, for the filters' `empty`."""
-    points = unfiltered(scene, workspace).points
-    if not len(points):
-        return points
-    return points[np.unique(voxel_cells(points, _EMPTY_VOXEL)[0], return_index=True)[1]]
-
-
-def _checked(scan: Scan) -> Scan:
-    """Forget cameras that cannot have seen the object, as when its cloud was moved elsewhere."""
-    if not len(scan) or all(_could_see(camera, scan.points) for camera in scan.cameras):
-        return scan
-    unknown = Scan(scan.points)
-    return replace(scan, cameras=unknown.cameras, views=unknown.views, occluder_views=unknown.views)
-
-
-def _could_see(camera: Array, points: Array) -> bool:
-    x, y, z = (bounds_of(points).mean(axis=0) - camera[:3, 3]) @ camera[:3, :3]
-    return bool(z > _NEAREST_VIEW and np.arctan2(np.hypot(x, y), z) < _WIDEST_VIEW)
+def _is_path(given: Any) -> bool:
+    return isinstance(given, str | PathLike)

@@ -1,24 +1,29 @@
-"""Read a scene from any file: a cloud, a depth image, or a list of views with their poses."""
+"""Read a scene: a cloud, a depth image, or a list of views with their poses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from pydantic import Field, PositiveFloat
 
 from sograb_ros.depth import METRES_PER_COUNT, Intrinsics, depth_view
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, Box, View
-from sograb_ros.grasp.clouds.columns import MOST_VALUES, NUMPY_SUFFIXES, read_numpy
+from sograb_ros.geometry import Array, Box, View, quantised
+from sograb_ros.grasp.clouds.columns import MOST_VALUES, NUMPY_SUFFIXES, read_numpy, split_columns
 from sograb_ros.grasp.clouds.files import naming, read_cloud
 from sograb_ros.grasp.clouds.pose import as_pose, read_numbers, read_pose
-from sograb_ros.grasp.views.captures import Scene, empty_scene
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.views.arrays import checked_scan, checked_view
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
-from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS
+from sograb_ros.grasp.views.pictures import read_colours, read_image, read_mask
+from sograb_ros.limits import FURTHEST_CAMERA
 from sograb_ros.settings import RelativePath, Settings, parse_settings
 from sograb_ros.units import METRES_PER, Units
+
+Scene = Scan | Sequence[View]  # one plain cloud, or the views of calibrated cameras
 
 _IMAGE_SUFFIXES = (".png", ".tif", ".tiff")
 _LIST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -27,17 +32,14 @@ _DEPTH_RANGE = (0.05, 5.0)  # m, of most of a grasp's depth image; else its scal
 
 @dataclass(frozen=True)
 class Reading:
-    """What a user says of scan files, beyond what they hold."""
+    """What a user says of scenes, beyond what they hold. Each is an option of `measure` too."""
 
     units: Units = "m"  # of clouds, poses and depth images of floats
-    box: Box | None = None  # m, in each file's own frame
+    box: Box | None = None  # m, in each scene's own frame
     intrinsics: Intrinsics | None = None  # of depth images
     depth_scale: float = METRES_PER_COUNT  # m for each count of an integer depth image
-    empty: Path | None = None  # a scan of the scene without the object
-
-    def empty_points(self) -> Array | None:
-        """Read that scan, if there is one."""
-        return None if self.empty is None else empty_scene(read_scene(self.empty, self), self.box)
+    empty: Any = None  # the scene without the object
+    encoding: str | None = None  # of tables
 
 
 class _ViewEntry(Settings):
@@ -45,6 +47,7 @@ class _ViewEntry(Settings):
     pose: Any  # the camera in the common frame: a 4x4 matrix, or a file that holds one
     intrinsics: Any = None
     colour: RelativePath | None = None  # an image to which the depth image is aligned
+    mask: RelativePath | None = None  # a picture that is not black on the object
     depth_scale: PositiveFloat | None = None
 
 
@@ -55,12 +58,53 @@ class _ViewList(Settings):
     pose_units: Units | None = None  # by default those of the clouds
 
 
-def read_scene(path: Path, reading: Reading) -> Scene:
-    """Read a file, in metres. A depth image is one view, from a camera at the origin."""
-    if path.suffix.lower() in _LIST_SUFFIXES:
+def read_scene(
+    given: Any, reading: Reading, colour: Any = None, mask: Any = None, name: str = ""
+) -> Scene:
+    """Return a file or an array in metres. A depth image is one view, from the origin."""
+    with naming(name or str(given)):
+        is_file = isinstance(given, str | PathLike)
+        scene = _read_file(Path(given), reading) if is_file else _from_arrays(given, reading)
+        if colour is None and mask is None:
+            return scene
+        if isinstance(scene, Scan) or len(scene[0].points) == 1:
+            raise InputError("it is a cloud, and only a depth image takes a colour image or a mask")
+        if len(scene) > 1:
+            raise InputError("it has several views; give each its own `colour:` or `mask:`")
+        view = scene[0] if colour is None else scene[0].coloured(read_colours(colour))
+        return [view if mask is None else view.masked(read_mask(mask))]
+
+
+def _from_arrays(given: Any, reading: Reading) -> Scene:
+    if given is None:
+        raise InputError("there is no such capture")
+    if isinstance(given, Scan):
+        return given if given.found else checked_scan(given, reading.units)
+    views = [given] if isinstance(given, View) else given
+    if isinstance(views, list | tuple) and views and all(isinstance(v, View) for v in views):
+        return [checked_view(view, reading.units) for view in views]
+    try:
+        values = np.asarray(given, None if isinstance(given, np.ndarray) else float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "give a file's path, an array, a Scan, a View or a list of views"
+        ) from None
+    if _is_image(values):
+        return [_depth_view(values, reading, None)]
+    return checked_scan(Scan(*split_columns(values)), reading.units)
+
+
+def _read_file(path: Path, reading: Reading) -> Scene:
+    suffix = path.suffix.lower()
+    if suffix in _LIST_SUFFIXES:
         return _read_views(path, reading)
-    view = _depth_view(path, reading, None)
-    return read_cloud(path, reading.units) if view is None else [view]
+    if suffix in _IMAGE_SUFFIXES:
+        return [_depth_view(np.asarray(read_image(path)), reading, None)]
+    if suffix in NUMPY_SUFFIXES:
+        values, colours = read_numpy(path)
+        if _is_image(values):
+            return [_depth_view(values, reading, colours)]
+    return read_cloud(path, reading.units)
 
 
 def _read_views(path: Path, reading: Reading) -> list[View]:
@@ -70,49 +114,36 @@ def _read_views(path: Path, reading: Reading) -> list[View]:
     )
     views = []
     for number, entry in enumerate(listed.views, 1):
-        optics = entry.intrinsics or listed.intrinsics
+        source, optics = f"view {number}", entry.intrinsics or listed.intrinsics
+        if entry.file.suffix.lower() in _LIST_SUFFIXES:
+            raise InputError(f"{source}: its file must be a cloud or a depth image")
         own = replace(
             reading,
             intrinsics=read_intrinsics(optics, path.parent) if optics else reading.intrinsics,
             depth_scale=entry.depth_scale or listed.depth_scale or reading.depth_scale,
         )
-        view = _depth_view(entry.file, own, entry.colour) or _cloud_view(entry, reading.units)
-        source, is_file = f"{path}: view {number}", isinstance(entry.pose, str)
+        scene = read_scene(entry.file, own, entry.colour, entry.mask)
+        is_file = isinstance(entry.pose, str)
         pose = read_pose(path.parent / entry.pose) if is_file else as_pose(entry.pose, source)
         pose[:3, 3] *= METRES_PER[listed.pose_units or reading.units]
         if (distance := np.linalg.norm(pose[:3, 3])) > FURTHEST_CAMERA:
             raise InputError(f"{source}: the camera is {distance:.0f} m away; add pose_units: mm")
-        views.append(replace(view, pose=pose))
+        if isinstance(scene, Scan):
+            colours = None if scene.colours is None else scene.colours[None]
+            scene = [View(scene.points[None].astype(np.float32), colours, pose)]
+        views.append(replace(scene[0], pose=pose))
     return views
 
 
-def _cloud_view(entry: _ViewEntry, units: Units) -> View:
-    if entry.colour:
-        raise InputError(f"{entry.file} is a cloud, and only a depth image takes a colour image")
-    cloud = read_cloud(entry.file, units)
-    colours = None if cloud.colours is None else cloud.colours[None]
-    return View(cloud.points[None].astype(np.float32), colours, np.eye(4))
+def _is_image(values: Array) -> bool:
+    return values.squeeze().ndim == 2 and min(values.squeeze().shape) > MOST_VALUES
 
 
-def _depth_view(path: Path, reading: Reading, colour: Path | None) -> View | None:
-    """Return None if the file is no depth image."""
-    colours = None
-    if colour:
-        with naming(colour):
-            colours = np.asarray(_image(colour).convert("RGB"))
-    with naming(path):
-        if path.suffix.lower() in _IMAGE_SUFFIXES:
-            values = np.asarray(_image(path))
-        elif path.suffix.lower() in NUMPY_SUFFIXES:
-            values, stored = read_numpy(path)
-            values, colours = values.squeeze(), stored if colours is None else colours
-            if values.ndim != 2 or min(values.shape) <= MOST_VALUES:
-                return None
-        else:
-            return None
-        if reading.intrinsics is None:
-            raise InputError("a depth image needs its camera's --intrinsics")
-        return depth_view(_metres(values, reading), reading.intrinsics, colours, np.eye(4))
+def _depth_view(values: Array, reading: Reading, colours: Array | None) -> View:
+    if reading.intrinsics is None:
+        raise InputError("a depth image needs its camera's --intrinsics")
+    view = depth_view(_metres(values.squeeze(), reading), reading.intrinsics, colours, np.eye(4))
+    return replace(view, points=quantised(view.points))  # as a live frame is, to score the same
 
 
 def _metres(values: Array, reading: Reading) -> Array:
@@ -129,14 +160,3 @@ def _metres(values: Array, reading: Reading) -> Array:
     if not _DEPTH_RANGE[0] < (usual := np.median(seen)) < _DEPTH_RANGE[1]:
         raise InputError(f"its depths are about {usual:.2g} m; check {fix}")
     return np.asarray(depths)
-
-
-def _image(path: Path) -> Image.Image:
-    try:
-        with Image.open(path) as image:
-            if image.width * image.height > MAX_POINTS:
-                raise InputError(f"it has more than the limit of {MAX_POINTS:,} pixels")
-            image.load()
-            return image
-    except (SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(str(error)) from None

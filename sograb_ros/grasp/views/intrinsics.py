@@ -21,8 +21,8 @@ def read_intrinsics(given: Any, folder: Path = Path()) -> Intrinsics:
     source, content = "intrinsics", given
     if isinstance(given, str) and _TYPED.fullmatch(given.strip()):
         content = re.findall(r"[\d.]+", given)
-    elif isinstance(given, str):
-        source, content = given, read_numbers(folder / given)
+    elif isinstance(given, str | Path):
+        source, content = str(given), read_numbers(folder / given)
     try:
         if isinstance(content, Mapping):
             return _from_mapping({name_key(str(key)): value for key, value in content.items()})

@@ -11,6 +11,8 @@ from typing import Any
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat
 from sograb_ros.errors import TrialError
 from sograb_ros.msg import Trial, TrialTag
 from sograb_ros.nodes.clients import Answer, Asked, Service
@@ -79,7 +81,7 @@ class AttemptLog:
         timeout = self._node.rig.timeouts.processing
         return self._node.wait(found, timeout, f"{sender} sent nothing on {topic.name}")
 
-    def commit(self, warnings: list[str]) -> None:
+    def commit(self, warnings: list[Caveat]) -> None:
         """Have the recorder file the trial."""
         self._call(self._finish, self._finish_request(warnings=warnings))
         self._open = False
@@ -90,7 +92,9 @@ class AttemptLog:
             self._open = False
             wait([self._finish.send(self._finish_request(fault=cause))], _SET_ASIDE_TIME)
 
-    def _finish_request(self, warnings: Sequence[str] = (), fault: str = "") -> FinishTrial.Request:
+    def _finish_request(
+        self, warnings: Sequence[Caveat] = (), fault: str = ""
+    ) -> FinishTrial.Request:
         counts = self._sent + Counter({t.name: len(heard) for t, heard in self._heard.items()})
         samples = dict(self._last_sample)
         return FinishTrial.Request(
@@ -99,8 +103,8 @@ class AttemptLog:
             counts=list(counts.values()),
             streams=list(samples),
             stamps=[deserialize_message(data, Header).stamp for data in samples.values()],
-            warnings=warnings,
             fault=fault,
+            **caveats.fields(warnings),
         )
 
     def _call(self, client: Service[Asked, Answer], request: Asked) -> None:

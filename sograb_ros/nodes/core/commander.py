@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from std_srvs.srv import Trigger
 
+from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import RigError
 from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
@@ -120,10 +121,11 @@ class Commander(SograbNode):
     def waiting_for(self, missing: str) -> None:
         """Show why `await_ready` goes on waiting, or with "" that it no longer does."""
 
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Caveat]:
         """Return what the watched nodes warn of."""
         reports = {name: self._reports[name][1] for name in self.watched}
-        return [f"{name}: {r.message}" for name, r in reports.items() if r.level != OK]
+        unwell = {name: report for name, report in reports.items() if report.level != OK}
+        return [RigWarning.NODE_UNWELL(node=n, message=r.message) for n, r in unwell.items()]
 
     def _silent(self, name: str) -> bool:
         heard = self._reports.get(name)

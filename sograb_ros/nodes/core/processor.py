@@ -130,8 +130,7 @@ class Processor(SograbNode, Generic[SettingsT]):
         self, clouds: list[PointCloud2], inbox: Inbox[SettingsT], capture: Capture
     ) -> None:
         inbox.heard[CAPTURE.name] += 1
-        poses = [decode.pose(frame.pose) for frame in capture.frames]
-        inbox.captures.append((capture, list(map(decode.view, clouds, poses))))
+        inbox.captures.append((capture, list(map(decode.captured_view, clouds, capture.frames))))
 
     def _name_what_is_missing(self) -> None:
         """Warn of attempts that gave nothing, once their player has been gone for two looks."""

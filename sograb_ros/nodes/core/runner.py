@@ -11,6 +11,7 @@ from nav_msgs.msg import Path
 from std_srvs.srv import Trigger
 
 from sograb_ros.arm.safety import check_moves
+from sograb_ros.caveats import RigWarning
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import RunStatus
@@ -179,14 +180,11 @@ class Runner(Commander):
             self._simulate("begin_trial", None)
             self.run_trial(trial)
             self.control.show_step("score")
-            sender, annex = list(self.benchmark.processors)[-1], self.wiring.annex
-            self.log.receive(self.wiring.result, sender)
-            if annex and self.count_publishers(annex.topic.name):
-                self.log.receive(annex.topic, sender)
+            self.log.receive(self.wiring.result, list(self.benchmark.processors)[-1])
             self._parked = True
             self.control.obey()
             self.control.show_step("record")  # a pause waits, so that stopping loses no result
-            paused = ["the run was paused during this trial"] if self.control.was_paused else []
+            paused = [RigWarning.PAUSED()] if self.control.was_paused else []
             self.log.commit([*paused, *self.cautions()])
         except BaseException as error:
             self._confirmed.clear()

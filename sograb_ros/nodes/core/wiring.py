@@ -7,6 +7,8 @@ from typing import Any, Generic, NamedTuple
 
 from rclpy.serialization import deserialize_message
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat
 from sograb_ros.msg import Trial
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.display import Panel
@@ -23,14 +25,6 @@ class ImportedBag(NamedTuple):
     settings: Mapping[str, object]  # for processing, where the defaults do not suit the bag
 
 
-class Annex(NamedTuple):
-    """A second message of results, which older bags and other programs' nodes may lack."""
-
-    topic: AnyTopic
-    values: Callable[[Any], Row]  # its `warnings`, if any, are a list
-    files: Callable[[Any], Mapping[str, bytes]]
-
-
 @dataclass(frozen=True)
 class Wiring(Generic[Message]):
     """What the runner, the recorder and a replay need to know of a benchmark."""
@@ -40,7 +34,6 @@ class Wiring(Generic[Message]):
     result: Topic[Message]  # one message a trial
     values: Callable[[Message], Row]  # of that message, for result.json
     files: Callable[[Message], Mapping[str, bytes]]  # of that message, kept beside it by name
-    annex: Annex | None = None
     panel: Callable[[SograbNode], Panel] | None = None  # what it adds to the dashboard
     # Makes trials of another program's bag, given the user's settings for it.
     importer: Callable[[Bag, Mapping[str, object]], ImportedBag] | None = None
@@ -53,16 +46,13 @@ class Wiring(Generic[Message]):
         return (TRIAL, CAPTURE, TRIAL_FAULT, *self.topics)
 
     def stored(
-        self, trial: Trial, latest: Mapping[str, bytes], warnings: list[str]
+        self, trial: Trial, data: bytes, of_rig: list[Caveat]
     ) -> tuple[Row, dict[str, bytes]]:
-        """Return a trial's row and files, from the last message on each topic, still serialised."""
-        result = deserialize_message(latest[self.result.name], self.result.type)
-        values, files = self.values(result), dict(self.files(result))
-        own = [values.pop("warnings", "")]
-        if self.annex and (data := latest.get(self.annex.topic.name)):
-            annex = deserialize_message(data, self.annex.topic.type)
-            values, files = values | self.annex.values(annex), {**files, **self.annex.files(annex)}
-            own += values.pop("warnings", [])
-        row = {"trial": trial.tag.trial, **json.loads(trial.labels_json), **values}
-        row |= {"warnings": "; ".join(filter(None, own + warnings)), "simulated": trial.simulated}
-        return row | ({RIG_WARNINGS: warnings} if warnings else {}), files
+        """Return a trial's row and files, from its serialised result and the rig's warnings."""
+        result = deserialize_message(data, self.result.type)
+        row = {"trial": trial.tag.trial, **json.loads(trial.labels_json), **self.values(result)}
+        row |= caveats.columns([*caveats.of_message(result), *of_rig])
+        row |= {"simulated": trial.simulated}
+        return row | ({RIG_WARNINGS: caveats.fields(of_rig)} if of_rig else {}), dict(
+            self.files(result)
+        )

@@ -5,14 +5,12 @@ from array import array
 import numpy as np
 from std_msgs.msg import Header
 
+from sograb_ros import caveats
 from sograb_ros.grasp.body.picture import strain_colours, strain_scale
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.msg import GraspBody, TrialTag
 from sograb_ros.nodes import encode
-from sograb_ros.nodes.core.wiring import Annex
-from sograb_ros.nodes.grasp.topics import BODY
 from sograb_ros.runs import decode
-from sograb_ros.runs.folder import Row
 
 _QUALITIES = ("seen", "residual_mm", "scale")
 _MOVES = ("dx", "dy", "dz")
@@ -20,14 +18,14 @@ _MOVES = ("dx", "dy", "dz")
 
 def encode_body(tag: TrialTag, header: Header, fit: BodyFit | None) -> GraspBody:
     """Write a fit, or say that none was attempted."""
-    message, fit = GraspBody(tag=tag, attempted=fit is not None), fit or BodyFit()
+    attempted, fit = fit is not None, fit or BodyFit()
+    message = GraspBody(tag=tag, attempted=attempted, **caveats.fields(fit.warnings))
     for name in FIGURES:
         setattr(message, name, encode.number(fit.values.get(name)))
     for name in _QUALITIES:
         setattr(message, name, encode.number(getattr(fit, name)))
     message.uncertainty = np.array([encode.number(fit.margins.get(name)) for name in FIGURES])
     message.missing = [fit.missing.get(name, "") for name in FIGURES]
-    message.warnings = list(fit.warnings)
     if surface := fit.surface:
         fields = dict(zip(_MOVES, surface.displacement.T, strict=True))
         fields |= {"strain": surface.strain, "stress_kpa": surface.stress_kpa}
@@ -49,7 +47,7 @@ def decode_body(message: GraspBody) -> BodyFit | None:
         values={name: getattr(message, name) for name in FIGURES if name not in missing},
         margins={name: margins[name] for name in FIGURES if name not in missing},
         missing=missing,
-        warnings=tuple(message.warnings),
+        warnings=tuple(caveats.of_message(message)),
         seen=decode.number(message.seen),
         residual_mm=decode.number(message.residual_mm),
         scale=decode.number(message.scale),
@@ -67,15 +65,3 @@ def _surface(message: GraspBody) -> BodySurface:
         stress_kpa=fields["stress_kpa"],
         seen=fields["seen"] > 0,
     )
-
-
-def _values(message: GraspBody) -> Row:
-    fit = decode_body(message)
-    return fit.columns() | {"warnings": list(fit.warnings)} if fit else {}
-
-
-def _files(message: GraspBody) -> dict[str, bytes]:
-    return (decode_body(message) or BodyFit()).files()
-
-
-ANNEX = Annex(BODY, _values, _files)

@@ -13,12 +13,12 @@ from sograb_ros.grasp.body.picture import strain_cloud, strain_scale
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.deformation.picture import deformation_colours
 from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
-from sograb_ros.msg import GraspBody, GraspScore, ObjectCloud
+from sograb_ros.msg import GraspScore, ObjectCloud
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.grasp.body_message import decode_body
-from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, SCORE
+from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, SCORE
 from sograb_ros.runs import decode
 
 _SIZE = 0.25  # m that an enlarged object fills at most
@@ -61,8 +61,6 @@ class GraspPanel:
         self.caption, self._node, self._stale = "", node, True
         self._scans: dict[str, ObjectCloud] = {}
         self._score: GraspScore | None = None
-        self._body: BodyFit | None = None
-        node.subscribe(BODY, self._on_body)
         node.subscribe(OBJECT_CLOUD, self._on_scan)
         node.subscribe(SCORE, self._on_score)
 
@@ -70,7 +68,7 @@ class GraspPanel:
         """Publish the clouds and their legend, if they have changed."""
         if self._stale:
             self._stale, frame = False, self._node.rig.arm.base_frame
-            points, colours, labels = draw(self._scans, self._score, self._body)
+            points, colours, labels = draw(self._scans, self._score)
             cloud = encode.cloud(Header(frame_id=frame), points, colours)
             self._node.publish(display.OBJECT_CLOUDS, cloud)
             self._node.publish(display.LEGEND, markers.marker_array(frame, labels))
@@ -78,16 +76,13 @@ class GraspPanel:
     def _on_scan(self, scan: ObjectCloud) -> None:
         self._scans, self._stale = self._scans | {scan.phase: scan}, True
 
-    def _on_body(self, body: GraspBody) -> None:
-        self._body, self._stale = decode_body(body), True
-
     def _on_score(self, score: GraspScore) -> None:
         self.caption = f"{score.tag.trial}: score {score.score:.3f}"
         self._score, self._stale = score, True
 
 
 def draw(
-    scans: dict[str, ObjectCloud], score: GraspScore | None, body: BodyFit | None = None
+    scans: dict[str, ObjectCloud], score: GraspScore | None
 ) -> tuple[Array, Array, dict[str, list[Marker]]]:
     """Return points, colours and labels for the latest `ObjectCloud` of each phase, and a score."""
     before, during = scans.get(UNGRASPED), scans.get(GRASPED)
@@ -97,6 +92,7 @@ def draw(
     clouds.append(score.deformation if score else None)
     shown = [Specimen.read(cloud) if cloud else None for cloud in clouds]
     titles = ["Before", "Grasped", "Last deformation"]
+    body = decode_body(score.body) if score else None
     if surface := body.surface if body else None:
         skin, strains = strain_cloud(surface, _MOST_POINTS // 2)
         shown.append(Specimen(skin - (skin.min(axis=0) + skin.max(axis=0)) / 2, strains))

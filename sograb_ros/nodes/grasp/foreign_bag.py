@@ -5,16 +5,16 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
+from sograb_ros import caveats
 from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.grasp.score import parse_outcome
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, Trial, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.wiring import ImportedBag
-from sograb_ros.nodes.grasp.convert import empty_cloud
+from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OUTCOME
 from sograb_ros.nodes.topics import CAPTURE, TRIAL, AnyTopic, frames_of
 from sograb_ros.runs.bags import Bag, Record
@@ -53,18 +53,16 @@ def _records(bag: ForeignBag, trial: str, repeat: int, captures: tuple[int, int]
 
 
 def _outcome(bag: ForeignBag, tag: TrialTag, captures: tuple[int, int]) -> GraspOutcome:
-    unknown = np.eye(4)
-    unknown[:3, 3] = math.nan  # the identity would claim that the object was not lifted
     return GraspOutcome(
         tag=tag,
         outcome=parse_outcome(bag.settings.outcome).value,
         reason="as given",
         t_dropped=encode.number(bag.settings.t_dropped),
         t_cycle=encode.number(bag.settings.t_cycle),
-        estimate=encode.pose(unknown if bag.estimate is None else bag.estimate),
+        estimate=estimate_pose(bag.estimate),
         force=math.nan,
         peak_force=math.nan,
-        warnings=bag.warnings(*captures),
+        **caveats.fields(bag.warnings(*captures)),
     )
 
 

@@ -2,9 +2,9 @@
 
 from std_msgs.msg import Header
 
+from sograb_ros.grasp.find.finder import EMPTY, find_object
 from sograb_ros.grasp.protocol.cycle import GRASPED, RESCANNED, UNGRASPED
 from sograb_ros.grasp.settings import GraspSettings
-from sograb_ros.grasp.views.captures import EMPTY, object_in
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import object_cloud
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD
@@ -44,7 +44,7 @@ class Fusion(Processor[GraspSettings]):
             if capture.phase == EMPTY:
                 continue
             like = decode_scan(first[-1]) if capture.phase in _LATER else None
-            scan = object_in(views, decode.workspace(capture), settings, like, empty)
+            scan = find_object(views, decode.workspace(capture), settings, like, empty)
             header = Header(stamp=capture.frames[-1].header.stamp, frame_id=self._base_frame)
             message = object_cloud(header, capture.phase, scan, [f.pose for f in capture.frames])
             message.tag = capture.tag

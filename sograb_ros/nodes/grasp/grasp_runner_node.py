@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
+from sograb_ros import caveats
 from sograb_ros.arm.safety import check_moves
+from sograb_ros.caveats import Caveat
 from sograb_ros.devices import Gripper, Label, Move
 from sograb_ros.drivers.closing import WIDTH_ERROR
 from sograb_ros.errors import TrialError
+from sograb_ros.grasp.find.finder import EMPTY, empty_scene
 from sograb_ros.grasp.hardness import hardness_name
 from sograb_ros.grasp.protocol.by_hand import HandCycle
 from sograb_ros.grasp.protocol.cycle import UNGRASPED, GraspCycle
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome
-from sograb_ros.grasp.views.captures import EMPTY, empty_scene
 from sograb_ros.manual import ManualGripper
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.grasp.convert import empty_cloud
+from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
 from sograb_ros.nodes.grasp.wiring import WIRING
 from sograb_ros.nodes.topics import CAPTURE
@@ -42,7 +42,7 @@ class GraspRunner(Runner):
         self._plan = self.plan_as(GraspPlan)
         self._cameras = RemoteCameras(self, self.rig.grasp.cameras)
         self._empty: ObjectCloud | None = None
-        self._doubts: tuple[str, ...] = ()  # of this trial's scans
+        self._doubts: tuple[Caveat, ...] = ()  # of this trial's scans
         self._arm, self._gripper = RemoteArm(self), RemoteGripper(self)
         # Of several grippers, nobody knows which is on the arm until one has been asked for.
         self._switches = bool(self.rig.grippers) and "gripper" in self._plan.devices(self.rig)
@@ -77,19 +77,16 @@ class GraspRunner(Runner):
         if verdict.outcome != Outcome.SUCCESS:
             self.forget("place_object")  # it lies wherever it fell
         commanded = attempt.grasp.reading.force_source != "none"
-        estimate = np.eye(4) if attempt.estimate is None else attempt.estimate
-        if attempt.estimate is None:
-            estimate[:3, 3] = np.nan
         outcome = GraspOutcome(
             outcome=verdict.outcome.value,
             reason=verdict.reason,
-            warnings=list(dict.fromkeys(verdict.warnings + doubts)),
             t_dropped=encode.number(verdict.t_dropped),
             t_cycle=encode.number(verdict.t_cycle),
-            estimate=encode.pose(estimate),
+            estimate=estimate_pose(attempt.estimate),
             force=encode.number(cycle.motion.force if commanded else None),
             peak_force=float(attempt.grasp.peak_force),
             force_source=attempt.grasp.reading.force_source,
+            **caveats.fields(verdict.warnings + doubts),
         )
         self.log.publish(OUTCOME, outcome)
 

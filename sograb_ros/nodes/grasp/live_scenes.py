@@ -1,9 +1,9 @@
 """Take captures with a rig's cameras alone. Nothing moves."""
 
 from collections.abc import Callable
+from typing import Any
 
 from sograb_ros.geometry import View
-from sograb_ros.grasp.views.captures import Scenes, empty_scene
 from sograb_ros.nodes.core import network
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import Host, node_class
@@ -26,8 +26,8 @@ class _Onlooker(Commander):
 
 def live_scenes(
     job: Job, parameters: dict[str, object], with_empty: bool, ask: Callable[[str], object]
-) -> Scenes:
-    """Capture the station. `parameters` name the rig to its nodes; `ask` waits for the operator."""
+) -> dict[str, Any]:
+    """Capture the station, for `measure`. `parameters` name the rig; `ask` waits for a person."""
     cameras, box = job.rig.grasp.cameras, job.rig.grasp.workspace
     if job.simulated:
         return _simulated(job, with_empty)
@@ -40,17 +40,17 @@ def live_scenes(
         onlooker.await_ready(list(executables), job.rig.timeouts.startup)
         if with_empty:
             ask("Take the object away")
-            empty = empty_scene(onlooker.views(), box)
+            empty = onlooker.views()
             ask("Place the object")
-        return Scenes([onlooker.views()], box, empty)
+        return {"before": onlooker.views(), "box": box, "empty": empty}
 
 
-def _simulated(job: Job, with_empty: bool) -> Scenes:
+def _simulated(job: Job, with_empty: bool) -> dict[str, Any]:
     from sograb_ros.sim.grasp_rig import GraspRig  # MuJoCo loads slowly
 
     assert isinstance(job.plan, GraspPlan)
     spec, box = job.plan.objects[0], job.rig.grasp.workspace
     sim = GraspRig(job.rig, [spec])
-    empty = empty_scene(list(map(sim.capture, sim.cameras)), box) if with_empty else None
+    empty = list(map(sim.capture, sim.cameras)) if with_empty else None
     sim.place_object(spec.name, job.plan.hardnesses[0], job.plan.seed)
-    return Scenes([list(map(sim.capture, sim.cameras))], box, empty)
+    return {"before": list(map(sim.capture, sim.cameras)), "box": box, "empty": empty}

@@ -1,47 +1,40 @@
 """The grasp benchmark's recorded topics, and its row of results."""
 
 from sograb_ros import msg
-from sograb_ros.grasp.compare import MEASURES
+from sograb_ros.grasp.figures import GRIPPED, SCORED
 from sograb_ros.nodes.core.wiring import Wiring
-from sograb_ros.nodes.grasp.body_message import ANNEX
+from sograb_ros.nodes.grasp.body_message import decode_body
 from sograb_ros.nodes.grasp.drawing import GraspPanel
 from sograb_ros.nodes.grasp.foreign_bag import import_bag
-from sograb_ros.nodes.grasp.topics import BODY, EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE
+from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.runs.decode import number
 from sograb_ros.runs.folder import Row
-from sograb_ros.suites.grasp.recorded import decode_noise_mm
-
-FIGURES = (*(name for name in MEASURES if name != "below_detection"), "overlap")
 
 
 def _values(score: msg.GraspScore) -> Row:
-    grasp = score.grasp
+    body, gripped = decode_body(score.body), {f.name: getattr(score.grasp, f.name) for f in GRIPPED}
     return {
-        "outcome": grasp.outcome,
-        "score": score.score,
-        **{name: number(getattr(score, name)) for name in FIGURES},
-        "noise_mm": decode_noise_mm(score),
+        "outcome": score.grasp.outcome,
+        **{figure.name: number(getattr(score, figure.name)) for figure in SCORED},
         "below_detection": {score.BELOW: True, score.ABOVE: False}.get(score.detection),
         "alignment": score.alignment or None,
-        "reason": grasp.reason,
-        **{n: number(getattr(grasp, n)) for n in ("t_dropped", "t_cycle", "force", "peak_force")},
-        "force_source": grasp.force_source or None,
-        "warnings": "; ".join(score.warnings),
+        **{name: v or None if isinstance(v, str) else number(v) for name, v in gripped.items()},
+        **(body.columns() if body else {}),
     }
 
 
 def _files(score: msg.GraspScore) -> dict[str, bytes]:
-    return {"deformation.png": bytes(score.picture.data)} if len(score.picture.data) else {}
+    body, picture = decode_body(score.body), bytes(score.picture.data)
+    return ({"deformation.png": picture} if picture else {}) | (body.files() if body else {})
 
 
 WIRING = Wiring(
-    topics=(EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE, BODY),
+    topics=(EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE),
     streams=(JOINT_STATES, GRIPPER_STATE),
     result=SCORE,
     values=_values,
     files=_files,
-    annex=ANNEX,
     panel=GraspPanel,
     importer=import_bag,
     needs=lambda settings: (EMPTY_SCENE,) if settings.filter.empty_scene else (),

@@ -8,6 +8,7 @@ from pathlib import Path
 from rclpy.duration import Duration
 from rclpy.serialization import deserialize_message, serialize_message
 
+from sograb_ros import caveats
 from sograb_ros.errors import InputError, SograbError, TrialError
 from sograb_ros.msg import RunResults, RunStatus, Trial, TrialTag
 from sograb_ros.nodes.core.commander import Commander
@@ -111,21 +112,17 @@ class Player(Commander):
         self._tag, self._heard = trial.tag, []
         self._send(played)
 
-        def result(name: str) -> Record | None:
+        def result() -> Record | None:
             for record in [*self._heard, *played]:
                 if record.topic == TRIAL_FAULT.name:
                     fault = record.decode()
                     raise TrialError(f"{fault.node}: {fault.message}")
-                if record.topic == name:
+                if record.topic == self._wiring.result.name:
                     return record
             return None
 
-        names, annex = [self._wiring.result.name], self._wiring.annex
-        for name in names + ([annex.topic.name] if annex and annex.topic in self._made else []):
-            self.wait(
-                partial(result, name), self.rig.timeouts.processing, f"nothing came on {name}"
-            )
-        self._file(trial, played)
+        failure = f"nothing came on {self._wiring.result.name}"
+        self._file(trial, played, self.wait(result, self.rig.timeouts.processing, failure))
 
     def _send(self, records: list[Record]) -> None:
         patience = Duration(seconds=self.rig.timeouts.processing)
@@ -136,17 +133,16 @@ class Player(Commander):
             if number % _BURST == 0:
                 publisher.wait_for_all_acked(patience)
 
-    def _file(self, trial: Trial, played: list[Record]) -> None:
+    def _file(self, trial: Trial, played: list[Record], result: Record) -> None:
         name, run = trial.tag.trial, self.replay.recording.run
-        doubts = run.result(name).get(RIG_WARNINGS, []) if run else []
+        doubts = caveats.of_row(run.result(name), RIG_WARNINGS) if run else []
         bag = BagWriter(self.writer.incoming(name))
         end = max(record.time for record in played) or time.time_ns()
         for record in [*played, *self._heard]:
             topic = self._topics[record.topic]
             bag.write(record._replace(time=record.time or end), topic.depth, topic.latched)
         bag.close()
-        latest = {record.topic: record.data for record in [*played, *self._heard]}
-        self.writer.commit(*self._wiring.stored(trial, latest, doubts))
+        self.writer.commit(*self._wiring.stored(trial, result.data, doubts))
         for correction in run.corrections(name)[-1:] if run else ():
             values = correction["values"]
             self.writer.correct(

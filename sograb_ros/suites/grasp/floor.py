@@ -8,12 +8,7 @@ from typing import Literal
 import numpy as np
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.dcd import nearest_neighbours
-from sograb_ros.grasp.deformation.checks import NOISY
-from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.settings import DcdSettings, GraspSettings, NoiseFloor
+from sograb_ros.grasp.settings import DcdSettings, NoiseFloor
 
 Kind = Literal["untouched", "rigid"]
 KINDS: tuple[Kind, ...] = ("untouched", "rigid")
@@ -42,25 +37,6 @@ class Calibration:
     suggested_alpha: float
     controls: tuple[Control, ...]  # those that it rests on
     warnings: tuple[str, ...]
-
-
-def measure_control(
-    kind: Kind, before: Scan, after: Scan, initial: Array | None, settings: GraspSettings
-) -> Control:
-    """Compare a control's scans exactly as those of any trial."""
-    try:
-        found = compare(before, after, initial, settings.model_copy(update={"floor": None}))
-        if found.deformation_mean_mm is None or found.deformation_p95_mm is None:
-            raise InputError("the two scans share no surface")
-    except InputError as error:
-        return Control(kind, math.nan, math.nan, math.nan, math.nan, (str(error),))
-    moved = transform_points(found.transform, after.points[found.kept])
-    gap_mm = 1000 * float(np.median(nearest_neighbours(moved, before.points, settings.dcd)[0]))
-    # A control's reading is all noise, which is what it is there to measure.
-    doubts = tuple(warning for warning in found.warnings if not warning.startswith(NOISY))
-    return Control(
-        kind, found.dcd, found.deformation_mean_mm, found.deformation_p95_mm, gap_mm, doubts
-    )
 
 
 def calibrate(controls: Sequence[Control], settings: DcdSettings) -> Calibration:

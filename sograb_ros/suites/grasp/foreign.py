@@ -1,14 +1,16 @@
 """The grasps in a bag that another program recorded."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
+from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.geometry import Box, View
 from sograb_ros.grasp.clouds.pose import read_pose
+from sograb_ros.grasp.find.finder import empty_scene
+from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import check_times, parse_outcome
-from sograb_ros.grasp.views.captures import Scenes, empty_scene
 from sograb_ros.paths import safe_name
 from sograb_ros.runs.bag_cameras import BagCameras, CameraChoice
 from sograb_ros.runs.bag_captures import Captures, Moment
@@ -68,17 +70,23 @@ class ForeignBag:
             trials[f"{safe_name(self.name)}_{first:04}_{second:04}"] = first, second
         return trials
 
-    def warnings(self, *moments: int | str) -> list[str]:
+    def warnings(self, *moments: int | str) -> list[Caveat]:
         """Return the reasons to doubt a result from some captures."""
         numbers = dict.fromkeys(map(self._captures.number, moments))
+        damage = [RigWarning.BAG_DAMAGED(damage=text) for text in self._bag.warnings]
         pairing = [text for number in numbers for text in self._captures.doubts(number)]
-        return [*self._bag.warnings, *self._cameras.warnings, *pairing]
+        return [*damage, *self._cameras.warnings, *pairing]
 
-    def scenes(self) -> Scenes:
-        """Return the first trial's captures. With none chosen, take the first that there is."""
+    def arguments(self) -> dict[str, Any]:
+        """Return what `measure` takes for the first trial. With none chosen, it has no `after`."""
         moments = [*(self.settings.before[:1] or [1]), *self.settings.after[:1]]
-        captures, box = list(map(self.views, moments)), self.settings.workspace
-        return Scenes(captures, box, self.empty, self.estimate, tuple(self.warnings(*moments)))
+        return {
+            **dict(zip(("before", "after"), map(self.views, moments), strict=False)),
+            "box": self.settings.workspace,
+            "empty": None if self.empty is None else Scan(self.empty, found=True),
+            "init": self.estimate,
+            "warnings": self.warnings(*moments),
+        }
 
     def views(self, moment: int | str) -> list[View]:
         """Return what each camera saw in a capture, in the order of `topics`."""

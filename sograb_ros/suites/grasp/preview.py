@@ -3,23 +3,27 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, look_at
-from sograb_ros.grasp.compare import compare
 from sograb_ros.grasp.deformation.picture import render, spacing_of
+from sograb_ros.grasp.find.finder import find_objects, unfiltered
+from sograb_ros.grasp.measure import measure
+from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
-from sograb_ros.grasp.settings import GraspSettings
-from sograb_ros.grasp.views.captures import Scenes, unfiltered
+from sograb_ros.grasp.settings import BodySettings, GraspSettings
+from sograb_ros.grasp.views.captures import Captures
+from sograb_ros.planes import planes_in
 
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
 _NO_COLOUR, _GROUND = (225, 225, 225), (205, 220, 235)  # a white object shows against this ground
 _PANEL, _CAPTION, _GAP = 360, 26, 6  # pixels
 _MOST_POINTS = 200_000  # drawn in a panel, which has fewer pixels
-_FLAT = 0.25  # of the variance along it; what is thinner than this is taken for a table
 _NAMES = ("before", "after")
 
 
@@ -32,20 +36,36 @@ class Sorted:
     kept: Scan  # its occluders are what was dropped
 
 
-def sort_points(scenes: Scenes, settings: GraspSettings) -> tuple[list[Sorted], list[str]]:
-    """Filter one or two captures exactly as scoring does, and return them with its warnings."""
-    scans = scenes.objects(settings.filter)
-    warnings = list(dict.fromkeys(text for scan in scans for text in scan.warnings))
+def sort_points(
+    settings: GraspSettings,
+    before: Any,
+    after: Any = None,
+    warnings: Sequence[Caveat] = (),
+    **options: Any,
+) -> tuple[list[Sorted], list[Caveat]]:
+    """Find the object in one or two captures as `measure` does. Return them, and its warnings."""
+    given, scenes = Options(**options), [before] if after is None else [before, after]
+    captures = Captures.read(scenes, given.reading(), given.colour, given.mask, given.init)
+    scans = find_objects(captures, settings.filter)
     few = [name for name, scan in zip(_NAMES, scans, strict=False) if len(scan) < MIN_POINTS]
-    warnings += [f"no object was found in the capture {name} the grasp" for name in few]
+    found = [*warnings, *(each for scan in scans for each in scan.warnings)]
+    found += [GraspWarning.NO_OBJECT(when=name) for name in few]
     if len(scans) > 1 and not few:
+        settings, estimate = (
+            settings.model_copy(update={"body": BodySettings()}),
+            captures.estimate(*scans),
+        )
         try:
-            found = compare(scans[0], scans[1], scenes.estimate, settings)
-            scans[1], warnings = scans[1].only(found.kept), list(found.warnings)
+            result = measure(*scans, init=estimate, settings=settings)
+            scans[1], found = (
+                result.scans.after if result.scans else scans[1],
+                found + result.warnings,
+            )
         except InputError as error:
-            warnings.append(str(error))
-    wholes = [unfiltered(scene, scenes.workspace) for scene in scenes.captures]
-    return [Sorted(*each) for each in zip(_NAMES, wholes, scans, strict=False)], warnings
+            found.append(GraspWarning.NOT_SCORED(cause=error))
+    wholes = [unfiltered(scene, captures.reading.box) for scene in captures.scenes]
+    sorts = [Sorted(*each) for each in zip(_NAMES, wholes, scans, strict=False)]
+    return sorts, list(dict.fromkeys(found))
 
 
 def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:
@@ -87,11 +107,8 @@ def _view_axes(scan: Scan) -> Array:
     if len(scan.cameras):
         return np.asarray(scan.cameras[0, :3, :3])
     upright = np.eye(3)
-    if min(len(scan), len(scan.occluders)) >= MIN_POINTS:
-        centre = scan.occluders.mean(axis=0, dtype=float)
-        spreads, axes = np.linalg.eigh(np.cov(scan.occluders.T))
-        if spreads[0] < _FLAT * spreads[1]:
-            side = 1 if (scan.points.mean(axis=0, dtype=float) - centre) @ axes[:, 0] > 0 else -1
-            up = side * axes[:, 0]
-            upright = np.column_stack([axes[:, 2], np.cross(up, axes[:, 2]), up])
+    enough = min(len(scan), len(scan.occluders)) >= MIN_POINTS
+    if enough and (table := next(planes_in(scan.occluders), None)):
+        up = np.copysign(1, table.heights(scan.points).mean()) * table.axes[2]
+        upright = np.column_stack([table.axes[0], np.cross(up, table.axes[0]), up])
     return np.asarray(upright @ look_at([-0.6, -1, 1.1], [0, 0, 0])[:3, :3])

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View
 from sograb_ros.grasp.scan import Scan
@@ -27,8 +29,8 @@ class RecordedGrasp:
     views: dict[str, list[View]]  # by phase; a trial with no grasp has no grasped phase
     workspace: Box | None
     estimate: Array | None  # 4x4, from kinematics: moves the grasped scan onto the ungrasped one
-    empty: Array | None  # (n, 3), the station with no object on it
-    warnings: tuple[str, ...]  # that came with the outcome
+    empty: Scan | None  # the station with no object on it
+    warnings: tuple[Caveat, ...]  # that came with the outcome
     simulated: bool
 
 
@@ -46,7 +48,7 @@ def read_grasp(folder: Path) -> RecordedGrasp:
         (trial,) = messages["trial"]
         views = {
             capture.phase: [
-                decode.view(frames[decode.frame_key(f.camera, f.header)], decode.pose(f.pose))
+                decode.captured_view(frames[decode.frame_key(f.camera, f.header)], f)
                 for f in capture.frames
             ]
             for capture in messages["capture"]
@@ -55,12 +57,12 @@ def read_grasp(folder: Path) -> RecordedGrasp:
         raise InputError(f"{folder}: the bag lacks {error}") from None
     settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
     workspace = decode.workspace(messages["capture"][0])
-    empty = next((decode_scan(cloud).points for cloud in messages.get(EMPTY_TOPIC, ())), None)
-    estimate, warnings = None, ("the trial was cut short, so nothing says how the object moved",)
+    empty = next((decode_scan(cloud) for cloud in messages.get(EMPTY_TOPIC, ())), None)
+    estimate, warnings = None, [GraspWarning.CUT_SHORT()]
     for outcome in messages.get("grasp/outcome", ()):
-        estimate, warnings = decode_estimate(outcome), tuple(outcome.warnings)
+        estimate, warnings = decode_estimate(outcome), caveats.of_message(outcome)
     return RecordedGrasp(
-        settings, views, workspace, estimate, empty, warnings, bool(trial.simulated)
+        settings, views, workspace, estimate, empty, tuple(warnings), bool(trial.simulated)
     )
 
 
@@ -68,18 +70,6 @@ def decode_estimate(outcome: Any) -> Array | None:
     """Read the pose in a `GraspOutcome`. Its position is NaN if nobody knows it."""
     estimate = decode.pose(outcome.estimate)
     return estimate if np.isfinite(estimate).all() else None
-
-
-def noise_as_sent(noise_mm: float | None) -> float | None:
-    """Round to a tenth of a micrometre, which a cloud's single precision carries unchanged."""
-    return None if noise_mm is None else round(noise_mm, 4)
-
-
-def decode_noise_mm(score: Any) -> float | None:
-    """Read the scans' noise from the map in a `GraspScore`."""
-    if not any(field.name == "noise" for field in score.deformation.fields):
-        return None
-    return noise_as_sent(1000 * float(decode.cloud_fields(score.deformation)["noise"][0, 0]))
 
 
 def decode_scan(message: Any) -> Scan:
@@ -94,7 +84,8 @@ def decode_scan(message: Any) -> Scan:
         cameras=np.array([decode.pose(camera) for camera in message.cameras]).reshape(-1, 4, 4),
         occluders=decode.cloud_points(occluders).copy(),
         occluder_views=_views(occluders),
-        warnings=tuple(message.warnings),
+        warnings=tuple(caveats.of_message(message)),
+        found=True,
     )
 
 

@@ -4,22 +4,23 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
+from sograb_ros import caveats
+from sograb_ros.caveats import GraspWarning
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.result import COLUMNS
-from sograb_ros.grasp.body.subject import fit_trial
-from sograb_ros.grasp.compare import MEASURES, compare
 from sograb_ros.grasp.deformation.picture import deformation_png
-from sograb_ros.grasp.score import grasp_score, parse_outcome
+from sograb_ros.grasp.figures import BODY_COLUMNS, SCORED
+from sograb_ros.grasp.measure import measure
+from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.runs.folder import EXPECTED, MANIFEST, RIG_WARNINGS, Row, Run
 from sograb_ros.runs.job import digests_of, files_in
 from sograb_ros.runs.writer import RunWriter
 from sograb_ros.suites.grasp.maps import MAP_FILE, Map
-from sograb_ros.suites.grasp.recorded import noise_as_sent
 from sograb_ros.suites.grasp.sources import Pair, Source
 from sograb_ros.suites.grasp.workers import in_parallel
 
-_NOT_SCORED = dict.fromkeys(["score", *MEASURES, "alignment", "overlap", "noise_mm"])
+_NOT_SCORED = dict.fromkeys([*(f.name for f in SCORED), "below_detection", "alignment"])
+_FITTED = {column.name for column in BODY_COLUMNS}
 
 
 def start_rescore(origin: Path, source: Source, settings: GraspSettings, out: Path) -> RunWriter:
@@ -62,41 +63,41 @@ def rescore(
         done()
 
 
-def _files_of(pair: Pair) -> dict[str, Path]:
-    return files_in(vars(pair) | {"empty": pair.reading.empty})
-
-
 def _state_of(source: Source) -> str:
     """Digest the rows, the options, and each file's size and time, which is quick for any size."""
     state = hashlib.sha256()
     for row, pair in source.trials:
-        found = [file.stat() for file in _files_of(pair).values() if file.is_file()] if pair else []
+        found = (
+            [file.stat() for file in files_in(pair.files()).values() if file.is_file()]
+            if pair
+            else []
+        )
         times = [(each.st_size, each.st_mtime_ns) for each in found]
         state.update(repr((row, source.reading, times)).encode())
     return state.hexdigest()
 
 
 def _score(row: Row, pair: Pair | None, settings: GraspSettings) -> tuple[Row, dict[str, bytes]]:
-    row = {key: value for key, value in row.items() if key not in COLUMNS}
-    row, files, warnings = row | _NOT_SCORED, dict[str, bytes](), list[str]()
+    row = {key: value for key, value in row.items() if key not in _FITTED} | _NOT_SCORED
+    ending: Row = {key: row.get(key) for key in ("outcome", "t_dropped", "t_cycle")}
+    of_rig = caveats.of_row(row, RIG_WARNINGS)
+    # With no scans to compare, what was said of the trial still holds.
+    given: Row = {"before": None, "after": None, "warnings": caveats.of_row(row)}
     try:
-        if pair is not None:
-            before, after, initial = pair.load(settings.filter)
-            if digests := digests_of(_files_of(pair)):
-                row["sha256"] = digests
-            found = compare(before, after, initial, settings)
-            row |= found.columns() | {"noise_mm": noise_as_sent(found.noise_mm)}
-            warnings += found.warnings
-            picture = deformation_png(after.only(found.kept), found.signed[found.kept])
-            aligned = Map(after.moved_points(found.transform)[found.kept], found.signed[found.kept])
-            files |= {"deformation.png": picture, MAP_FILE: aligned.file()}
-            if body := fit_trial(settings.body, row, before, after, found):
-                row, files = row | body.columns(), files | body.files()
-                warnings += body.warnings
-        outcome = parse_outcome(str(row.get("outcome")))
-        row["score"] = grasp_score(outcome, row["dcd"], row.get("t_dropped"), row.get("t_cycle"))
+        if pair:
+            given = pair.arguments(settings)
+            row |= {"sha256": sums} if (sums := digests_of(files_in(pair.files()))) else {}
+        found = measure(**given, **ending, settings=settings, labels=row)
     except InputError as error:
-        warnings.append(f"not scored: {error}")
-    if pair is None and not warnings:  # nothing was compared, so what was said of it still holds
-        return row | {"warnings": row.get("warnings") or ""}, files
-    return row | {"warnings": "; ".join([*warnings, *row.get(RIG_WARNINGS, ())])}, files
+        return row | caveats.columns([GraspWarning.NOT_SCORED(cause=error), *of_rig]), {}
+    return row | found.columns() | caveats.columns([*found.warnings, *of_rig]), _files(found)
+
+
+def _files(found: Measurement) -> dict[str, bytes]:
+    if not (scans := found.scans):
+        return {}
+    return {
+        "deformation.png": deformation_png(scans.after, scans.signed),
+        MAP_FILE: Map(scans.aligned, scans.signed).file(),
+        **(found.fit.files() if found.fit else {}),
+    }

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.result import COLUMNS
-from sograb_ros.grasp.compare import MEASURES
+from sograb_ros.grasp.figures import MEASURED
 from sograb_ros.grasp.hardness import hardnesses_in
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
+from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.grasp.views.files import Reading
-from sograb_ros.grasp.views.pair import FilePair
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.paths import safe_name
 from sograb_ros.tables import Column, Table, name_key, read_table
@@ -24,9 +23,16 @@ def _file_names(*stems: str) -> tuple[str, ...]:
     return tuple(stem + end for stem in stems for end in ("", " file", " cloud", " scan", " path"))
 
 
+_CLOUDS = ("before", "after")
+_PICTURES = {"colour": ("colour", "color", "rgb"), "mask": ("mask",)}
 _NAMES = {
     "before": _file_names("before", "ungrasped", "reference", "pre grasp", "undeformed"),
     "after": _file_names("after", "grasped", "post grasp", "deformed"),
+    **{
+        f"{cloud}_{kind}": tuple(name for w in words for name in (f"{cloud} {w}", f"{w} {cloud}"))
+        for cloud in _CLOUDS
+        for kind, words in _PICTURES.items()
+    },
     "init": _file_names("init", "initial", "initial pose", "transform"),
     "empty": _file_names("empty", "empty scene"),
     "mesh": ("mesh", "mesh file", "mesh path", "stl"),
@@ -41,19 +47,38 @@ _NAMES = {
     "repeat": ("repeat", "repetition"),
     "control": ("control",),
 }
-_CLOUDS = ("before", "after")
-_FILES = (*_CLOUDS, "init", "empty", "mesh")
+_FILES = (*_CLOUDS, *(f"{c}_{p}" for c in _CLOUDS for p in _PICTURES), "init", "empty", "mesh")
 _SECONDS_PER = {"ms": 0.001, "min": 60.0} | dict.fromkeys(["", "s", "sec", "secs", "seconds"], 1.0)
 _KPA_PER = {"pa": 0.001, "kpa": 1.0, "mpa": 1000.0}
-_RESULTS = {
-    *map(name_key, MEASURES + COLUMNS),
-    "score",
-    "alignment",
-    "overlap",
-    "noisemm",
-    "warnings",
-    "rigwarnings",
+_RESULTS = {name_key(name) for name in ("warnings", "warning_codes", "rig_warnings")} | {
+    name_key(figure.name) for figure in MEASURED
 }
+
+
+@dataclass(frozen=True)
+class FilePair:
+    """The files of one grasp, and how they are read."""
+
+    before: Path
+    after: Path
+    reading: Reading
+    init: Path | None = None
+    colour: tuple[Path | None, ...] = ()  # of each
+    mask: tuple[Path | None, ...] = ()
+
+    def arguments(self, settings: GraspSettings) -> dict[str, Any]:
+        """Return what `measure` takes."""
+        return {k: v for k, v in vars(self).items() if k != "reading"} | vars(self.reading)
+
+    def files(self) -> dict[str, Any]:
+        """Return each file, or None, by its column's name."""
+        named = {key: vars(self)[key] for key in ("before", "after", "init")}
+        pictures = {
+            f"{cloud}_{kind}": path
+            for kind in _PICTURES
+            for cloud, path in zip(_CLOUDS, vars(self)[kind], strict=False)
+        }
+        return named | pictures | {"empty": self.reading.empty}
 
 
 @dataclass(frozen=True)
@@ -100,7 +125,8 @@ def read_grasp_sheet(
                 if names[key][index] or key in _CLOUDS
             }
             own = replace(reading, empty=files.get("empty", reading.empty))
-            pair = FilePair(files["before"], files["after"], files.get("init"), own)
+            colour, mask = (tuple(files.get(f"{c}_{p}") for c in _CLOUDS) for p in _PICTURES)
+            pair = FilePair(files["before"], files["after"], own, files.get("init"), colour, mask)
         timed = {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
         named = {key: names[key][index] for key in _CLOUDS}
         if pair and "mesh" in files:

@@ -2,23 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array
 from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
-from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome
-from sograb_ros.grasp.settings import FilterSettings, GraspSettings
-from sograb_ros.grasp.views.captures import Scenes
-from sograb_ros.grasp.views.files import Reading
-from sograb_ros.grasp.views.pair import FilePair
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.runs.folder import MANIFEST, Row, Run
 from sograb_ros.settings import parse_settings
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.recorded import EMPTY_TOPIC, read_grasp
-from sograb_ros.suites.grasp.sheet import read_grasp_sheet
+from sograb_ros.suites.grasp.sheet import FilePair, read_grasp_sheet
 
 
 @dataclass(frozen=True)
@@ -28,26 +25,28 @@ class BagPair:
     folder: Path
     reading: Reading  # its box and its empty scene replace the recorded ones
     phase: str = GRASPED
-    gripper: str = ""  # whose colour the scans leave out
 
-    def scenes(self, settings: FilterSettings) -> Scenes:
-        """Return the captures as recorded. A trial with no grasp has only the first."""
-        grasp, empty = read_grasp(self.folder), self.reading.empty_points()
-        if empty is None and settings.empty_scene and (empty := grasp.empty) is None:
+    def arguments(self, settings: GraspSettings) -> dict[str, Any]:
+        """Return what `measure` takes. A trial with no grasp has no `after`."""
+        grasp, reading = read_grasp(self.folder), self.reading
+        empty = None
+        if reading.empty is not None:
+            empty = read_scene(reading.empty, reading)
+        elif settings.filter.empty_scene and (empty := grasp.empty) is None:
             raise InputError(f"filter.empty_scene needs /{EMPTY_TOPIC}, which its bag lacks")
-        captures = [grasp.views[phase] for phase in (UNGRASPED, self.phase) if phase in grasp.views]
-        workspace = self.reading.box or grasp.workspace
-        if self.phase != GRASPED:
-            return Scenes(captures, workspace, empty, np.eye(4))
-        return Scenes(captures, workspace, empty, grasp.estimate, grasp.warnings)
+        grasped = self.phase == GRASPED
+        return {
+            "before": grasp.views[UNGRASPED],
+            "after": grasp.views.get(self.phase),
+            "box": reading.box or grasp.workspace,
+            "empty": empty,
+            "init": grasp.estimate if grasped else np.eye(4),
+            "warnings": grasp.warnings if grasped else (),
+        }
 
-    def load(self, settings: FilterSettings) -> tuple[Scan, Scan, Array | None]:
-        """Return both fused scans and the kinematic estimate."""
-        scenes = self.scenes(settings)
-        if len(scenes.captures) < 2:
-            raise InputError(f"the bag has no {self.phase} capture")
-        before, after = scenes.objects(settings.for_gripper(self.gripper))
-        return before, after, scenes.estimate
+    def files(self) -> dict[str, Any]:
+        """Return the files that it needs beside its bag."""
+        return {"empty": self.reading.empty}
 
 
 Pair = FilePair | BagPair
@@ -84,7 +83,7 @@ def open_source(path: Path, reading: Reading, controls: bool = False) -> Source:
     trials: list[tuple[Row, Pair | None]] = []
     for row in run.results():
         held = row.get("outcome") != Outcome.UNSUCCESSFUL
-        pair = BagPair(run.trial_folder(row["trial"]), reading, gripper=row.get("gripper") or "")
+        pair = BagPair(run.trial_folder(row["trial"]), reading)
         trials.append((row, pair if held else None))
     settings = parse_settings(GraspSettings, run.settings(GraspPlan), str(path / MANIFEST))
     return Source(trials, settings, run, reading)

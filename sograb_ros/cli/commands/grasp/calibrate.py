@@ -41,16 +41,17 @@ def _run(arguments: argparse.Namespace) -> None:
 
     from sograb_ros.cli.output import print_json, progress_bar, warn
     from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.grasp.views.pair import FilePair
     from sograb_ros.suites.grasp.floor import KINDS, calibrate
     from sograb_ros.suites.grasp.floor_trials import ControlTrial, find_controls, measure_controls
+    from sograb_ros.suites.grasp.sheet import FilePair
     from sograb_ros.suites.grasp.sources import open_source
 
     if arguments.out:
         common.check_output(arguments.out, (".yaml", ".yml"), [])
-    reading, settings, simulated = common.reading(arguments), GraspSettings(), False
+    options = common.options(arguments)
+    reading, settings, simulated = options.reading(), GraspSettings(), False
     trials = [
-        ControlTrial(str(after), kind, FilePair(before, after, None, reading))
+        ControlTrial(str(after), kind, FilePair(before, after, reading))
         for kind in KINDS
         for before, after in getattr(arguments, kind)
     ]
@@ -64,7 +65,7 @@ def _run(arguments: argparse.Namespace) -> None:
             "give a run, a sheet, --untouched or --rigid; "
             "`sograb run grasp_controls --rig RIG --out DIR` records a run of controls"
         )
-    settings = common.scoring_settings(arguments, settings)
+    settings = options.settings(settings)
     with progress_bar() as bar:
         measured = measure_controls(trials, settings, arguments.jobs)
         controls = list(bar.track(measured, len(trials), description="Measuring"))

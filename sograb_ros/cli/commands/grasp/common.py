@@ -2,29 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sograb_ros.cli.commands.grasp import body
 from sograb_ros.cli.options import add_set
-from sograb_ros.cli.scene_options import add_colours, colour_overrides
+from sograb_ros.cli.scene_options import add_colours
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.grasp.views.files import Reading
-
-_FLAGS = {
-    "alignment.method": "align",
-    "dcd.metric": "metric",
-    "dcd.alpha": "alpha",
-    "floor": "floor",
-}
-_NO_FILTER = {
-    "filter.colour_tolerance": 0,
-    "filter.outlier_neighbours": 0,
-    "filter.voxel": 0,
-    "filter.find_object": False,
-}
+    from sograb_ros.grasp.options import Options
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +35,14 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add_colours(parser)
     add("--no-filter", action="store_true", help="take the scans as they are")
     add_set(parser, "filter.voxel=0.001")
+
+
+def add_pictures(parser: argparse.ArgumentParser, count: int | str) -> None:
+    """Add the options that give each depth image its colours and its mask."""
+    each: dict[str, Any] = {"type": Path, "nargs": count, "metavar": "IMAGE"}
+    add = parser.add_argument
+    add("--colour", "--color", **each, help="each depth image's colour image, aligned to it")
+    add("--mask", **each, help="for each depth image, a picture that is not black on the object")
 
 
 def add_scoring(parser: argparse.ArgumentParser, floor: bool = True) -> None:
@@ -86,38 +79,23 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def scoring_settings(arguments: argparse.Namespace, base: "GraspSettings") -> "GraspSettings":
-    """Return `base`, changed by whichever options were given."""
-    from sograb_ros.settings import parse_assignments, with_overrides
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the options that were given, as `measure` takes them."""
+    from dataclasses import fields
 
-    flags = {key: getattr(arguments, name, None) for key, name in _FLAGS.items()}
-    given = {key: value for key, value in flags.items() if value is not None}
-    given |= body.overrides(arguments)
-    colours = colour_overrides(arguments)
-    if colours and arguments.no_filter:
-        raise InputError("--no-filter keeps every colour, so it cannot go with a colour's option")
-    filters = _NO_FILTER if arguments.no_filter else colours
-    return with_overrides(base, filters | given | parse_assignments(arguments.set))
+    from sograb_ros.grasp.options import Options
+    from sograb_ros.settings import parse_assignments
+
+    given = {each.name: getattr(arguments, each.name, None) for each in fields(Options)}
+    given["set"] = parse_assignments(arguments.set)
+    return {name: value for name, value in given.items() if value is not None}
 
 
-def reading(arguments: argparse.Namespace) -> "Reading":
-    """Return what the options say of the scan files, in metres."""
-    from sograb_ros.depth import METRES_PER_COUNT
-    from sograb_ros.geometry import Box
-    from sograb_ros.grasp.views.files import Reading
-    from sograb_ros.grasp.views.intrinsics import read_intrinsics
-    from sograb_ros.settings import parse_settings
-    from sograb_ros.units import METRES_PER
+def options(arguments: argparse.Namespace) -> "Options":
+    """Return the same, for a command that applies them to several grasps."""
+    from sograb_ros.grasp.options import Options
 
-    box, scale = None, METRES_PER_COUNT if arguments.depth_scale is None else arguments.depth_scale
-    if not 0 < scale < 1:
-        raise InputError("--depth-scale is the metres for each count, such as 0.001 or 0.00025")
-    if arguments.box is not None:
-        corners = [value * METRES_PER[arguments.units] for value in arguments.box]
-        box = parse_settings(Box, {"low": corners[:3], "high": corners[3:]}, "--box")
-    optics = read_intrinsics(arguments.intrinsics) if arguments.intrinsics else None
-    empty = Path(arguments.empty).absolute() if arguments.empty else None
-    return Reading(arguments.units, box, optics, scale, empty)
+    return Options(**given_options(arguments))
 
 
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: list[Path]) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_json
@@ -12,12 +12,11 @@ from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.grasp.views.captures import Scenes
     from sograb_ros.runs.bags import Bag
 
 
 class _Source(NamedTuple):
-    scenes: "Scenes"
+    given: dict[str, Any]  # as `measure` takes it
     settings: "GraspSettings"
     simulated: bool = False
 
@@ -39,6 +38,7 @@ def register(commands: Commands) -> None:
     add("--rig", help="in place of a source, capture with this rig's cameras; nothing moves")
     add("--plan", default="grasp_demo", help="with --rig, the plan whose filters to use")
     add("--out", type=Path, default=Path("preview.png"), metavar="PNG", help="default: preview.png")
+    common.add_pictures(parser, "+")
     common.add_reading(parser)
     add_json(parser)
     add_bag(parser)
@@ -46,19 +46,21 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros import caveats
     from sograb_ros.cli.output import print_json, warn
     from sograb_ros.suites.grasp.preview import preview_png, sort_points
 
     inputs = [arguments.source, arguments.grasped, arguments.empty]
+    inputs += [*(arguments.colour or ()), *(arguments.mask or ())]
     common.check_output(arguments.out, (".png",), [Path(each) for each in inputs if each])
-    scenes, settings, simulated = _open(arguments)
-    captures, warnings = sort_points(scenes, settings)
+    given, settings, simulated = _open(arguments)
+    captures, warnings = sort_points(settings, **given)
     note = " (simulated)" * simulated
     arguments.out.write_bytes(preview_png(captures, note))
     counts = {c.name: {"kept": len(c.kept), "dropped": len(c.kept.occluders)} for c in captures}
     if arguments.json:
-        found = {"picture": str(arguments.out), "simulated": simulated, "warnings": warnings}
-        print_json({"points": counts} | found)
+        found = {"picture": str(arguments.out), "simulated": simulated}
+        print_json({"points": counts} | found | dict(caveats.fields(warnings)))
         return
     for name, count in counts.items():
         print(f"{name}{note}: {count['kept']:,} points kept, {count['dropped']:,} dropped")
@@ -83,6 +85,8 @@ def _open(arguments: argparse.Namespace) -> _Source:
     bag = Bag(source) if source and (source.is_dir() or is_bag(source)) else None
     if (arguments.grasped or arguments.init) and (bag or not arguments.grasped):
         raise InputError("AFTER and --init go only with two scan files")
+    if (arguments.colour or arguments.mask) and (bag or not source):
+        raise InputError("--colour and --mask go only with files of depth images")
     if bag and bag.topics.get("trial") != "sograb_ros/msg/Trial":
         return _of_foreign_bag(bag, arguments)
     if described := bag_description(arguments):
@@ -94,29 +98,20 @@ def _open(arguments: argparse.Namespace) -> _Source:
 
 def _of_files(arguments: argparse.Namespace) -> _Source:
     from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.grasp.views.captures import Scenes
-    from sograb_ros.grasp.views.files import read_scene
-    from sograb_ros.grasp.views.pair import FilePair
 
-    settings, reading = (
-        common.scoring_settings(arguments, GraspSettings()),
-        common.reading(arguments),
-    )
-    files, estimate = [path for path in (arguments.source, arguments.grasped) if path], None
-    if arguments.init:
-        estimate = FilePair(files[0], files[1], arguments.init, reading).load(settings.filter)[2]
-    captures = [read_scene(path, reading) for path in files]
-    return _Source(Scenes(captures, reading.box, reading.empty_points(), estimate), settings)
+    files = {"before": arguments.source, "after": arguments.grasped}
+    settings = common.options(arguments).settings(GraspSettings())
+    return _Source(files | common.given_options(arguments), settings)
 
 
 def _of_trial(bag: "Bag", arguments: argparse.Namespace) -> _Source:
     from sograb_ros.suites.grasp.recorded import read_grasp
     from sograb_ros.suites.grasp.sources import BagPair
 
-    grasp = read_grasp(bag.path)
-    settings = common.scoring_settings(arguments, grasp.settings)
-    scenes = BagPair(bag.path, common.reading(arguments)).scenes(settings.filter)
-    return _Source(scenes, settings, grasp.simulated)
+    grasp, options = read_grasp(bag.path), common.options(arguments)
+    settings = options.settings(grasp.settings)
+    given = BagPair(bag.path, options.reading()).arguments(settings)
+    return _Source(given, settings, grasp.simulated)
 
 
 def _of_foreign_bag(bag: "Bag", arguments: argparse.Namespace) -> _Source:
@@ -124,16 +119,17 @@ def _of_foreign_bag(bag: "Bag", arguments: argparse.Namespace) -> _Source:
     from sograb_ros.suites.grasp.foreign import ForeignBag
 
     described = bag_description(arguments, "empty", "units", "depth_scale")
-    if box := common.reading(arguments).box:
+    changes, options = _take(arguments, "bag."), common.options(arguments)
+    if box := options.reading().box:
         described["workspace"] = box.model_dump()
-    described |= {key[4:]: value for key, value in _take(arguments, "bag.").items()}
-    settings = common.scoring_settings(arguments, GraspSettings())
-    return _Source(ForeignBag(bag, described).scenes(), settings)
+    described |= {key[4:]: value for key, value in changes.items()}
+    return _Source(ForeignBag(bag, described).arguments(), options.settings(GraspSettings()))
 
 
 def _of_rig(arguments: argparse.Namespace) -> _Source:
     import json
 
+    from sograb_ros.grasp.views.files import read_scene
     from sograb_ros.nodes.grasp.live_scenes import live_scenes
     from sograb_ros.runs.job import Job
     from sograb_ros.runs.rig import load_rig
@@ -143,19 +139,17 @@ def _of_rig(arguments: argparse.Namespace) -> _Source:
 
     if not isinstance(plan := load_plan(arguments.plan), GraspPlan):
         raise InputError(f"{arguments.plan} is no grasp plan")
-    changes, reading = _take(arguments, "rig."), common.reading(arguments)
-    if reading.box:
+    changes, options = _take(arguments, "rig."), common.options(arguments)
+    if (reading := options.reading()).box:
         changes["rig.grasp.workspace"] = reading.box.model_dump()
     job = Job(plan, load_rig(arguments.rig, overrides_of("rig", changes)))
-    settings = common.scoring_settings(arguments, plan.processing(job.rig))
+    settings = options.settings(plan.processing(job.rig))
     parameters: dict[str, object] = {"rig": arguments.rig}
     if changes:
         parameters["set"] = [f"{key}={json.dumps(value)}" for key, value in changes.items()]
-    empty = reading.empty_points()
-    scenes = live_scenes(job, parameters, settings.filter.empty_scene and empty is None, _ask)
-    return _Source(
-        scenes if empty is None else replace(scenes, empty=empty), settings, job.simulated
-    )
+    empty = {"empty": read_scene(reading.empty, reading)} if reading.empty else {}
+    given = live_scenes(job, parameters, settings.filter.empty_scene and not empty, _ask)
+    return _Source(given | empty, settings, job.simulated)
 
 
 def _take(arguments: argparse.Namespace, prefix: str) -> dict[str, object]:

@@ -40,8 +40,9 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.suites.grasp.sources import open_source
     from sograb_ros.suites.grasp.workers import on_cluster
 
-    source = open_source(arguments.source, common.reading(arguments))
-    settings = common.scoring_settings(arguments, source.settings)
+    options = common.options(arguments)
+    source = open_source(arguments.source, options.reading())
+    settings = options.settings(source.settings)
     address = arguments.scheduler
     cluster = on_cluster(address, arguments.source.absolute()) if address else nullcontext()
     with cluster, start_rescore(arguments.source, source, settings, arguments.out) as writer:

@@ -30,10 +30,10 @@ def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
     """Return the sections for grasp runs and tables of scores together."""
     sources = dict(zip(run_names(runs), map(_run_scores, runs), strict=True))
     cautions = [
-        f"Left out: {score.trial}, {score.warnings}."
-        for scores in sources.values()
-        for score in scores
-        if str(score.warnings).startswith(_IMPOSSIBLE)
+        f"Left out: {row['trial']}, {_IMPOSSIBLE}: {cause}."
+        for run in runs
+        for row in run.results()
+        if (cause := impossible(row))
     ]
     pooled = None
     if differences(runs) and (renamed := _apart(sources)) != sources:

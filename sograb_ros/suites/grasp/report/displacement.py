@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from sograb_ros.grasp.body.result import WARNING
+from sograb_ros.caveats import BodyWarning
 from sograb_ros.pages.page import Block, Caution, Details, Number, Section, Table, Text
 from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
@@ -132,7 +132,7 @@ def _body_blocks(scores: Sequence[Score], analysis: Analysis) -> list[Block]:
     )
     table = Table(("Object", "Gripper", "n", *cells), rows, caption)
     blocks: list[Block] = [Details("Whole-body figures", [table], len(rows) <= 2 * _OPEN_UP_TO)]
-    doubted = [s.body_mean_mm for s in scores if WARNING in (s.warnings or "")]
+    doubted = [s.body_mean_mm for s in scores if s.kinds & set(BodyWarning)]
     if doubted:
         blocks.append(
             Caution(

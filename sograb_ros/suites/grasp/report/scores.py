@@ -7,11 +7,15 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sograb_ros import caveats
+from sograb_ros.caveats import RigWarning
+from sograb_ros.caveats.kind import Kind
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.result import FIGURES, WARNING
+from sograb_ros.grasp.body.result import FIGURES
 from sograb_ros.grasp.hardness import Hardness, hardness_name, hardnesses_in, is_shore_00
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.runs.migrations import caveats_in
 from sograb_ros.tables import Column, Table, read_table
 from sograb_ros.tables.spelling import one_spelling
 
@@ -30,8 +34,7 @@ _HIGHEST = dict.fromkeys(["score", "dcd", "dcd_corrected", "coverage"], 1.0) | d
 )
 # By equation 1.
 _SCORE_RANGES = {Outcome.SUCCESS: (0.5, 1), Outcome.PARTIAL: (0, 0.5), Outcome.UNSUCCESSFUL: (0, 0)}
-_HARMLESS = ("no corrected DCD", WARNING)  # begin warnings that say nothing against the score
-_NOTES = ("trial", "original_outcome", "warnings")
+_NOTES = ("trial", "original_outcome", "warnings", "warning_codes")
 _TEXTS = ("object", "gripper", "trial")  # which may look like numbers
 
 
@@ -77,7 +80,8 @@ class Score:
     body_stress_p99_kpa: float | None = None
     body_force_n: float | None = None
     body_seen: float | None = None
-    warnings: str | None = None
+    warnings: str | None = None  # their words, together
+    kinds: frozenset[Kind] = frozenset()  # of those warnings
     picture: Path | None = None
     force: float | None = None  # N, as it was set
 
@@ -89,18 +93,24 @@ class Score:
             key: value for key, value in known.items() if not _is_blank(value)
         }
         values.update({key: str(values[key]) for key in _TEXTS if key in values})
-        return cls(**values)
+        return cls(**values, kinds=_kinds(result))
 
     @property
     def doubtful(self) -> bool:
         """Whether a warning puts the score in doubt."""
-        texts = str(self.warnings or "").split("; ")
-        return any(text and not text.startswith(_HARMLESS) for text in texts)
+        return any(kind.doubtful for kind in self.kinds)
 
     @property
     def condition(self) -> Condition:
         """The object and its hardness, and the force."""
         return Condition(self.object, self.hardness, self.force)
+
+
+def _kinds(row: Mapping[str, Any]) -> frozenset[Kind]:
+    """Read a row's codes. A typed table, or an earlier release's, has only words."""
+    if codes := str(row.get("warning_codes") or "").replace(";", " ").split():
+        return frozenset(caveats.KINDS.get(code, RigWarning.OTHER) for code in codes)
+    return frozenset(each.kind for each in caveats_in(str(row.get("warnings") or "")))
 
 
 def impossible(row: Mapping[str, Any]) -> str:

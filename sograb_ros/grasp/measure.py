@@ -1,0 +1,49 @@
+"""Measure one grasp. Every command, node and program comes through here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sograb_ros.caveats import Caveat
+from sograb_ros.grasp.body.subject import check_subject, fit_trial
+from sograb_ros.grasp.compare import Comparison
+from sograb_ros.grasp.find.finder import find_objects, require_objects
+from sograb_ros.grasp.measurement import Measurement
+from sograb_ros.grasp.options import Options
+from sograb_ros.grasp.register.registration import register
+from sograb_ros.grasp.score import Outcome, grasp_score
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.views.captures import Captures, require_files
+
+
+def measure(
+    before: Any,
+    after: Any,
+    *,
+    settings: GraspSettings | None = None,
+    labels: Mapping[str, Any] | None = None,
+    warnings: Sequence[Caveat] = (),
+    **options: Any,
+) -> Measurement:
+    """Measure a grasp from captures of the object before it and in the gripper.
+
+    A capture is a file's path, an array, a `Scan`, a `View` or a list of views. `options` are
+    those of `sograb score`, and change the `settings`. A trial's `labels` choose its mesh,
+    material and fingers from those settings, and its `warnings` join the result's.
+    """
+    given, labels = Options(**options), labels or {}
+    outcome, settings = given.checked_outcome(), given.settings(settings or GraspSettings())
+    reading = given.reading()
+    if not labels:
+        check_subject(settings.body)
+    if outcome == Outcome.UNSUCCESSFUL:
+        require_files(before, after)
+        return Measurement.unsuccessful(warnings)
+
+    captures = Captures.read((before, after), reading, given.colour, given.mask, given.init)
+    old, new = find_objects(captures, settings.filter.for_gripper(labels.get("gripper")))
+    require_objects(captures, old, new)
+    registration = register(old, new, captures.estimate(old, new), settings)
+    found = Comparison.of(registration, settings)
+    score = grasp_score(outcome, found.dcd, given.t_dropped, given.t_cycle)
+    body = fit_trial(settings.body, labels, old, new, found)
+    return Measurement.of(outcome, score, old, new, found, body, warnings)

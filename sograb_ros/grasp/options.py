@@ -1,0 +1,108 @@
+"""The options of `sograb score`, which `measure` takes under the same names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sograb_ros.depth import METRES_PER_COUNT, Intrinsics
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Box
+from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
+from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.grasp.views.intrinsics import read_intrinsics
+from sograb_ros.settings import parse_settings, with_overrides
+from sograb_ros.units import METRES_PER, Units
+
+_NO_FILTER = {
+    "filter.colour_tolerance": 0,
+    "filter.outlier_neighbours": 0,
+    "filter.voxel": 0,
+    "filter.find_object": False,
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user says of one grasp. Wherever a file is due, its content will do too."""
+
+    # The captures.
+    units: Units = "m"
+    box: Box | Sequence[float] | None = None
+    intrinsics: Any = None
+    depth_scale: float = METRES_PER_COUNT
+    colour: Sequence[Any] = ()  # a picture or None for each capture
+    mask: Sequence[Any] = ()  # likewise
+    empty: Any = None
+    init: Any = None
+    encoding: str | None = None
+    # The grasp.
+    outcome: str | None = None
+    t_dropped: float | None = None
+    t_cycle: float | None = None
+    # The settings.
+    drop_colour: Sequence[Any] = ()
+    keep_colour: Any = None
+    no_filter: bool = False
+    align: str | None = None
+    metric: str | None = None
+    alpha: float | str | None = None
+    floor: Any = None
+    mesh: Path | str | None = None
+    hardness: float | str | None = None
+    modulus_kpa: float | str | None = None
+    foam_fit: Path | str | None = None
+    set: Mapping[str, Any] = field(default_factory=dict)
+
+    def checked_outcome(self) -> Outcome:
+        """Return the outcome, if its times are possible."""
+        if self.outcome is None and self.t_dropped is not None:
+            raise InputError("--t-dropped needs --outcome partial")
+        outcome = parse_outcome(self.outcome or Outcome.SUCCESS)
+        check_times(outcome, self.t_dropped, self.t_cycle)
+        return outcome
+
+    def reading(self) -> Reading:
+        """Return how the captures are read."""
+        box, optics, empty = self.box, self.intrinsics, self.empty
+        if self.units not in METRES_PER:
+            raise InputError(f"--units is m or mm, not {self.units!r:.40}")
+        if not 0 < self.depth_scale < 1:
+            raise InputError("--depth-scale is the metres for each count, such as 0.001 or 0.00025")
+        if box is not None and not isinstance(box, Box):
+            corners = (np.ravel(box) * METRES_PER[self.units]).tolist()
+            box = parse_settings(Box, {"low": corners[:3], "high": corners[3:]}, "--box")
+        if optics is not None and not isinstance(optics, Intrinsics):
+            optics = read_intrinsics(optics)
+        if isinstance(empty, str | Path):
+            empty = Path(empty).absolute()  # for workers that start in another folder
+        return Reading(self.units, box, optics, self.depth_scale, empty, self.encoding)
+
+    def settings(self, base: GraspSettings) -> GraspSettings:
+        """Return `base`, changed by whichever options were given."""
+        colours = {"filter.drop_colours": self.drop_colour, "filter.keep_colour": self.keep_colour}
+        colours = {key: value for key, value in colours.items() if value}
+        if colours and self.no_filter:
+            raise InputError(
+                "--no-filter keeps every colour, so it cannot go with a colour's option"
+            )
+        named = {
+            "alignment.method": self.align,
+            "dcd.metric": self.metric,
+            "dcd.alpha": self.alpha,
+            "floor": self.floor,
+            "body.mesh": self.mesh,
+        }
+        given = {key: value for key, value in named.items() if value is not None}
+        material = {
+            f"body.{key}": vars(self)[key] for key in ("hardness", "modulus_kpa", "foam_fit")
+        }
+        if any(value is not None for value in material.values()):  # it replaces any recorded one
+            given |= material
+        if self.mesh or (self.units != "m" and "mesh_units" not in base.body.model_fields_set):
+            given["body.mesh_units"] = self.units
+        overrides = (_NO_FILTER if self.no_filter else colours) | given | dict(self.set)
+        return with_overrides(base, overrides) if overrides else base
