@@ -14,7 +14,8 @@ PACKAGE = Path(__file__).parents[1] / "sograb_ros"
 BENCHMARKS = {"grasp", "cloth", "foam"}
 GENERATED = {"msg", "srv", "action"}
 # A rig file has a key for each benchmark's station, and the registry lists the benchmarks.
-MAY_NAME_A_BENCHMARK = {"rig.settings", "rig.squeezers", "suites.registry"}
+# Old results of any of them are migrated in one place.
+MAY_NAME_A_BENCHMARK = {"rig.settings", "rig.squeezers", "runs.migrations", "suites.registry"}
 
 
 def imports_of(file):

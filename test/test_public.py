@@ -1,6 +1,6 @@
-"""A program written against any release keeps working.
+"""A program that follows the manual of any release keeps working.
 
-Each file in `released/public/` lists what one release added. Add a file; never edit one.
+`released/public.json` lists what those manuals show. Add to it; never take anything out.
 """
 
 import json
@@ -23,14 +23,13 @@ from sograb_ros.runs.rig import load_rig
 from sograb_ros.suites.registry import load_plan
 
 RELEASED = surface.ROOT / "test" / "released"
-RELEASES = [json.loads(file.read_text()) for file in sorted(RELEASED.glob("public/*.json"))]
-PYTHON = {name: listed for release in RELEASES for name, listed in release["python"].items()}
+PROMISED = json.loads((RELEASED / "public.json").read_text())
+PYTHON = PROMISED["python"]
 
 
 def promised(kind):
-    lines = {line for release in RELEASES for line in release[kind]}
-    assert lines
-    return lines
+    assert PROMISED[kind]
+    return set(PROMISED[kind])
 
 
 def settings_now():

@@ -14,5 +14,9 @@ class RigWarning(Kind):
         "the frames of capture {number} are {seconds:.1f} s apart, and may belong to two captures",
         "if no frame was lost, give --set bag.pair_by=order",
     )
+    NOT_REFITTED = (
+        "no figures: the stored moduli may be 13 % too high, and cannot be refitted: {cause}",
+        "run sograb foam fit on the trial's samples.csv",
+    )
     OTHER = "{text}", "it came with no code, from another program or an earlier release"
     OTHER_NOTE = "{text}", "it came from an earlier release, and says nothing of the score", False

@@ -31,7 +31,6 @@ _CATALOGUES = ("plan.objects.", "plan.samples.", "plan.cloths.", "plan.squeezers
 _ORIGIN = ("simulated", "benchmark", "metric", "alpha", "rig", "rig_id", "version")
 _MUST_AGREE = {"metric": "metric", "alpha": "α", "rig_id": "rig"}
 _ABSENT = "–"
-_OFF = ("null", "false", "[]")
 _MOST_NAMED = 4
 
 Origin = dict[str, list[str]]  # the values that a source has in each column of `Run.origin`
@@ -43,17 +42,21 @@ def run_names(runs: Sequence[Run]) -> list[str]:
     return [n if names.count(n) == 1 else f"{n} #{i}" for i, n in enumerate(names, start=1)]
 
 
-def differences(runs: Sequence[Run]) -> dict[str, list[str]]:
+def differences(runs: Sequence[Run], plan: type[Plan]) -> dict[str, list[str]]:
     """Return each run's value of every setting that differs and could change a result."""
-    flat = [dict(_comparable(run.manifest)) for run in runs]
+    flat = [dict(_comparable(run.completed(plan))) for run in runs]
     keys = dict.fromkeys(key for settings in flat for key in settings)
     values = {key: [settings.get(key, _ABSENT) for settings in flat] for key in keys}
-    return {key: found for key, found in values.items() if len(_distinct(key, found)) > 1}
+    return {
+        key: found
+        for key, found in values.items()
+        if len(set(found) - ({_ABSENT} if key.startswith(_CATALOGUES) else set())) > 1
+    }
 
 
-def unlike_warning(runs: Sequence[Run]) -> list[str]:
+def unlike_warning(runs: Sequence[Run], plan: type[Plan]) -> list[str]:
     """Warn, if the runs were not made alike."""
-    keys = list(differences(runs))
+    keys = list(differences(runs, plan))
     if not keys:
         return []
     more = f" and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
@@ -118,7 +121,7 @@ def settings_section(
         for name, run in zip(names, runs, strict=True)
     ]
     blocks: list[Block] = [Table(("Run", "Begun", "Simulated", "Trials finished"), rows)]
-    if unlike := differences(runs):
+    if unlike := differences(runs, plan):
         table = Table(("Setting", *names), [(key, *values) for key, values in unlike.items()])
         blocks.append(Details("Where the runs differ", [table], open=True))
     for group, title in _GROUPS.items():
@@ -128,17 +131,6 @@ def settings_section(
         if values:
             blocks.append(Details(title, [Table(("Setting", *names), values)]))
     return Section("Settings", blocks + tables)
-
-
-def _distinct(key: str, values: Sequence[str]) -> set[str]:
-    """A setting that an earlier release lacked is no difference while it is off."""
-    if _ABSENT not in values:
-        return set(values)
-    return (
-        {v for v in values if v != _ABSENT}
-        if key.startswith(_CATALOGUES)
-        else {_ABSENT if value in _OFF else value for value in values}
-    )
 
 
 def _progress(run: Run, plan: type[Plan]) -> str:

@@ -46,7 +46,7 @@ class Report:
             map(provenance.says_simulated, origins.values())
         )
         warnings = [
-            *provenance.unlike_warning(runs),
+            *provenance.unlike_warning(runs, benchmark.plan),
             *(gap for run in runs for gap in gaps_in(run)),
         ]
         warnings += provenance.table_warnings(runs, list(origins.values()))

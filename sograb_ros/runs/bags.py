@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rosbags.interfaces import (
     Connection,
+    MessageDefinitionFormat,
     Qos,
     QosDurability,
     QosHistory,
@@ -24,6 +25,7 @@ from rosbags.typesys.store import Typestore
 
 from sograb_ros.errors import InputError
 from sograb_ros.paths import MESSAGE_DEFINITIONS
+from sograb_ros.runs import migrations
 from sograb_ros.runs.bag_files import readable, storage_files, unpacked
 from sograb_ros.runs.checksums import write_checksums
 
@@ -38,13 +40,13 @@ class Record(NamedTuple):
     time: int  # ns since the epoch, when it was received
     data: bytes  # CDR
 
-    def decode(self) -> Any:
-        """Return the message, with the fields of its ROS type."""
+    def decode(self, types: Typestore | None = None) -> Any:
+        """Return the message, with the fields of its ROS type, by default today's."""
         errors = []
         # rclpy leaves room to align an empty array of doubles, which rosbags takes for damage.
         for data in (self.data, memoryview(self.data)[:-4]):
             try:
-                return typestore().deserialize_cdr(data, self.type)
+                return (types or typestore()).deserialize_cdr(data, self.type)
             except Exception as error:  # rosbags raises many kinds on damaged bytes
                 errors.append(error)
         raise InputError(f"a message on /{self.topic} is damaged: {errors[0]}")
@@ -131,19 +133,36 @@ class Bag:
     def records(
         self, topics: Collection[str] | None = None, at: int | None = None
     ) -> Iterator[Record]:
-        """Yield messages in order: by default all, or those of `topics` received `at` one time."""
+        """Yield messages in order: by default all, or those of `topics` received `at` one time.
+
+        Those that an earlier release defined have today's fields.
+        """
         with self._explained():
             for reader in self._readers:
                 links = [c for c in reader.connections if topics is None or _topic(c) in topics]
+                old = {link.id: types for link in links if (types := _old_types(link))}
+                needs = {link.id: self._beside(link) for link in links if link.id in old}
                 stop = None if at is None else at + 1
                 for link, time, data in reader.messages(links, at, stop) if links else ():
                     if isinstance(reader, Ros1Reader):
                         data = bytes(typestore().ros1_to_cdr(data, _type(link)))
-                    yield Record(_topic(link), _type(link), time, unpacked(bytes(data)))
+                    record = Record(_topic(link), _type(link), time, unpacked(bytes(data)))
+                    if link.id in old:
+                        stored = record.decode(old[link.id])
+                        new = migrations.message(stored, typestore(), needs[link.id])
+                        data = bytes(typestore().serialize_cdr(new, record.type))
+                        record = record._replace(data=data)
+                    yield record
 
     def error(self, cause: str) -> InputError:
         """Return an error that also says what the bag has lost, for the caller to raise."""
         return InputError(f"{self.path}: " + "; ".join([*self.warnings, cause]))
+
+    def _beside(self, link: Connection) -> list[Any]:
+        """Read the other messages from which an old one is completed."""
+        types = migrations.NEEDS.get(link.msgtype, ())
+        topics = [topic for topic, name in self.topics.items() if name in types]
+        return [record.decode() for record in self.records(topics)]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -160,6 +179,12 @@ def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Reco
     if bag.warnings:
         raise bag.error("a whole bag is needed")
     return bag.records(topics)
+
+
+def _old_types(link: Connection) -> Typestore | None:
+    if link.msgdef.format != MessageDefinitionFormat.MSG:
+        return None
+    return migrations.old_types(link.msgtype, link.msgdef.data, typestore())
 
 
 def _topic(link: Connection) -> str:

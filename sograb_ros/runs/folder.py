@@ -2,19 +2,23 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from sograb_ros.errors import InputError
 from sograb_ros.rig.settings import Rig
+from sograb_ros.runs import migrations
+from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.job import Job, digests_of
 from sograb_ros.runs.plan import Plan
 from sograb_ros.settings import parse_settings
 
-FORMAT = 1
+FORMAT = 2  # 1 stored warnings as joined text
 MANIFEST, RESULT, CORRECTIONS = "run.json", "result.json", "corrections.json"
-RIG_WARNINGS = "rig_warnings"  # those that no bag holds, kept apart so that a replay has them too
+FIT = "fit.json"
+RIG_WARNINGS = migrations.RIG_WARNINGS
 INPUTS = "inputs"
 EXPECTED = "expected_trials"  # in the manifest of a run that is derived from other data
 _MANIFEST_TYPES: dict[str, Any] = {
@@ -36,6 +40,7 @@ class Run:
 
     path: Path
     manifest: dict[str, Any]
+    _refits: dict[str, tuple[Row, Row | None]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -50,7 +55,7 @@ class Run:
                 f"{file}: format {version} is newer than this release reads ({FORMAT}); "
                 "upgrade sograb_ros"
             )
-        if version != FORMAT or not isinstance(manifest.get("benchmark"), str):
+        if version not in range(1, FORMAT + 1) or not isinstance(manifest.get("benchmark"), str):
             raise InputError(f"{file}: it names no known format and benchmark")
         manifest = {"plan": None, "rig": None} | manifest
         for key, kind in _MANIFEST_TYPES.items():
@@ -95,13 +100,15 @@ class Run:
         plan = parse_settings(kind, self.manifest["plan"], source)
         return Job(plan, parse_settings(Rig, self.manifest["rig"], source))
 
+    def completed(self, kind: type[Plan]) -> dict[str, Any]:
+        """Return the manifest with every setting that this release has."""
+        return migrations.manifest(self.manifest, kind)
+
     def settings(self, kind: type[Plan]) -> dict[str, Any]:
         """Return the settings of its processing. A file that has since changed becomes its copy."""
-        if not (job := self.job(kind)):
-            return dict(self.manifest["settings"])
-        text = json.dumps(job.plan.completed(self.manifest["settings"], job.rig))
+        text, job = json.dumps(self.completed(kind)["settings"]), self.job(kind)
         digests = self.manifest.get("files") or {}
-        for key, file in job.files().items():
+        for key, file in job.files().items() if job else ():
             named = json.dumps(str(file))
             if (
                 key in digests
@@ -161,13 +168,33 @@ class Run:
         row: Row = _read_json(file, dict)
         if row.get("trial") != trial:
             raise InputError(f"{file}: damaged: it is not the result of this trial")
+        row = migrations.row(row)
+        if migrations.has_biased_moduli(row):
+            row = dict(self._refit(row)[0])
         if corrections := self.corrections(trial):
             row |= {"original_outcome": row.get("outcome"), **corrections[-1]["values"]}
         return row
 
+    def fit(self, trial: str) -> Row | None:
+        """Return the fit of a foam trial, or None if it gave no figures."""
+        row = migrations.row(_read_json(self.trial_folder(trial) / RESULT, dict))
+        return self._refit(row)[1] if migrations.has_biased_moduli(row) else self._stored_fit(trial)
+
     def results(self) -> list[Row]:
         """Return the result of every finished trial that can be read."""
         return list(self._read_all()[0].values())
+
+    def _stored_fit(self, trial: str) -> Row | None:
+        file = self.trial_folder(trial) / FIT
+        return _read_json(file, dict) if file.exists() else None
+
+    def _refit(self, row: Row) -> tuple[Row, Row | None]:
+        if (trial := row["trial"]) not in self._refits:
+            result = None
+            with suppress(InputError, StopIteration):
+                result = next(read_bag(self.trial_folder(trial), ["foam/result"])).decode()
+            self._refits[trial] = migrations.refitted(row, self._stored_fit(trial) or {}, result)
+        return self._refits[trial]
 
     def _read_all(self) -> tuple[dict[str, Row], dict[str, str]]:
         rows, faults = {}, {}

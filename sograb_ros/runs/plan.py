@@ -50,10 +50,6 @@ class Plan(Settings):
     def processing(self, rig: Rig) -> Settings:
         """Return the settings that travel with each trial to the processing nodes."""
 
-    def completed(self, recorded: Mapping[str, Any], rig: Rig) -> dict[str, Any]:
-        """Return a run's recorded settings, with the groups that were added after it was made."""
-        return self.processing(rig).model_dump(mode="json") | dict(recorded)
-
     def simulated(self, rig: Rig) -> bool:
         """Return whether the devices are simulated. A node named `sim` then serves them all."""
         return "sim" in self.devices(rig)

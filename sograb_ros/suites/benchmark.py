@@ -34,5 +34,4 @@ class Benchmark:
     # Takes an outcome and its drop time from the front of the words that an operator typed.
     read_correction: Callable[[list[str]], tuple[str, float]] = lambda _: ("", 0.0)
     shows_pictures: bool = False  # on the dashboard, whose image panel is otherwise hidden
-    replay_notices: Callable[[Run], list[str]] = lambda _: []  # what a replay of it corrects
     default_moves: Callable[[Rig], list[Move]] = lambda _: []  # for `doctor`, which has no plan

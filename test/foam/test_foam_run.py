@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +10,7 @@ from sograb_ros.cli.main import main
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.display import BENCHMARK, INSET
 from sograb_ros.nodes.session import Session
-from sograb_ros.runs.folder import Run
 from sograb_ros.sim.foam.material import Block
-from sograb_ros.suites.foam.report.contents import sections
 
 QUICK = ["plan.speeds_mm_s=[50]", "plan.cycles=1", "rig.arm.speed=0.8"]
 ORDER = ["soft", "mystery", "medium", "firm"]
@@ -147,13 +144,6 @@ def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, so
     assert len(log.read_text().splitlines()) == 1 + heard
     assert float(row["linear_modulus_kpa"]) == pytest.approx(40, rel=0.1)
     assert "cut short" in row["warnings"]
-
-
-def test_a_replay_says_that_it_corrects_the_first_releases_moduli(sograb, tmp_path):
-    old = Path(__file__).parents[1] / "released" / "format_1" / "foam"
-    assert "which corrects them" in sograb("replay", old, "--out", tmp_path / "new")[2]
-    assert "which corrects them" in (tmp_path / "new" / "report.html").read_text()
-    assert "To correct them" in str(sections([Run.open(old)])[0].blocks[0])
 
 
 def test_a_press_holds_and_the_samples_series_comes_back(sograb, tmp_path):

@@ -8,6 +8,7 @@ from report.grasp_runs import draw_scores, seeded, write_run
 from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.writer import RunWriter
+from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report.scores import Score, read_scores
 
 TWO = {"F4": 0.05, "FR": 0}
@@ -95,8 +96,8 @@ def test_runs_may_test_other_objects_but_a_name_must_keep_its_meaning(tmp_path):
         Run(tmp_path, {"plan": {"objects": [{"name": name, "seed": seed}], "repeats": seed}})
         for name, seed in (("O1", 1), ("O2", 2), ("O1", 3))
     )
-    assert differences([first, other]) == {}
-    assert differences([first, clash]) == {"plan.objects.O1.seed": ["1", "3"]}
+    assert differences([first, other], GraspPlan) == {}
+    assert differences([first, clash], GraspPlan) == {"plan.objects.O1.seed": ["1", "3"]}
 
 
 def test_like_runs_are_pooled_but_a_copy_adds_no_repeats(report, tmp_path):

@@ -186,8 +186,8 @@ def test_a_correction_stands_beside_the_original(run):
 
 def test_a_newer_format_is_refused(run):
     manifest = json.loads((run / "run.json").read_text())
-    (run / "run.json").write_text(json.dumps(manifest | {"format": 2}))
-    with pytest.raises(InputError, match=r"format 2 is newer.*upgrade"):
+    (run / "run.json").write_text(json.dumps(manifest | {"format": 3}))
+    with pytest.raises(InputError, match=r"format 3 is newer.*upgrade"):
         Run.open(run)
 
 

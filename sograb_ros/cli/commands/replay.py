@@ -59,9 +59,6 @@ def _run(arguments: argparse.Namespace) -> None:
     with interrupt_once(), ExitStack() as stack:
         host = stack.enter_context(Host())
         player = host.add(Player, parameters={k: v for k, v in parameters.items() if v})
-        recording = player.replay.recording
-        for notice in recording.benchmark.replay_notices(recording.run) if recording.run else ():
-            warn(notice)
         if arguments.rviz:
             recording = player.replay.recording
             stack.enter_context(rviz_window(recording.rig, recording.benchmark.name))

@@ -10,7 +10,6 @@ from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.benchmark import Benchmark
 from sograb_ros.suites.foam.methods import methods
 from sograb_ros.suites.foam.plan import FoamPlan
-from sograb_ros.suites.foam.stored import replay_notices
 
 if TYPE_CHECKING:
     from sograb_ros.sim.film import Film
@@ -29,12 +28,5 @@ def _film(run: Run, trials: Sequence[PlannedTrial]) -> "Film":
 
 
 FOAM = Benchmark(
-    "foam",
-    FoamPlan,
-    "foam_runner",
-    {"estimator": "estimator"},
-    _sections,
-    methods,
-    _film,
-    replay_notices=replay_notices,
+    "foam", FoamPlan, "foam_runner", {"estimator": "estimator"}, _sections, methods, _film
 )

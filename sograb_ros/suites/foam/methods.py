@@ -2,7 +2,6 @@
 
 from sograb_ros.pages.methods import Citation, Methods, labels
 from sograb_ros.runs.folder import Run
-from sograb_ros.suites.foam.stored import is_outdated
 
 _DATA_SET = Citation(
     "ctu_deformable_objects",
@@ -27,7 +26,7 @@ def methods(run: Run) -> Methods:
     text = (
         f"The samples {labels(run, 'sample')} were squeezed by {labels(run, 'squeezer')} at set "
         f"speeds (mm/s) of {labels(run, 'speed_mm_s')}, after the protocol of [{_DATA_SET.key}]."
-        f"{limits} Moduli and viscosity were fitted to engineering stress against strain"
-        + ("." if is_outdated(run) else ", weighed evenly in strain and without pauses.")
+        f"{limits} Moduli and viscosity were fitted to engineering stress against strain, "
+        "weighed evenly in strain and without pauses."
     )
     return Methods(text, [_DATA_SET])

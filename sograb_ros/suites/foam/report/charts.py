@@ -18,12 +18,6 @@ Line = Sequence[Sequence[float]]  # strains, and stresses in kPa
 _MODELS = {"linear": "Linear", "kelvin_voigt": "Kelvin-Voigt", "hunt_crossley": "Hunt-Crossley"}
 
 
-def quoted_line(fit: Mapping[str, Any]) -> Line:
-    """Return the smoothed cycle that a fit quotes. The first release kept it among the others."""
-    line: Line = fit["curves"].get("quoted") or fit["curves"]["cycles"][fit["quoted_cycle"] - 1]
-    return line
-
-
 def holds_chart(holds: Sequence[Line]) -> Figure:
     """Draw each hold's stress against time, and its Prony series where it has one."""
     figure = new_figure()
@@ -56,7 +50,7 @@ def fit_chart(fit: Mapping[str, Any]) -> Figure:
     left, right = figure.subplots(1, 2, sharey=True)
     for line in curves["cycles"]:
         _plot(left, line, color="#b8c0c8", lw=0.9)
-    _plot(left, quoted_line(fit), color=COLOURS[0], label=f"Cycle {fit['quoted_cycle']}")
+    _plot(left, curves["quoted"], color=COLOURS[0], label=f"Cycle {fit['quoted_cycle']}")
     _plot(right, curves["samples"], marker=".", lw=0, ms=4, color="#555555", label="Samples")
     for colour, (name, label) in zip(COLOURS[1:], _MODELS.items(), strict=False):
         if name in curves:

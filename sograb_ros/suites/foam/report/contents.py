@@ -1,18 +1,14 @@
 """The sections of a foam run's report."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 
-from sograb_ros.errors import InputError
 from sograb_ros.foam.reference import Material, by_squeezer
 from sograb_ros.foam.study import summarise_sample
 from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows, sample_tables
 from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
-from sograb_ros.runs.folder import MANIFEST, Row, Run
-from sograb_ros.suites.foam.report.charts import Line, curves_chart, quoted_line, speed_chart
+from sograb_ros.runs.folder import Row, Run
+from sograb_ros.suites.foam.report.charts import Line, curves_chart, speed_chart
 from sograb_ros.suites.foam.report.fits import MAX_CHARTS, MAX_DETAILS, fit_blocks, grid_blocks
-from sograb_ros.suites.foam.stored import OUTDATED, is_outdated, replay_notices, stored_fit
 
 Squeezers = Mapping[str, Sequence[Material]]
 
@@ -25,7 +21,7 @@ _SOURCES = {
 
 def sections(runs: list[Run]) -> list[Section]:
     """Return the report of one or more foam runs."""
-    rows = [row | {"fit": stored_fit(run, row)} for run in runs for row in run.results()]
+    rows: list[Row] = [r | {"fit": run.fit(r["trial"])} for run in runs for r in run.results()]
     if not rows:
         return [Section("Findings", [Text("No trial has finished.")])]
     plans = [run.manifest.get("plan") or {} for run in runs]
@@ -36,26 +32,13 @@ def sections(runs: list[Run]) -> list[Section]:
     is_simulated = any(run.simulated for run in runs)
     source = "simulated materials' true values" if is_simulated else "testing machine"
     return [
-        Section("Findings", [*map(Caution, _notices(runs)), *_findings(rows, squeezers, samples)]),
+        Section("Findings", _findings(rows, squeezers, samples)),
         Section(f"Against the {source}", _reference(squeezers, planned)),
         Section("Curves", _curves(rows, samples)),
         Section("Effect of speed", _speed(rows, samples)),
         Section("Grid", grid_blocks(squeezers, unknown)),
         Section("Fits", _fits(rows)),
     ]
-
-
-def _notices(runs: list[Run]) -> list[str]:
-    """Say which moduli the first release weighed wrongly, and which a replay has corrected."""
-    notices = []
-    for run in runs:
-        if is_outdated(run):
-            notices.append(f"{OUTDATED} To correct them, run sograb replay on {run.path.name}.")
-        source = Path(run.manifest.get("source") or "")
-        if "source" in run.manifest and (source / MANIFEST).is_file():
-            with suppress(InputError):
-                notices += replay_notices(Run.open(source))
-    return list(dict.fromkeys(notices))
 
 
 def _findings(rows: list[Row], squeezers: Squeezers, samples: list[str]) -> list[Block]:
@@ -96,7 +79,7 @@ def _trade(rows: list[Row]) -> list[Block]:
     """Return each squeezer's means for each sample, as a study of logs gives them."""
     groups: dict[str, list[Row]] = {}
     for row in rows:
-        if row["fit"] and "weighting" in row["fit"]:
+        if row["fit"]:
             groups.setdefault(f"{row['sample']} in {row['squeezer']}", []).append(row["fit"])
     samples = [summarise_sample(name, fits) for name, fits in groups.items()]
     tables = sample_tables(samples) if samples else []
@@ -120,7 +103,7 @@ def _curves(rows: list[Row], samples: list[str]) -> list[Block]:
     lines: dict[str, dict[str, Line]] = {}
     for row in rows:
         if row["fit"]:
-            line = quoted_line(row["fit"])
+            line = row["fit"]["curves"]["quoted"]
             lines.setdefault(row["squeezer"], {}).setdefault(row["sample"], line)
     caption = "The quoted cycle of each sample's first trial, smoothed."
     return [Chart(curves_chart(lines, samples), caption)] if lines else []

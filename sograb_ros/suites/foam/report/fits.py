@@ -25,7 +25,6 @@ from sograb_ros.suites.foam.report.charts import (
     fit_chart,
     grid_chart,
     holds_chart,
-    quoted_line,
     speed_chart,
     study_chart,
 )
@@ -36,7 +35,7 @@ MAX_CHARTS = 30  # of those, with charts too
 
 def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
     """Return the chart and tables of a summary that holds its `curves`."""
-    holds = fit["curves"].get("holds") if chart else None
+    holds = fit["curves"]["holds"] if chart else None
     return [
         *map(Text, found_lines(fit)),
         *([Chart(fit_chart(fit), "Stress against strain.")] if chart else []),
@@ -98,7 +97,7 @@ def write_study(out: Path, study: Mapping[str, Any], known: Sequence[Material]) 
     logs, samples = study["logs"], materials(study)
     names = [sample.name for sample in samples]
     *by_sample, by_log = (page.Table(c, rows, title) for title, c, rows in study_tables(study))
-    lines = [(log["sample"], quoted_line(log)) for log in logs]
+    lines = [(log["sample"], log["curves"]["quoted"]) for log in logs]
     rows = [{**quoted(log), "sample": log["sample"]} for log in logs]
     others = [each for each in known if each.name not in names]
     with figure_style():

@@ -36,7 +36,7 @@ def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
         if (cause := impossible(row))
     ]
     pooled = None
-    if differences(runs) and (renamed := _apart(sources)) != sources:
+    if differences(runs, GraspPlan) and (renamed := _apart(sources)) != sources:
         if displacement.same_grasps(runs):
             pooled = _merge([*sources.values(), *map(read_scores, tables)])[0]
         sources = renamed

@@ -7,6 +7,7 @@ from sograb_ros.caveats import BodyWarning
 from sograb_ros.pages.page import Block, Caution, Details, Number, Section, Table, Text
 from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
+from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report import findings
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, analyse
 from sograb_ros.suites.grasp.report.findings import count, join
@@ -38,7 +39,7 @@ def same_grasps(runs: Sequence[Run]) -> bool:
     """Return whether unlike runs are separate trials of the same grasps, seen by other rigs."""
     origins = {run.manifest.get("source") or str(run.path.resolve()) for run in runs}
     return len(origins) == len(runs) and not any(
-        key.startswith(_THE_GRASP) for key in differences(runs)
+        key.startswith(_THE_GRASP) for key in differences(runs, GraspPlan)
     )
 
 
