@@ -5,7 +5,6 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn
 
 from sograb_ros import __version__
@@ -28,20 +27,11 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _decoding(encoding: str | None) -> AbstractContextManager[None]:
-    if encoding is None:
-        return nullcontext()  # the table reader loads NumPy, which most commands can do without
-    from sograb_ros.tables import text_encoding
-
-    return text_encoding(encoding)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0 for success, 2 for bad input and 1 for other failures."""
     try:
         arguments = build_parser().parse_args(argv)
-        with _decoding(getattr(arguments, "encoding", None)):
-            return int(arguments.run(arguments) or 0)
+        return int(arguments.run(arguments) or 0)
     except (SograbError, OSError) as error:
         print("sograb:", *str(error).splitlines(), file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

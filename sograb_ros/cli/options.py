@@ -25,11 +25,12 @@ def _html(text: str) -> Path:
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
-    """Add `--encoding`, which `main` applies to every table that the command reads."""
+    """Add `--encoding`, for the command to pass to `read_table`."""
     parser.add_argument(
         "--encoding",
+        default="utf-8",
         metavar="NAME",
-        help="of tables saved as text, such as cp1252 (default: utf-8)",
+        help="of tables saved as text, such as cp1252 (default: %(default)s)",
     )
 
 

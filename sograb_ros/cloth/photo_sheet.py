@@ -55,9 +55,9 @@ class PhotographedCloth:
         return set_sheet.as_row(self.entry) | {"photo": first} | self.notes
 
 
-def load_photo_sheet(path: Path) -> list[PhotographedCloth]:
+def load_photo_sheet(path: Path, encoding: str = "utf-8") -> list[PhotographedCloth]:
     """Read a cloth-set sheet in which a cloth has a row for each of its photos."""
-    table = set_sheet.read_sheet(path, _HEADINGS)
+    table = set_sheet.read_sheet(path, encoding, _HEADINGS)
     table.require("photo")
     own = set(map(name_key, _HEADINGS))
     notes = {

@@ -74,11 +74,12 @@ class Entry(Cloth):
     incline_length_cm: PositiveFloat | None = None
 
 
-def load_cloths(path: Path) -> list[Cloth]:
+def load_cloths(path: Path, encoding: str = "utf-8") -> list[Cloth]:
     """Read a CSV, XLSX or YAML sheet, and work out the properties that its readings give."""
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     cloths: dict[str, Cloth] = {}
-    for place, values in _yaml_entries(path) if is_yaml else table_entries(read_sheet(path)):
+    entries = _yaml_entries(path) if is_yaml else table_entries(read_sheet(path, encoding))
+    for place, values in entries:
         try:
             cloth = complete(read_entry(values, path))
             if spelling_key(cloth.name) in cloths:
@@ -122,10 +123,10 @@ def _yaml_entries(path: Path) -> list[tuple[str, Any]]:
     return [(f"cloth {number}", entry) for number, entry in enumerate(entries, start=1)]
 
 
-def read_sheet(path: Path, more_headings: Sequence[str] = ()) -> Table:
+def read_sheet(path: Path, encoding: str, more_headings: Sequence[str] = ()) -> Table:
     """Read a table of cloths, which may have these headings beside those of a cloth-set sheet."""
     headings = [*_HEADINGS, *more_headings]
-    table = read_table(path, expect=headings, max_rows=MAX_TRIALS)
+    table = read_table(path, expect=headings, max_rows=MAX_TRIALS, encoding=encoding)
     _refuse_misspelt(table, headings)
     return table
 

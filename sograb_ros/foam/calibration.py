@@ -74,11 +74,16 @@ def refit(signal: Array, reference: Array, degree: int) -> Calibration:
 
 
 def read_pairs(
-    path: Path, sensor_path: Path | None, signal_name: str | None, reference_name: str | None
+    path: Path,
+    sensor_path: Path | None,
+    signal_name: str | None,
+    reference_name: str | None,
+    encoding: str,
 ) -> tuple[Array, Array]:
     """Return the signal and the reference force, from one table or from two with own clocks."""
-    table = read_export(path)
-    sensor = read_export(sensor_path) if sensor_path else table
+    layout = Layout(encoding=encoding)
+    table = read_export(path, layout, [])
+    sensor = read_export(sensor_path, layout, []) if sensor_path else table
     column = _pick(table, signal_name, _SIGNAL, CURRENT, "--signal")
     other = _pick(sensor, reference_name, _REFERENCE, FORCE, "--reference")
     if sensor is table and other.index == column.index:

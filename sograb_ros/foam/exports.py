@@ -29,6 +29,7 @@ _TOP_CURRENT, _SPIKY = 2.55, 0.05  # A, a 2F-85's largest reading; the share tha
 class Layout(Settings):
     """Columns, by name or number from 1, and units, for a header that does not give them."""
 
+    encoding: str = "utf-8"  # of a log saved as text, such as cp1252
     block: str | None = None  # of several: a number from 1, some as in 2,3, a sheet's name, or all
     time: str | None = None  # the column of time; "none" leaves it out
     gap: str | None = None  # the column of the distance between the jaws
@@ -45,7 +46,7 @@ def read_log(path: Path, specimen: Specimen, layout: Layout | None = None) -> tu
     """Return the log in `path`, and a warning for each thing that had to be assumed."""
     layout = layout or Layout()
     warnings: list[str] = []
-    table = read_export(path, layout.block, warnings)
+    table = read_export(path, layout, warnings)
     position, is_gap = _position(table, specimen, layout, warnings)
     force = _force(table, specimen, layout, warnings)
     time = read_time(table, layout, warnings)
@@ -57,12 +58,12 @@ def read_log(path: Path, specimen: Specimen, layout: Layout | None = None) -> tu
     return Log(position, force, time, is_gap, stepped), warnings
 
 
-def read_export(path: Path, block: str | None = None, warnings: list[str] | None = None) -> Table:
+def read_export(path: Path, layout: Layout, warnings: list[str]) -> Table:
     """Read a table's `block`, or the longest lists of numbers in a JSON file, named by key."""
     if path.suffix.lower() != ".json":
-        return choose_block(read_blocks(path), block, [] if warnings is None else warnings)
+        return choose_block(read_blocks(path, layout.encoding), layout.block, warnings)
     try:
-        series = dict(_series(json.loads(read_text(path))))
+        series = dict(_series(json.loads(read_text(path, layout.encoding))))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not JSON: {error}") from None
     length = max(map(len, series.values()), default=0)

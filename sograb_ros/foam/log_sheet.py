@@ -46,7 +46,6 @@ class Entry:
     height: float | None  # m
     layout: Layout
     settings: FitSettings
-    encoding: str | None = None
 
 
 def read_entries(usual: Entry) -> list[Entry]:
@@ -81,9 +80,10 @@ def read_entries(usual: Entry) -> list[Entry]:
             raise table.error(
                 row, "give a whole cycle, and a contact or a preload, not both"
             ) from None
-        layout = usual.layout.model_copy(update={"block": blocks[row] or usual.layout.block})
+        block, encoding = blocks[row] or usual.layout.block, encodings[row] or usual.layout.encoding
+        layout = usual.layout.model_copy(update={"block": block, "encoding": encoding})
         sample = samples[row] or usual.sample or path.stem
-        entries.append(Entry(path, sample, area, height, layout, settings, encodings[row] or None))
+        entries.append(Entry(path, sample, area, height, layout, settings))
     return entries
 
 
@@ -95,7 +95,7 @@ def _as_sheet(usual: Entry) -> Table | None:
         return None
     expect = [*_LOG, *_SAMPLE, *(name for each in _NUMBERS.values() for name in _names(each))]
     try:
-        table = read_table(path, expect, MAX_TRIALS)
+        table = read_table(path, expect, MAX_TRIALS, usual.layout.encoding)
         column = table.find(*_LOG)
     except InputError:
         if is_sized:

@@ -95,9 +95,9 @@ def errors_against(
     )
 
 
-def read_materials(path: Path) -> list[Material]:
+def read_materials(path: Path, encoding: str = "utf-8") -> list[Material]:
     """Read a sheet of samples with moduli (kPa) and viscosities (kPa·s). Repeats give medians."""
-    table = read_table(path, expect=[*_NAME, *_MODULUS, *_VISCOSITY], max_rows=MAX_TRIALS)
+    table = read_table(path, [*_NAME, *_MODULUS, *_VISCOSITY], MAX_TRIALS, encoding)
     names, column = table.require(*_NAME).texts(), table.require(*_MODULUS)
     moduli = column.numbers(missing=True) * (columns.factor(column, columns.STRESS) or 1e3)
     if (moduli <= 0).any():

@@ -14,7 +14,6 @@ from sograb_ros.foam.log_sheet import Entry
 from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import Specimen
 from sograb_ros.foam.summary import summarise
-from sograb_ros.tables import text_encoding
 from sograb_ros.tables.spelling import spelling_key
 
 Fit = Mapping[str, Any]
@@ -46,8 +45,7 @@ def fit_entry(entry: Entry) -> Fitted:
             "the files"
         )
     specimen = Specimen(area=entry.area, height=entry.height)
-    with text_encoding(entry.encoding):
-        log, warnings = read_log(entry.path, specimen, entry.layout)
+    log, warnings = read_log(entry.path, specimen, entry.layout)
     try:
         analysis = analyse(log, specimen, entry.settings)
     except InputError as error:

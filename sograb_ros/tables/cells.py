@@ -3,20 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import partial
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
 from sograb_ros.tables.layout import HEADER_WITHIN, count_names
 from sograb_ros.tables.numbers import is_number
 
-T = TypeVar("T")
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
 SPACES = " "
@@ -24,30 +20,9 @@ _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the one least likel
 _WORD = re.compile(r'"([^"]*)"|([^\s(\[]\S*\s[(\[][^)\]]{0,20}[)\]]|\S+)')  # keeps "Gap (mm)" whole
 _END = "\udc00"  # no decoded text holds this
 _SAMPLE_CHARACTERS = 200_000  # enough for `HEADER_WITHIN` wide rows
-_ENCODING = ContextVar("encoding", default="utf-8")
 
 
-@contextmanager
-def text_encoding(name: str | None) -> Iterator[None]:
-    """Decode every table that is read inside the block as `name`. None changes nothing."""
-    token = _ENCODING.set(name or _ENCODING.get())
-    try:
-        yield
-    finally:
-        _ENCODING.reset(token)
-
-
-def with_encoding(work: Callable[..., T]) -> Callable[..., T]:
-    """Return `work` bound to the encoding in force, which another process would not inherit."""
-    return partial(_call_decoding, _ENCODING.get(), work)
-
-
-def _call_decoding(name: str, work: Callable[..., T], *arguments: object) -> T:
-    with text_encoding(name):
-        return work(*arguments)
-
-
-def read_text(path: Path) -> str:
+def read_text(path: Path, encoding: str) -> str:
     """Return a text file that is within the limits."""
     with opened(path) as file:
         check_size(path, path.stat().st_size)
@@ -55,7 +30,6 @@ def read_text(path: Path) -> str:
     check_size(path, len(content))
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + HEADER_WITHIN:
         raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
-    encoding = _ENCODING.get()
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except LookupError:

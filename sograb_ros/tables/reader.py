@@ -20,7 +20,9 @@ _FENCE = re.compile(r"(?:`{3,}|~{3,}) ?\w*")  # Markdown's, round a table that w
 _RULE = re.compile(r":?(?:-{3,}|={3,}|_{3,}|\*{3,}):?")
 
 
-def read_table(path: Path, expect: Iterable[str] = (), max_rows: int = MAX_ROWS) -> Table:
+def read_table(
+    path: Path, expect: Iterable[str] = (), max_rows: int = MAX_ROWS, encoding: str = "utf-8"
+) -> Table:
     """Read delimited text, or the sheet of a workbook that has most of the names in `expect`.
 
     The header is the row with most of those names, none of which it must have. Failing that, it
@@ -42,12 +44,12 @@ def read_table(path: Path, expect: Iterable[str] = (), max_rows: int = MAX_ROWS)
     if is_workbook(path):
         with open_sheets(path) as sheets:
             return whole(max(sheets.values(), key=merit)(), None)
-    text = read_text(path)
+    text = read_text(path, encoding)
     separator = choose_separator(text, keys)
     return whole(split_text(path, text, separator), separator)
 
 
-def read_blocks(path: Path) -> list[Table]:
+def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
     """Read each block of numbers in a machine's export, from every sheet of a workbook.
 
     Dividers and footers go. A file with no such block is read as one table.
@@ -67,10 +69,10 @@ def read_blocks(path: Path) -> list[Table]:
                 for table in blocks(sheet(), None)
             ]
     else:
-        text = read_text(path)
+        text = read_text(path, encoding)
         separator = choose_separator(text, frozenset())
         tables = list(blocks(split_text(path, text, separator), separator))
-    return tables or [read_table(path)]
+    return tables or [read_table(path, encoding=encoding)]
 
 
 def _assemble(

@@ -184,3 +184,15 @@ def test_real_exports_are_read_as_saved(case):
     assert cycle["peak_strain"] == pytest.approx(0.5, abs=0.005)
     assert "rigid object" in case("mts_latin1.dat", 7636, 300.3, "--encoding", "latin-1")
     assert len(case("mach1_five_blocks.txt", 50, 2, "--block", 3)[0]["cycles"]) >= 20
+
+
+def test_the_encoding_reaches_the_sheet_its_logs_and_the_known_samples(sograb, folder):
+    (folder / "a.csv").write_text("Prüfung\n" + text_of(20), "cp1252")
+    (folder / "b.csv").write_text(text_of(22), "utf-16")
+    (folder / "sheet.csv").write_text(
+        "log,sample,encoding\na.csv,Weiß,\nb.csv,Weiß,utf-16", "cp1252"
+    )
+    (folder / "known.csv").write_text("sample,modulus_kpa\nGrün,20\nRot,90\n", "cp1252")
+    options = "--known", "known.csv", "--encoding", "cp1252", "--json"
+    status, out, _ = sograb("foam", "fit", "sheet.csv", *SIZE, *options)
+    assert status == 0 and json.loads(out)["grid"]["Weiß"]["nearest"][0][0] == "Grün"

@@ -7,7 +7,7 @@ import pytest
 import xlwt
 
 from sograb_ros.errors import InputError
-from sograb_ros.tables import cells, read_blocks, read_table, reader, text_encoding
+from sograb_ros.tables import cells, read_blocks, read_table, reader
 
 SHEET = "object,gripper,score\nB1,F4,0.764\nT shirt,F6,1.25\nB3,FR,0.5\n"
 LOG = "Time (s),Gap (mm),Force (N)\n0,10.85,-0.005\n0.5,10.125,1.5\n1,9.5,2.25E+01\n"
@@ -230,14 +230,13 @@ def test_a_new_header_starts_a_block(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-16"])
-def test_a_named_encoding_holds_inside_its_block(read, encoding):
-    content = "a,b\nPrüfer,2\n".encode(encoding)
-    with text_encoding(encoding):
-        assert read(content, "a", "b").require("a").texts() == ["Prüfer"]
+def test_a_named_encoding_is_used_for_that_table(tmp_path, encoding):
+    (path := tmp_path / "a.csv").write_bytes("a,b\nPrüfer,2\n".encode(encoding))
+    assert read_table(path, ["a", "b"], encoding=encoding).require("a").texts() == ["Prüfer"]
     with pytest.raises(InputError, match="--encoding"):
-        read(content)
-    with text_encoding("hex"), pytest.raises(InputError, match="not the name of an encoding"):
-        read(content)
+        read_table(path)
+    with pytest.raises(InputError, match="not the name of an encoding"):
+        read_table(path, encoding="hex")
 
 
 def test_the_encoding_option_reaches_a_commands_table(sograb, tmp_path):

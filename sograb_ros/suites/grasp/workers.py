@@ -12,7 +12,6 @@ from joblib import Parallel, delayed, parallel_config
 
 from sograb_ros import __version__
 from sograb_ros.errors import InputError, SograbError
-from sograb_ros.tables.cells import with_encoding
 
 Result = TypeVar("Result")
 
@@ -24,7 +23,6 @@ def in_parallel(
     work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], jobs: int
 ) -> Iterator[Result]:
     """Yield `work(*task)` for each task, in order, from `jobs` processes (-1 for every core)."""
-    work = with_encoding(work)
     pool = Parallel(jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
     yield from pool(delayed(work)(*task) for task in tasks)
 

@@ -45,7 +45,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
     sheet = arguments.sheet
     out = arguments.out or sheet.with_name(f"{sheet.stem}_measured.csv")
-    cloths = load_photo_sheet(sheet)
+    cloths = load_photo_sheet(sheet, arguments.encoding)
     if out.suffix.lower() != ".csv" or out.resolve() == sheet.resolve():
         raise InputError(f"{out}: give --out a name that ends in .csv, and is not the sheet's")
     for cloth in cloths:

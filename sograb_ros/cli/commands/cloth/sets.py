@@ -42,7 +42,9 @@ def _run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{arguments.out}: end the report's name in .html")
     stems = [path.stem for path in arguments.sheets]
     sets = {
-        path.stem if stems.count(path.stem) == 1 else str(path): load_cloths(path)
+        path.stem if stems.count(path.stem) == 1 else str(path): load_cloths(
+            path, arguments.encoding
+        )
         for path in arguments.sheets
     }
     write_sets_report(arguments.out, sets)

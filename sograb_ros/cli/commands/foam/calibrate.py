@@ -32,7 +32,9 @@ def _calibrate(arguments: argparse.Namespace) -> None:
     from sograb_ros.foam.settings import PAPER_FORMULAS
 
     paper, signal = PAPER_FORMULAS[arguments.device], SIGNALS[arguments.device]
-    pairs = read_pairs(arguments.log, arguments.sensor, arguments.signal, arguments.reference)
+    pairs = read_pairs(
+        arguments.log, arguments.sensor, arguments.signal, arguments.reference, arguments.encoding
+    )
     try:
         found = refit(*pairs, degree=len(paper) - 1)
     except InputError as error:

@@ -24,7 +24,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows
     from sograb_ros.runs.folder import Run
 
-    run, reference = Run.open(arguments.folder), read_materials(arguments.sheet)
+    run, reference = Run.open(arguments.folder), read_materials(arguments.sheet, arguments.encoding)
     if run.benchmark != "foam":
         raise InputError(f"{run.path}: a {run.benchmark} run, not a foam run")
     squeezers, simulated = by_squeezer(run.results()), run.simulated

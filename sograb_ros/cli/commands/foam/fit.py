@@ -90,11 +90,9 @@ def _formula(text: str) -> tuple[float, ...]:
 
 def _fit(arguments: argparse.Namespace) -> int:
     from sograb_ros.cli.output import print_json, print_table, warn
-    from sograb_ros.foam.reference import read_materials
     from sograb_ros.foam.study import fit_entry, summarise_study
 
-    entries, sheet = _entries(arguments), arguments.known
-    known = read_materials(sheet / "results.csv" if sheet.is_dir() else sheet) if sheet else []
+    entries, known = _entries(arguments), _known(arguments.known, arguments.encoding)
     is_one_log = [entry.path for entry in entries] == arguments.logs[:1]
     fitted, refused = [], []
     for entry in entries:
@@ -118,6 +116,14 @@ def _fit(arguments: argparse.Namespace) -> int:
             print_table(*table)
         print(*lines[1], sep="\n", end="\n" * bool(lines[1]))
     return 2 * bool(refused)
+
+
+def _known(source: Path | None, encoding: str) -> "list[Material]":
+    from sograb_ros.foam.reference import read_materials
+
+    if source and source.is_dir():
+        return read_materials(source / "results.csv")
+    return read_materials(source, encoding) if source else []
 
 
 def _entries(arguments: argparse.Namespace) -> "list[Entry]":
