@@ -114,8 +114,8 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
     return overrides
 
 
-def read_yaml(path: Path, keys: Collection[str] = ()) -> Any:
-    """Read a YAML file of bounded size. It may have a title that cannot be one of its `keys`."""
+def read_small_file(path: Path) -> bytes:
+    """Return the bytes of a file that is within the limit for settings."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_SETTINGS_BYTES + 1)
@@ -123,6 +123,13 @@ def read_yaml(path: Path, keys: Collection[str] = ()) -> Any:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
+    return content
+
+
+def read_yaml(path: Path, keys: Collection[str] = ()) -> Any:
+    """Read a YAML file of bounded size. It may have a title that cannot be one of its `keys`."""
+    # OpenCV starts its files with `%YAML:1.0`, which is not YAML.
+    content = read_small_file(path).replace(b"%YAML:", b"#", 1)
     content = _LAST_DIVIDER.sub(b"", content)
     if title := _FIRST_LINE.match(content):
         _refuse_lost_setting(title[2].decode("utf-8", "replace"), title[1].count(b"\n"), keys, path)
@@ -188,6 +195,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_yaml_map)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:

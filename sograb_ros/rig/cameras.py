@@ -9,7 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector, look_at
-from sograb_ros.rig.calibration import Calibration, camera_calibration
+from sograb_ros.poses import Calibration
+from sograb_ros.rig.calibration import camera_calibration
 from sograb_ros.settings import RelativePath, Settings
 
 _WIDEST_VIEW = np.radians(35)  # from the optical axis; more than the corner of any Zivid's frame

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, rigid_pose
+from sograb_ros.geometry import Array
 from sograb_ros.limits import FURTHEST_CAMERA
+from sograb_ros.poses import as_pose
 from sograb_ros.rig.calibration import read_calibration_file
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.transforms import Transforms
@@ -29,7 +30,7 @@ class Frame:
 class PoseFile:
     """A YAML file that names each camera by topic or by frame.
 
-    Each pose is a 4x4 matrix in metres, or the name of a Zivid calibration file in millimetres.
+    Each pose is a 4x4 matrix in metres, or the name of a calibration file in millimetres.
     """
 
     def __init__(self, file: Path) -> None:
@@ -45,12 +46,9 @@ class PoseFile:
         entry = entries.get(frame.topic, entries.get(frame.frame_id))
         if entry is None:
             raise InputError(f"{file} has no pose for /{frame.topic} or {frame.frame_id!r}")
-        is_file = isinstance(entry, str)
-        pose = (
-            read_calibration_file(file.parent / entry, "mm").pose
-            if is_file
-            else rigid_pose(entry, str(file))
-        )
+        if isinstance(entry, str):
+            return read_calibration_file(file.parent / entry, "mm").pose
+        pose = as_pose(entry, file)
         if np.linalg.norm(pose[:3, 3]) > FURTHEST_CAMERA:
             raise InputError(f"{file}: the pose of /{frame.topic} seems to be in mm; give metres")
         return pose

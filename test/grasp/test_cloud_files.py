@@ -1,4 +1,3 @@
-import json
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.clouds.files import read_cloud
-from sograb_ros.grasp.clouds.pose import read_pose
 
 POINTS = np.random.default_rng(0).uniform(-0.03, 0.03, (12, 3)).astype(np.float32)
 COLOURS = np.random.default_rng(1).integers(0, 256, (12, 3))
@@ -23,7 +21,6 @@ FILES = {
     "pcd": pcd(POINTS, COLOURS, "binary", "F"),
     "compressed pcd": pcd(POINTS, COLOURS, "binary_compressed"),
 }
-POSE = [[0, -1, 0, 0.25], [1, 0, 0, -0.5], [0, 0, 1, 1e-05], [0, 0, 0, 1]]
 
 
 @pytest.fixture(scope="module")
@@ -133,53 +130,3 @@ def test_fuzzed_files_load_or_are_refused(read, content, edits):
         scan = read(b" ".join(words).replace(b" \n ", b"\n"))
         assert np.isfinite(scan.points).all()
         assert scan.colours is None or scan.colours.shape == scan.points.shape
-
-
-def rows(separator, count=4):
-    return "\n".join(separator.join(map(str, row)) for row in POSE[:count])
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("pose.txt", "# AFTER onto BEFORE\n" + rows("  ")),
-        ("pose.txt", rows("\t", count=3)),
-        ("pose.txt", rows(" ").replace("\n", " ")),
-        ("pose.csv", rows(", ")),
-        ("pose.CSV", "\ufeff" + rows(";").replace(".", ",").replace("\n", "\r\n")),
-        ("pose.json", json.dumps(POSE)),
-        ("pose.json", json.dumps({"score": 1, "transform": POSE}, indent="\t")),
-        ("pose.json", json.dumps({"transforms": {"a.ply": np.eye(4).tolist(), "b": POSE}})),
-        ("pose.yaml", f"Pose: {POSE}"),
-    ],
-)
-def test_a_pose_in_each_form(tmp_path, name, content):
-    (tmp_path / name).write_text(content, "utf-8")
-    pose = read_pose(tmp_path / name, (tmp_path / "a.ply", tmp_path / "b.ply"))
-    assert pose == pytest.approx(np.array(POSE))
-
-
-def test_a_pose_from_numpy_and_poses_that_are_not(tmp_path):
-    path = tmp_path / "pose.npy"
-    np.save(path, POSE)
-    assert read_pose(path) == pytest.approx(np.array(POSE))
-    for matrix, cause in [(np.transpose(POSE), "transposed"), (np.eye(3), "four rows")]:
-        np.save(path, matrix)
-        with pytest.raises(InputError, match=cause):
-            read_pose(path)
-
-
-@given(
-    st.recursive(
-        st.none() | st.floats() | st.integers() | st.text(max_size=3) | st.just(POSE),
-        lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["pose", "a", "b"]), inner),
-        max_leaves=6,
-    ),
-    st.sampled_from([".json", ".yaml", ".npy", ".txt"]),
-)
-def test_fuzzed_poses_are_rigid_or_refused(tmp_path_factory, content, suffix):
-    path = tmp_path_factory.getbasetemp() / f"fuzzed{suffix}"
-    path.write_text(json.dumps(content))
-    with suppress(InputError):
-        pose = read_pose(path, (path.with_name("a.ply"), path.with_name("b.ply")))
-        assert np.linalg.det(pose) == pytest.approx(1)

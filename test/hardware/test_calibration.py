@@ -98,9 +98,9 @@ def test_an_inverted_calibration_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("", "no FloatMatrix"),
-        (CURRENT[:90], "not UTF-8 YAML"),
-        (CURRENT.replace("750", "far"), "four rows of four numbers"),
+        ("", "four rows of four finite numbers"),
+        (CURRENT[:90], "line 5: .*but found '<stream end>'"),
+        (CURRENT.replace("750", "far"), "four rows of four finite numbers"),
         (CURRENT.replace("750", "nan"), "finite"),
         (CURRENT.replace("[0, -1,", "[0, -2,"), "not a rotation"),
         (CURRENT + "#" * 1_000_000, "larger than the limit"),

@@ -1,1 +1,1 @@
-"""Scan files: clouds, depth images, lists of views, and poses."""
+"""Point cloud files: PLY, PCD, columns of numbers and NumPy arrays."""

@@ -10,9 +10,9 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.clouds.pose import as_pose, read_pose
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.files import Reading, Scene, read_scene
+from sograb_ros.poses import as_pose, read_pose
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE
 
 _NAMES = ("BEFORE", "AFTER")

@@ -14,12 +14,12 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View, quantised
 from sograb_ros.grasp.clouds.columns import MOST_VALUES, NUMPY_SUFFIXES, read_numpy, split_columns
 from sograb_ros.grasp.clouds.files import naming, read_cloud
-from sograb_ros.grasp.clouds.pose import as_pose, read_numbers, read_pose
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.arrays import checked_scan, checked_view
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
 from sograb_ros.grasp.views.pictures import read_colours, read_image, read_mask
 from sograb_ros.limits import FURTHEST_CAMERA
+from sograb_ros.poses import as_pose, read_numbers, read_pose
 from sograb_ros.settings import RelativePath, Settings, parse_settings
 from sograb_ros.units import METRES_PER, Units
 

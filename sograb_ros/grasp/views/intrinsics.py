@@ -9,7 +9,7 @@ import numpy as np
 
 from sograb_ros.depth import Intrinsics
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.clouds.pose import read_numbers
+from sograb_ros.poses import read_numbers
 from sograb_ros.tables import name_key
 
 _TYPED = re.compile(r"[\d.]+(\s*[,; ]\s*[\d.]+){3}")

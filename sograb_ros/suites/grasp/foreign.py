@@ -7,11 +7,11 @@ from pydantic import model_validator
 
 from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.geometry import Box, View
-from sograb_ros.grasp.clouds.pose import read_pose
 from sograb_ros.grasp.find.finder import empty_scene
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import check_times, parse_outcome
 from sograb_ros.paths import safe_name
+from sograb_ros.poses import read_pose
 from sograb_ros.runs.bag_cameras import BagCameras, CameraChoice
 from sograb_ros.runs.bag_captures import Captures, Moment
 from sograb_ros.runs.bags import Bag

@@ -1,7 +1,6 @@
 """`sograb preview`: a picture of what the filters keep, for files, a bag or a live rig."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 

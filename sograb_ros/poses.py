@@ -1,0 +1,119 @@
+"""Pose files: a matrix as text, JSON, YAML or NumPy, or Zivid's or easy_handeye2's calibration."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, rigid_pose
+from sograb_ros.settings import read_small_file, read_yaml
+from sograb_ros.tables import name_key, read_table
+
+_KEYS = ("transform", "transforms", "transformation", "matrix", "pose", "init")
+_ZIVID_KEYS = ("floatmatrix", "posestate", "data")
+_MOST_NUMBERS = 16
+_UNIT_LENGTH = 0.01  # by which a quaternion's length may miss 1, from rounding
+
+
+class Calibration(NamedTuple):
+    """Where a camera is. Only easy_handeye2's files name frames, and those are in metres."""
+
+    pose: Array  # 4x4, of `child` in `parent`
+    parent: str = ""  # empty: the robot's base
+    child: str = ""  # empty: the frame of the camera's points
+    on_wrist: bool = False
+
+
+def read_pose(path: Path, clouds: tuple[Path, Path] | None = None) -> Array:
+    """Read a pose, with its translation in the file's own unit.
+
+    JSON and YAML may hold the matrix under a key such as `transform`, or one pose for each of the
+    `clouds` (BEFORE and AFTER) under its file name. The result then moves AFTER onto BEFORE.
+    """
+    return read_pose_and_frames(path, clouds).pose
+
+
+def read_pose_and_frames(path: Path, clouds: tuple[Path, Path] | None = None) -> Calibration:
+    """Return what `read_pose` does, with any frames that the file names."""
+    content = read_numbers(path)
+    while entries := _entries(content):
+        if "rotation" in _entries(entries.get("transform")):
+            return _from_easy_handeye(entries, path)
+        own = [entries.get(name_key(c.name), entries.get(name_key(c.stem))) for c in clouds or ()]
+        if own and None not in own:
+            return Calibration(np.linalg.inv(as_pose(own[0], path)) @ as_pose(own[1], path))
+        known = [entries[key] for key in _KEYS + _ZIVID_KEYS if key in entries]
+        if not known and len(entries) != 1:
+            wanted = "`transform`, nor a pose for each cloud," if clouds else "`transform`"
+            raise InputError(f"{path}: no {wanted} in {', '.join(map(str, content)):.100}")
+        content = (known or list(entries.values()))[0]
+    return Calibration(as_pose(content, path))
+
+
+def read_numbers(path: Path) -> Any:
+    """Return a small matrix from a text or NumPy file, or whatever a JSON or YAML file holds."""
+    match path.suffix.lower():
+        case ".yaml" | ".yml" | ".calib":
+            return read_yaml(path)
+        case ".json":
+            content = read_small_file(path)
+            try:
+                return json.loads(content)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{path}: not JSON: {error}") from None
+        case ".npy":
+            try:
+                matrix = np.lib.format.open_memmap(path, "r")  # only the header, and no pickle
+            except (OSError, ValueError) as error:
+                raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+            return matrix if matrix.size <= _MOST_NUMBERS else None
+    table = read_table(path, max_rows=_MOST_NUMBERS)
+    return np.column_stack([column.numbers() for column in table.columns])
+
+
+def as_pose(numbers: Any, source: Path | str) -> Array:
+    """Return 4x4 or 3x4 numbers as a rigid pose, or refuse them in the name of `source`."""
+    try:
+        matrix = np.array(numbers, float).squeeze()
+    except (TypeError, ValueError, OverflowError):
+        matrix = np.empty(0)
+    if matrix.shape in ((16,), (12,)):
+        matrix = matrix.reshape(-1, 4)
+    if matrix.shape == (3, 4):
+        matrix = np.vstack([matrix, [0, 0, 0, 1]])
+    with np.errstate(over="ignore", invalid="ignore"):
+        pose = rigid_pose(matrix, str(source))
+    # Rounded digits would read as a stretch.
+    pose[:3, :3] = Rotation.from_matrix(pose[:3, :3]).as_matrix()
+    return pose
+
+
+def _from_easy_handeye(entries: Mapping[str, Any], path: Path) -> Calibration:
+    parameters, transform = _entries(entries.get("parameters")), _entries(entries["transform"])
+    try:
+        shift = np.array([float(_entries(transform["translation"])[axis]) for axis in "xyz"])
+        turn = np.array([float(_entries(transform["rotation"])[axis]) for axis in "xyzw"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise InputError(f"{path}: its transform needs a translation and a rotation") from None
+    if not (abs(np.linalg.norm(turn) - 1) < _UNIT_LENGTH and np.isfinite(shift).all()):
+        raise InputError(f"{path}: its transform needs finite numbers, and a unit quaternion")
+    kind = parameters.get("calibrationtype")
+    if kind not in ("eye_in_hand", "eye_on_base"):
+        raise InputError(f"{path}: its calibration_type must be eye_in_hand or eye_on_base")
+    parent = "robot_effector_frame" if kind == "eye_in_hand" else "robot_base_frame"
+    frames = [parameters.get(name_key(key), "") for key in (parent, "tracking_base_frame")]
+    if not all(frame and isinstance(frame, str) for frame in frames):
+        raise InputError(f"{path}: it needs its {parent} and its tracking_base_frame")
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = Rotation.from_quat(turn).as_matrix(), shift
+    return Calibration(pose, frames[0], frames[1], on_wrist=kind == "eye_in_hand")
+
+
+def _entries(content: Any) -> dict[str, Any]:
+    """Return a mapping's values by their `name_key`, and none for anything else."""
+    items = content.items() if isinstance(content, Mapping) else ()
+    return {name_key(str(key)): value for key, value in items}
