@@ -15,15 +15,17 @@ import open3d as o3d
 from scipy.spatial import cKDTree
 
 from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
-from sograb_ros.grasp.compare import align_object
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation.map import measure_deformation
+from sograb_ros.grasp.find.finder import find_objects
 from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings, GraspStation
 from sograb_ros.grasp.shapes import object_mesh
-from sograb_ros.grasp.views.captures import Scenes
+from sograb_ros.grasp.views.captures import Captures
+from sograb_ros.grasp.views.files import Reading
 from sograb_ros.rig.simulation import SensorSettings
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import WHITE, Surface, box_surface
@@ -35,10 +37,10 @@ SQUEEZE = np.array([0.95, 1.02, 1.0])
 ESTIMATE = np.eye(4)
 ESTIMATE[2, 3] = -LIFT  # what the arm's kinematics give, and here the true pose
 
-Captures = list[list[View]]
+Frames = list[list[View]]
 
 
-def simulate(density: float = 1.0) -> Captures:
+def simulate(density: float = 1.0) -> Frames:
     """Ray-cast an object on the table, then lifted and squeezed by 5 % between black fingers."""
     mesh, origin = object_mesh(ObjectSpec(name="bench", seed=1)), np.array(STATION.origin)
     lifted = mesh.vertices * SQUEEZE + origin + [0, 0, LIFT]
@@ -62,10 +64,12 @@ def simulate(density: float = 1.0) -> Captures:
     ]
 
 
-def ours(captures: Captures) -> tuple[float, Scan, Scan, Array]:
+def ours(captures: Frames) -> tuple[float, Scan, Scan, Array]:
     """Fuse, filter, align and score with the defaults. Return the DCD, the scans and the pose."""
-    before, after = Scenes(captures, STATION.workspace).objects(SETTINGS.filter)
-    _, _, kept, alignment = align_object(before, after, ESTIMATE, SETTINGS)
+    views = Captures.read(captures, Reading(box=STATION.workspace))
+    before, after = find_objects(views, SETTINGS.filter)
+    registration = register(before, after, ESTIMATE, SETTINGS)
+    kept, alignment = registration.kept, registration.alignment
     pose = alignment.transform
     moved = after.moved_points(pose).compress(kept, axis=0)
     dcd = density_aware_chamfer(before.points, moved, SETTINGS.dcd)
@@ -73,7 +77,7 @@ def ours(captures: Captures) -> tuple[float, Scan, Scan, Array]:
     return dcd, before, after, pose
 
 
-def baseline(captures: Captures) -> float:
+def baseline(captures: Frames) -> float:
     """Do the same job with plain Open3D, and SciPy's k-d tree on every core."""
     before, after = map(_open3d_cloud, captures)
     icp = o3d.pipelines.registration.registration_icp(after, before, 10000, ESTIMATE)
@@ -134,11 +138,11 @@ def side_by_side(*jobs: Callable[[], Any], rounds: int = 5) -> list[float]:
     return [round(float(median), 4) for median in np.median(times[1:], axis=0)]
 
 
-def _whole_path(captures: Captures) -> None:
+def _whole_path(captures: Frames) -> None:
     measure_deformation(*ours(captures)[1:], SETTINGS.deformation)
 
 
-def _peak_mb(captures: Captures) -> float:
+def _peak_mb(captures: Frames) -> float:
     """Return the most memory held in arrays at once, beyond the frames themselves."""
     tracemalloc.start()
     _whole_path(captures)

@@ -20,10 +20,14 @@ from grasp import rigid_pairs, squeezes
 
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.compare import Comparison, compare
-from sograb_ros.grasp.register.alignment import AlignmentError, align
+from sograb_ros.grasp.find.finder import find_objects
+from sograb_ros.grasp.register.alignment import AlignmentError
+from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
-from sograb_ros.grasp.views.pair import FilePair
+from sograb_ros.grasp.views.captures import Captures
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.poses import read_pose
 
 
 def _verdict(found: Comparison, truth: Array) -> str:
@@ -73,8 +77,8 @@ def bunny(folder: str, starts: int = 10) -> None:
     """Align each pair of real scans from 5 degrees and 3 mm off, then squeeze one by 2 %."""
     random = np.random.default_rng(0)
     for first, second in permutations(sorted(Path(folder).glob("bun[0-9]*.ply")), 2):
-        pair = FilePair(first, second, Path(folder, "transforms.json"))
-        before, after, true = pair.load(FilterSettings())
+        before, after = find_objects(Captures.read((first, second), Reading()), FilterSettings())
+        true = read_pose(Path(folder, "transforms.json"), (first, second))
         placed, errors = transform_points(true, after.points), []
         centre = placed.mean(axis=0)
         try:
@@ -82,7 +86,7 @@ def bunny(folder: str, starts: int = 10) -> None:
                 -1, 2, 3
             ):
                 start = squeezes.pose(5 * turn, 0.003 * shift, centre) @ true
-                pose = align(before, after, start, AlignmentSettings()).transform
+                pose = register(before, after, start, GraspSettings()).alignment.transform
                 errors.append(
                     np.sqrt(np.mean((transform_points(pose, after.points) - placed) ** 2) * 3)
                 )

@@ -32,6 +32,21 @@ def transform_points(pose: Array, points: Array) -> Array:
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
+def nearest_rotation(matrix: Array) -> Array:
+    """Return the rotation that is closest to a 3x3 matrix."""
+    left, _, right = np.linalg.svd(matrix)
+    return np.asarray(left * [1, 1, np.linalg.det(left @ right)] @ right)
+
+
+def rigid_part(start: Array, end: Array, weights: Array) -> Array:
+    """Return the 4x4 pose that best lays the points `end` back on `start` (Kabsch's method)."""
+    centre, own = weights @ start / weights.sum(), weights @ end / weights.sum()
+    pose = np.eye(4)
+    pose[:3, :3] = nearest_rotation((weights[:, None] * (start - centre)).T @ (end - own))
+    pose[:3, 3] = centre - pose[:3, :3] @ own
+    return pose
+
+
 def quantised(points: Array) -> Array:
     """Return a camera's points to the nearest 8 µm. Doing so again changes nothing."""
     with np.errstate(invalid="ignore", over="ignore"):

@@ -12,15 +12,15 @@ _IN_VIEW = np.cos(np.radians(35))  # a depth camera sees this far from its z axi
 
 
 def fit_normals(points: Array, neighbours: Array) -> tuple[Array, Array, Array]:
-    """Fit a plane to each neighbourhood.
+    """Fit a plane to each row of `neighbours`, which are indices with the nearest first.
 
-    Return its unit normal (of either sign), the offset from the point to its centre, and about
-    its thickness over its width.
+    Return its unit normal (of either sign), the offset from that first point to its centre, and
+    about its thickness over its width.
     """
     indices = np.ascontiguousarray(neighbours.T, np.intp)
     axes = np.ascontiguousarray((points - points[0]).T, np.float32)
     offsets = axes.take(indices, axis=1)
-    offsets -= axes[:, None]
+    offsets -= offsets[:, :1].copy()
     centres = offsets.mean(axis=1)
     offsets -= centres[:, None]
     scatter = np.einsum("ikn,jkn->ijn", offsets, offsets).astype(float)
@@ -33,7 +33,7 @@ def fit_normals(points: Array, neighbours: Array) -> tuple[Array, Array, Array]:
     for _ in range(4):
         power /= np.trace(power)
         power = np.einsum("ijn,jkn->ikn", power, power)
-    normals = power[np.einsum("iin->in", power).argmax(axis=0), :, np.arange(len(points))]
+    normals = power[np.einsum("iin->in", power).argmax(axis=0), :, np.arange(len(neighbours))]
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     thickness = np.einsum("ni,ijn,nj->n", normals, scatter, normals)
     return normals, centres.T, np.sqrt(2 * thickness / (1 - thickness))

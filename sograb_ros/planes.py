@@ -1,4 +1,4 @@
-"""Find the plane that an object stands on, in any frame."""
+"""Find the planes in a cloud, such as the table, in any frame."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from sograb_ros.geometry import Array
 _SAMPLE = 1200  # points; they place a plane to a thirtieth of its noise
 _TRIPLES = 300  # find a plane that holds a quarter of the points 99 times in 100
 _LEAST_SHARE = 0.12  # of the points, on a plane that is worth a look
-_BAND = 3.5 * 1.4826  # over the median distance: 3.5 standard deviations hold all but 1 in 2,000
+_DEVIATIONS = 3.5  # in a band, which then holds all but 1 in 2,000 of a plane's points
+_BAND = _DEVIATIONS * 1.4826  # over their median distance
 _THINNEST = 1e-4  # m, for a plane with no noise
 _THICKEST = 0.15  # of its radius; a thicker band is a slice through something round
 _SETTLED = 0.03  # of the band; a refit that changes it by less is the last
@@ -34,6 +35,11 @@ class Plane:
         centre, normal = self.centre.astype(points.dtype), self.axes[2].astype(points.dtype)
         x, y, z = ((points[:, axis] - centre[axis]) * normal[axis] for axis in range(3))
         return np.asarray(x + y + z)
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation (m) of its points."""
+        return self.band / _DEVIATIONS
 
     @cached_property
     def radius(self) -> float:

@@ -37,7 +37,10 @@ IMPORTS = [
     for file in FILES
     for name in imports_of(file)
 ]
-OWN = [(a, b) for a, b, own in IMPORTS if own and b.split(".")[0] not in GENERATED]
+# The package's own `__init__` loads `measure` only when it is asked for.
+OWN = [
+    (a, b) for a, b, own in IMPORTS if own and b.split(".")[0] not in GENERATED and a != "__init__"
+]
 
 
 def is_ros(name, own):

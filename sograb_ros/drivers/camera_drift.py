@@ -6,9 +6,10 @@ from itertools import combinations
 from statistics import median
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from sograb_ros.geometry import Array, Box, View, transform_points
+from sograb_ros.neighbours import Tree
+from sograb_ros.normals import fit_normals
 from sograb_ros.rig.cameras import AgreementSettings
 
 _PIXELS = 300_000  # looked at in a frame, which puts a Zivid's points about 1 mm apart
@@ -87,11 +88,9 @@ def _gap(first: Array, first_eye: Array, second: Array, second_eye: Array) -> fl
 
 def _patches(points: Array, near: Array, eye: Array) -> tuple[Array, Array, Array, Array]:
     """Return the centre, the normal towards `eye`, the width and the flatness of each patch."""
-    members = points[KDTree(points).query(near, _PATCH_POINTS)[1]]
-    centres = members.mean(axis=1)
-    offsets = members - centres[:, None]
-    variances, axes = np.linalg.eigh(offsets.swapaxes(1, 2) @ offsets / _PATCH_POINTS)
-    thickness, width, _ = np.sqrt(variances.clip(min=0)).T
-    normals = axes[:, :, 0]
+    members = Tree(points).nearest(near, _PATCH_POINTS)[1]
+    normals, offsets, thickness = fit_normals(points, members)
+    centres = points[members[:, 0]] + offsets
     normals *= np.sign(((eye - centres) * normals).sum(axis=1))[:, None]
-    return centres, normals, width, thickness < _FLATNESS * width
+    widths = np.sqrt(points[members].var(axis=1).sum(axis=1) / 2)
+    return centres, normals, widths, thickness < _FLATNESS

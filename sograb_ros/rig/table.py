@@ -6,13 +6,12 @@ import numpy as np
 
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array, View, look_at, transform_points
+from sograb_ros.planes import planes_in
 
 _MIDDLE = 0.35  # tangent of the angle from the optical axis; walls and floor lie further out
-_SAMPLE = 20_000  # points
-_THICKNESS = 0.004  # m either side of a plane: about a consumer camera's noise
+_FEWEST, _SAMPLE = 100, 20_000  # points
 _LEAST_SHARE = 0.3  # of the points in the middle of the frame
 _GRAZING = 0.15  # cosine of incidence, under which the axis meets the plane too far off
-_MAD = 1.4826  # standard deviations in a median deviation
 
 
 @dataclass(frozen=True)
@@ -35,27 +34,19 @@ class Table:
 
 def find_table(view: View) -> Table:
     """Return the table, or raise `RigError` if the camera does not look at one."""
-    import open3d as o3d  # slow to load
-
     points = view.points[np.isfinite(view.points).all(axis=-1)].astype(float)
     points = points[np.hypot(points[:, 0], points[:, 1]) < _MIDDLE * points[:, 2]]
     points = points[:: len(points) // _SAMPLE + 1]
-    on = []
-    if len(points) >= 100:
-        o3d.utility.random.seed(0)
-        cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(points))
-        on = cloud.segment_plane(_THICKNESS, 3, 200)[1]
-    if len(on) <= _LEAST_SHARE * len(points):
+    planes = list(planes_in(points)) if len(points) >= _FEWEST else []
+    shares = [np.mean(np.abs(plane.heights(points)) <= plane.band) for plane in planes]
+    if max(shares, default=0) <= _LEAST_SHARE:
         raise RigError("no table fills the middle of its frame; aim it at the place of work")
-    centre = points[on].mean(axis=0)
-    normal = np.linalg.eigh(np.cov(points[on].T))[1][:, 0]
-    normal *= -np.sign(normal @ centre)
+    plane = planes[np.argmax(shares)]
+    centre, normal = plane.centre, -np.sign(plane.axes[2] @ plane.centre) * plane.axes[2]
     if -normal[2] < _GRAZING:
         raise RigError("it looks along the table; tilt it down")
-    heights = np.abs((points - centre) @ normal)
-    noise = _MAD * float(np.median(heights[heights < 3 * _THICKNESS]))
     aim = np.array([0, 0, centre @ normal / normal[2]])
-    return Table(transform_points(view.pose, aim), view.pose[:3, :3] @ normal, noise)
+    return Table(transform_points(view.pose, aim), view.pose[:3, :3] @ normal, plane.noise)
 
 
 def placed_by_table(view: View, target: Array) -> tuple[Array, float]:

@@ -37,7 +37,8 @@ def fitted(truth, rig="usual", seed=0, mesh=None):
     material, fingers = Material(truth.modulus), Fingers(hand, FINGER_WIDTH, FINGER_SPAN[1])
 
     def from_files():
-        return fit_body(mesh, Scan(before.points), Scan(after.points), found, material)
+        bare = Scan(before.points), Scan(after.points)
+        return fit_body(mesh, *bare, compare(*bare, estimate), material)
 
     return fit_body(mesh, before, after, found, material, fingers), from_files
 

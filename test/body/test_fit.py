@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from sograb_ros.geometry import transform_points
+from sograb_ros.geometry import rigid_part, transform_points
 from sograb_ros.grasp.body import cache, figures
 from sograb_ros.grasp.body.cells import Cells
 from sograb_ros.grasp.body.result import FIGURES
@@ -91,5 +91,5 @@ def test_a_rigid_motion_is_no_displacement(seed):
     random, pose = np.random.default_rng(seed), np.eye(4)
     pose[:3] = np.c_[Rotation.random(random_state=seed).as_matrix(), random.normal(size=3)]
     points, areas = random.normal(size=(50, 3)), random.uniform(0.5, 2, 50)
-    back = figures.rigid_part(points, transform_points(pose, points), areas)
+    back = rigid_part(points, transform_points(pose, points), areas)
     assert back @ pose == pytest.approx(np.eye(4), abs=1e-9)

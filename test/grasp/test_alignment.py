@@ -7,14 +7,22 @@ from hypothesis import strategies as st
 
 from sograb_ros.geometry import transform_points
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.register.alignment import AlignmentError, align
+from sograb_ros.grasp.find.finder import find_objects
+from sograb_ros.grasp.register.alignment import AlignmentError
+from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings
-from sograb_ros.grasp.views.pair import FilePair
+from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
+from sograb_ros.grasp.views.captures import Captures
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.poses import read_pose
 
 AUTO, ICP, AXES, NONE = (AlignmentSettings(method=m) for m in ("auto", "icp", "axes", "none"))
 EGG = squeezes.shape("egg")
 BEFORE, AGAIN = (squeezes.all_round(EGG, 4000, seed=seed) for seed in (0, 1))
+
+
+def align(before, after, estimate, settings):
+    return register(before, after, estimate, GraspSettings(alignment=settings)).alignment
 
 
 def moved(scan, pose):
@@ -106,8 +114,9 @@ def test_a_scan_that_is_no_surface_is_refused(points):
 
 def bunnies(shared_data, first, second):
     folder = shared_data / "stanford_bunny"
-    files = (folder / name for name in (f"bun{first}.ply", f"bun{second}.ply", "transforms.json"))
-    return FilePair(*files).load(FilterSettings())
+    files = folder / f"bun{first}.ply", folder / f"bun{second}.ply"
+    scans = find_objects(Captures.read(files, Reading()), FilterSettings())
+    return *scans, read_pose(folder / "transforms.json", files)
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from grasp import rigid_pairs, squeezes
 
+from sograb_ros.caveats import GraspWarning
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.deformation.checks import NOISY
 from sograb_ros.grasp.register.noise import smoothed
 from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.grasp.scan import Scan
@@ -17,7 +17,7 @@ OFF = squeezes.pose((1, -1, 1), (0.0006, -0.0005, 0.0004))
 def test_two_views_of_a_rigid_part_show_no_dent(name, seed):
     found = compare(*rigid_pairs.pair(rigid_pairs.shape(name), seed))
     assert found.deformation_mean_mm < 0.2
-    assert found.deformation_max_mm < 2
+    assert found.deformation_max_mm <= 0.9  # as the README says
 
 
 def test_one_view_gives_away_its_line_of_sight_and_a_whole_surface_has_none():
@@ -62,7 +62,8 @@ def test_a_noisy_ring_reads_as_a_clean_one_and_a_noisy_control_is_doubted():
     clean, noisy = readings
     assert noisy.deformation_mean_mm == pytest.approx(clean.deformation_mean_mm, rel=0.15)
     assert clean.warnings == ()
-    assert NOISY in compare(before, squeezes.scan(ring, seed=1, rig=rig), OFF).warnings[-1]
+    control = compare(before, squeezes.scan(ring, seed=1, rig=rig), OFF)
+    assert control.warnings[-1].kind == GraspWarning.NOISY
 
 
 @pytest.mark.parametrize("names", [("ball", "block"), ("ring", "cylinder"), ("lobes", "egg")])

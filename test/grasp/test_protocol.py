@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sograb_ros.arm.settings import READY
+from sograb_ros.caveats import GraspWarning
 from sograb_ros.devices import Grasp, GripperReading, Motion
 from sograb_ros.errors import TrialError
 from sograb_ros.geometry import top_down
@@ -84,7 +85,7 @@ def test_the_hand_does_not_come_down_on_an_object_that_is_off_centre():
 def test_soft_fingers_that_lift_with_the_jaws_shut_have_grasped(closed, force):
     verdict = Script(closed).run()
     assert verdict.outcome == "success"
-    assert verdict.warnings == (f"the jaws shut, so the object was held with {force}, not 25 N",)
+    assert verdict.warnings == (GraspWarning.JAWS_SHUT(felt=force, force=25),)
 
 
 @pytest.mark.parametrize("closed", [SHUT_ON_SOMETHING, SHUT_ON_NOTHING, SHUT_BY_ITS_OWN_GRASP])

@@ -16,7 +16,7 @@ from runs.foreign_bags import POSES, ball_depths, dome, seen_from
 from sograb_ros.depth import Intrinsics
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.clouds.files import read_cloud
-from sograb_ros.grasp.views.captures import unfiltered
+from sograb_ros.grasp.find.finder import unfiltered
 from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
 

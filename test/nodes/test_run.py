@@ -9,7 +9,8 @@ import pytest
 import yaml
 from nodes.quick import table, write_job
 
-from sograb_ros.grasp.views.captures import object_in
+from sograb_ros.caveats import GraspWarning
+from sograb_ros.grasp.find.finder import find_object
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.folder import Run
@@ -39,7 +40,6 @@ def test_a_bag_holds_each_message_with_its_definition_and_qos(recorded):
         "camera_left/points/xyzrgba": 2,
         "camera_right/points/xyzrgba": 2,
         "grasp/object_cloud": 2,
-        "grasp/body": 1,
         "grasp/outcome": 1,
         "grasp/score": 1,
     }
@@ -115,9 +115,11 @@ def test_a_failed_grasp_is_recorded_with_its_score(
     tmp_path, sograb, monkeypatch, changes, outcome, reason
 ):
     def doubted(*arguments):
-        return replace(object_in(*arguments), warnings=("a doubt",))
+        return replace(
+            find_object(*arguments), warnings=(GraspWarning.FLAT_BASE.worded("a doubt"),)
+        )
 
-    monkeypatch.setattr("sograb_ros.nodes.grasp.fusion_node.object_in", doubted)
+    monkeypatch.setattr("sograb_ros.nodes.grasp.fusion_node.find_object", doubted)
     plan, rig = write_job(tmp_path, repeats=1, sim={"rigid_objects": False, "timestep": 0.02})
     flags = [part for change in [*changes, "plan.hardnesses=[40]"] for part in ("--set", change)]
     assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", *flags)[0] == 0

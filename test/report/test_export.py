@@ -56,7 +56,9 @@ def test_each_benchmark_exports_its_figures_tables_and_methods(sograb, tmp_path,
     methods = (paper / "methods.txt").read_text()
     for fact in source, "simulated on the rig sim", "sograb_ros 0.1.0", "numpy", "settings were":
         assert fact in methods
-    assert not shutil.which("pdflatex") or compiles(paper)
+    if not shutil.which("pdflatex"):
+        pytest.skip("the export is as expected, but pdflatex is not on PATH to compile it")
+    assert compiles(paper)
 
 
 @needs_latex

@@ -15,7 +15,7 @@ from runs.foreign_bags import EPOCH, POSES, Messages, ball_depths, dome, seen_fr
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import look_at
-from sograb_ros.grasp.views.captures import unfiltered
+from sograb_ros.grasp.find.finder import unfiltered
 from sograb_ros.runs.bag_captures import group_frames
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.camera_poses import Frame

@@ -1,13 +1,10 @@
 """The grasp benchmark, to its report, on rigs that have no Franka and no Zivid."""
 
-import re
-
 import numpy as np
 import pytest
 from sograb_ros.srv import Command
 from your_rig.lab import HOME, Operator
 
-from sograb_ros.grasp.deformation.checks import NOISY
 from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.dashboard.typed_commands import parse_command
 
@@ -39,7 +36,7 @@ def test_one_noisy_camera_and_a_hand_give_a_whole_report(open_lab, host):
     held, fell = operator.results()
     assert (held["outcome"], held["force"]) == ("success", None)
     # A rigid object's reading is all noise, which is the one thing to warn of.
-    assert re.fullmatch(f"{NOISY}[^;]*; move the cameras[^;]*", held["warnings"])
+    assert held["warning_codes"] == "noisy"
     assert (
         held["deformation_mean_mm"] < 0.4
     )  # it is rigid, and the hand has turned it by 13 degrees

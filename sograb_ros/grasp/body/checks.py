@@ -36,7 +36,7 @@ def check_size(mesh: trimesh.Trimesh, cloud: Cloud) -> None:
         )
 
 
-def reference_doubts(model: BodyModel, reference: Reference) -> list[Caveat]:
+def reference_doubts(model: BodyModel, reference: Reference, ambiguous: bool) -> list[Caveat]:
     """Say how the ungrasped scan differs from the mesh. Refuse the mesh if that is too much."""
     stray, warp = stray_share(model, reference.matches), reference.warp / model.size
     shape = BodyWarning.BODY_UNLIKE_MESH(mm=1000 * reference.warp, stray=stray)
@@ -48,7 +48,7 @@ def reference_doubts(model: BodyModel, reference: Reference) -> list[Caveat]:
     doubts = {
         shape: stray > _STRAY_DOUBTED or warp > _WARP_DOUBTED,
         size: abs(reference.scale - 1) > _SCALE_DOUBTED,
-        BodyWarning.BODY_TWO_POSES(): reference.ambiguous,
+        BodyWarning.BODY_TWO_POSES(): ambiguous,
     }
     return [doubt for doubt, holds in doubts.items() if holds]
 

@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
-from sograb_ros.geometry import Array, transform_points
+from sograb_ros.geometry import Array, rigid_part, transform_points
 from sograb_ros.grasp.body.cells import VOXELS_ACROSS
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.model import BodyModel
@@ -77,15 +76,6 @@ def estimates(
         )
 
     return {name: estimate(name, *values) for name, values in draws.items()}
-
-
-def rigid_part(start: Array, end: Array, areas: Array) -> Array:
-    """Return the 4x4 pose that best lays `end` back on `start` (Kabsch's method)."""
-    centre, own = areas @ start / areas.sum(), areas @ end / areas.sum()
-    pose = np.eye(4)
-    pose[:3, :3] = orthogonal_procrustes(areas[:, None] * (start - centre), end)[0]
-    pose[:3, 3] = centre - pose[:3, :3] @ own
-    return pose
 
 
 def strain_sizes(strains: Array) -> Array:

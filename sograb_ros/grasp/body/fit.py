@@ -6,7 +6,7 @@ import numpy as np
 import trimesh
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import transform_points
+from sograb_ros.geometry import rigid_part, transform_points
 from sograb_ros.grasp.body import checks, figures
 from sograb_ros.grasp.body.cache import model_of
 from sograb_ros.grasp.body.figures import Estimate
@@ -14,11 +14,12 @@ from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.matching import Cloud
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.model import BodyModel
-from sograb_ros.grasp.body.pose import candidate_poses
 from sograb_ros.grasp.body.reference import Reference, fit_reference
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.body.squeeze import Squeeze, fit_squeeze
 from sograb_ros.grasp.compare import Comparison
+from sograb_ros.grasp.register.search import search
+from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.meshes import check_closed
 from sograb_ros.neighbours import Tree
@@ -48,16 +49,19 @@ def fit_body(
     material = material or Material()
     try:
         check_closed(mesh, "the mesh")
-        if min(len(before), found.kept.sum()) < _LEAST_POINTS:
+        scanned = found.registration.surfaces
+        if scanned is None or min(len(before), found.kept.sum()) < _LEAST_POINTS:
             raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
         ungrasped, grasped = Cloud.of(before), Cloud.of(after.only(found.kept))
         checks.check_size(mesh, ungrasped)
         model = model_of(mesh, material.poisson)
-        reference = fit_reference(model, ungrasped)
-        doubts = checks.reference_doubts(model, reference)
+        whole = Surface.of(Scan(model.skin.points), len(model.normals), model.normals)
+        pose, ambiguous = search(whole, scanned[0])
+        reference = fit_reference(model, ungrasped, pose)
+        doubts = checks.reference_doubts(model, reference, ambiguous)
         squeeze = fit_squeeze(model, reference, grasped, reference.pose @ found.transform, fingers)
         if checks.is_poor(model, squeeze):
-            start = candidate_poses(model, grasped)[0][0]
+            start = search(whole, scanned[1])[0]
             tries = squeeze, fit_squeeze(model, reference, grasped, start, fingers)
             squeeze = min(tries, key=lambda each: each.matches.misses.mean())
         estimates = figures.estimates(model, reference, squeeze, fingers)
@@ -114,7 +118,7 @@ def _surface(
     skin, drawn = model.skin, model.drawn
     near = Tree(skin.points).nearest(drawn.points)[1]
     start = drawn.points + (reference.points - skin.points)[near]
-    back = figures.rigid_part(reference.points, squeeze.points, model.areas)
+    back = rigid_part(reference.points, squeeze.points, model.areas)
     end = transform_points(back, start + drawn.values @ squeeze.field)
     to_scan = np.linalg.inv(reference.pose)
     strains = drawn.strains(model.linear_field(squeeze.weights[0]))

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
+from sograb_ros.normals import fit_normals
 
 _MOST_POINTS = 14_000  # a few for each point of the skin that is in view
 _FLATS = 2500  # points at which a plane is fitted...
@@ -37,9 +38,8 @@ class Cloud:
         # Two cameras may see the two sides of a thin wall, so their points are kept apart.
         sites = points if eyes is None else np.hstack([points, eyes])
         tree = Tree(sites[:_FLATS])
-        around = points[tree.nearest(sites[:_FLATS], _AROUND)[1]]
-        around -= around.mean(axis=1, keepdims=True)
-        normals = np.linalg.eigh(around.swapaxes(1, 2) @ around)[1][tree.nearest(sites)[1], :, 0]
+        normals = fit_normals(points, tree.nearest(sites[:_FLATS], _AROUND)[1])[0]
+        normals = normals[tree.nearest(sites)[1]]
         out = points - points.mean(axis=0) if eyes is None else eyes - points
         normals *= np.where(np.einsum("nj,nj->n", normals, out) < 0, -1, 1)[:, None]
         return cls(points, normals, eyes)

@@ -7,7 +7,6 @@ import numpy as np
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.matching import Cloud, Matches, coherent_gaps, in_view, match, undo
 from sograb_ros.grasp.body.model import BodyModel, rigid_motions
-from sograb_ros.grasp.body.pose import candidate_poses, is_ambiguous
 
 _SAG_SHAPES = 24  # the softest, which are those that weight can give
 _EXPECTED = 0.01  # of the size: the usual error of a print's scale or thickness, or its sag
@@ -22,7 +21,6 @@ class Reference:
     """The skin that the grasp is measured from, and how it departs from the mesh."""
 
     pose: Array  # 4x4, moves the ungrasped scan onto the model
-    ambiguous: bool  # whether another pose fits as well, and is no symmetry of the mesh
     points: Array  # (n, 3) m
     seen: Array  # (n,) which of them the ungrasped scan shows
     scale: float  # of the print over the mesh
@@ -32,8 +30,8 @@ class Reference:
     variances: Array  # (n,) m², of each point's place along its normal
 
 
-def fit_reference(model: BodyModel, cloud: Cloud) -> Reference:
-    """Find the model's pose, then its scale, thickness and sag, then what differs locally."""
+def fit_reference(model: BodyModel, cloud: Cloud, pose: Array) -> Reference:
+    """From the cloud's rough `pose`, fit scale, thickness and sag, then what differs locally."""
     skin, normals, size = model.skin.points, model.normals, model.size
     soft = model.skin_shapes[..., :_SAG_SHAPES]
     sag = soft / np.sqrt(3 * np.mean(soft[..., 0] ** 2))
@@ -41,8 +39,7 @@ def fit_reference(model: BodyModel, cloud: Cloud) -> Reference:
     motions = np.concatenate([rigid_motions(skin), _EXPECTED * size * departures], axis=2)
     rows = np.einsum("nj,njk->nk", normals, motions)
     prior = np.r_[np.full(3, size**-2), np.ones(rows.shape[1] - 3)]  # inverse variances
-    poses, gaps = candidate_poses(model, cloud)
-    pose, amounts, points = poses[0], np.zeros(rows.shape[1]), skin
+    amounts, points = np.zeros(rows.shape[1]), skin
     for count, rims in _STEPS:
         found = match(cloud.placed(pose, count), points, normals, model.spacing, rims=rims)
         weighted = rows.T * precisions(found, model, 0.0)
@@ -66,7 +63,6 @@ def fit_reference(model: BodyModel, cloud: Cloud) -> Reference:
     )
     return Reference(
         pose=pose,
-        ambiguous=is_ambiguous(model, poses, gaps),
         points=points,
         seen=seen,
         scale=float(1 + 2 * _EXPECTED * best[_SCALE]),

@@ -4,7 +4,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from sograb_ros.geometry import Array, transform_points
+from sograb_ros.geometry import Array, nearest_rotation, transform_points
 from sograb_ros.grasp.register.surface import Surface
 
 _DISTINCT = 0.06  # two axes whose lengths differ by less than this share have no set direction
@@ -59,9 +59,3 @@ def _principal(surface: Surface) -> tuple[Array, Array, Array]:
 def _distinct(lengths: Array) -> Array:
     apart = np.diff(np.log(lengths)) > _DISTINCT
     return np.array([apart[0], apart.all(), apart[1]])
-
-
-def nearest_rotation(matrix: Array) -> Array:
-    """Return the rotation that is closest to a 3x3 matrix."""
-    left, _, right = np.linalg.svd(matrix)
-    return np.asarray(left * [1, 1, np.linalg.det(left @ right)] @ right)

@@ -1,11 +1,11 @@
-"""Robust point-to-plane ICP."""
+"""Robust point-to-plane ICP, from one start or from many at once."""
 
 from typing import Literal
 
 import numpy as np
 
-from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.register.surface import ALIKE, PARALLEL, Surface
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.register.surface import ALIKE, PARALLEL, Match, Surface
 
 Mode = Literal["squeezed", "rigid", "distant"]
 _MAX_STEPS = 60
@@ -20,64 +20,82 @@ _TUKEY = 4.685 * _DEVIATION  # cutoff over the median gap, for 95 % efficiency o
 _WIDE = 3.0  # least cutoff over the 90th percentile; a tighter one tips a squeeze to one side
 _START_ERROR = 0.1  # rad, and of the object's size: how far a start is expected to be off
 _INDEPENDENT_GAPS = 10  # gaps from deformation are smooth, so they say no more than this many
+_UNKNOWNS = 6  # a turn about the centre (rad), and a shift in units of the object's size
 
 
 def refine(
-    fixed: Surface, moving: Surface, start: Array, samples: int = 1500, mode: Mode = "squeezed"
+    fixed: Surface,
+    moving: Surface,
+    starts: Array,
+    samples: int = 1500,
+    mode: Mode = "squeezed",
+    steps: int = _MAX_STEPS,
 ) -> Array:
-    """Return the pose near `start` that lays `moving` onto `fixed`.
+    """Return the pose near each of `starts`, (4, 4) or (n, 4, 4), that lays `moving` on `fixed`.
 
     A Tukey loss narrows from coarse to fine, but not below the gaps that remain, so a squeezed
     object is not pulled onto one of its sides. The mode `rigid` narrows it to the noise anyway.
     The mode `distant` matches only the nearest patches, since normals mislead from far off.
-    Whatever the shape leaves open, such as a cylinder's turn, stays as in `start`.
+    Whatever the shape leaves open, such as a cylinder's turn, stays as in the start.
     """
-    chosen, rigid = moving.sample(samples), mode == "rigid"
-    alike = PARALLEL if rigid else ALIKE
-    areas = moving.areas[chosen]
-    pose, travelled = start, np.zeros(6)
-    cutoff = (_RIGID_CUTOFFS[0] if rigid else _FIRST_CUTOFF) * fixed.size
-    for _ in range(_MAX_STEPS):
-        points, normals = moving.moved(pose, chosen)
-        match = fixed.match(points, normals, ALIKE if mode == "squeezed" else -np.inf)
-        usable = match.over & (match.agreement > alike) & (np.abs(match.gap) < cutoff)
-        if np.count_nonzero(usable) < 6:
-            break
-        centre = points.mean(axis=0)
-        gaps, directions = match.gap[usable], match.direction[usable]
-        sizes = np.sort(np.abs(gaps))
-        typical, wide = np.maximum(
-            sizes[[len(sizes) // 2, int(0.9 * len(sizes))]], _FINEST * fixed.size
-        )
+    chosen, rigid, size = moving.sample(samples), mode == "rigid", fixed.size
+    poses = np.array(starts, float).reshape(-1, 4, 4)
+    live, travelled = np.arange(len(poses)), np.zeros((len(poses), _UNKNOWNS))
+    cutoffs = np.full(len(poses), (_RIGID_CUTOFFS[0] if rigid else _FIRST_CUTOFF) * size)
+    for _ in range(steps):
+        facing = ALIKE if mode == "squeezed" else -np.inf
+        points, match = matches(fixed, moving, poses[live], chosen, facing)
+        gaps, cutoff = match.gap, cutoffs[live]
+        usable = match.over & (match.agreement > (PARALLEL if rigid else ALIKE))
+        usable &= np.abs(gaps) < cutoff[:, None]
+        count = usable.sum(axis=1)
+        sizes = np.sort(np.where(usable, np.abs(gaps), size))
+        ranks = np.column_stack([count // 2, (0.9 * count).astype(int)])
+        typical, wide = np.maximum(np.take_along_axis(sizes, ranks, 1).T, _FINEST * size)
         if rigid:  # a start that is already right must not be drawn away
-            cutoff = min(cutoff, max(_TUKEY * typical, _RIGID_CUTOFFS[1] * fixed.size))
-        weights = areas[usable] * np.maximum(1 - (gaps / cutoff) ** 2, 0) ** 2
+            cutoff = np.minimum(cutoff, np.maximum(_TUKEY * typical, _RIGID_CUTOFFS[1] * size))
+        weights = usable * moving.areas[chosen] * np.maximum(1 - (gaps.T / cutoff).T ** 2, 0) ** 2
+        weights *= (count >= _UNKNOWNS)[:, None] / (weights.sum(axis=1, keepdims=True) + 1e-300)
 
-        # Unknowns: a turn about the centre (rad), and a shift in units of the object's size.
-        jacobian = np.hstack(
-            [np.cross(points[usable] - centre, directions), directions * fixed.size]
-        )
-        weighted = jacobian.T * (weights / weights.sum())
+        centres = points.mean(axis=1)
+        levers = np.cross(points - centres[:, None], match.direction)
+        jacobian = np.concatenate([levers, match.direction * size], axis=2)
+        weighted = (jacobian * weights[..., None]).swapaxes(1, 2)
         curvature = weighted @ jacobian
-        pull = (_DEVIATION * typical / _START_ERROR) ** 2 / _INDEPENDENT_GAPS
+        pull = (_DEVIATION * typical[:, None] / _START_ERROR) ** 2 / _INDEPENDENT_GAPS
         stiffness, motions = np.linalg.eigh(curvature)
-        stiffness[stiffness < (_OPEN * fixed.size / 2) ** 2] = np.inf
-        step = -motions @ ((weighted @ gaps + pull * travelled) @ motions / (stiffness + pull))
-        travelled += step
-        pose = _motion(step[:3], step[3:] * fixed.size, centre) @ pose
+        stiffness[stiffness < (_OPEN * size / 2) ** 2] = np.inf
+        slope = np.einsum("pin,pn->pi", weighted, gaps) + pull * travelled[live]
+        amounts = np.einsum("pi,pij->pj", slope, motions) / (stiffness + pull)
+        step = -np.einsum("pij,pj->pi", motions, amounts)
+        travelled[live] += step
+        poses[live] = _motions(step[:, :3], step[:, 3:] * size, centres) @ poses[live]
 
-        least = _RIGID_CUTOFFS[1] * fixed.size if rigid else max(_TUKEY * typical, _WIDE * wide)
-        narrower = min(cutoff, max(_SHRINK * cutoff, least))
-        if narrower > 0.9 * cutoff and step @ curvature @ step < (_SETTLED * typical) ** 2:
+        least = _RIGID_CUTOFFS[1] * size if rigid else np.maximum(_TUKEY * typical, _WIDE * wide)
+        cutoffs[live] = np.minimum(cutoff, np.maximum(_SHRINK * cutoff, least))
+        still = np.einsum("pi,pij,pj->p", step, curvature, step) < (_SETTLED * typical) ** 2
+        live = live[~(still & (cutoffs[live] > 0.9 * cutoff))]
+        if not len(live):
             break
-        cutoff = narrower
-    return pose
+    return poses.reshape(np.shape(starts))
 
 
-def _motion(turn: Array, shift: Array, centre: Array) -> Array:
-    """Return a small `turn` about `centre` (Cayley's form) and then a `shift`, as a pose."""
-    half = np.cross(np.eye(3), turn / 2)
-    pose = np.eye(4)
-    pose[:3, :3] = np.linalg.solve(np.eye(3) - half, np.eye(3) + half)
-    pose[:3, 3] = centre + shift - transform_points(pose, centre)
-    return pose
+def matches(
+    fixed: Surface, moving: Surface, poses: Array, chosen: Array, facing: float = -np.inf
+) -> tuple[Array, Match]:
+    """Return the `chosen` patches under each of (p, 4, 4) poses, and how they lie on `fixed`."""
+    turns = poses[:, :3, :3].swapaxes(1, 2)
+    points, normals = moving.points[chosen] @ turns, moving.normals[chosen] @ turns
+    points += poses[:, None, :3, 3]
+    found = fixed.match(points.reshape(-1, 3), normals.reshape(-1, 3), facing)
+    by_pose = (each.reshape(len(poses), -1, *each.shape[1:]) for each in vars(found).values())
+    return points, Match(*by_pose)
+
+
+def _motions(turns: Array, shifts: Array, centres: Array) -> Array:
+    """Return small `turns` about `centres` (Cayley's form) and then `shifts`, as poses."""
+    halves = np.cross(np.eye(3), turns[:, None] / 2)
+    poses = np.tile(np.eye(4), (len(turns), 1, 1))
+    poses[:, :3, :3] = np.linalg.solve(np.eye(3) - halves, np.eye(3) + halves)
+    poses[:, :3, 3] = centres + shifts - np.einsum("pij,pj->pi", poses[:, :3, :3], centres)
+    return poses

@@ -63,15 +63,16 @@ def _scatter(points: Array, counts: Sequence[int]) -> tuple[float, bool]:
     tree, probes = Tree(points), points[_some(np.arange(len(points)), _PROBES)]
     tried = []
     for count in counts:
-        near = points[tree.nearest(probes, count)[1]].astype(float)
-        near -= near.mean(axis=1, keepdims=True)
-        moments, axes = np.linalg.eigh(near.transpose(0, 2, 1) @ near)
-        ratios = moments[:, 0] / np.maximum(moments[:, 1:].mean(axis=1), np.finfo(float).tiny)
-        tried.append((np.median(ratios), near @ axes))
-        if (thin := tried[-1][0] < _THIN**2) or 2 * count > _LOCAL * len(points):
+        neighbours = tree.nearest(probes, count)[1]
+        normals, _, thickness = fit_normals(points, neighbours)
+        tried.append((np.median(thickness), neighbours, normals))
+        if (thin := tried[-1][0] < _THIN) or 2 * count > _LOCAL * len(points):
             break
-    near = min(tried, key=lambda each: each[0])[1]
-    height, u, v = near.transpose(2, 0, 1)
+    _, neighbours, normals = min(tried, key=lambda each: each[0])
+    near = points[neighbours] - probes[:, None].astype(float)
+    across = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+    axes = normals, across, np.cross(normals, across)
+    height, u, v = (np.einsum("nkj,nj->nk", near, axis) for axis in axes)
     terms = np.linalg.qr(np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=2))[0]
     squares = np.square(height).sum(axis=1) - np.square(height[:, None] @ terms).sum(axis=(1, 2))
     return float(np.sqrt(max(np.median(squares), 0) / (near.shape[1] - terms.shape[2]))), thin

@@ -62,8 +62,11 @@ class Surface:
     tree: Tree
 
     @classmethod
-    def of(cls, scan: Scan, max_patches: int) -> Self:
-        """Describe a scan by about `max_patches` patches, or by its points if they are fewer."""
+    def of(cls, scan: Scan, max_patches: int, known: Array | None = None) -> Self:
+        """Describe a scan by about `max_patches` patches, or by its points if they are fewer.
+
+        A mesh's points have `known` normals.
+        """
         patch_of, counts = _patches(scan.points, max_patches)
         points = cell_means(scan.points, patch_of, counts)
         tree = Tree(points)
@@ -75,7 +78,9 @@ class Surface:
         pitch = float(np.median(radii) * np.sqrt(np.pi / neighbours.shape[1]))
 
         sight, conviction, views = None, np.inf, np.zeros(len(points), np.uint8)
-        if len(scan.cameras):
+        if known is not None:
+            normals[patch_of], outward = known, np.ones(len(points), bool)
+        elif len(scan.cameras):
             views[patch_of] = scan.views
             rays = scan.cameras[:, :3, 3].take(views, axis=0) - points
             rays /= np.sqrt(dot(rays, rays))[:, None]
@@ -88,7 +93,7 @@ class Surface:
             else:
                 outward = orient_by_sight(normals, neighbours, sight[None], views)
         normals = np.where(outward[:, None], normals, -normals)
-        if not len(scan.cameras):
+        if known is None and not len(scan.cameras):
             conviction = outwardness(points[~stray], normals[~stray])
         # Two rings of neighbours tell an edge from uneven sampling better than one.
         centres = (points + centres).take(neighbours.T, axis=0).mean(axis=0) - points

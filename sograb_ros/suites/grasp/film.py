@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.drivers.closing import WIDTH_ERROR
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, rigid_part, transform_points
 from sograb_ros.grasp.fusion import fuse
 from sograb_ros.grasp.hardness import hardness_name
 from sograb_ros.grasp.protocol.cycle import GRASPED, GraspCycle
@@ -129,5 +129,5 @@ class _Replay:
     def _moved(self, vertices: Array) -> Array:
         """Return each vertex's displacement (m), with the best rigid motion removed."""
         rest = self._rest.vertices
-        fitted = trimesh.registration.procrustes(vertices, rest, reflection=False, scale=False)[1]
-        return np.asarray(np.linalg.norm(fitted - rest, axis=1))
+        back = rigid_part(rest, vertices, np.ones(len(rest)))
+        return np.asarray(np.linalg.norm(transform_points(back, vertices) - rest, axis=1))
