@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -22,12 +22,8 @@ from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_FIRST_LINE = re.compile(rb"\A((?:\xef\xbb\xbf)?\s*)([A-Za-z][^:=\n]*\n)")  # if it has no colon
-_LAST_DIVIDER = re.compile(rb"(?<=\n)---\s*\Z")  # as `ros2 topic echo` ends a message
-_KEY_WORDS = 4  # in the longest key
-_SLIP = 0.75  # difflib's likeness of a word to a key, from which it may be that key mistyped
-# A number with any unit, a truth or a list. Four digits alone are more likely a title's year.
-_PLAIN_VALUE = re.compile(r"(?!\d{4}$)[-+]?[\d.,]+ ?[a-z/%]{0,4}|true|false|yes|no|on|off|[\[{].*")
+_WRAP_COLUMN = 80  # programs that write YAML carry a text on to the next line only past this
+_LINE_HINT = "write a setting as `key: value`, and put # before a title or note"
 
 
 class Settings(BaseModel):
@@ -95,7 +91,7 @@ def load_settings(
     kind: type[SettingsT], path: Path, overrides: Mapping[str, Any] | None = None
 ) -> SettingsT:
     """Fill `kind` from a YAML file."""
-    return parse_settings(kind, read_yaml(path, keys_of(kind)), path, overrides)
+    return parse_settings(kind, read_yaml(path), path, overrides)
 
 
 def with_overrides(settings: SettingsT, overrides: Mapping[str, Any]) -> SettingsT:
@@ -126,57 +122,17 @@ def read_small_file(path: Path) -> bytes:
     return content
 
 
-def read_yaml(path: Path, keys: Collection[str] = ()) -> Any:
-    """Read a YAML file of bounded size. It may have a title that cannot be one of its `keys`."""
+def read_yaml(path: Path) -> Any:
+    """Read a YAML file of bounded size."""
     # OpenCV starts its files with `%YAML:1.0`, which is not YAML.
-    content = read_small_file(path).replace(b"%YAML:", b"#", 1)
-    content = _LAST_DIVIDER.sub(b"", content)
-    if title := _FIRST_LINE.match(content):
-        _refuse_lost_setting(title[2].decode("utf-8", "replace"), title[1].count(b"\n"), keys, path)
-        content = _FIRST_LINE.sub(rb"\1#\2", content)
-    data = _parse_yaml(content, str(path))
-    # YAML joins an indented line that has no colon onto the value above it.
-    for token in yaml.scan(content) if keys else ():
-        if isinstance(token, yaml.ScalarToken) and token.plain:
-            lines = content.splitlines()[: token.end_mark.line + 1] if _spans_lines(token) else []
-            for number in range(token.start_mark.line + 1, len(lines)):
-                _refuse_lost_setting(lines[number].decode("utf-8", "replace"), number, keys, path)
-    return data
-
-
-def keys_of(*kinds: type[Settings]) -> set[str]:
-    """Return the names of the settings in some groups, at any depth."""
-    fields = [entry for kind in kinds for entry in kind.model_fields.items()]
-    leaves = {leaf for _, field in fields for leaf in _leaves(field.annotation)}
-    inner = [leaf for leaf in leaves if isinstance(leaf, type) and issubclass(leaf, Settings)]
-    return {name for name, _ in fields} | (keys_of(*inner) if inner else set())
-
-
-def _spans_lines(token: yaml.ScalarToken) -> bool:
-    return bool(token.end_mark.line > token.start_mark.line)
-
-
-def _refuse_lost_setting(line: str, index: int, keys: Collection[str], path: Path) -> None:
-    """Refuse a line with no colon that may be a setting: a key or a name, and then a value."""
-    words = line.partition("#")[0].lower().replace("\0", "").removeprefix("-").split()
-    for length in range(1, min(len(words), _KEY_WORDS) + 1) if keys else ():
-        key, rest = _key(" ".join(words[:length])), " ".join(words[length:])
-        is_close = bool(difflib.get_close_matches(key, keys, 1, _SLIP))
-        if (
-            key in keys
-            or (is_close and (" " not in rest or re.search(r"[\d,\[{]", rest)))
-            or (length < _KEY_WORDS and _PLAIN_VALUE.fullmatch(rest))
-        ):
-            raise InputError(
-                f"{path}: line {index + 1}: {line.strip()!r:.60} has no colon; write a setting as "
-                "`key: value`, or put # before a title or note"
-            )
+    return _parse_yaml(read_small_file(path).replace(b"%YAML:", b"#", 1), str(path))
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which PyYAML would let win in silence."""
+    """Guards against the slips that PyYAML would misread in silence."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """Refuse a repeated key, whose last value would win."""
         node = super().compose_mapping_node(anchor)
         seen = set()
         for key, _ in node.value:
@@ -187,34 +143,46 @@ class _Loader(yaml.SafeLoader):
                 seen.add(_key(key.value))
         return node
 
+    def scan_plain(self) -> Any:
+        """Refuse a line that has lost its colon, which would be joined onto its neighbour."""
+        token = super().scan_plain()
+        start, end = token.start_mark, token.end_mark
+        if ":\xa0" in token.value:
+            problem = "a colon has a no-break space after it, so type that space again"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=start)
+        if end.line > start.line and start.column + len(token.value) <= _WRAP_COLUMN:
+            mark = end if start.column else start
+            if ":" not in (line := mark.buffer.splitlines()[mark.line].strip("\ufeff\0 ")):
+                problem = f"{line!r:.60} has no colon; {_LINE_HINT}"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+        return token
+
     def construct_integer(self, node: Any) -> int | str:
-        """Leave 040 for its setting to read, as forty or as a name. YAML would make it octal."""
-        return (
-            str(node.value) if re.fullmatch(r"0\d+", node.value) else self.construct_yaml_int(node)
-        )
+        """Leave 040 and 1:30 as typed, for their settings to read. They would be 32 and 90."""
+        is_text = re.fullmatch(r"[-+]?0\d+|.*:.*", node.value)
+        return str(node.value) if is_text else self.construct_yaml_int(node)
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_yaml_map)
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_mapping)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
     try:
-        data = yaml.load(content, _Loader)
-        too_many = any(islice(_walk(data), MAX_SETTINGS_VALUES, None))
+        # `ros2 topic echo` ends a message with `---`, which starts an empty document.
+        documents = [data for data in yaml.load_all(content, _Loader) if data is not None]
+        too_many = any(islice(_walk(documents), MAX_SETTINGS_VALUES, None))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; a title or note needs a # before it" if "mapping values" in str(error) else ""
-        text = content if isinstance(content, str) else content.decode("utf-8", "replace")
-        # The parser stumbles on the line after such a space, or on that line itself.
-        if ":\xa0" in "\n".join(text.splitlines()[max(line - 2, 0) : line]):
-            hint = "; a colon has a no-break space after it, so type that space again"
+        hint = f"; {_LINE_HINT}" if "mapping values" in str(error) else ""
         raise InputError(f"{source}: line {line}: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{source}: not UTF-8 YAML: {str(error).splitlines()[0]}") from None
     if too_many:
         raise InputError(f"{source}: more than the limit of {MAX_SETTINGS_VALUES:,} values")
-    return data
+    if len(documents) > 1:
+        raise InputError(f"{source}: `---` divides it into {len(documents)} documents; keep one")
+    return documents[0] if documents else None
 
 
 def _walk(data: Any) -> Iterator[bool]:

@@ -1,6 +1,7 @@
 import codecs
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -46,9 +47,8 @@ def load(tmp_path, content, overrides=None):
         CLEAN.replace("[40, 60]", "[040, 060]"),
         CLEAN.replace("motion", "MOTION").replace("grasp_height", "Grasp Height"),
         CLEAN.replace("shuffled", "Shuffled").replace("benchmark: grasp", "Benchmark : GRASP"),
-        "Our plan for May\n\n" + CLEAN,
-        "Cloth plan for Anna\n" + CLEAN,
-        "Lab export 2024\n" + CLEAN,
+        "# Our plan for May\n\n" + CLEAN,
+        f"---\n{CLEAN}---\n",
     ],
 )
 def test_a_plan_as_typed_equals_the_clean_one(tmp_path, content):
@@ -75,11 +75,15 @@ def test_a_plan_as_typed_equals_the_clean_one(tmp_path, content):
                 "oder listed",
                 "lift",
                 "f 2",
+                "repeats = 3",
+                "Our plan for May",
+                "\ufeffLab export 2024",
             )
         ),
         (CLEAN.replace("    seed: 1", "      seed 1"), "line 4: 'seed 1' has no colon"),
         (CLEAN.replace("[FR]", "FR\n  repeats 3"), "line 7: 'repeats 3' has no colon"),
-        ("repeats = 3\n" + CLEAN, "line 2"),
+        (CLEAN + "---\nrepeats: 3\n", "2 documents"),
+        (CLEAN + "repeats: 1:30\n", "repeats: .*not '1:30'"),
         (CLEAN.replace("[40, 60]", "40,60"), "40,60 is ambiguous"),
         (CLEAN + "seed: [1\n", "line 12"),
         ("", "key: value"),
@@ -123,6 +127,20 @@ def test_a_safe_name_is_one_plain_path_component(text):
     name = safe_name(text)
     assert name.replace("-", "").isalnum()
     assert name.isascii()
+
+
+@given(st.lists(st.text("abc", min_size=1, max_size=12), min_size=1, max_size=40).map(" ".join))
+def test_a_long_text_that_a_program_wrapped_is_read_whole(tmp_path_factory, text):
+    data = {"objects": [{"mesh": text}], "note": text}
+    (file := tmp_path_factory.getbasetemp() / "dumped.yaml").write_text(yaml.safe_dump(data))
+    assert read_yaml(file) == data
+
+
+def test_values_keep_the_meaning_that_they_were_typed_with(tmp_path):
+    flags = ["hardnesses=[00-30, 040]", "motion.grasp_height=1e-3", "objects=[{name: 007}]"]
+    plan = load(tmp_path, CLEAN, parse_assignments(flags))
+    assert (plan.hardnesses, plan.motion.grasp_height) == (("00-30", 40), 0.001)
+    assert plan.objects[0].name == "007"
 
 
 def test_a_no_break_space_from_a_web_page_is_named(tmp_path):

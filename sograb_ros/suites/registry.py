@@ -9,7 +9,7 @@ from sograb_ros.paths import find_config
 from sograb_ros.runs.job import Job
 from sograb_ros.runs.plan import Plan
 from sograb_ros.runs.rig import load_rig
-from sograb_ros.settings import keys_of, overrides_of, parse_settings, read_yaml
+from sograb_ros.settings import overrides_of, parse_settings, read_yaml
 from sograb_ros.suites.benchmark import Benchmark
 from sograb_ros.suites.cloth.benchmark import CLOTH
 from sograb_ros.suites.foam.benchmark import FOAM
@@ -30,7 +30,7 @@ def benchmark_named(name: str, source: str | Path = "the run") -> Benchmark:
 def load_plan(name: str | Path, overrides: Mapping[str, Any] | None = None) -> Plan:
     """Read a plan from its file, or a shipped one by name."""
     path = find_config("plans", name)
-    data = read_yaml(path, keys_of(*(benchmark.plan for benchmark in BENCHMARKS.values())))
+    data = read_yaml(path)
     if not isinstance(data, Mapping):
         raise InputError(f"{path}: a plan is a list of `key: value` lines")
     typed = {str(key).strip().lower(): value for key, value in data.items()}
