@@ -1,7 +1,7 @@
 """Read the meshes that users bring, and refuse those that are damaged or describe no solid."""
 
-import codecs
 import io
+import logging
 import re
 from pathlib import Path
 
@@ -43,11 +43,12 @@ def read_triangles(path: Path, suffixes: tuple[str, ...] = _SUFFIXES + _SCENES) 
         raise InputError(f"{path}: no such mesh file")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
-    content = _tidied(path.read_bytes(), suffix)
+    content = path.read_bytes()
+    logging.getLogger("trimesh.util").setLevel(logging.ERROR)  # it warns of normals, unused here
     try:
         beside = trimesh.resolvers.FilePathResolver(str(path))  # a glTF's buffers
         loaded = trimesh.load_mesh(
-            io.BytesIO(content), suffix[1:], beside, process=False, skip_materials=True
+            _stream(content, suffix), suffix[1:], beside, process=False, skip_materials=True
         )
         # Built anew without textures, whose seams would keep vertices from merging.
         mesh = trimesh.Trimesh(loaded.vertices, loaded.faces)
@@ -65,20 +66,19 @@ def read_triangles(path: Path, suffixes: tuple[str, ...] = _SUFFIXES + _SCENES) 
     return mesh
 
 
-def _tidied(content: bytes, suffix: str) -> bytes:
-    """Remove what says nothing of the shape, and what trimesh would stumble on."""
-    if suffix == ".obj":
-        lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
-        return b"\n".join(b" ".join(line.partition(b"#")[0].split()) for line in lines)
-    if suffix == ".ply":
+def _stream(content: bytes, suffix: str) -> io.BytesIO | io.StringIO:
+    """Return what trimesh is to read, less the three things that it misreads."""
+    if suffix == ".obj":  # it skips any line that is indented, or has a tab after its keyword
+        lines = content.decode("utf-8-sig", "replace").splitlines()
+        return io.StringIO("\n".join(" ".join(line.partition("#")[0].split()) for line in lines))
+    if suffix == ".ply":  # it takes the second line for the format, even if that is a comment
         header, end, body = content.partition(b"end_header")
-        return re.sub(rb"(?m)^(comment|obj_info).*\n", b"", header) + end + body
-    if suffix == ".stl":
+        return io.BytesIO(re.sub(rb"(?m)^(comment|obj_info).*\n", b"", header) + end + body)
+    if suffix == ".stl":  # it takes a binary file that is padded for a text file with no triangles
         count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
-        if 0 <= len(content) - (size := _STL_HEADER + _STL_TRIANGLE * count) < _STL_TRIANGLE:
-            return content[:size]  # binary, less any padding
-        return re.sub(rb"(?i)facet normal[^\r\n]*", b"facet normal 0 0 0", content)
-    return content
+        if 0 < len(content) - (size := _STL_HEADER + _STL_TRIANGLE * count) < _STL_TRIANGLE:
+            return io.BytesIO(content[:size])
+    return io.BytesIO(content)
 
 
 def _is_cut_short(content: bytes, suffix: str) -> bool:
@@ -90,7 +90,7 @@ def _is_cut_short(content: bytes, suffix: str) -> bool:
         counts = first.split()[:2]
     elif suffix == ".ply" and b"format ascii" in header:
         rows = list(filter(bytes.strip, body.splitlines()))
-        counts = re.findall(rb"element +(?:vertex|face) +(\d+)", header)
+        counts = re.findall(rb"(?m)^element +(?:vertex|face) +(\d+)", header)
     else:
         return False
     listed = sum(map(int, counts))

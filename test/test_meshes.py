@@ -37,6 +37,8 @@ def read(folder, name, content):
         ("a.obj", lambda text: text.replace(b"\n", b" # W\xfcrfel\r\n  ")),
         ("text.ply", lambda text: text.replace(b"comment", b"comment W\xfcrfel")),
         ("binary.ply", lambda data: data.replace(b"comment", b"comment W\xfcrfel")),
+        ("a.obj", lambda text: text.replace(b"\nf", b"\n  f", 1)),
+        ("text.ply", lambda text: text.replace(b"format", b"comment first\nformat")),
         ("text.stl", lambda text: re.sub(rb"normal .*", b"normal 1.#QNAN 0 0", text)),
         ("text.stl", bytes.upper),
         ("binary.stl", lambda data: b"solid" + data[5:] + b"\0\n"),
