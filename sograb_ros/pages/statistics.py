@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr, stdtrit  # Student's t; 60 times as fast as scipy.stats.t
 
 from sograb_ros.geometry import Array
 
@@ -149,10 +149,10 @@ def additive_fit(
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:
     """Return Wilson's 95 % interval for a rate."""
-    z = _t_critical(math.inf)
-    centre = (successes + z**2 / 2) / (trials + z**2)
-    margin = z * math.sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
-    return max(0.0, centre - margin), min(1.0, centre + margin)
+    from scipy.stats import binomtest  # half a second to import, and only one table needs it
+
+    low, high = binomtest(successes, trials).proportion_ci(1 - ALPHA, "wilson")
+    return float(low), float(high)
 
 
 def _t_critical(freedom: float) -> float:

@@ -56,8 +56,9 @@ def test_closed_forms():
     assert statistics.holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
     pair = (Summary(5, 0.8, 0.1), Summary(5, 0.7, 0.1))
     assert statistics.hedges_g([pair]) == pytest.approx(0.903, abs=1e-3)  # Hedges' J for 8 df
-    exact = stats.binomtest(7, 9).proportion_ci(method="wilson")
-    assert statistics.wilson(7, 9) == pytest.approx(tuple(exact))
+    for rate in statistics.wilson(7, 9):  # each end is 1.96 of its own standard errors away
+        assert abs(rate - 7 / 9) / math.sqrt(rate * (1 - rate) / 9) == pytest.approx(1.959964)
+    assert statistics.wilson(0, 9) == pytest.approx((0, 1.959964**2 / (9 + 1.959964**2)))
 
 
 def test_an_additive_fit_recovers_effects_despite_a_gap():
