@@ -19,6 +19,7 @@ from sograb_ros.grasp.clouds.files import read_cloud
 from sograb_ros.grasp.find.finder import unfiltered
 from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
+from sograb_ros.limits import MAX_ROWS
 
 POINTS = dome(0.03, 60).round(6)
 COLOURS = np.random.default_rng(0).integers(0, 256, POINTS.shape)
@@ -49,6 +50,11 @@ def depth_png(path, radius, pose=POSES["a"]):
         ("reordered.CSV", text(BOTH[:, ::-1], ",", "Blue,Green,Red,Z,Y,X\n"), True),
         ("european.csv", text(BOTH, ";", "Scan 3\n\nx;y;z;r;g;b\n").replace(".", ","), True),
         ("missing.xyz", text(np.vstack([POINTS, [np.nan] * 3]), "\t"), False),
+        ("no_blue.csv", text(BOTH[:, :5], ",", "x,y,z,r,g,b\n"), False),
+        ("noted.pts", text(POINTS, top="60\n") + "# the end\n", False),
+        ("gaps.tsv", text(POINTS, "\t") + "0.01\t\t0.02\n", False),
+        ("backwards.txt", text(POINTS[:, ::-1], top="# z y x\n"), False),
+        ("commas.xyz", text(POINTS).replace(".", ","), False),
         ("rows.npy", BOTH, True),
         ("columns.npy", POINTS.T, False),
         ("organised.npy", POINTS.reshape(6, 10, 3), False),
@@ -67,6 +73,17 @@ def test_every_form_of_a_cloud_gives_its_points(tmp_path, name, content, coloure
     scan = read_scene(tmp_path / name, Reading())
     assert scan.points == pytest.approx(POINTS, abs=1e-9)
     assert np.array_equal(scan.colours, COLOURS) if coloured else scan.colours is None
+
+
+def test_plain_columns_may_be_longer_than_any_table(tmp_path):
+    (tmp_path / "long.xyz").write_text("x y z\n" + "0 0 0\n.1 .1 .1\n" * MAX_ROWS)
+    assert len(read_cloud(tmp_path / "long.xyz")) == 2 * MAX_ROWS
+
+
+def test_a_long_export_that_is_cut_in_a_row_is_refused(tmp_path):
+    (tmp_path / "cut.xyz").write_text(200 * text(POINTS) + "0.01 0.02")
+    with pytest.raises(InputError, match=r"cut\.xyz: .*truncated.*row 12001"):
+        read_cloud(tmp_path / "cut.xyz")
 
 
 def test_a_unit_in_the_header_must_agree_with_the_option(tmp_path):

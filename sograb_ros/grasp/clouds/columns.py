@@ -3,8 +3,7 @@
 import math
 import re
 import zipfile
-from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.limits import MAX_POINTS
 from sograb_ros.tables import name_key, read_table
-from sograb_ros.tables.numbers import is_number
 
 TEXT_SUFFIXES = (".xyz", ".xyzrgb", ".xyzn", ".pts", ".asc", ".txt", ".csv", ".tsv", ".xlsx")
 NUMPY_SUFFIXES = (".npy", ".npz")
@@ -22,38 +20,52 @@ _POINT_NAMES = ("points", "xyz", "vertices", "depth")
 _COLOUR_NAMES = ("colours", "colors", "rgb")
 _CHANNELS = (("r", "red"), ("g", "green"), ("b", "blue"))
 _USUAL_NAMES = re.compile("xyz(rgb)?(nxnynz)?")
-_TOP_LINES, _LINE_LENGTH = 4, 1000
+_NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_SAMPLE_CHARACTERS = 200_000  # from which a file's form is told; some 5,000 points
 _MOST_ARRAY_BYTES = MAX_POINTS * 6 * 8  # points and colours, as doubles
 
 
 def read_text(path: Path, units: str) -> tuple[Array, Array | None]:
-    """Return the points and uint8 colours of a table, by its header if it has one."""
-    if (values := _spaced_numbers(path)) is not None:
-        return split_columns(values)
+    """Return the points and uint8 colours of a table, by its header if it has one.
+
+    A scanner's export of plain numbers may be far past the limits of a table, so NumPy reads it.
+    """
+    if (start := _plain_start(path)) is not None:
+        return split_columns(_read_plain(path, start))
     table = read_table(path, ["x", "y", "z"])
     if table.find("x"):
         if (named := table.require("x").unit.lower()) not in ("", "-", units):
             raise InputError(f"its header says that it is in {named}, but --units is {units}")
         points = np.column_stack([table.require(axis).numbers(missing=True) for axis in "xyz"])
-        channels = [column for names in _CHANNELS if (column := table.find(*names))]
-        if len(channels) < 3:
+        named_channels = [column for names in _CHANNELS if (column := table.find(*names))]
+        channels = [c.numbers(missing=True) for c in named_channels if len(named_channels) == 3]
+        if not channels or np.isnan(channels).all(axis=1).any():
             return points, None
-        return points, as_colours(np.column_stack([c.numbers(missing=True) for c in channels]))
+        return points, as_colours(np.column_stack(channels))
     columns = table.columns[:MOST_VALUES]
     return split_columns(np.column_stack([column.numbers(missing=True) for column in columns]))
 
 
-def _spaced_numbers(path: Path) -> Array | None:
-    """Read the plain form that scanners export, which may be far longer than any other table."""
-    with suppress(ValueError, StopIteration), path.open(encoding="utf-8-sig") as file:
-        top = [file.readline(_LINE_LENGTH).split() for _ in range(_TOP_LINES)]
-        start = next(n for n, words in enumerate(top) if len(words) > 2 and is_number(words[0]))
-        # Above the numbers there may be their count, and names in the usual order.
-        names = [name_key(" ".join(words)) for words in top[:start] if len(words) > 1]
-        if all(_USUAL_NAMES.fullmatch(line) for line in names):
-            file.seek(0)
+def _plain_start(path: Path) -> int | None:
+    """Return the line at which even rows of numbers between spaces start, or None for a table."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = file.read(_SAMPLE_CHARACTERS).split("\n")[:-1]
+    # Above the numbers there may be their count, and names in the usual order.
+    above = (len(line.split()) < 2 or _USUAL_NAMES.fullmatch(name_key(line)) for line in lines)
+    start = len(list(takewhile(bool, above)))
+    rows = [line.split() for line in lines[start : start + 1]]  # a comment here may be a header
+    rows += [words for line in lines[start + 1 :] if (words := line.partition("#")[0].split())]
+    is_plain = len(set(map(len, rows))) == 1 and all(map(_NUMBER.fullmatch, chain(*rows)))
+    return start if is_plain else None
+
+
+def _read_plain(path: Path, start: int) -> Array:
+    with path.open(encoding="utf-8-sig") as file:
+        try:
             return np.loadtxt(islice(file, start, start + MAX_POINTS + 1), ndmin=2)
-    return None
+        except ValueError as error:
+            cause = str(error).partition(";")[0]
+            raise InputError(f"the points are truncated or damaged: {cause:.120}") from None
 
 
 def read_numpy(path: Path) -> tuple[Array, Array | None]:
