@@ -39,7 +39,8 @@ def read_pose(path: Path, clouds: tuple[Path, Path] | None = None) -> Array:
 
 def read_pose_and_frames(path: Path, clouds: tuple[Path, Path] | None = None) -> Calibration:
     """Return what `read_pose` does, with any frames that the file names."""
-    content = read_numbers(path)
+    if (content := read_numbers(path)) is None:
+        raise InputError(f"{path}: holds no 4x4 or 3x4 matrix")
     while entries := _entries(content):
         if "rotation" in _entries(entries.get("transform")):
             return _from_easy_handeye(entries, path)

@@ -175,6 +175,7 @@ def _parse_yaml(content: str | bytes, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = f"; {_LINE_HINT}" if "mapping values" in str(error) else ""
+        hint = "; use spaces, not tabs" if "character '\\t'" in str(error) else hint
         raise InputError(f"{source}: line {line}: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{source}: not UTF-8 YAML: {str(error).splitlines()[0]}") from None

@@ -82,6 +82,7 @@ def test_a_plan_as_typed_equals_the_clean_one(tmp_path, content):
         ),
         (CLEAN.replace("    seed: 1", "      seed 1"), "line 4: 'seed 1' has no colon"),
         (CLEAN.replace("[FR]", "FR\n  repeats 3"), "line 7: 'repeats 3' has no colon"),
+        (CLEAN.replace("  force", "\tforce"), "line 9: .*spaces, not tabs"),
         (CLEAN + "---\nrepeats: 3\n", "2 documents"),
         (CLEAN + "repeats: 1:30\n", "repeats: .*not '1:30'"),
         (CLEAN.replace("[40, 60]", "40,60"), "40,60 is ambiguous"),

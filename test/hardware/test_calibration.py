@@ -98,7 +98,7 @@ def test_an_inverted_calibration_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("", "four rows of four finite numbers"),
+        ("", "holds no 4x4"),
         (CURRENT[:90], "line 5: .*but found '<stream end>'"),
         (CURRENT.replace("750", "far"), "four rows of four finite numbers"),
         (CURRENT.replace("750", "nan"), "finite"),
