@@ -48,6 +48,7 @@ Lengths are in metres, times in seconds, forces in newtons and angles in radians
 its meaning names another unit. A path starts from the folder of the file that names it. Keys and
 choices ignore letter case, and an unknown key is an error. In a heading, `NAME` stands for a name
 that you choose, and `[]` for each entry of a list. The [glossary](glossary.md) explains the terms.
+In a file, a title or a note needs a `#` before it.
 
 `python scripts/settings_reference.py` writes this page from the source, so do not edit it by hand.
 """

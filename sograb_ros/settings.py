@@ -22,6 +22,7 @@ from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_OPENCV_MATRIX = "tag:yaml.org,2002:opencv-matrix"
 _WRAP_COLUMN = 80  # programs that write YAML carry a text on to the next line only past this
 _LINE_HINT = "write a setting as `key: value`, and put # before a title or note"
 
@@ -164,7 +165,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_mapping)
+_Loader.add_constructor(_OPENCV_MATRIX, lambda loader, node: loader.construct_mapping(node))
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
