@@ -22,7 +22,6 @@ from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_OPENCV_MATRIX = "tag:yaml.org,2002:opencv-matrix"
 _WRAP_COLUMN = 80  # programs that write YAML carry a text on to the next line only past this
 _LINE_HINT = "write a setting as `key: value`, and put # before a title or note"
 
@@ -163,9 +162,13 @@ class _Loader(yaml.SafeLoader):
         is_text = re.fullmatch(r"[-+]?0\d+|.*:.*", node.value)
         return str(node.value) if is_text else self.construct_yaml_int(node)
 
+    def construct_matrix(self, node: Any) -> Any:
+        """Read OpenCV's tagged matrix as the mapping that it is."""
+        return self.construct_mapping(node)
+
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor(_OPENCV_MATRIX, lambda loader, node: loader.construct_mapping(node))
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_matrix)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
