@@ -12,6 +12,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, rigid_pose
 from sograb_ros.settings import read_small_file, read_yaml
 from sograb_ros.tables import name_key, read_table
+from sograb_ros.units import METRES_PER
 
 _KEYS = ("transform", "transforms", "transformation", "matrix", "pose", "init")
 _ZIVID_KEYS = ("floatmatrix", "posestate", "data")
@@ -28,18 +29,24 @@ class Calibration(NamedTuple):
     on_wrist: bool = False
 
 
-def read_pose(path: Path, clouds: tuple[Path, Path] | None = None) -> Array:
-    """Read a pose, with its translation in the file's own unit.
+def read_pose(
+    path: Path, clouds: tuple[Path, Path] | None = None, units: str = "m", encoding: str = "utf-8"
+) -> Array:
+    """Read a pose, with its translation in `units`. Only easy_handeye2's files say their own.
 
     JSON and YAML may hold the matrix under a key such as `transform`, or one pose for each of the
     `clouds` (BEFORE and AFTER) under its file name. The result then moves AFTER onto BEFORE.
     """
-    return read_pose_and_frames(path, clouds).pose
+    found = read_pose_and_frames(path, clouds, encoding)
+    found.pose[:3, 3] /= METRES_PER[units] if found.parent else 1
+    return found.pose
 
 
-def read_pose_and_frames(path: Path, clouds: tuple[Path, Path] | None = None) -> Calibration:
+def read_pose_and_frames(
+    path: Path, clouds: tuple[Path, Path] | None = None, encoding: str = "utf-8"
+) -> Calibration:
     """Return what `read_pose` does, with any frames that the file names."""
-    if (content := read_numbers(path)) is None:
+    if (content := read_numbers(path, encoding)) is None:
         raise InputError(f"{path}: holds no 4x4 or 3x4 matrix")
     while entries := _entries(content):
         if "rotation" in _entries(entries.get("transform")):
@@ -55,7 +62,7 @@ def read_pose_and_frames(path: Path, clouds: tuple[Path, Path] | None = None) ->
     return Calibration(as_pose(content, path))
 
 
-def read_numbers(path: Path) -> Any:
+def read_numbers(path: Path, encoding: str = "utf-8") -> Any:
     """Return a small matrix from a text or NumPy file, or whatever a JSON or YAML file holds."""
     match path.suffix.lower():
         case ".yaml" | ".yml" | ".calib":
@@ -72,7 +79,7 @@ def read_numbers(path: Path) -> Any:
             except (OSError, ValueError) as error:
                 raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
             return matrix if matrix.size <= _MOST_NUMBERS else None
-    table = read_table(path, max_rows=_MOST_NUMBERS)
+    table = read_table(path, max_rows=_MOST_NUMBERS, encoding=encoding)
     return np.column_stack([column.numbers() for column in table.columns])
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:  # every node reads settings, and few read tables
     from sograb_ros.tables import Column
 
 Hardness = float | str
+RIGID = 100  # Shore A
 
 _SHORE_00 = re.compile(r"(?:00|oo)[\s-]*(\d+(?:\.\d+)?)|(\d+(?:\.\d+)?)(?:[\s-]*oo|\s+00)")
 _SHORE_A = re.compile(r"a?[\s-]*(\d+(?:[.,]\d+)?)[\s-]*a?")

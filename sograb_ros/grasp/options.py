@@ -38,7 +38,7 @@ class Options:
     mask: Sequence[Any] = ()  # likewise
     empty: Any = None
     init: Any = None
-    encoding: str | None = None
+    encoding: str = "utf-8"
     # The grasp.
     outcome: str | None = None
     t_dropped: float | None = None
@@ -76,7 +76,7 @@ class Options:
             corners = (np.ravel(box) * METRES_PER[self.units]).tolist()
             box = parse_settings(Box, {"low": corners[:3], "high": corners[3:]}, "--box")
         if optics is not None and not isinstance(optics, Intrinsics):
-            optics = read_intrinsics(optics)
+            optics = read_intrinsics(optics, encoding=self.encoding)
         if isinstance(empty, str | Path):
             empty = Path(empty).absolute()  # for workers that start in another folder
         return Reading(self.units, box, optics, self.depth_scale, empty, self.encoding)

@@ -204,15 +204,19 @@ class SograbNode(Node):
         future = Future()
 
         def report(done: concurrent.futures.Future[str]) -> None:
-            future.set_result("it is shutting down" if done.cancelled() else done.result())
-            if self.executor:
-                self.executor.wake()
+            self.settle(future, "it is shutting down" if done.cancelled() else done.result())
 
         try:
             self._worker.submit(self._error_of, work, answered).add_done_callback(report)
         except RuntimeError:  # the worker is shut down
             future.set_result("it is shutting down")
         return future
+
+    def settle(self, future: Future, result: object) -> None:
+        """From another thread, let the callback that awaits `future` go on."""
+        future.set_result(result)
+        if self.executor:
+            self.executor.wake()
 
     def set_health(self, level: bytes, message: str) -> None:
         """Say how the node is. No trial starts on an `ERROR`, except one of `WORK_FAILED`."""

@@ -85,7 +85,7 @@ def _benchmark_nodes(benchmark: str, given: Arguments) -> list[Action]:
     ]
     if side != "robot":
         actions.append(LogInfo(msg=session.operating_hint()))
-    if side != "vision" and not dry_run:
+    if side != "vision" and not (dry_run or session.job.plan.service):
         actions += franka_actions(session.job.rig)
     return [*actions, *_rviz(session.job.rig, benchmark, ending)]
 

@@ -84,14 +84,16 @@ class Rig(Settings):
         own = (found for key, found in self.grippers.items() if key.lower() == name.lower())
         return next(own, self.gripper)
 
-    def robot_nodes(self, cameras: Iterable[str], simulator: str) -> dict[str, str]:
-        """Return the executables, by node name, that serve the arm, the gripper and `cameras`."""
+    def robot_nodes(
+        self, cameras: Iterable[str], simulator: str, moves: bool = True
+    ) -> dict[str, str]:
+        """Return the executables, by node name, of `cameras` and of any arm and gripper."""
         kinds = {gripper.driver for gripper in (self.gripper, *self.grippers.values())}
         if "sim" in kinds and len(kinds) > 1:
             raise InputError(f"rig {self.name} mixes real grippers with a simulated one")
         alone = next(iter(kinds)) if len(kinds) == 1 else ""
         gripper = alone if alone in ("sim", "franka_hand", "manual") else "gripper"
-        drivers: dict[str, str] = {"arm": self.arm.driver, "gripper": gripper}
+        drivers: dict[str, str] = {"arm": self.arm.driver, "gripper": gripper} if moves else {}
         for name in cameras:
             if name not in self.cameras:
                 raise InputError(f"rig {self.name}: cameras has no {name}, which the plan needs")

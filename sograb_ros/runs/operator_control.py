@@ -7,6 +7,7 @@ from sograb_ros.errors import InputError
 
 _COMMANDS = {
     "starting": ("abort",),
+    "serving": ("abort",),
     "waiting": ("start", "abort"),
     "running": ("pause", "skip", "redo", "abort"),
     "prompt": ("confirm", "skip", "redo", "abort"),

@@ -2,9 +2,10 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -50,6 +51,11 @@ class Plan(Settings):
     def processing(self, rig: Rig) -> Settings:
         """Return the settings that travel with each trial to the processing nodes."""
 
+    @property
+    def service(self) -> str | None:
+        """The executable that takes the runner's place, if another program makes the trials."""
+        return None
+
     def simulated(self, rig: Rig) -> bool:
         """Return whether the devices are simulated. A node named `sim` then serves them all."""
         return "sim" in self.devices(rig)
@@ -75,16 +81,22 @@ class Plan(Settings):
 
     def trials(self) -> list[PlannedTrial]:
         """Return every trial, in the order of the run."""
-        trials: list[PlannedTrial] = []
-        for condition in self.conditions():
-            for repeat in range(1, self.repeats + 1):
-                labels, number = {**condition, "repeat": repeat}, len(trials) + 1
-                name = "_".join([f"{number:05}", *(safe_name(str(v)) for v in labels.values())])
-                seed = np.random.SeedSequence([self.seed, number]).generate_state(1)[0]
-                trials.append(PlannedTrial(name, labels, int(seed)))
+        cells = product(self.conditions(), range(1, self.repeats + 1))
+        trials = [self._trial(number, *cell) for number, cell in enumerate(cells, 1)]
         if self.order == "shuffled":
             random.Random(self.seed).shuffle(trials)
         return trials
+
+    def next_trial(self, condition: Mapping[str, Any], finished: Sequence[str]) -> PlannedTrial:
+        """Return a trial that no plan lists, numbered after the `finished` ones."""
+        numbers = [int(trial.partition("_")[0]) for trial in finished]
+        names = Counter(trial.partition("_")[2].rpartition("_")[0] for trial in finished)
+        return self._trial(max(numbers, default=0) + 1, condition, names[_name(condition)] + 1)
+
+    def _trial(self, number: int, condition: Mapping[str, Label], repeat: int) -> PlannedTrial:
+        seed = int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0])
+        name = f"{number:05}_{_name(condition)}_{repeat}"
+        return PlannedTrial(name, {**condition, "repeat": repeat}, seed)
 
     @model_validator(mode="after")
     def _lists_each_condition_once(self) -> Self:
@@ -98,3 +110,7 @@ class Plan(Settings):
                 raise ValueError(f"{', '.join(map(str, values))} is listed twice; use repeats")
             seen.add(values)
         return self
+
+
+def _name(condition: Mapping[str, Any]) -> str:
+    return "_".join(safe_name(str(value)) for value in condition.values() if value is not None)

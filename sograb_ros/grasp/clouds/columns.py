@@ -25,14 +25,14 @@ _SAMPLE_CHARACTERS = 200_000  # from which a file's form is told; some 5,000 poi
 _MOST_ARRAY_BYTES = MAX_POINTS * 6 * 8  # points and colours, as doubles
 
 
-def read_text(path: Path, units: str) -> tuple[Array, Array | None]:
+def read_text(path: Path, units: str, encoding: str) -> tuple[Array, Array | None]:
     """Return the points and uint8 colours of a table, by its header if it has one.
 
     A scanner's export of plain numbers may be far past the limits of a table, so NumPy reads it.
     """
     if (start := _plain_start(path)) is not None:
         return split_columns(_read_plain(path, start))
-    table = read_table(path, ["x", "y", "z"])
+    table = read_table(path, ["x", "y", "z"], encoding=encoding)
     if table.find("x"):
         if (named := table.require("x").unit.lower()) not in ("", "-", units):
             raise InputError(f"its header says that it is in {named}, but --units is {units}")

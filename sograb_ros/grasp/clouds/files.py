@@ -21,13 +21,13 @@ _HEAD_BYTES = 256
 _NEAR = 16.0  # in the file's units; within this, single precision resolves a millionth of one
 
 
-def read_cloud(path: Path | str, units: Units = "m") -> Scan:
+def read_cloud(path: Path | str, units: Units = "m", encoding: str = "utf-8") -> Scan:
     """Read the finite points of a PLY, PCD, XYZ or NumPy file.
 
     A size that suggests the other unit is refused.
     """
     with naming(path):
-        points, colours = _read(Path(path), units)
+        points, colours = _read(Path(path), units, encoding)
         finite = all_axes((points < _FURTHEST) & (points > -_FURTHEST))
         if not finite.any():
             raise InputError("the cloud has no finite points")
@@ -48,7 +48,7 @@ def naming(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
-def _read(path: Path, units: Units) -> tuple[Array, Array | None]:
+def _read(path: Path, units: Units, encoding: str) -> tuple[Array, Array | None]:
     suffix = path.suffix.lower()
     with path.open("rb") as file, np.errstate(invalid="ignore", over="ignore"):
         head = file.peek(_HEAD_BYTES)[:_HEAD_BYTES].lower()
@@ -62,7 +62,7 @@ def _read(path: Path, units: Units) -> tuple[Array, Array | None]:
                 raise InputError("it has not one RGB colour for each point")
             return np.array(points, float), colours if own is None else own.reshape(-1, 3)
         if suffix in columns.TEXT_SUFFIXES and not (is_ply or _PCD_START.search(head)):
-            return columns.read_text(path, units)
+            return columns.read_text(path, units, encoding)
         values, colours = read_ply(file) if is_ply else read_pcd(file)
         return np.column_stack([values[axis].astype(float) for axis in "xyz"]), colours
 

@@ -45,7 +45,8 @@ class Captures:
             str(each) if _is_path(each) else name for each, name in zip(given, _NAMES, strict=False)
         ]
         if _is_path(init):
-            init = read_pose(Path(init), (Path(names[0]), Path(names[-1])))
+            files = Path(names[0]), Path(names[-1])
+            init = read_pose(Path(init), files, reading.units, reading.encoding)
         elif init is not None:
             init = as_pose(init, "--init")
         none = [None] * len(given)

@@ -39,7 +39,7 @@ class Reading:
     intrinsics: Intrinsics | None = None  # of depth images
     depth_scale: float = METRES_PER_COUNT  # m for each count of an integer depth image
     empty: Any = None  # the scene without the object
-    encoding: str | None = None  # of tables
+    encoding: str = "utf-8"  # of tables
 
 
 class _ViewEntry(Settings):
@@ -104,7 +104,7 @@ def _read_file(path: Path, reading: Reading) -> Scene:
         values, colours = read_numpy(path)
         if _is_image(values):
             return [_depth_view(values, reading, colours)]
-    return read_cloud(path, reading.units)
+    return read_cloud(path, reading.units, reading.encoding)
 
 
 def _read_views(path: Path, reading: Reading) -> list[View]:
@@ -119,13 +119,18 @@ def _read_views(path: Path, reading: Reading) -> list[View]:
             raise InputError(f"{source}: its file must be a cloud or a depth image")
         own = replace(
             reading,
-            intrinsics=read_intrinsics(optics, path.parent) if optics else reading.intrinsics,
+            intrinsics=read_intrinsics(optics, path.parent, reading.encoding)
+            if optics
+            else reading.intrinsics,
             depth_scale=entry.depth_scale or listed.depth_scale or reading.depth_scale,
         )
         scene = read_scene(entry.file, own, entry.colour, entry.mask)
-        is_file = isinstance(entry.pose, str)
-        pose = read_pose(path.parent / entry.pose) if is_file else as_pose(entry.pose, source)
-        pose[:3, 3] *= METRES_PER[listed.pose_units or reading.units]
+        units = listed.pose_units or reading.units
+        if isinstance(entry.pose, str):
+            pose = read_pose(path.parent / entry.pose, None, units, reading.encoding)
+        else:
+            pose = as_pose(entry.pose, source)
+        pose[:3, 3] *= METRES_PER[units]
         if (distance := np.linalg.norm(pose[:3, 3])) > FURTHEST_CAMERA:
             raise InputError(f"{source}: the camera is {distance:.0f} m away; add pose_units: mm")
         if isinstance(scene, Scan):

@@ -16,13 +16,13 @@ _TYPED = re.compile(r"[\d.]+(\s*[,; ]\s*[\d.]+){3}")
 _MATRIX_KEYS = ("k", "cameramatrix", "intrinsicmatrix", "camk", "intrinsics")
 
 
-def read_intrinsics(given: Any, folder: Path = Path()) -> Intrinsics:
+def read_intrinsics(given: Any, folder: Path = Path(), encoding: str = "utf-8") -> Intrinsics:
     """Read `fx,fy,cx,cy`, a 3x3 matrix, a mapping, or the name of a file that holds one."""
     source, content = "intrinsics", given
     if isinstance(given, str) and _TYPED.fullmatch(given.strip()):
         content = re.findall(r"[\d.]+", given)
     elif isinstance(given, str | Path):
-        source, content = str(given), read_numbers(folder / given)
+        source, content = str(given), read_numbers(folder / given, encoding)
     try:
         if isinstance(content, Mapping):
             return _from_mapping({name_key(str(key)): value for key, value in content.items()})

@@ -27,7 +27,7 @@ def nodes_for(job: Job, dry_run: bool = False) -> list[Entry]:
     benchmark, cameras = benchmark_named(job.plan.benchmark), job.plan.cameras(job.rig)
     # The runner reads the frames' headers, so it sits with the cameras. Then a cut cable also
     # cuts its heartbeat, which stops the arm.
-    runner = Entry(RUNNER, benchmark.runner, "vision", ("dry_run",))
+    runner = Entry(RUNNER, job.plan.service or benchmark.runner, "vision", ("dry_run",))
     if dry_run:
         return [runner]
     if job.rig.arm.franka.fake_hardware:  # nothing else of the rig has a fake

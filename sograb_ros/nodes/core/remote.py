@@ -148,7 +148,7 @@ class RemoteCameras:
     def view(self, frame: CameraFrame) -> View:
         """Return a frame of the latest capture."""
         cloud = deserialize_message(self._latest[frame.camera][1], frames_of(frame.camera).type)
-        return decode.view(cloud, decode.pose(frame.pose))
+        return decode.captured_view(cloud, frame)
 
     def _capture_with(self, name: str) -> CameraFrame:
         timeout = self._node.rig.timeouts.capture

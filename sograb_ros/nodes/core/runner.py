@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, cast
 
@@ -71,6 +71,16 @@ class Runner(Commander):
         self._report = Service(self, Trigger, "recorder/report")
         self.serve_async(Command, "runner/command", self._on_command)
         self._publish_status()
+
+    def work(self, finished: Sequence[str]) -> None:
+        """Run the plan's trials, but for those that the run folder holds."""
+        if not self.loop.load(finished):
+            return
+        self.await_ready(self.others, self.rig.timeouts.startup)
+        if self.attended:
+            self.control.await_start()
+        self.control.enter("running")
+        self.loop.run(self._attempt)
 
     def run_trial(self, trial: PlannedTrial) -> None:
         """Carry out the protocol, and publish through `log` what the processors need."""
@@ -144,22 +154,16 @@ class Runner(Commander):
             with suppress(Abandoned):
                 self.control.ask("Dry run: the path is clear, and nothing will move.")
             return
-        self._others = [entry.name for entry in nodes_for(self.job) if entry.name != RUNNER]
+        self.others = [entry.name for entry in nodes_for(self.job) if entry.name != RUNNER]
         if self._fake_arm:
             return self._rehearse(self._fake_arm)
         self.await_ready(["recorder"], self.rig.timeouts.startup)
         request = OpenRun.Request(fingerprint=self.job.fingerprint())
         folder = self.call(self._open_run, request, self.rig.timeouts.processing)
-        if not self.loop.load(folder.finished):
-            return
-        self.await_ready(self._others, self.rig.timeouts.startup)
-        if self.attended:
-            self.control.await_start()
-        self.control.enter("running")
-        self.loop.run(self._attempt)
+        self.work(folder.finished)
 
     def _rehearse(self, arm: RemoteArm) -> None:
-        self.await_ready(self._others, self.rig.timeouts.startup)
+        self.await_ready(self.others, self.rig.timeouts.startup)
         self.control.await_start()
         self.control.enter("running")
         moves = [Move(joints=self.rig.arm.home), *self.job.plan.moves(self.rig)]
@@ -171,7 +175,7 @@ class Runner(Commander):
     def _attempt(self, trial: PlannedTrial) -> None:
         try:
             self.step("prepare")
-            self.await_ready(self._others, self.rig.timeouts.silence)
+            self.await_ready(self.others, self.rig.timeouts.silence)
             if not self._parked and not self.job.simulated:
                 self._ask_to_park()
                 self.park()
@@ -195,7 +199,7 @@ class Runner(Commander):
     def _ask_to_park(self) -> None:
         if not self.rig.arm.by_hand:
             self.control.ask(self.parking_prompt)
-        elif "gripper" in self._others:
+        elif "gripper" in self.others:
             self.control.ask("Take whatever the gripper holds: it will open.")
 
     def _simulate(self, task: str, details: Mapping[str, Label] | None) -> None:

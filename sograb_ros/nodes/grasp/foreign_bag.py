@@ -19,6 +19,7 @@ from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OUTCOME
 from sograb_ros.nodes.topics import CAPTURE, TRIAL, AnyTopic, frames_of
 from sograb_ros.runs.bags import Bag, Record
 from sograb_ros.suites.grasp.foreign import ForeignBag
+from sograb_ros.suites.grasp.plan import UNNAMED
 
 _Messages = list[tuple[AnyTopic, object]]
 
@@ -39,7 +40,7 @@ def _cameras(bag: ForeignBag) -> tuple[str, ...]:
 
 def _records(bag: ForeignBag, trial: str, repeat: int, captures: tuple[int, int]) -> list[Record]:
     tag = TrialTag(trial=trial)
-    labels = {"object": bag.name, "hardness": None, "gripper": "unnamed", "repeat": repeat}
+    labels = {"object": bag.name, "hardness": None, "gripper": UNNAMED, "repeat": repeat}
     start = Trial(tag=tag, benchmark="grasp", labels_json=json.dumps(labels), settings_json="{}")
     messages: _Messages = [(TRIAL, start)]
     if bag.empty is not None:

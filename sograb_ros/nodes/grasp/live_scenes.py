@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sograb_ros.geometry import View
+from sograb_ros.grasp.hardness import RIGID
 from sograb_ros.nodes.core import network
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import Host, node_class
@@ -52,5 +53,5 @@ def _simulated(job: Job, with_empty: bool) -> dict[str, Any]:
     spec, box = job.plan.objects[0], job.rig.grasp.workspace
     sim = GraspRig(job.rig, [spec])
     empty = list(map(sim.capture, sim.cameras)) if with_empty else None
-    sim.place_object(spec.name, job.plan.hardnesses[0], job.plan.seed)
+    sim.place_object(spec.name, (*job.plan.hardnesses, RIGID)[0], job.plan.seed)
     return {"before": list(map(sim.capture, sim.cameras)), "box": box, "empty": empty}

@@ -11,7 +11,7 @@ from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.dcd import nearest_neighbours
-from sograb_ros.grasp.hardness import softest_first
+from sograb_ros.grasp.hardness import RIGID, softest_first
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.protocol.cycle import RESCANNED
 from sograb_ros.grasp.register.alignment import AlignmentError
@@ -21,8 +21,6 @@ from sograb_ros.settings import with_overrides
 from sograb_ros.suites.grasp.floor import KINDS, Control, Kind
 from sograb_ros.suites.grasp.sources import BagPair, Pair, Source
 from sograb_ros.suites.grasp.workers import in_parallel
-
-_RIGID = 100  # Shore A
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
             trials.append(ControlTrial(f"the rescan of {name}", "untouched", rescan, "", doubts))
         if label and label not in KINDS:
             raise InputError(f"{path}: {name}: control is {label!r:.40}, not untouched or rigid")
-        if pair and (label or softest_first(row.get("hardness") or _RIGID) >= (True, _RIGID)):
+        if pair and (label or softest_first(row.get("hardness") or RIGID) >= (True, RIGID)):
             trials.append(
                 ControlTrial(
                     name, "untouched" if label == "untouched" else "rigid", pair, gripper, doubts
@@ -56,7 +54,7 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
             )
     if not trials:
         raise InputError(
-            f"{path} has no control trials: grasps of a rigid object (hardness {_RIGID}), or "
+            f"{path} has no control trials: grasps of a rigid object (hardness {RIGID}), or "
             "rescans; the plan grasp_controls makes both"
         )
     return trials

@@ -69,6 +69,8 @@ def _devices(plan: GraspPlan, rig: Rig, simulated: bool) -> list[str]:
         f"The fingers closed {closed}, lifted the object by {lift}{again}.",
         f"It was scanned before the grasp and in it by {len(cameras)} depth camera(s) ({kinds}).",
     ]
+    if plan.served:
+        return ["Another program made the grasps.", sentences[1]]
     if not simulated:
         drivers = join(dict.fromkeys(own.driver for own in grippers.values()))
         return [

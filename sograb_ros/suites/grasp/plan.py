@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError
@@ -20,6 +20,7 @@ from sograb_ros.rig.gripper import GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.plan import Plan
 
+UNNAMED = "unnamed"  # the label of an object or a gripper that nobody named
 Newtons = Annotated[float, Field(gt=0, le=250)]
 
 
@@ -33,19 +34,32 @@ class GraspPlan(Plan):
     columns = ("outcome", "dcd", "score", "deformation_mean_mm", "peak_force")
 
     benchmark: Literal["grasp"] = "grasp"
-    objects: tuple[ObjectSpec, ...] = Field(min_length=1)
+    objects: tuple[ObjectSpec, ...] = ()
     # Shore A, where 100 is rigid, or Shore 00, written as 00-30
-    hardnesses: tuple[HardnessSetting, ...] = Field(min_length=1)
-    grippers: tuple[str, ...] = Field(min_length=1, max_length=MAX_GRIPPERS)  # finger names
+    hardnesses: tuple[HardnessSetting, ...] = ()
+    grippers: tuple[str, ...] = Field((), max_length=MAX_GRIPPERS)  # finger names
     forces: tuple[Newtons, ...] = ()  # N, to sweep in place of `motion.force`
     by_gripper: bool = False  # finish with each gripper before the next is fitted
+    served: bool = False  # another program grasps, and calls grasp/measure; the lists may be empty
     motion: GraspMotion = GraspMotion()
     settings: GraspSettings = GraspSettings()
+
+    @model_validator(mode="after")
+    def _lists_what_to_grasp(self) -> Self:
+        for name in () if self.served else ("objects", "hardnesses", "grippers"):
+            if not getattr(self, name):
+                raise ValueError(f"{name}: list at least one")
+        return self
+
+    @property
+    def service(self) -> str | None:
+        """The executable that offers `grasp/measure`, if the plan is served."""
+        return "grasp_service" if self.served else None
 
     def conditions(self) -> Iterator[Mapping[str, Label]]:
         """Yield each object, hardness and gripper, and each force of a sweep."""
         groups = [(gripper,) for gripper in self.grippers] if self.by_gripper else [self.grippers]
-        for grippers in groups:
+        for grippers in () if self.served else groups:
             for spec, hardness, gripper in product(self.objects, self.hardnesses, grippers):
                 labels = {"object": spec.name, "hardness": _label(hardness), "gripper": gripper}
                 yield from [labels | {"force": _label(force)} for force in self.forces] or [labels]
@@ -62,7 +76,7 @@ class GraspPlan(Plan):
 
     def devices(self, rig: Rig) -> dict[str, str]:
         """Return the arm, the gripper and the cameras, or the simulator."""
-        return rig.robot_nodes(self.cameras(rig), simulator="sim_grasp")
+        return rig.robot_nodes(self.cameras(rig), "sim_grasp", moves=not self.served)
 
     def cameras(self, rig: Rig) -> tuple[str, ...]:
         """Return the grasp station's cameras."""
@@ -76,10 +90,11 @@ class GraspPlan(Plan):
         """Return the plan's settings, with the noise floor, the shapes and the grippers."""
         x, y, z = rig.grasp.origin
         tcp = x, y, z + self.motion.grasp_height + self.motion.lift, rig.grasp.yaw_deg
-        grippers = {name: rig.gripper_named(name) for name in self.grippers}
+        names = self.grippers or (*rig.grippers, UNNAMED)
+        grippers = {name: rig.gripper_named(name) for name in names}
         hand = {
             "objects": self.objects,
-            "tcp": None if rig.arm.by_hand else tcp,
+            "tcp": None if rig.arm.by_hand or self.served else tcp,
             "centred_band": self.motion.finger_width if self.motion.max_centring else None,
             "not_parallel": tuple(name for name, own in grippers.items() if not own.has_jaws),
         }
@@ -104,7 +119,8 @@ class GraspPlan(Plan):
         offsets = {0.0, *(rig.gripper_named(name).tool_offset for name in self.grippers)}
         turned = {spec.yaw_deg: spec for spec in self.objects}.values()
         paths = (self.path(rig, spec, offset) for spec in turned for offset in sorted(offsets))
-        return [] if rig.arm.by_hand else [move for path in paths for move in path.moves()]
+        still = rig.arm.by_hand or self.served
+        return [] if still else [move for path in paths for move in path.moves()]
 
     def check(self, rig: Rig) -> None:
         """Refuse a grasp that a gripper cannot make, the cameras see or the simulator build."""
@@ -112,7 +128,9 @@ class GraspPlan(Plan):
             raise InputError("motion.squeeze closes to a width, so the plan cannot sweep forces")
         for name in self.cameras(rig):
             check_aim(name, rig.cameras[name], rig.grasp.origin)
-        for spec in self.objects:
+        if self.served and self.settings.filter.empty_scene:
+            raise InputError("filter.empty_scene needs an operator, which a served plan has not")
+        for spec in () if self.served else self.objects:
             for name in self.grippers:
                 self._check_gripper(name, rig.gripper_named(name), spec)
             self._check_in_view(spec, rig.grasp.origin[2], rig.grasp.workspace)
@@ -149,6 +167,8 @@ class GraspPlan(Plan):
             raise InputError(f"motion.lift raises {spec.name} out of the rig's grasp.workspace")
 
     def _check_simulable(self, rig: Rig) -> None:
+        if not self.objects:
+            raise InputError("objects: list one for the simulated cameras to see")
         for gripper in self.grippers:
             if gripper not in rig.sim.fingers:
                 known = ", ".join(rig.sim.fingers)

@@ -96,7 +96,8 @@ def read_grasp_sheet(
 
     A sheet of `controls` may leave out the outcome.
     """
-    table = read_table(path, [name for names in _NAMES.values() for name in names], MAX_TRIALS)
+    reading, expected = reading or Reading(), [name for names in _NAMES.values() for name in names]
+    table = read_table(path, expected, MAX_TRIALS, reading.encoding)
     found = {key: table.find(*names) for key, names in _NAMES.items()}
     for key in _CLOUDS:
         table.require(*_NAMES[key])
@@ -106,7 +107,6 @@ def read_grasp_sheet(
     drops, cycles = (_seconds(table, found[key]) for key in ("t_dropped", "t_cycle"))
     columns = {key: column for key in _FILES if (column := found[key])}
     names = {key: column.texts(missing=True) for key, column in columns.items()}
-    reading = reading or Reading()
 
     rows = []
     for index, labels in enumerate(_labels(table, found)):
