@@ -4,4 +4,128 @@ from sograb_ros.caveats.kind import Kind
 
 
 class ClothWarning(Kind):
-    """Cloth."""
+    """A cloth's outline, its drape and its final ratio."""
+
+    # The outline in a photo.
+    FAINT_EDGE = (
+        "the cloth's edge is faint in places, so the outline is uncertain",
+        "check the overlay, or use a table of another colour",
+    )
+    RIVAL_OUTLINE = "another outline (cyan) fits too", "look for a missed fold, a mat or a shadow"
+    CROWDED_PHOTO = "another large object is in view", "if it is the cloth, give a point on it"
+    TABLE_TINT = "part of the outline has the table's tint", "check the overlay for a sharp shadow"
+    THROUGH_SHADOW = (
+        "the outline runs through a shadow, so the area may be several per cent too large",
+        "light the cloth from above, or give a mask",
+    )
+    CLOTH_TOUCHING = (
+        "the cloth meets the table's edge or another thing, and was told from it by colour",
+        "check that none of it is hidden or hangs down",
+    )
+    OUTLINE_FROM_POINTS = (
+        "no table surrounds the cloth, so it was outlined from your points",
+        "check that the overlay holds all of it",
+    )
+    COLOURS_DISAGREE = (
+        "the cloth's colours and its edges give different outlines",
+        "if the cyan one is right, correct the outline with --pick",
+    )
+    LAYERED_THINGS = (
+        "one thing lies on another, or is printed on it",
+        "if the cyan one is the cloth, give a point that is on it alone",
+    )
+    FILLS_FRAME = (
+        "the outline fills most of the frame, or follows it, so it may be the table or a border",
+        "give a point on the cloth (--point X,Y or --pick), and one on the table",
+    )
+    TIP_ON_FRAME = "a tip of the cloth touches the {frame}", "show table all round it", False
+    DEEP_GREY = (
+        "the picture is grey, with more than 8 bits, and if it is a depth map, the area is wrong",
+        "use the camera's colour picture",
+    )
+    EMPTY_PHOTO_MOVED = (
+        "the empty table's photo does not line up with this one, so it was not used",
+        "take both without moving the camera",
+    )
+    SAM_NOT_LOADED = "used OpenCV alone: {cause}", "mend that, or give --method opencv", False
+    SAM_FINDS_NONE = "the model finds no outline to match OpenCV's", "check the overlay"
+    SAM_ALONE = "only the model finds a whole cloth", "check the overlay"
+    SAM_DISAGREES = (
+        "the model's outline and OpenCV's (cyan) overlap by only {overlap:.0%}",
+        "if the cyan one is right, give --method opencv",
+    )
+    PHOTO_REFUSED = "{cause}", "mend that, and measure the sheet again"
+
+    # The scale, and the camera.
+    SCALE_GUESSED = (
+        "no scale was given, so the largest circle inside the outline was taken for the plate. "
+        "Stiff cloth stands out beyond its plate, so the stiffness is a lower bound",
+        "photograph the bare plate for a true scale",
+    )
+    MARKERS_OFF_PLATE = (
+        "the markers give {markers:.0f} px²/cm², but the plate under the cloth up to {plate:.0f}",
+        "lay the markers at the plate's height",
+    )
+    SCALES_DISAGREE = (
+        "the markers give {markers:.0f} px²/cm² and the plate {plate:.0f}, so they are not at one "
+        "height, or a size is wrong",
+        "check --plate-cm, since the plate's scale is used",
+    )
+    MARKERS_UNEVEN = "the markers differ in size", "lay them flat, with the camera straight above"
+    TILTED_DRAPE = (
+        "{sign}, so the camera is about {degrees:.0f}° from straight above. The scale allows for "
+        "that, but hanging folds are seen from the side",
+        "hold the camera straight above the plate",
+    )
+    OUT_OF_SQUARE = (
+        "the {thing}'s edges are out of square. If the camera is tilted, near parts count for more",
+        "hold it straight above, or correct a ratio with markers on the table",
+    )
+    TILT_UNCERTAIN = (
+        "the camera is tilted, and the markers correct that only to ± {error:.0%}",
+        "spread more of them round the cloth",
+    )
+    PHOTO_SIZES_DIFFER = (
+        "the photo and {other} differ in size, which is harmless only if one was cropped",
+        "use photos that were not resized",
+    )
+
+    # The drape test.
+    DRAPE_TOO_LARGE = (
+        "the draped area ({draped:.0f} cm²) is more than the flat cloth's ({flat:.0f} cm²), so the "
+        "stiffness is held at 1",
+        "check the scale and the size",
+    )
+    ROUND_OUTLINE = "the outline is a circle", "check that it is the cloth's, and not the plate's"
+    PLATE_NOT_STANDARD = (
+        "the standard plate for this cloth is {diameter:.3g} cm, and with another the stiffness "
+        "does not compare with other cloths'",
+        "print one with sograb cloth plate",
+    )
+    CLOTH_TOO_LONG = (
+        "the standard test folds a cloth down to {length:g} cm",
+        "fold it as sograb cloth plate says",
+    )
+
+    # A manipulation.
+    CLOTH_NOT_FLAT = "the cloth does not lie flat", "smooth it, and redo the trial"
+    NOT_RECTANGULAR = "the cloth's outline is not a rectangle", "fold it into one, or lay it square"
+    TABLE_CHANGED = (
+        "something other than the cloth differs from the empty table",
+        "take it away, and redo the trial if masks.jpg counts it as cloth",
+    )
+    FAINT_CLOTH = (
+        "the cloth barely differs from the table in height or colour",
+        "use a table of another hue",
+    )
+    LIKE_SHADOW = "the cloth looks like a shadow on this table", "use a table of another hue"
+    CLOTH_HIDDEN = "the arm hides much of the cloth", "tilt the camera further from vertical"
+    CLOTH_SLIPPED = (
+        "the cloth did not follow the arm, and may have slipped",
+        "check the pinch or the tool's height, and redo the trial",
+    )
+    FOLD_OPENED = "the cloth did not stay folded", "if it slipped from the fingers, redo the trial"
+    NOT_ONE_FOLD = (
+        "the cloth does not have the shape of one fold",
+        "check in the picture whether its bottom half or the camera moved",
+    )

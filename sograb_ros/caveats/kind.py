@@ -8,6 +8,10 @@ class Caveat(str):
 
     kind: "Kind"
 
+    def about(self, subject: object) -> "Caveat":
+        """Return the warning after the name of what it concerns, such as one of several files."""
+        return self.kind.worded(f"{subject}: {self}")
+
 
 class Kind(Enum):
     """A kind of warning: its sentence, its remedy, and whether it makes a trial doubtful."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import largest_circle, outline_of
 from sograb_ros.cloth.photo import Mask
 from sograb_ros.cloth.properties import LONGEST_UNFOLDED, PLATE_SHARE, drape_stiffness, plate_area
@@ -22,7 +23,7 @@ class Drape:
     draped_area_cm2: float
     stiffness: float  # 0 hangs straight down, 1 stays flat
     folds: int
-    warnings: tuple[str, ...]
+    warnings: tuple[Caveat, ...]
 
 
 def measure_drape(
@@ -36,32 +37,24 @@ def measure_drape(
         raise InputError(f"{found.photo.name}: {error}") from None
     warnings = list(found.warnings)
     if area_cm2 > flat_cm2:
-        warnings.append(
-            f"the draped area ({area_cm2:.0f} cm²) is more than the flat cloth's "
-            f"({flat_cm2:.0f} cm²), so the stiffness is held at 1; check the scale and the size"
-        )
+        warnings.append(ClothWarning.DRAPE_TOO_LARGE(draped=area_cm2, flat=flat_cm2))
     if scale.photo_size and max(scale.photo_size) != max(found.photo.size):
-        warnings.append(
-            "its size in pixels differs from the scale's photo; was one of them resized?"
-        )
+        warnings.append(ClothWarning.PHOTO_SIZES_DIFFER(other="the scale's"))
     if found.skewed_table and scale.tilt_deg is None:
-        warnings.append("the table's edges are out of square; is the camera straight above?")
+        warnings.append(ClothWarning.OUT_OF_SQUARE(thing="table"))
     if is_disc(found.mask):
-        warnings.append("the outline is a circle; is it the bare plate, or seen through the cloth?")
+        warnings.append(ClothWarning.ROUND_OUTLINE())
     return Drape(area_cm2, stiffness, count_folds(found.mask), tuple(warnings))
 
 
-def check_setup(size: tuple[float, float], plate: float) -> list[str]:
+def check_setup(size: tuple[float, float], plate: float) -> list[Caveat]:
     """Refuse a plate that is too large, and warn of each departure from the standard test."""
     plate_area(plate, size)
     warnings = []
     if abs(plate / min(size) - PLATE_SHARE) > _PLATE_SHARE_SLACK:
-        warnings.append(
-            f"the standard plate for this cloth is {100 * PLATE_SHARE * min(size):.3g} cm; "
-            "with another, the stiffness does not compare with other cloths'"
-        )
+        warnings.append(ClothWarning.PLATE_NOT_STANDARD(diameter=100 * PLATE_SHARE * min(size)))
     if max(size) > LONGEST_UNFOLDED:
-        warnings.append(f"the standard test folds a cloth down to {100 * LONGEST_UNFOLDED:g} cm")
+        warnings.append(ClothWarning.CLOTH_TOO_LONG(length=100 * LONGEST_UNFOLDED))
     return warnings
 
 

@@ -6,6 +6,7 @@ out of the table shows whether that is so. If it is not, the cloth is cut out by
 
 from dataclasses import dataclass, replace
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import bites, edges, masks
 from sograb_ros.cloth.bites import Bite
 from sograb_ros.cloth.colour_cut import colour_cut
@@ -13,17 +14,6 @@ from sograb_ros.cloth.flood import flood
 from sograb_ros.cloth.masks import THREAD_PX, Hints, fills_frame, grow, hull, is_cut, overlap
 from sograb_ros.cloth.outline_warnings import outline_warnings, shadow_warnings
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
-
-_TOUCHING = (
-    "the cloth meets the table's edge or another thing, and was told from it by colour; "
-    "check that none of it is hidden or hangs down"
-)
-_BY_POINTS = "no table surrounds the cloth, so it was outlined from your points; is it all there?"
-_DISAGREEING = "the cloth's colours and its edges give different outlines; the other is cyan"
-_LAYERED = (
-    "one thing lies on another, or is printed on it; if the cyan one is the cloth, "
-    "give a point that is on it alone"
-)
 
 _AGREEING = 0.93  # overlap of the flood's outline with a coarser one of the same thing
 _SAME_SURFACE = 0.88  # overlap of a bite with the hull of a plain stretch; a garment has less
@@ -39,9 +29,13 @@ class Found:
     """An outline, which is empty if nothing was found and reaches the frame if the cloth does."""
 
     mask: Mask
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     rival: Mask | None = None  # another outline that could be the right one
     table: Mask | None = None  # the plain stretch that it lies on, at a lower resolution
+
+    def warned(self, warning: Caveat) -> "Found":
+        """Return the outline with one more warning."""
+        return replace(self, warnings=(*self.warnings, warning))
 
 
 def find_cloth(rgb: Rgb, hints: Hints) -> Found:
@@ -56,11 +50,11 @@ def find_cloth(rgb: Rgb, hints: Hints) -> Found:
         patch = bites.patch_under_points(walls, hints)
         grown = _snapped(rgb, colour_cut(small, patch, patch & False, hints))
         if not found.mask.any() or overlap(grown, found.mask) < _AGREEING:
-            return Found(grown, (_BY_POINTS,))
+            return Found(grown, (ClothWarning.OUTLINE_FROM_POINTS(),))
     if passed_over is None:
         return found
     rival = resize_mask(passed_over, rgb.shape)
-    return replace(found, warnings=(_LAYERED, *found.warnings), rival=rival)
+    return replace(found, warnings=(ClothWarning.LAYERED_THINGS(), *found.warnings), rival=rival)
 
 
 def _choose(found: list[Bite], hints: Hints) -> tuple[Bite | None, Mask | None]:
@@ -112,13 +106,13 @@ def _checked_by_colour(rgb: Rgb, small: Rgb, found: Found, bite: Bite, hints: Hi
     mask = _snapped(rgb, cut)
     if not usable or fills_frame(flooded):
         if not bite.clear:
-            return Found(mask, (_TOUCHING, *shadow_warnings(rgb, mask)))
+            return Found(mask, (ClothWarning.CLOTH_TOUCHING(), *shadow_warnings(rgb, mask)))
         if overlap(cut, bite.mask) > _AGREEING:
             return Found(mask, tuple(shadow_warnings(rgb, mask)))
-        return Found(_snapped(rgb, bite.mask), (_DISAGREEING,), mask)
+        return Found(_snapped(rgb, bite.mask), (ClothWarning.COLOURS_DISAGREE(),), mask)
     if is_cut(mask) or overlap(flooded, bite.mask) > max(_AGREEING, overlap(cut, bite.mask)):
-        return Found(found.mask, (_DISAGREEING,), mask)
-    return Found(mask, (_DISAGREEING,), found.mask)
+        return Found(found.mask, (ClothWarning.COLOURS_DISAGREE(),), mask)
+    return Found(mask, (ClothWarning.COLOURS_DISAGREE(),), found.mask)
 
 
 def _usable(mask: Mask, hints: Hints) -> bool:

@@ -6,13 +6,12 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import edges
 from sograb_ros.cloth.flood import STEADY, Flooded
 from sograb_ros.cloth.masks import grow, outline_of, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.geometry import Array
-
-FAINT = "the cloth's edge is faint in places, so the outline is uncertain"
 
 _LONG_SIDE_PX = 480
 _MATTERS = 0.04  # of the area; outlines are promised to 5 %
@@ -27,32 +26,29 @@ _ALONG_PX = 9  # colours are averaged over this length of outline, which evens o
 _BLACK_LEVEL = 8  # of 255; keeps the logarithm of a dark pixel steady
 
 
-def outline_warnings(rgb: Rgb, found: Flooded) -> Iterator[str]:
+def outline_warnings(rgb: Rgb, found: Flooded) -> Iterator[Caveat]:
     """Yield a warning for each sign."""
     if not found.mask.any():
         return
     if found.steadiness < STEADY:
-        yield FAINT
+        yield ClothWarning.FAINT_EDGE()
     if found.rival is not None:
-        yield "another outline (cyan) fits too; look for a missed fold, a mat or a sharp shadow"
+        yield ClothWarning.RIVAL_OUTLINE()
     else:
         yield from shadow_warnings(rgb, found.mask)
     if found.crowded:
-        yield "another large object is in view; if it is the cloth, give a point on it"
+        yield ClothWarning.CROWDED_PHOTO()
 
 
-def shadow_warnings(rgb: Rgb, mask: Mask) -> Iterator[str]:
+def shadow_warnings(rgb: Rgb, mask: Mask) -> Iterator[Caveat]:
     """Yield a warning if the outline seems to take in a shadow."""
     small = fit(rgb, _LONG_SIDE_PX)
     if not (shrunk := resize_mask(mask, small.shape)).any():
         return
     if _holds_table(small, shrunk):
-        yield "part of the outline has the table's tint; is a sharp shadow included?"
+        yield ClothWarning.TABLE_TINT()
     elif _share_in_shadow(rgb, mask) > _SHADOWED:
-        yield (
-            "the outline runs through a shadow, so the area may be several per cent too large; "
-            "light the cloth from above, or give a mask"
-        )
+        yield ClothWarning.THROUGH_SHADOW()
 
 
 def _holds_table(rgb: Rgb, mask: Mask) -> bool:

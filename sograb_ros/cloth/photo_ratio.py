@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import perspective
 from sograb_ros.cloth.masks import fit_line, grow, outline_of, trimmed
 from sograb_ros.cloth.perspective import Perspective, places_of
@@ -26,7 +27,7 @@ class PhotoRatio:
     """Af/Ai, or At/Af for a fold."""
 
     final_ratio: float
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     top_half: Mask | None = None
     tilt_deg: float | None = None  # of the camera, if markers show it
 
@@ -41,15 +42,12 @@ def area_ratio(
     view, warnings = _view(before, after, markers)
     ratio = after.area_px / before.area_px
     if abs(max(after.photo.size) / max(before.photo.size) - 1) > _CROPPED:
-        warnings.append("the photos differ in size; the ratio holds only if neither was resized")
+        warnings.append(ClothWarning.PHOTO_SIZES_DIFFER(other="the flat cloth's"))
     if view is None:
         return PhotoRatio(ratio, tuple(warnings))
     factor, error = view.correction(places_of(after.mask), places_of(before.mask))
     if error > _LOOSE and view.tilt_deg > perspective.PLAIN_TILT_DEG:
-        warnings.append(
-            f"the camera is tilted, and the markers correct that only to ± {error:.0%}; "
-            "spread more of them round the cloth"
-        )
+        warnings.append(ClothWarning.TILT_UNCERTAIN(error=error))
     return PhotoRatio(ratio * factor, tuple(warnings), tilt_deg=view.tilt_deg)
 
 
@@ -76,7 +74,7 @@ def fold_ratio(
     top = cv2.warpAffine(vacated.view(np.uint8), mirror, flat.shape[::-1]) > 0
     uncovered = trimmed(folded & flat & ~top, 2)
     if np.count_nonzero(folded ^ (top | (flat & folded))) > _STRAYED * folded.sum():
-        warnings.append("the cloth does not have the shape of one fold; did it or the camera move?")
+        warnings.append(ClothWarning.NOT_ONE_FOLD())
     top_half = _warped(folded & ~uncovered, np.linalg.inv(warp), after.mask.shape)
     ratio = float(1 - uncovered.sum() / folded.sum())
     return PhotoRatio(ratio, tuple(warnings), top_half, view.tilt_deg if view else None)
@@ -84,7 +82,7 @@ def fold_ratio(
 
 def _view(
     before: Segmentation, after: Segmentation, markers: Photo | None
-) -> tuple[Perspective | None, list[str]]:
+) -> tuple[Perspective | None, list[Caveat]]:
     """Return the markers' view of the table, or else a warning if the camera looks tilted."""
     if markers:
         view = perspective.from_markers(markers)
@@ -96,15 +94,10 @@ def _view(
         if view := perspective.from_markers(found.photo):
             return view, []
     if before.skewed_table or after.skewed_table:
-        sign = "the table's edges are"
-    elif perspective.is_skewed_rectangle(before.mask):
-        sign = "the flat cloth is"
-    else:
-        return None, []
-    return None, [
-        f"{sign} out of square. If the camera is tilted, nearer parts count for more; "
-        "lay markers on the table to correct that"
-    ]
+        return None, [ClothWarning.OUT_OF_SQUARE(thing="table")]
+    if perspective.is_skewed_rectangle(before.mask):
+        return None, [ClothWarning.OUT_OF_SQUARE(thing="flat cloth")]
+    return None, []
 
 
 def _warped(mask: Mask, warp: Array, shape: tuple[int, ...]) -> Mask:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import perspective
 from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import largest_circle, outline_of, overlap
@@ -32,7 +33,7 @@ class Scale:
 
     px_per_cm2: float
     source: str  # "number", "plate", "markers" or "covered plate"
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     markers_px_per_cm2: float | None = None
     photo_size: tuple[int, int] | None = None
     overlay: Rgb | None = None
@@ -74,19 +75,11 @@ def scale_from_drape(found: Segmentation, plate: float, settings: PhotoSettings)
     covered = math.pi * (radius / found.photo.shrink) ** 2 / (1e4 * plate_area(plate))
     markers = _from_markers(found.photo, settings)
     if markers is None:
-        warning = (
-            "no scale was given, so the largest circle inside the outline was taken for the "
-            "plate. Stiff cloth stands out beyond its plate, so the stiffness is a lower bound; "
-            "photograph the bare plate for a true scale"
-        )
-        return Scale(covered, "covered plate", (warning,))
+        return Scale(covered, "covered plate", (ClothWarning.SCALE_GUESSED(),))
     markers = markers.at(found)
     warnings = markers.warnings
     if abs(covered / markers.px_per_cm2 - 1) > 2 * _AGREEING:
-        warnings += (
-            f"the markers give {markers.px_per_cm2:.0f} px²/cm², but the plate under the cloth "
-            f"up to {covered:.0f}; markers must lie at the plate's height",
-        )
+        warnings += (ClothWarning.MARKERS_OFF_PLATE(markers=markers.px_per_cm2, plate=covered),)
     return replace(markers, warnings=warnings)
 
 
@@ -110,10 +103,7 @@ def _from_plate(found: Segmentation, plate: float, settings: PhotoSettings) -> S
     tilt = perspective.tilt_of(*cv2.fitEllipse(outline_of(found.mask))[1])
     warnings = _tilt_warning("the plate looks oval", tilt)
     if by_markers and abs(by_markers / value - 1) > _AGREEING:
-        warnings += (
-            f"the markers give {by_markers:.0f} px²/cm² and the plate {value:.0f}, so "
-            "they are not at one height, or a size is wrong; the plate's scale is used",
-        )
+        warnings += (ClothWarning.SCALES_DISAGREE(markers=by_markers, plate=value),)
     masks = [found.mask, _marker_mask(photo)]
     overlay = draw_overlay(photo.rgb, masks, f"plate: {value:.0f} px2/cm2")
     view, places = markers.view if markers else None, places_of(found.mask)
@@ -131,20 +121,16 @@ def _from_markers(photo: Photo, settings: PhotoSettings) -> Scale | None:
     value = float(np.median(areas)) / settings.marker_cm**2
     warnings = _tilt_warning("the markers are not square", view.tilt_deg)
     if max(areas) > (1 + _UNEVEN) * min(areas):
-        warnings += ("the markers differ in size; lay them flat, with the camera straight above",)
+        warnings += (ClothWarning.MARKERS_UNEVEN(),)
     overlay = draw_overlay(photo.rgb, [_marker_mask(photo)], f"markers: {value:.0f} px2/cm2")
     return Scale(
         value, "markers", warnings, value, photo.size, overlay, view.tilt_deg, view, view.markers
     )
 
 
-def _tilt_warning(sign: str, tilt_deg: float) -> tuple[str, ...]:
-    if tilt_deg < perspective.PLAIN_TILT_DEG:
-        return ()
-    return (
-        f"{sign}, so the camera is about {tilt_deg:.0f}° from straight above. The scale allows for "
-        "that, but hanging folds are seen from the side; hold the camera straight above the plate",
-    )
+def _tilt_warning(sign: str, tilt_deg: float) -> tuple[Caveat, ...]:
+    is_tilted = tilt_deg >= perspective.PLAIN_TILT_DEG
+    return (ClothWarning.TILTED_DRAPE(sign=sign, degrees=tilt_deg),) if is_tilted else ()
 
 
 def _marker_mask(photo: Photo) -> Mask:

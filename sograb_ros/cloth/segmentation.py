@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import empty_table, masks, sam
 from sograb_ros.cloth.finder import Found, find_cloth
 from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import Hints, Point, fills_frame, is_cut, overlap
-from sograb_ros.cloth.outline_warnings import FAINT
 from sograb_ros.cloth.overlay import draw_overlay
 from sograb_ros.cloth.perspective import is_skewed
 from sograb_ros.cloth.photo import Mask, Photo, Rgb, load_mask, load_photo
@@ -42,7 +42,7 @@ class Segmentation:
     photo: Photo
     mask: Mask  # the size of photo.rgb
     method: str  # "opencv", "sam" or "mask"
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     rival: Mask | None = None  # another outline that could be the right one
     skewed_table: bool = False  # its edges do not meet squarely, as when the camera is tilted
 
@@ -87,9 +87,12 @@ def segment(
     skewed, method = found.table is not None and is_skewed(found.table), "opencv"
     if settings.method == "sam" or (settings.method == "auto" and sam.installed()):
         found, method = _with_model(rgb, found, hints, settings)
-    warnings = (*found.warnings, *_doubts(photo, found.mask, hints))
+    if photo.deep_grey:
+        found = found.warned(ClothWarning.DEEP_GREY())
+    if fills_frame(found.mask) and not (hints.cloth and hints.table):
+        found = found.warned(ClothWarning.FILLS_FRAME())
     rival = None if found.rival is None else view.pasted(found.rival)
-    result = Segmentation(photo, view.pasted(found.mask), method, warnings, rival, skewed)
+    result = Segmentation(photo, view.pasted(found.mask), method, found.warnings, rival, skewed)
     if found.mask.any() and not masks.obeys(found.mask, hints):
         raise UnusablePhotoError(
             result, "no outline fits all your points; keep them clear of the cloth's edge"
@@ -154,49 +157,32 @@ def _find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
     found = find_cloth(empty_table.divided(rgb, empty), hints)
     if not empty_table.camera_moved(rgb, empty, found.mask):
         return found
-    found = find_cloth(rgb, hints)
-    warning = "the empty table's photo does not line up with this one, so it was not used"
-    return replace(found, warnings=(*found.warnings, warning))
+    return find_cloth(rgb, hints).warned(ClothWarning.EMPTY_PHOTO_MOVED())
 
 
 def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -> tuple[Found, str]:
     """Return the better outline, and the method that gave it."""
-
-    def opencv_with(warning: str) -> tuple[Found, str]:
-        return replace(rough, warnings=(*rough.warnings, warning)), "opencv"
-
     try:
         model = sam.load_model(settings.model)
     except InputError as error:
         if settings.method == "sam" or settings.model != PhotoSettings().model:
             raise
-        return opencv_with(f"used OpenCV alone: {error}")
+        return rough.warned(ClothWarning.SAM_NOT_LOADED(cause=error)), "opencv"
     mask = sam.outline(model, rgb, rough.mask, hints)
     if not mask.any():
-        return opencv_with("the model finds no outline to match")
+        return rough.warned(ClothWarning.SAM_FINDS_NONE()), "opencv"
     agreement = overlap(mask, rough.mask)
     if agreement >= _AGREEING:
         if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
             return rough, "opencv"
         # The model settles a faint edge, but it was shown any shadow or mat as part of the cloth.
-        warnings = tuple(warning for warning in rough.warnings if warning != FAINT)
+        warnings = tuple(
+            each for each in rough.warnings if each.kind is not ClothWarning.FAINT_EDGE
+        )
         return replace(rough, mask=mask, warnings=warnings), "sam"
     if not rough.mask.any() or is_cut(rough.mask):
-        return Found(mask, ("only the model finds a whole cloth",)), "sam"
-    warning = f"the model's outline and OpenCV's (cyan) overlap by only {agreement:.0%}"
-    return Found(mask, (warning,), rough.mask), "sam"
-
-
-def _doubts(photo: Photo, mask: Mask, hints: Hints) -> list[str]:
-    doubts = []
-    if photo.deep_grey:
-        doubts.append("it is grey, with more than 8 bits; if it is a depth map, the area is wrong")
-    if fills_frame(mask) and not (hints.cloth and hints.table):
-        doubts.append(
-            "the outline fills most of the frame, or follows it, so it may be the table or a "
-            f"border; {_POINT_ADVICE}, and one on the table"
-        )
-    return doubts
+        return Found(mask, (ClothWarning.SAM_ALONE(),)), "sam"
+    return Found(mask, (ClothWarning.SAM_DISAGREES(overlap=agreement),), rough.mask), "sam"
 
 
 def _whole(found: Segmentation, in_view: Mask, guidance: Guidance) -> Segmentation:
@@ -217,5 +203,5 @@ def _whole(found: Segmentation, in_view: Mask, guidance: Guidance) -> Segmentati
             f"If it is wholly in view, {other}",
         )
     if masks.frame_contact(in_view):
-        return replace(found, warnings=(*found.warnings, f"a tip of the cloth touches the {frame}"))
+        return replace(found, warnings=(*found.warnings, ClothWarning.TIP_ON_FRAME(frame=frame)))
     return found

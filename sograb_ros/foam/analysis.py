@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam import moduli, plausibility, trade, viscoelastic
 from sograb_ros.foam.cycles import Cycle, split_cycles
@@ -60,7 +61,7 @@ class Analysis:
     curve: Curve
     cycles: list[CycleFit]
     all_cycles: Models  # one fit to them all, which can use their different speeds
-    warnings: list[str]
+    warnings: list[Caveat]
     quoted: int  # the index of the cycle to quote
 
 
@@ -69,7 +70,7 @@ def analyse(log: Log, specimen: Specimen, settings: FitSettings | None = None) -
     settings = settings or FitSettings()
     if log.stepped:
         settings = settings.model_copy(update={"in_steps": True})
-    warnings: list[str] = []
+    warnings: list[Caveat] = []
     curve = prepare(log, specimen, settings, warnings)
     cycles = plausibility.squeezes(split_cycles(curve, settings), curve, warnings)
     if settings.refuse_tension and not log.is_gap:  # a closing gap is proof of a squeeze
@@ -79,11 +80,8 @@ def analyse(log: Log, specimen: Specimen, settings: FitSettings | None = None) -
     pooled = fits[0].models if len(fits) == 1 else _fit_models(cycles, curve, specimen, settings)
     quoted = _quoted(fits, settings.cycle)
     if curve.broke:
-        warnings.append(
-            f"the sample breaks at {curve.depth[-1] / specimen.height:.0%} strain and "
-            f"{curve.force[-1] / specimen.area / 1e3:.3g} kPa, so the fit stops there; "
-            "if it only yields, --set fracture_drop=1"
-        )
+        strain, stress = curve.depth[-1] / specimen.height, curve.force[-1] / specimen.area
+        warnings.append(FoamWarning.SAMPLE_BROKE(strain=strain, stress=stress / 1e3))
     warnings += plausibility.weakness_warnings(cycles[0], cycles[quoted], quoted + 1)
     warnings += plausibility.hold_warnings(cycles[quoted], fits[quoted].holds)
     warnings += plausibility.fit_warnings(
@@ -92,7 +90,7 @@ def analyse(log: Log, specimen: Specimen, settings: FitSettings | None = None) -
         fits[quoted].linear,
         [fit.energy_return for fit in fits if fit.energy_return is not None],
     )
-    return Analysis(specimen, curve, fits, pooled, warnings, quoted)
+    return Analysis(specimen, curve, fits, pooled, list(dict.fromkeys(warnings)), quoted)
 
 
 def viscosity(model: viscoelastic.Model | None, specimen: Specimen) -> float | None:
@@ -117,21 +115,23 @@ def _fit_cycles(
     curve: Curve,
     specimen: Specimen,
     settings: FitSettings,
-    warnings: list[str],
+    warnings: list[Caveat],
 ) -> list[CycleFit]:
     fits = []
     for cycle in cycles:
         with suppress(MissingError):
             fits.append(_fit_cycle(cycle, curve, specimen, settings))
-    window = "{:.0%} to {:.0%} strain".format(*settings.strain_window)
+    low, high = settings.strain_window
     if not fits:
         deepest = max(cycle.peak_depth for cycle in cycles) / specimen.height
+        window = f"{low:.0%} to {high:.0%} strain"
         raise InputError(f"too few samples lie in {window}; the squeeze reaches {deepest:.1%}")
     if len(fits) < len(cycles):
-        warnings.append(f"cycles left out, as they miss {window}: {len(cycles) - len(fits)}")
-    reached, asked = max(fit.linear.window[1] for fit in fits), settings.strain_window[1]
-    if reached + _SHORT < asked < 1:
-        warnings.append(f"the window is {window}, but the squeeze reaches only {reached:.0%}")
+        warnings.append(
+            FoamWarning.CYCLES_LEFT_OUT(low=low, high=high, count=len(cycles) - len(fits))
+        )
+    if (reached := max(fit.linear.window[1] for fit in fits)) + _SHORT < high < 1:
+        warnings.append(FoamWarning.WINDOW_NOT_REACHED(low=low, high=high, reached=reached))
     return fits
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS
 from sograb_ros.tables import Table, name_key
@@ -9,7 +10,7 @@ from sograb_ros.tables import Table, name_key
 _LISTED = 8  # blocks, in a message
 
 
-def choose_block(tables: list[Table], choice: str | None, warnings: list[str]) -> Table:
+def choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat]) -> Table:
     """Return the chosen blocks as one table. With no choice, take the longest and say so."""
     runs: list[list[Table]] = []
     for table in tables:  # a header that is repeated with nothing above it starts no new test
@@ -26,8 +27,7 @@ def choose_block(tables: list[Table], choice: str | None, warnings: list[str]) -
         longest = max(range(len(blocks)), key=lambda index: len(blocks[index]))
         if len(blocks) > 1:
             warnings.append(
-                f"the file has {len(blocks)} blocks ({listing}), and block {longest + 1} is "
-                "fitted; choose with --block N, or join them with --block all"
+                FoamWarning.SEVERAL_BLOCKS(count=len(blocks), blocks=listing, longest=longest + 1)
             )
         return blocks[longest]
     names = {name_key(each.sheet): [each] for each in reversed(blocks) if each.sheet}

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import correlate, correlation_lags
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam import columns
 from sograb_ros.foam.columns import CURRENT, FORCE, Quantity
@@ -32,7 +33,7 @@ class Calibration:
     formula: Formula
     signal: Array
     reference: Array  # N
-    warnings: list[str]
+    warnings: list[Caveat]
 
     def residuals(self, formula: Formula | None = None) -> Array:
         """Return the reference less this formula, or another (N)."""
@@ -59,17 +60,17 @@ def refit(signal: Array, reference: Array, degree: int) -> Calibration:
     if len(signal) > _STREAM:
         steady = remove_spikes(signal)[0] == signal
         if not steady.all() and len(np.unique(signal[steady])) >= degree + 2:
-            warnings.append(f"spikes left out: {(~steady).sum()}")
+            warnings.append(FoamWarning.CALIBRATION_SPIKES(count=(~steady).sum()))
             signal, reference = signal[steady], reference[steady]
     formula = tuple(np.polyfit(signal, reference, degree).tolist())
     calibration = Calibration(formula, signal, reference, warnings)
     if calibration.r_squared < _UNRELATED:
         raise InputError("the reference does not follow the signal; check the two columns")
     if calibration.r_squared < _LOOSE:
-        warnings.append(f"the formula explains only {calibration.r_squared:.0%} of the force")
+        warnings.append(FoamWarning.CALIBRATION_LOOSE(share=calibration.r_squared))
     slope = np.polyval(np.polyder(formula), np.linspace(signal.min(), _BEYOND * signal.max()))
     if slope.min() <= 0:
-        warnings.append("the formula falls at or just past these loads; calibrate a wider range")
+        warnings.append(FoamWarning.CALIBRATION_FALLS())
     return calibration
 
 

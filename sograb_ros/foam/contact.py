@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import find_strokes
 from sograb_ros.foam.dwells import Motion
@@ -23,7 +24,7 @@ def find_contact(
     noise: float,
     specimen: Specimen,
     settings: FitSettings,
-    warnings: list[str],
+    warnings: list[Caveat],
 ) -> Contact:
     """Return the contact of a log whose force, and position times `direction`, grow inwards."""
     travel, force = direction * log.position, log.force
@@ -63,10 +64,7 @@ def find_contact(
         place = _preload_place(travel[rows], force[rows] - tare, settings.preload, warnings)
         return Contact(place, 0.0, tare, tare_error, direction)
     if error > 0.02 * specimen.height:
-        warnings.append(
-            f"the noise hides the contact by about {2 * error * 1e3:.2g} mm; give it with "
-            "--contact-mm or --preload-n, or --set contact=start if the test began on the sample"
-        )
+        warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2 * error * 1e3))
     return Contact(place, error, tare, tare_error, direction)
 
 
@@ -110,14 +108,14 @@ def _given_place(position: float, direction: int, travel: Array, height: float) 
     )
 
 
-def _preload_place(travel: Array, force: Array, preload: float, warnings: list[str]) -> float:
+def _preload_place(travel: Array, force: Array, preload: float, warnings: list[Caveat]) -> float:
     level = np.maximum.accumulate(median_filter(force, 5, mode="nearest"))
     if level[-1] <= preload:
         raise InputError(
             f"the first squeeze reaches {level[-1]:.3g} N, less than the preload of {preload:g} N"
         )
     if (above := int(np.argmax(level > preload))) == 0:
-        warnings.append(f"the log starts at {level[0]:.3g} N, above the preload")
+        warnings.append(FoamWarning.ABOVE_PRELOAD(force=level[0]))
         return float(travel[0])
     return float(np.interp(preload, level[above - 1 : above + 1], travel[above - 1 : above + 1]))
 
@@ -128,16 +126,10 @@ def _is_preloaded(force: Array) -> bool:
     return bool(first - lowest > 0.15 * (force.max() - lowest) and abs(lowest) < first / 2)
 
 
-def _height_warnings(onset: Onset, start: float, height: float) -> list[str]:
+def _height_warnings(onset: Onset, start: float, height: float) -> list[Caveat]:
     margin = 0.05 * height
     if start > margin - height:
-        return [
-            f"the log starts at a gap of {-start * 1e3:.4g} mm, inside a sample "
-            f"{height * 1e3:.4g} mm high; check the height"
-        ]
+        return [FoamWarning.STARTS_INSIDE(gap=-start * 1e3, height=height * 1e3)]
     if not onset.earliest - margin <= -height <= onset.latest + margin:
-        return [
-            f"the force starts at a gap of {-onset.travel * 1e3:.4g} mm, not at the height of "
-            f"{height * 1e3:.4g} mm; check the height and any pads, or --set contact=force"
-        ]
+        return [FoamWarning.CONTACT_OFF_HEIGHT(gap=-onset.travel * 1e3, height=height * 1e3)]
     return []

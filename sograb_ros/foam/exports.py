@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam import columns
 from sograb_ros.foam.blocks import choose_block
@@ -42,23 +43,25 @@ class Layout(Settings):
     calibration: Formula | None = None  # applied to the force or the current
 
 
-def read_log(path: Path, specimen: Specimen, layout: Layout | None = None) -> tuple[Log, list[str]]:
+def read_log(
+    path: Path, specimen: Specimen, layout: Layout | None = None
+) -> tuple[Log, list[Caveat]]:
     """Return the log in `path`, and a warning for each thing that had to be assumed."""
     layout = layout or Layout()
-    warnings: list[str] = []
+    warnings: list[Caveat] = []
     table = read_export(path, layout, warnings)
     position, is_gap = _position(table, specimen, layout, warnings)
     force = _force(table, specimen, layout, warnings)
     time = read_time(table, layout, warnings)
     title = " ".join([path.name, *(cell for row in table.preamble for cell in row)])
     if (word := _TENSION.search(title)) and "compress" not in title.lower():
-        warnings.append(f"the file's name or title says {word[0]!r}; the figures are for a squeeze")
+        warnings.append(FoamWarning.TENSION_TITLE(word=word[0]))
     source = table.find("force_source")
     stepped = bool(source and source.texts(missing=True)[0].lower() == "commanded")
     return Log(position, force, time, is_gap, stepped), warnings
 
 
-def read_export(path: Path, layout: Layout, warnings: list[str]) -> Table:
+def read_export(path: Path, layout: Layout, warnings: list[Caveat]) -> Table:
     """Read a table's `block`, or the longest lists of numbers in a JSON file, named by key."""
     if path.suffix.lower() != ".json":
         return choose_block(read_blocks(path, layout.encoding), layout.block, warnings)
@@ -74,7 +77,7 @@ def read_export(path: Path, layout: Layout, warnings: list[str]) -> Table:
     return Table(path, list(series), [], rows, list(range(1, length + 1)), [], decimal_mark=".")
 
 
-def read_time(table: Table, layout: Layout, warnings: list[str]) -> Array | None:
+def read_time(table: Table, layout: Layout, warnings: list[Caveat]) -> Array | None:
     """Return the time in seconds, or None if the table has none that can be trusted."""
     column = None if layout.time == "none" else _column(table, layout.time, TIME)
     if column is None:
@@ -85,7 +88,7 @@ def read_time(table: Table, layout: Layout, warnings: list[str]) -> Array | None
     steps = np.diff(time[np.isfinite(time)])
     if len(steps) and np.median(steps) < _INDEX_STEP:
         return time
-    warnings.append(f"{column.heading!r} looks like an index, not seconds; see --time-unit")
+    warnings.append(FoamWarning.TIME_IS_INDEX(column=column.heading))
     return None
 
 
@@ -116,7 +119,7 @@ def _not_found(table: Table, quantity: Quantity) -> InputError:
 
 
 def _position(
-    table: Table, specimen: Specimen, layout: Layout, warnings: list[str]
+    table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]
 ) -> tuple[Array, bool]:
     column = _column(table, layout.gap or layout.displacement, POSITION)
     if column is None:
@@ -131,16 +134,16 @@ def _position(
     travel = np.nanmax(values) - np.nanmin(values)
     for unit in ("m", "mm", "um"):
         if _TRAVELS[0] <= travel * POSITION.units[unit] / specimen.height < _TRAVELS[1]:
-            warnings.append(f"{column.heading!r} has no unit; {unit} fits the height")
+            warnings.append(FoamWarning.LENGTH_UNIT(column=column.heading, unit=unit))
             return values * POSITION.units[unit], is_gap
     raise InputError(f"{table.path}: {column.heading!r} has no unit; give --length-unit")
 
 
-def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[str]) -> Array:
+def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]) -> Array:
     if not layout.current and (column := _column(table, layout.force, FORCE)):
         scale = columns.factor(column, FORCE, layout.force_unit)
         if scale is None:
-            warnings.append(f"{column.heading!r} has no unit, and is taken as N; see --force-unit")
+            warnings.append(FoamWarning.FORCE_UNIT(column=column.heading))
         force = _numbers(column) * (scale or 1.0)
         return np.asarray(np.polyval(layout.calibration, force)) if layout.calibration else force
     if not layout.current and (column := columns.recognise(table, STRESS)):
@@ -153,5 +156,5 @@ def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[str]
     if layout.calibration is None:
         if np.mean(current > _TOP_CURRENT) > _SPIKY:
             raise InputError(f"{table.path}: {column.heading!r} is not in amperes; head it (mA)")
-        warnings.append("the force is the paper's 2F-85 formula of the current; see --calibration")
+        warnings.append(FoamWarning.PAPER_FORMULA())
     return np.asarray(np.polyval(layout.calibration or PAPER_2F85, current))

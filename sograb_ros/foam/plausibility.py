@@ -1,7 +1,10 @@
 """Tell a squeeze of something soft from the logs that only look like one."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
 from sograb_ros.foam.log import Curve
@@ -21,7 +24,7 @@ _UNSETTLED = 0.05  # of the equilibrium modulus, still to go when a hold ends
 _SLOW_RAMP = 1.5  # the instantaneous modulus over the measured peak
 
 
-def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[str]) -> list[Cycle]:
+def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[Caveat]) -> list[Cycle]:
     """Keep the cycles whose force follows the depth, and refuse a log with none."""
     is_coarse = all(len(cycle.depth) < MIN_POINTS and not cycle.steps for cycle in cycles)
     if is_coarse and len(cycles) < _COARSE_CYCLES:
@@ -36,14 +39,9 @@ def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[str]) -> list[Cyc
             "or a signal too coarse for this sample"
         )
     if is_coarse:
-        warnings.append(
-            f"each loading has fewer than {MIN_POINTS} samples in contact, so the contact and "
-            "the figures are rough; log faster, or give the contact with --contact-mm"
-        )
+        warnings.append(FoamWarning.COARSE_LOG(count=MIN_POINTS))
     if len(kept) < len(cycles):
-        warnings.append(
-            f"motions left out, as their force does not rise: {len(cycles) - len(kept)}"
-        )
+        warnings.append(FoamWarning.MOTIONS_LEFT_OUT(count=len(cycles) - len(kept)))
     return kept
 
 
@@ -63,69 +61,51 @@ def refuse_tension(cycles: list[Cycle], noise: float) -> None:
             )
 
 
-def fit_warnings(curve: Curve, quoted: Cycle, line: Line, energy_returns: list[float]) -> list[str]:
-    """Return the reasons to distrust a log's figures."""
+def fit_warnings(
+    curve: Curve, quoted: Cycle, line: Line, energy_returns: list[float]
+) -> Iterator[Caveat]:
+    """Yield the reasons to distrust a log's figures."""
     peak, first = curve.force.max(), float(np.abs(curve.force[:5]).min())
-    modulus = line.modulus.value
+    if peak < 12 * curve.noise:
+        yield FoamWarning.WEAK_FORCE(ratio=peak / (curve.noise or 1))
+    if first > 0.1 * peak + 4 * curve.noise:
+        yield FoamWarning.STARTS_LOADED(force=first)
     # The 95 % error of a slope that comes from noise alone, however curved the loading is.
     spread = 2 * curve.noise * np.sqrt(12 / len(quoted.force)) / (np.ptp(quoted.force) or 1)
-    checks = {
-        f"the peak force is only {peak / (curve.noise or 1):.0f} times the noise; "
-        "squeeze a larger area or deeper": peak < 12 * curve.noise,
-        f"the force starts at {first:.3g} N, not at zero: a preload, or a sensor that "
-        "was not zeroed": first > 0.1 * peak + 4 * curve.noise,
-        f"the noise leaves the linear modulus uncertain by {spread:.0%}": spread > 0.25,
-        f"the loading is far from straight (R² {line.r_squared:.2f}), so its linear modulus "
-        "depends on the range of strain; choose that with --strain-percent": (
-            line.r_squared < _STRAIGHT and not quoted.steps
-        ),
-        f"{modulus / 1e3:.3g} kPa is outside the range of flexible foams; "
-        "check the area and the units": not _SOFTEST < modulus < _STIFFEST,
-        "the jaws creep on under a steady force, which lowers the linear modulus; end the fit "
-        "before that with --strain-percent": _creeps(quoted, curve),
-        "more energy comes back than went in; the force may lag the position or drift": bool(
-            energy_returns and np.median(energy_returns) > 1.03
-        ),
-    }
-    return [doubt for doubt, holds in checks.items() if holds]
+    if spread > 0.25:
+        yield FoamWarning.NOISY_MODULUS(share=spread)
+    if line.r_squared < _STRAIGHT and not quoted.steps:
+        yield FoamWarning.CURVED_LOADING(r_squared=line.r_squared)
+    if not _SOFTEST < line.modulus.value < _STIFFEST:
+        yield FoamWarning.NOT_A_FOAM(kpa=line.modulus.value / 1e3)
+    if _creeps(quoted, curve):
+        yield FoamWarning.JAWS_CREEP()
+    if energy_returns and np.median(energy_returns) > 1.03:
+        yield FoamWarning.ENERGY_GAINED()
 
 
-def weakness_warnings(first: Cycle, quoted: Cycle, number: int) -> list[str]:
+def weakness_warnings(first: Cycle, quoted: Cycle, number: int) -> Iterator[Caveat]:
     """Remark on a quoted cycle that is much weaker than the first, over the depths of both."""
     depths = np.linspace(0, min(first.peak_depth, quoted.peak_depth), 20)
     before, now = (np.array([force_at(each, x) for x in depths]) for each in (first, quoted))
-    if number == 1 or min(before.mean(), before[-1]) <= 0:
-        return []
-    share = min(now.mean() / before.mean(), now[-1] / before[-1])
-    remark = (
-        f"cycle {number}, which is quoted, bears only {share:.0%} of the first cycle's force: the "
-        "sample was damaged, or had not recovered; --cycle 1 quotes it as new"
-    )
-    return [remark] * bool(share < _WEAKER)
+    if number > 1 and min(before.mean(), before[-1]) > 0:
+        share = min(now.mean() / before.mean(), now[-1] / before[-1])
+        if share < _WEAKER:
+            yield FoamWarning.SAMPLE_WEAKENED(cycle=number, share=share)
 
 
-def hold_warnings(cycle: Cycle, holds: list[Hold]) -> list[str]:
-    """Return the reasons to distrust the figures of a cycle with holds."""
-    within = [hold for hold in holds if hold.step.hold[1] < cycle.loading.rows[-1]]
-    fitted = [(hold, hold.series) for hold in holds if hold.series]
-    checks = {
-        "the force relaxed in holds part-way through the loading, so its moduli and "
-        "stresses mix fresh and relaxed force; quote the moduli of the holds": any(
-            hold.relaxed_modulus < (1 - _SAWTOOTH) * hold.peak_modulus for hold in within
-        ),
-        "the force was still falling when a hold ended, so the equilibrium modulus may be "
-        "lower; hold for longer": any(
-            hold.relaxed_modulus > (1 + _UNSETTLED) * series.limit
-            or series.times[-1] > 0.99 * SETTLED * (hold.duration or 0)
-            for hold, series in fitted
-        ),
-        "much of the force relaxed during a ramp, so the instantaneous modulus rests on the "
-        "fit; ramp faster": any(
-            series.limit + series.amplitudes.sum() > _SLOW_RAMP * hold.peak_modulus
-            for hold, series in fitted
-        ),
-    }
-    return [doubt for doubt, is_so in checks.items() if is_so]
+def hold_warnings(cycle: Cycle, holds: list[Hold]) -> Iterator[Caveat]:
+    """Yield the reasons to distrust the figures of a cycle with holds."""
+    for hold in holds:
+        is_within = hold.step.hold[1] < cycle.loading.rows[-1]
+        if is_within and hold.relaxed_modulus < (1 - _SAWTOOTH) * hold.peak_modulus:
+            yield FoamWarning.HOLDS_IN_LOADING()
+    for hold, series in ((hold, hold.series) for hold in holds if hold.series):
+        is_slow = series.times[-1] > 0.99 * SETTLED * (hold.duration or 0)
+        if is_slow or hold.relaxed_modulus > (1 + _UNSETTLED) * series.limit:
+            yield FoamWarning.HOLD_TOO_SHORT()
+        if series.limit + series.amplitudes.sum() > _SLOW_RAMP * hold.peak_modulus:
+            yield FoamWarning.RAMP_TOO_SLOW()
 
 
 def _creeps(cycle: Cycle, curve: Curve) -> bool:

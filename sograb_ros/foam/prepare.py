@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.contact import find_contact
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
@@ -21,7 +22,7 @@ _JUMP, _IDLE = 0.25, 0.05  # of the position's range in one row; of the force's 
 _BULGE_SIGMAS = 30  # of the noise; a drifting sensor wanders by less
 
 
-def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[str]) -> Curve:
+def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[Caveat]) -> Curve:
     """Clean `log`, settle its signs and find the contact. Doubts are added to `warnings`."""
     position, force, time = _usable_rows(log, warnings)
     spikes = 0
@@ -30,7 +31,7 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
     if settings.remove_spikes and not log.stepped and not is_coarse:
         (position, jumps), (force, peaks) = remove_spikes(position), remove_spikes(force)
         if (spikes := jumps + peaks) > 0.02 * len(force):
-            warnings.append(f"{spikes} of {len(force)} readings were spikes, and are replaced")
+            warnings.append(FoamWarning.MANY_SPIKES(count=spikes, total=len(force)))
     if not log.is_gap:
         kept = _after_zeroing(position, force)
         position, force, time = position[kept], force[kept], None if time is None else time[kept]
@@ -64,18 +65,18 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
     return Curve(depth, force - contact.tare, time, noise, contact, spikes, dwells, broke)
 
 
-def _usable_rows(log: Log, warnings: list[str]) -> tuple[Array, Array, Array | None]:
+def _usable_rows(log: Log, warnings: list[Caveat]) -> tuple[Array, Array, Array | None]:
     columns = [log.position, log.force] + ([] if log.time is None else [log.time])
     usable = (np.abs(columns) < OVERFLOW).all(axis=0)  # false for NaN too
     if usable.sum() < MIN_POINTS + 2:
         hint = "; the first force step may already reach the strain limit" * log.stepped
         raise InputError(f"only {usable.sum()} usable samples, too few for a curve{hint}")
     if not usable.all():
-        warnings.append(f"rows left out for a missing value: {(~usable).sum()}")
+        warnings.append(FoamWarning.ROWS_MISSING(count=(~usable).sum()))
     time = None if log.time is None else log.time[usable]
     if time is not None and (steps := np.diff(time)).min() < 0:
         # Some machines restart the clock with each step of their programme.
-        warnings.append("the time runs backwards in places; the rows are taken in their order")
+        warnings.append(FoamWarning.TIME_BACKWARDS())
         time = np.cumsum([0, *np.where(steps < 0, max(np.median(steps), 0), steps)])
     return log.position[usable], log.force[usable], time
 

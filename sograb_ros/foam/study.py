@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.analysis import Analysis, analyse
 from sograb_ros.foam.exports import read_log
@@ -52,11 +54,9 @@ def fit_entry(entry: Entry) -> Fitted:
         raise InputError(f"{entry.path}: {error}") from None
     given, logged = entry.settings.speed, analysis.cycles[analysis.quoted].cycle.loading.speed
     if given and logged and not 1 / _SAME_SPEED < given / logged < _SAME_SPEED:
-        warnings.append(
-            f"the speed is given as {given * 1e3:.3g} mm/s, but the log moves at "
-            f"{logged * 1e3:.3g}, which is used; check the units"
-        )
-    return Fitted(entry, analysis, summarise(analysis) | {"warnings": warnings + analysis.warnings})
+        warnings.append(FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3))
+    fields = caveats.fields(warnings + analysis.warnings)
+    return Fitted(entry, analysis, {**summarise(analysis), **fields})
 
 
 def quoted(fit: Fit) -> Fit:
@@ -86,11 +86,11 @@ def summarise_study(fitted: Sequence[Fitted], refused: Sequence[str]) -> dict[st
         speed = quoted(each.fit)["speed_mm_s"]
         logs.append({"log": name, "sample": sample, "speed_mm_s": speed, **each.fit})
         groups.setdefault(sample, []).append(logs[-1])
-    warnings = [f"left out: {cause}" for cause in refused]
+    warnings = [FoamWarning.LOG_LEFT_OUT(cause=cause) for cause in refused]
     warnings += [doubt for sample, own in groups.items() for doubt in _unlike(sample, own)]
     warnings += _log_warnings(logs)
     samples = [summarise_sample(sample, own) for sample, own in groups.items()]
-    return {"warnings": warnings, "samples": samples, "logs": logs, "refused": list(refused)}
+    return {**caveats.fields(warnings), "samples": samples, "logs": logs, "refused": list(refused)}
 
 
 def materials(study: Fit) -> list[Material]:
@@ -112,26 +112,25 @@ def reference_rows(study: Fit) -> Iterator[dict[str, object]]:
         yield row
 
 
-def _log_warnings(logs: Sequence[Fit]) -> list[str]:
-    names: dict[str, list[str]] = {}
+def _log_warnings(logs: Sequence[Fit]) -> list[Caveat]:
+    names: dict[Caveat, list[str]] = {}
     for log in logs:
-        for warning in log["warnings"]:
+        for warning in caveats.of_fields(log["warnings"], log["warning_codes"]):
             names.setdefault(warning, []).append(log["log"])
     return [
-        f"{'every log' if len(own) == len(logs) > 1 else ', '.join(own)}: {warning}"
+        warning.about("every log" if len(own) == len(logs) > 1 else ", ".join(own))
         for warning, own in names.items()
     ]
 
 
-def _unlike(sample: str, logs: Sequence[Fit]) -> Iterator[str]:
+def _unlike(sample: str, logs: Sequence[Fit]) -> Iterator[Caveat]:
     tops = [quoted(log)["linear_strains"][1] for log in logs]
     if max(tops) > _SAME_DEPTH * min(tops):
-        yield (
-            f"{sample}: its logs reach from {min(tops):.0%} to {max(tops):.0%} strain, so their "
-            f"linear moduli do not compare; use --strain-percent 0 {int(1000 * min(tops)) / 10:g}"
+        yield FoamWarning.UNLIKE_STRAINS(
+            sample=sample, least=int(1000 * min(tops)) / 1000, most=max(tops)
         )
     if len(numbers := {log["quoted_cycle"] for log in logs}) > 1:
-        yield f"{sample}: its logs quote different cycles; use --cycle {min(numbers)}"
+        yield FoamWarning.UNLIKE_CYCLES(sample=sample, cycle=min(numbers))
 
 
 def summarise_sample(name: str, logs: Sequence[Fit]) -> dict[str, Any]:

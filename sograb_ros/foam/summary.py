@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sograb_ros import caveats
 from sograb_ros.foam.analysis import Analysis, CycleFit, Models, viscosity
 from sograb_ros.foam.cycles import Cycle, Stroke
 from sograb_ros.foam.phases import Phase, phases
@@ -15,7 +16,6 @@ from sograb_ros.foam.viscoelastic import Model
 from sograb_ros.geometry import Array
 
 _DRAWN = 12  # cycles, and holds
-WEIGHTING = "even in strain"  # the first release weighed each row, and its fits lack this key
 
 
 def summarise(analysis: Analysis) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         "stress_kpa": float(curve.force[-1] / specimen.area / 1e3),
     }
     return {
-        "warnings": analysis.warnings,
+        **caveats.fields(analysis.warnings),
         "phases": [_phase(each, analysis) for each in phases([f.cycle for f in analysis.cycles])],
         "contact_mm": float(curve.contact.direction * curve.contact.travel * 1e3),
         "fracture": broken if curve.broke else None,
@@ -36,7 +36,7 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         | {"missing": analysis.all_cycles.missing},
         "noise_n": analysis.curve.noise,
         "spikes_removed": analysis.curve.spikes,
-        "weighting": WEIGHTING,
+        "weighting": "even in strain",  # a stored fit without this key needs fitting again
     }
 
 

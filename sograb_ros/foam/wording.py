@@ -40,9 +40,7 @@ def significant(value: float) -> str:
 
 
 def found_lines(fit: Mapping[str, Any]) -> list[str]:
-    """Say what kind of test a summary is of. A fit by the first release does not know."""
-    if "phases" not in fit:
-        return []
+    """Say what kind of test a summary is of."""
     counts = Counter(phase["kind"] for phase in fit["phases"])
     found = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
     deepest = _percent(max(cycle["peak_strain"] for cycle in fit["cycles"]))
@@ -74,7 +72,7 @@ def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
         )
         strain = _percent(cycle["peak_strain"])
         moduli.append([name, strain, _figure(cycle["speed_mm_s"]), linear, *local])
-        trade.append([name, *(_figure(cycle.get(key)) for key in _TRADE)])
+        trade.append([name, *(_figure(cycle[key]) for key in _TRADE)])
         models.append([name, *_models(cycle)])
     models += [["All", *_models(fit["all_cycles"])]] * (len(cycles) > 1)
     strains = list(cycles[0]["local_moduli_kpa"])
@@ -82,7 +80,7 @@ def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
         name, keys = f"Mean of {len(cycles)} ± SD", ("speed_mm_s", "linear_modulus_kpa")
         local = (_spread([cycle["local_moduli_kpa"][at] for cycle in cycles]) for at in strains)
         moduli.append([name, None, *(_spread([c[key] for c in cycles]) for key in keys), *local])
-        trade.append([name, *(_spread([c.get(key) for c in cycles]) for key in _TRADE)])
+        trade.append([name, *(_spread([c[key] for c in cycles]) for key in _TRADE)])
     tables = [
         (
             "Moduli in kPa, with 95 % intervals; * is the cycle to quote.",
@@ -104,7 +102,7 @@ def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
 def _holds_table(cycles: Sequence[Mapping[str, Any]]) -> Shown:
     rows: list[list[object]] = []
     for number, cycle in enumerate(cycles, start=1):
-        for hold in cycle.get("holds", ()):
+        for hold in cycle["holds"]:
             terms = ", ".join(
                 f"{significant(term['modulus_kpa'])} at {significant(term['time_s'])} s"
                 for term in hold["prony"] or ()
@@ -180,7 +178,7 @@ def missing_lines(fit: Mapping[str, Any]) -> list[str]:
     """Say why the missing figures of a summary are missing, once for each reason."""
     cycles: dict[tuple[str, str], dict[int, None]] = {}
     for number, cycle in enumerate(fit["cycles"], start=1):
-        for part in cycle, *cycle.get("holds", ()):
+        for part in cycle, *cycle["holds"]:
             for item in part["missing"].items():
                 cycles.setdefault(item, {})[number] = None
     groups: dict[tuple[str, str], list[str]] = {}

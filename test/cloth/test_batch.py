@@ -55,6 +55,7 @@ def test_a_sheet_of_photos_becomes_a_cloth_set_and_a_refused_photo_loses_nothing
     assert twill.photo.samefile("lab/a.png")
     assert (satin.stiffness, felt.weight_g) == (None, 500)
     assert re.search("market(?s:.)*absent.png: No such", Path("sets/mine.csv").read_text("utf-8"))
+    assert json.loads(output)["warning_codes"] == ["photo_refused"]
     spread = json.loads(output)["cloths"][0]["stiffness_sd"]
     assert spread == pytest.approx((second - first) / math.sqrt(2), abs=0.005)
 

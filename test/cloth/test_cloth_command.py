@@ -68,6 +68,7 @@ def test_markers_below_the_plate_bring_a_warning(cloth):
     assert result["px_per_cm2"] == pytest.approx(100, rel=0.01)
     assert result["markers_px_per_cm2"] == pytest.approx(7.2**2, rel=0.03)
     assert "not at one height" in result["warnings"][0]
+    assert result["warning_codes"] == ["scales_disagree"]
     draped = save("a.png", paint((flower(), RED), *markers))
     assert "plate's height" in cloth("drape", draped, *DRAPE)["warnings"][0]
 
@@ -76,12 +77,25 @@ def test_with_no_scale_the_plate_is_inferred_from_the_outline_with_a_warning(clo
     result = cloth("drape", save("a.jpg", paint((flower(), RED))), *DRAPE)
     assert result["stiffness"] == pytest.approx(stiffness(flower_area()), abs=0.02)
     assert "lower bound" in result["warnings"][0]
+    assert result["warning_codes"] == ["scale_guessed"]
 
 
 def test_an_area_beyond_the_flat_cloths_is_held_at_one(cloth):
     result = cloth("drape", save("a.jpg", paint((flower(), RED))), *DRAPE, "--px-per-cm2", 30)
     assert result["stiffness"] == 1
-    assert "check the scale" in result["warnings"][0]
+    assert (
+        result["warnings"][0].startswith("a.jpg: ") and "check the scale" in result["warnings"][0]
+    )
+    assert result["warning_codes"] == result["drapes"][0]["warning_codes"] == ["drape_too_large"]
+
+
+def test_departures_from_the_standard_test_are_each_warned_of_once(cloth):
+    photos = save("a.png", paint((flower(), RED))), save("b.png", paint((flower(), RED)))
+    scale = save("plate.png", paint((flower(75, 0), CARD))[:, 40:-40])
+    result = cloth("drape", *photos, "--size-cm", "40x60", "--plate-cm", 15, "--scale-photo", scale)
+    sizes = ["photo_sizes_differ"] * 2  # one for each photo
+    assert result["warning_codes"] == ["plate_not_standard", "cloth_too_long", *sizes]
+    assert "is 24 cm" in result["warnings"][0]
 
 
 FLAT = polygon((120, 100), (360, 100), (360, 260), (120, 260))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from cloth.tabletop import CHEAP, EYE, FINE, GREY, RED, WHITE, Camera, rectangle
 
+from sograb_ros.caveats import ClothWarning
 from sograb_ros.cloth.overhead.occlusion import Hold
 from sograb_ros.cloth.overhead.ratio import Evidence, measure
 from sograb_ros.errors import InputError
@@ -59,7 +60,7 @@ def test_cloth_that_looks_like_a_shadow_carries_a_warning():
 @pytest.mark.parametrize("lies", [FLAT, rectangle(0.1, 0.15, (0.46, -0.05))])
 def test_a_cloth_that_slipped_from_the_fingers_carries_a_warning(lies):
     result = measured(CHEAP, (lies, RED, 0.002), (HAND, WHITE, 0.45), hold=held_at(KITE[0], 0.38))
-    assert result.warnings == ("the cloth did not follow the arm; it may have slipped",)
+    assert result.warnings == (ClothWarning.CLOTH_SLIPPED(),)
     assert result.hidden_area == 0
 
 
@@ -108,4 +109,4 @@ def test_a_short_fold_leaves_the_bottom_half_uncovered(camera, folded):
 
 def test_a_cloth_that_springs_open_has_no_top_half():
     result = measured(CHEAP, (rectangle(turn=0.3), RED, THICKNESS), folds=True)
-    assert (result.final_ratio, result.warnings) == (0, ("the cloth did not stay folded",))
+    assert (result.final_ratio, result.warnings) == (0, (ClothWarning.FOLD_OPENED(),))

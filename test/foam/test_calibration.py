@@ -39,7 +39,8 @@ def test_a_second_log_on_its_own_clock_is_lined_up(sograb, tmp_path):
     span = np.linspace(0, 0.9)
     assert np.polyval(result["calibration"], span) == pytest.approx(np.polyval(OURS, span), abs=0.2)
     assert result["rmse_n"] < 0.3 < 1 < result["paper_rmse_n"]
-    assert result["warnings"] == ["spikes left out: 2"]
+    assert result["warnings"] == ["spikes left out: 2; if they are many, check the signal"]
+    assert result["warning_codes"] == ["calibration_spikes"]
     assert "data:image/svg" in page.read_text()
 
 

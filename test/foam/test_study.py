@@ -78,6 +78,16 @@ def test_a_bad_log_is_named_and_the_rest_are_fitted(sograb, folder):
     assert "--area-mm2" in sograb("foam", "fit", "a.csv")[2]
 
 
+def test_a_study_gives_each_warning_once_with_its_code_and_its_logs(sograb, folder):
+    for name, cycles in ("a.csv", 1), ("b.csv", 2):
+        (folder / name).write_text(text_of(20, cycles=cycles, header="time (s),gap (m),force"))
+    logs = "a.csv", "b.csv", "x.csv"
+    result = json.loads(sograb("foam", "fit", *logs, *SIZE, "--sample", "S", "--json")[1])
+    assert result["warning_codes"] == ["log_left_out", "unlike_cycles", "force_unit"]
+    assert result["warnings"][2].startswith("every log: 'force' has no unit")
+    assert [log["warning_codes"] for log in result["logs"]] == [["force_unit"]] * 2
+
+
 def test_a_sheet_takes_sizes_in_any_unit_and_names_a_bad_cell(tmp_path):
     path, head = tmp_path / "s.csv", "File;Diameter (cm);Thickness [mm];Speed (mm/min)\n"
     (entry,) = entries(path, f"Our tests\n\n{head}logs\\a.txt;2,0;12,5;60\n")

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import fit_line, outline_of, overlap, polygon_mask
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.primitives.outline import Outline
@@ -28,12 +29,10 @@ def find_outline(mask: Array, view: TopView) -> Outline:
     return Outline(view.origin + corners * view.cell)
 
 
-def corner_warnings(outline: Outline, mask: Array, view: TopView) -> list[str]:
+def corner_warnings(outline: Outline, mask: Array, view: TopView) -> list[Caveat]:
     """Warn of a cloth whose contact points mean little, because it has no four straight edges."""
     fitted = polygon_mask(view.pixels(np.pad(outline.corners, ((0, 0), (0, 1)))), mask.shape)
-    if overlap(fitted, mask) < _RECTANGULAR:
-        return ["the cloth's outline is not a rectangle"]
-    return []
+    return [ClothWarning.NOT_RECTANGULAR()] if overlap(fitted, mask) < _RECTANGULAR else []
 
 
 def _in_order(box: Array) -> Array:

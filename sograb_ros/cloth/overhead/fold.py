@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from scipy.optimize import minimize
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import despeckled, grow, outline_of, overlap, polygon_mask, touching
 from sograb_ros.cloth.overhead.change import Change
 from sograb_ros.cloth.overhead.masks import FlatCloth
@@ -72,7 +73,7 @@ class FoldModel:
 
 def find_top_half(
     model: FoldModel, flat: FlatCloth, folded: Array, change: Change
-) -> tuple[Array, list[str]]:
+) -> tuple[Array, list[Caveat]]:
     """Return the folded cloth less the uncovered part of its bottom half, and any warnings.
 
     Depth tells one layer from two where it shows the cloth's thickness. Elsewhere the top half
@@ -80,7 +81,7 @@ def find_top_half(
     """
     top, bottom = model.fit(folded)
     fits = overlap(top | bottom, folded) > _GOOD_FIT
-    warnings = [] if fits else ["the cloth does not have the shape of one fold"]
+    warnings = [] if fits else [ClothWarning.NOT_ONE_FOLD()]
     if flat.thickness is None:
         covered = top | (change.rise > 2 * change.rise_limit)
     else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import despeckled, grow, largest, solid, squareness, touching
 from sograb_ros.cloth.overhead.change import Change, find_change
 from sograb_ros.cloth.overhead.top_view import TopView
@@ -30,7 +31,7 @@ class FlatCloth:
     mask: Array
     thickness: float | None  # m; None where the depth is too noisy to show it
     colours: Array  # (n, 3) RGB, from inside it
-    warnings: tuple[str, ...]
+    warnings: tuple[Caveat, ...]
 
     def resembles(self, colours: Array, shades: tuple[float, ...] = (1.0,)) -> Array:
         """Return which `colours` the cloth has, under any of the `shades` of light."""
@@ -65,14 +66,14 @@ def find_flat_cloth(empty: TopView, view: TopView) -> FlatCloth:
     rise = change.rise[inside & np.isfinite(change.rise)]
     warnings = _warnings(mask, candidates, change)
     if len(rise) and np.percentile(rise, 98) - np.median(rise) > _FLATNESS + change.rise_limit:
-        warnings.append("the cloth does not lie flat")
+        warnings.append(ClothWarning.CLOTH_NOT_FLAT())
     thickness = float(np.median(rise)) if thick and len(rise) else None
     return FlatCloth(mask, thickness, view.colours[inside], tuple(warnings))
 
 
 def find_moved_cloth(
     flat: FlatCloth, view: TopView, change: Change, hidden: Array
-) -> tuple[Array, list[str]]:
+) -> tuple[Array, list[Caveat]]:
     """Return the cloth that shows after a primitive, outside `hidden`, and any warnings."""
     alike = flat.resembles(view.colours, _FOLD_SHADES)
     if flat.thickness is not None:
@@ -95,7 +96,7 @@ def find_moved_cloth(
 
     warnings = _warnings(mask, candidates, change)
     if hidden.any() and view.area(mask & unsure) > _STRAY_SHARE * view.area(mask):
-        warnings.append("the cloth looks like a shadow on this table; use a table of another hue")
+        warnings.append(ClothWarning.LIKE_SHADOW())
     return mask, warnings
 
 
@@ -109,10 +110,10 @@ def _require_whole(mask: Array, view: TopView, min_area: float) -> None:
         )
 
 
-def _warnings(mask: Array, candidates: Array, change: Change) -> list[str]:
+def _warnings(mask: Array, candidates: Array, change: Change) -> list[Caveat]:
     warnings = []
     if np.count_nonzero(candidates & ~mask) > _STRAY_SHARE * np.count_nonzero(mask):
-        warnings.append("something other than the cloth differs from the empty table")
+        warnings.append(ClothWarning.TABLE_CHANGED())
     if np.percentile(change.clarity[mask], 25) < _FAINT:
-        warnings.append("the cloth barely differs from the table in height or colour")
+        warnings.append(ClothWarning.FAINT_CLOTH())
     return warnings

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import overlap, solid
 from sograb_ros.cloth.overhead.change import find_change
 from sograb_ros.cloth.overhead.corners import corner_warnings, find_outline
@@ -45,7 +46,7 @@ class Measurement:
     after: Array
     masked: Array  # the arm and the weight
     top: Array | None  # a fold's top half
-    warnings: tuple[str, ...]
+    warnings: tuple[Caveat, ...]
 
 
 def measure(evidence: Evidence) -> Measurement:
@@ -68,17 +69,17 @@ def measure(evidence: Evidence) -> Measurement:
     initial_area, final_area = view.area(flat.mask), view.area(after)
     warnings += mask_warnings
     if view.area(behind) > _MUCH_HIDDEN * final_area:
-        warnings.append("the arm hides much of the cloth; tilt the camera further from vertical")
+        warnings.append(ClothWarning.CLOTH_HIDDEN())
     let_go = evidence.hold is not None and not behind.any()
     # Under a weight, cloth that does not stretch is meant to slip from the tool.
     if evidence.weighted is None and (let_go or overlap(after, flat.mask) > _UNMOVED):
-        warnings.append("the cloth did not follow the arm; it may have slipped")
+        warnings.append(ClothWarning.CLOTH_SLIPPED())
 
     ratio, ideal, top = final_area / initial_area, 1.0, None
     if evidence.folds:
         model = FoldModel(flat.mask, *view.pixels(evidence.path[[0, -1]] * [1, 1, 0]))
         if ratio > _UNFOLDED:
-            top, fold_warnings = np.zeros_like(after), ["the cloth did not stay folded"]
+            top, fold_warnings = np.zeros_like(after), [ClothWarning.FOLD_OPENED()]
         else:
             top, fold_warnings = find_top_half(model, flat, after, change)
         ratio, ideal = view.area(top) / final_area, model.ideal_ratio()

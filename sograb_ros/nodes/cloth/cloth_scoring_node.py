@@ -5,11 +5,12 @@ import io
 import PIL.Image
 from sensor_msgs.msg import CompressedImage
 
+from sograb_ros import caveats
 from sograb_ros.cloth.overhead.ratio import draw_masks, measure
 from sograb_ros.msg import ClothScore
 from sograb_ros.nodes.cloth.convert import image, read_views
 from sograb_ros.nodes.cloth.topics import SCORE, VIEWS
-from sograb_ros.nodes.cloth.wiring import AREAS
+from sograb_ros.nodes.cloth.wiring import FIELDS
 from sograb_ros.nodes.core.display import IMAGE
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.encode import byte_array
@@ -44,10 +45,8 @@ class ClothScoring(Processor[Settings]):
         self.publish(IMAGE, image(header, picture, "rgb8"))
         score = ClothScore(
             tag=views.tag,
-            final_ratio=measurement.final_ratio,
-            ideal_ratio=measurement.ideal_ratio,
-            **{name: getattr(measurement, name) for name in AREAS},
-            warnings=list(measurement.warnings),
+            **{field: getattr(measurement, field) for field in FIELDS.values()},
+            **caveats.fields(measurement.warnings),
             picture=CompressedImage(header=header, format="jpeg", data=byte_array(jpeg.getvalue())),
         )
         self.publish(SCORE, score)

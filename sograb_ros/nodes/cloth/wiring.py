@@ -1,22 +1,21 @@
 """The cloth benchmark's recorded topics, and its row of results."""
 
 from sograb_ros import msg
+from sograb_ros.cloth.figures import FIGURES
 from sograb_ros.nodes.cloth.topics import SCORE, VIEWS
 from sograb_ros.nodes.core.wiring import Wiring
 from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES
 from sograb_ros.runs.folder import Row
 from sograb_ros.suites.cloth.plan import PICTURE
 
-AREAS = ("initial_area", "final_area", "hidden_area")
+FIELDS = {figure: figure.name.removesuffix("_cm2") for figure in FIGURES}  # a message's are in m²
 
 
 def _values(score: msg.ClothScore) -> Row:
     return {
-        "final_ratio": score.final_ratio,
-        "ideal_ratio": score.ideal_ratio,
-        **{f"{name}_cm2": 1e4 * getattr(score, name) for name in AREAS},
-        "warnings": "; ".join(score.warnings),
-    }
+        figure.name: getattr(score, field) * (1e4 if figure.unit == "cm²" else 1)
+        for figure, field in FIELDS.items()
+    } | {"warnings": "; ".join(score.warnings)}
 
 
 WIRING = Wiring(

@@ -2,9 +2,12 @@
 
 import json
 import math
+from typing import Any
 
 import numpy as np
 
+from sograb_ros import caveats
+from sograb_ros.caveats import FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.analysis import Analysis, analyse, viscosity
 from sograb_ros.foam.log import Log
@@ -55,37 +58,37 @@ def _result(
         ((decode.nanoseconds(s.stamp) - start) / 1e9, s.width, s.signal, s.force) for s in samples
     ]
     lines = "".join(f"{t!r},{w!r},{s!r},{f!r},{source}\n" for t, w, s, f in rows)
-    result = FoamResult(
-        tag=squeeze.tag,
-        force_source=source,
-        log_csv="time (s),width (m),signal,force (N),force_source\n" + lines,
-    )
-    for name in _FIGURES:
-        setattr(result, name, math.nan)
     time, width, _, force = np.reshape(rows, (-1, 4)).T
     log = Log(width, force, time, is_gap=True, stepped=source == "commanded")
     if squeeze.in_steps:
         settings = settings.model_copy(update={"in_steps": True})
+    figures: dict[str, Any] = dict.fromkeys(_FIGURES, math.nan)
     try:
         analysis = analyse(log, Specimen(area=squeeze.area, height=squeeze.height), settings)
+        figures, warnings = _figures(analysis), analysis.warnings
     except InputError as refusal:  # the rig did its part, so squeezing again would not help
-        result.warnings = [f"no figures: {refusal}", *squeeze.warnings]
-        return result
-    _fill(result, analysis)
-    result.warnings = [*analysis.warnings, *squeeze.warnings]
-    return result
+        warnings = [FoamWarning.NOT_FITTED(cause=refusal)]
+    return FoamResult(
+        tag=squeeze.tag,
+        force_source=source,
+        log_csv="time (s),width (m),signal,force (N),force_source\n" + lines,
+        **figures,
+        **caveats.fields(warnings + caveats.of_message(squeeze)),
+    )
 
 
-def _fill(result: FoamResult, analysis: Analysis) -> None:
+def _figures(analysis: Analysis) -> dict[str, Any]:
     fit, specimen = analysis.cycles[analysis.quoted], analysis.specimen
-    result.cycle = analysis.quoted + 1
-    result.linear_modulus = fit.linear.modulus.value
-    result.stress_40 = encode.number(fit.stress_40)
-    result.energy_return = encode.number(fit.energy_return)
-    result.viscosity = encode.number(viscosity(fit.models.hunt_crossley, specimen))
-    result.peak_strain = fit.cycle.peak_depth / specimen.height
-    result.speed = encode.number(fit.cycle.loading.speed)
-    result.fit_json = json.dumps(summarise(analysis) | {"curves": curves(analysis)})
+    return {
+        "cycle": analysis.quoted + 1,
+        "linear_modulus": fit.linear.modulus.value,
+        "stress_40": encode.number(fit.stresses[0.4]),
+        "energy_return": encode.number(fit.energy_return),
+        "viscosity": encode.number(viscosity(fit.models.hunt_crossley, specimen)),
+        "peak_strain": fit.cycle.peak_depth / specimen.height,
+        "speed": encode.number(fit.cycle.loading.speed),
+        "fit_json": json.dumps(summarise(analysis) | {"curves": curves(analysis)}),
+    }
 
 
 NODE = Estimator

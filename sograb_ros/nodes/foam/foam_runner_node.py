@@ -2,9 +2,12 @@
 
 import time
 from dataclasses import asdict, replace
+from functools import partial
 
+from sograb_ros import caveats
 from sograb_ros.action import Squeeze as SqueezeAction
 from sograb_ros.action import SqueezeAndHold
+from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import RigError
 from sograb_ros.foam.squeeze import Squeeze
 from sograb_ros.msg import FoamSqueeze, SqueezeSamples
@@ -65,21 +68,21 @@ class FoamRunner(Runner):
 
         self.step("squeeze it with your own controller" if device.vendor else "squeeze")
         specimen = self._plan.sample_named(sample).specimen(device)
-        done = FoamSqueeze(**specimen.model_dump(), warnings=_cautions(device, squeeze))
-        done.in_steps = squeeze.speed < device.model.slowest
+        in_steps, cautions = squeeze.speed < device.model.slowest, _cautions(device, squeeze)
+        done = partial(FoamSqueeze, **specimen.model_dump(), in_steps=in_steps)
         self._count = 0
         try:
-            done.count = count = self._act(name, squeeze)
+            count = self._act(name, squeeze)
         except RigError as error:
             # With this, the failed attempt's bag can still be replayed and fitted.
             self.closing.wait(_LAST_SAMPLES)
-            done.count, done.warnings = self._count, [f"cut short: {error}", *done.warnings]
-            self.log.publish(SQUEEZE, done)
+            cautions.insert(0, FoamWarning.SQUEEZE_CUT_SHORT(cause=error))
+            self.log.publish(SQUEEZE, done(count=self._count, **caveats.fields(cautions)))
             raise
         self._released = time.monotonic()
         if count:  # the recorder is told to expect what the runner has heard
             self.log.receive(SAMPLES, name, lambda m: m.first + len(m.samples) == count)
-        self.log.publish(SQUEEZE, done)
+        self.log.publish(SQUEEZE, done(count=count, **caveats.fields(cautions)))
 
     def _on_samples(self, batch: SqueezeSamples) -> None:
         if batch.tag == self.log.trial.tag:
@@ -110,15 +113,14 @@ class FoamRunner(Runner):
         return self.act(self._squeezers[name], SqueezeAction.Goal(tag=tag, **fields), timeout).count
 
 
-def _cautions(device: SqueezerSettings, squeeze: Squeeze) -> list[str]:
+def _cautions(device: SqueezerSettings, squeeze: Squeeze) -> list[Caveat]:
     model, cautions = device.model, []
     if squeeze.speed < model.slowest:
         cautions.append(
-            f"the {model.title} cannot glide below {model.slowest * 1e3:g} mm/s, so it went in "
-            "steps, which give no damping"
+            FoamWarning.SQUEEZED_IN_STEPS(device=model.title, speed=model.slowest * 1e3)
         )
     if device.uses_arm and squeeze.closed_width < device.press.min_width:
-        cautions.append("the press's depth limit came before the strain limit")
+        cautions.append(FoamWarning.PRESS_DEPTH_LIMIT())
     return cautions
 
 

@@ -3,31 +3,27 @@
 import json
 
 from sograb_ros import msg
+from sograb_ros.foam.figures import FIGURES
 from sograb_ros.nodes.core.wiring import Wiring
 from sograb_ros.nodes.foam.topics import RESULT, SAMPLES, SQUEEZE
 from sograb_ros.runs.decode import number
 from sograb_ros.runs.folder import Row
 
-# These are read from the message's JSON, since its fields are fixed.
-_FROM_FIT = (
-    *("stress_25_kpa", "stress_50_kpa", "stress_65_kpa", "support_factor"),
-    *("absorbed_energy_kj_m3", "densification_strain", "equilibrium_modulus_kpa"),
-)
-
 
 def _values(result: msg.FoamResult) -> Row:
     cycle = json.loads(result.fit_json)["cycles"][result.cycle - 1] if result.fit_json else {}
-    return {
+    values = cycle | {  # another program's estimator may fill only the message's own fields
         "linear_modulus_kpa": number(result.linear_modulus / 1e3),
         "stress_40_kpa": number(result.stress_40 / 1e3),
         "energy_return": number(result.energy_return),
         "viscosity_kpa_s": number(result.viscosity / 1e3),
-        **{key: cycle.get(key) for key in _FROM_FIT},
         "peak_strain": number(result.peak_strain),
         "measured_speed_mm_s": number(result.speed * 1e3),
         "cycle": result.cycle or None,
         "force_source": result.force_source or None,
-        "warnings": "; ".join(result.warnings),
+    }
+    return {figure.name: values.get(figure.name) for figure in FIGURES} | {
+        "warnings": "; ".join(result.warnings)
     }
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import fmean, median_low
 from typing import TYPE_CHECKING, Any
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cli.commands.cloth import drape, photos
 from sograb_ros.cli.commands.cloth.common import finish, mean_and_spread
 from sograb_ros.cli.options import Commands, add_encoding, add_json
@@ -119,13 +121,13 @@ class _Batch:
             "stiffness_sd": mean_and_spread([d["stiffness"] for d in drapes] or [0])[1],
             "folds": median_low(d["folds"] for d in drapes) if drapes else None,
             "drapes": drapes,
-            "warnings": list(dict.fromkeys(warnings)),
+            **caveats.fields(warnings),
             "refused": list(dict.fromkeys(refused)),
         }
 
     def _drape(
         self, photo: "DrapePhoto", flat: tuple[float, float], plate: float
-    ) -> tuple[dict[str, Any], list[str]]:
+    ) -> tuple[dict[str, Any], list[Caveat]]:
         arguments, own = self._arguments, photo.guidance
         scale = self._scale(photo, 100 * plate)
         guidance = replace(own, crop=own.crop or arguments.crop, empty=own.empty or arguments.empty)
@@ -152,6 +154,11 @@ class _Batch:
         return self._scales[key]
 
 
+def _warnings(result: dict[str, Any]) -> list[Caveat]:
+    refused = [ClothWarning.PHOTO_REFUSED(cause=cause) for cause in result["refused"]]
+    return refused + caveats.of_fields(result["warnings"], result["warning_codes"])
+
+
 def _added_cells(result: dict[str, Any]) -> dict[str, Any]:
     stiffness, spread = (
         None if result[key] is None else round(result[key], 4)
@@ -162,7 +169,7 @@ def _added_cells(result: dict[str, Any]) -> dict[str, Any]:
         "standard deviation": spread,
         "folds": result["folds"],
         "repeats": len(result["drapes"]),
-        "warnings": [*result["refused"], *result["warnings"]],
+        "warnings": _warnings(result),
     }
 
 
@@ -173,10 +180,10 @@ def _summarise(arguments: argparse.Namespace, results: list[dict[str, Any]], out
             for r in results
         ]
         print_table("", ["Cloth", "Drapes", "Stiffness", "Standard deviation", "Folds"], rows)
-    warnings = [f"{r['name']}: {text}" for r in results for text in r["refused"] + r["warnings"]]
+    warnings = [each.about(result["name"]) for result in results for each in _warnings(result)]
     finish(
         arguments,
-        {"cloths": results, "sheet": str(out), "warnings": warnings},
+        {"cloths": results, "sheet": str(out), **caveats.fields(warnings)},
         f"Wrote {out}, which `sograb cloth sets` reads",
         f"Check the outlines in {arguments.overlays}",
     )

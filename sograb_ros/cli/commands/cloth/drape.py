@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import fmean, median_low
 from typing import TYPE_CHECKING, Any
 
+from sograb_ros import caveats
+from sograb_ros.caveats import Caveat
 from sograb_ros.cli.commands.cloth import photos
 from sograb_ros.cli.commands.cloth.common import (
     finish,
@@ -89,7 +91,7 @@ def measure(
     given: "Scale | None",
     arguments: argparse.Namespace,
     overlays: photos.Overlays,
-) -> tuple[dict[str, Any], list[str]]:
+) -> tuple[dict[str, Any], list[Caveat]]:
     """Measure one drape and save its overlay. Return its JSON, and the warnings to print."""
     from sograb_ros.cloth.drape import measure_drape
     from sograb_ros.cloth.scale import scale_from_drape
@@ -103,9 +105,10 @@ def measure(
         raise
     caption = f"{drape.draped_area_cm2:.0f} cm2, stiffness {drape.stiffness:.2f}"
     overlay = overlays.save(name, found.overlay(f"{caption}, {drape.folds} folds"))
-    result = {"photo": name, **asdict(drape), "px_per_cm2": scale.px_per_cm2}
-    result |= {"scale_source": scale.source, "method": found.method, "overlay": overlay}
-    return result, [*scale.warnings, *(f"{name}: {warning}" for warning in drape.warnings)]
+    result = {"photo": name, **asdict(drape), **caveats.fields(drape.warnings)}
+    result |= {"px_per_cm2": scale.px_per_cm2, "scale_source": scale.source}
+    result |= {"method": found.method, "overlay": overlay}
+    return result, [*scale.warnings, *(warning.about(name) for warning in drape.warnings)]
 
 
 def _scale(arguments: argparse.Namespace) -> None:
@@ -117,7 +120,7 @@ def _scale(arguments: argparse.Namespace) -> None:
         "markers_px_per_cm2": scale.markers_px_per_cm2,
         "tilt_deg": scale.tilt_deg,
         "overlay": overlay,
-        "warnings": scale.warnings,
+        **caveats.fields(scale.warnings),
     }
     line = f"{scale.px_per_cm2:.1f} px²/cm², from the {scale.source}"
     finish(arguments, result, line, f"Overlay: {overlay}")
@@ -138,11 +141,11 @@ def _drape(arguments: argparse.Namespace) -> None:
         drape, remarks = measure(found, flat, plate, given, arguments, overlays)
         drapes.append(drape)
         warnings += remarks
-    _summarise(arguments, drapes, list(dict.fromkeys(warnings)))
+    _summarise(arguments, drapes, warnings)
 
 
 def _summarise(
-    arguments: argparse.Namespace, drapes: list[dict[str, Any]], warnings: list[str]
+    arguments: argparse.Namespace, drapes: list[dict[str, Any]], warnings: list[Caveat]
 ) -> None:
     stiffness, spread = mean_and_spread([drape["stiffness"] for drape in drapes])
     result = {
@@ -152,7 +155,7 @@ def _summarise(
         "folds": median_low(drape["folds"] for drape in drapes),
         "px_per_cm2": fmean(drape["px_per_cm2"] for drape in drapes),
         "drapes": drapes,
-        "warnings": warnings,
+        **caveats.fields(warnings),
     }
     if not arguments.json:
         rows = [

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from sograb_ros import caveats
 from sograb_ros.cli.commands.cloth import photos
 from sograb_ros.cli.commands.cloth.common import finish
 from sograb_ros.cli.options import Commands, add_json
@@ -46,14 +47,14 @@ def _run(arguments: argparse.Namespace) -> None:
     line = f"Final ratio: {ratio.final_ratio:.3f} ({'At/Af' if arguments.fold else 'Af/Ai'})"
     shown = after if ratio.top_half is None else replace(after, rival=ratio.top_half)
     saved.append(overlays.save(arguments.after, shown.overlay(line)))
-    warnings = [f"{one.photo.name}: {text}" for one in (before, after) for text in one.warnings]
+    warnings = [each.about(one.photo.name) for one in (before, after) for each in one.warnings]
     result = {
         "final_ratio": ratio.final_ratio,
         "before_px": before.area_px,
         "after_px": after.area_px,
         "tilt_deg": ratio.tilt_deg,
         "overlays": saved,
-        "warnings": [*warnings, *ratio.warnings],
+        **caveats.fields([*warnings, *ratio.warnings]),
     }
     if ratio.tilt_deg is not None:
         line += (

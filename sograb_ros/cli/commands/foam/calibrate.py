@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from sograb_ros import caveats
 from sograb_ros.cli.options import Commands, add_encoding, add_outputs
 from sograb_ros.errors import InputError
 
@@ -50,7 +51,7 @@ def _calibrate(arguments: argparse.Namespace) -> None:
         errors = {"rmse_n": found.rmse(), "paper_rmse_n": found.rmse(paper)}
         print_json(
             {"calibration": found.formula, "r_squared": found.r_squared, **errors}
-            | {"residuals_n": found.residuals().tolist(), "warnings": found.warnings}
+            | {"residuals_n": found.residuals().tolist(), **caveats.fields(found.warnings)}
         )
     else:
         bands = np.array_split(found.signal.argsort(), min(6, len(found.signal)))
