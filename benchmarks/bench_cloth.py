@@ -23,7 +23,7 @@ from PIL import Image
 from sograb_ros.cloth import sam
 from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.masks import grow, overlap
-from sograb_ros.cloth.overlay import save_picture
+from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import Photo, fit, load_mask, load_photo, resize_mask
 from sograb_ros.cloth.scale import Scale
 from sograb_ros.cloth.segmentation import UnusablePhotoError, segment
@@ -55,7 +55,7 @@ def _time_drape(path: Path, settings: PhotoSettings, repeats: int) -> dict[str, 
         wall, cpu = time.perf_counter(), time.process_time()
         found = segment(load_photo(path), settings)
         measure_drape(found, (0.2, 0.25), 0.12, Scale(PX_PER_CM2, "number"))
-        save_picture(path.with_name("overlay.jpg"), found.overlay())
+        path.with_name("overlay.jpg").write_bytes(jpeg(found.overlay()))
         walls.append(time.perf_counter() - wall)
         cpus.append(time.process_time() - cpu)
     error = found.area_px / TRUE_AREA_PX - 1

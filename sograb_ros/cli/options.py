@@ -1,10 +1,25 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def file_ending(*suffixes: str) -> Callable[[str], Path]:
+    """Return the type of an option that names an output, which then overwrites no other kind."""
+
+    def checked(text: str) -> Path:
+        if not text.lower().endswith(suffixes):
+            raise argparse.ArgumentTypeError(f"name a file that ends in {suffixes[0]}")
+        return Path(text)
+
+    return checked
+
+
+HTML_FILE, CSV_FILE = file_ending(".html", ".htm"), file_ending(".csv")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -14,14 +29,8 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def add_outputs(parser: argparse.ArgumentParser) -> None:
     """Add `--report` and `--json`."""
-    parser.add_argument("--report", type=_html, metavar="FILE", help="write an HTML page")
+    parser.add_argument("--report", type=HTML_FILE, metavar="FILE", help="write an HTML page")
     add_json(parser)
-
-
-def _html(text: str) -> Path:
-    if not text.lower().endswith((".html", ".htm")):
-        raise argparse.ArgumentTypeError("name a file that ends in .html")
-    return Path(text)
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:

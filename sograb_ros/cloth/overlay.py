@@ -1,14 +1,13 @@
 """Pictures that show what was taken for cloth."""
 
+import io
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from sograb_ros.cloth.photo import Mask, Rgb, fit
-from sograb_ros.errors import InputError
 
 OUTLINE_COLOURS = ((255, 0, 200), (0, 220, 255), (255, 210, 0))  # rare in cloths and tables
 _LONG_SIDE_PX = 1200
@@ -37,10 +36,7 @@ def draw_overlay(rgb: Rgb, masks: Sequence[Mask], caption: str = "") -> Rgb:
     return picture
 
 
-def save_picture(path: Path, rgb: Rgb) -> None:
-    """Write a picture in the format that its suffix names."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        Image.fromarray(rgb).save(path, quality=88)
-    except ValueError:
-        raise InputError(f"{path}: end the picture's name in .jpg or .png") from None
+def jpeg(rgb: Rgb) -> bytes:
+    """Return a picture as the content of a JPEG file."""
+    Image.fromarray(rgb).save(file := io.BytesIO(), "jpeg", quality=85)
+    return file.getvalue()

@@ -19,8 +19,6 @@ _MARKER_GAP = 0.25  # of a marker's side
 
 def write_plate_pdf(path: Path, plate_cm: float, marker_cm: float) -> None:
     """Write the pages. A plate too wide for one page comes as four quarters."""
-    if path.suffix.lower() != ".pdf":
-        raise InputError(f"{path}: end the sheet's name in .pdf")
     figures = [page.figure for page in sheet_pages(plate_cm, marker_cm)]
     path.parent.mkdir(parents=True, exist_ok=True)
     with PdfPages(path) as pdf:

@@ -47,11 +47,6 @@ class CycleFit:
     holds: list[Hold]
     missing: dict[str, str]
 
-    @property
-    def stress_40(self) -> float | None:
-        """The stress at 40 % strain."""
-        return self.stresses[0.4]
-
 
 @dataclass(frozen=True)
 class Analysis:

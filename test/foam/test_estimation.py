@@ -61,7 +61,7 @@ def test_figures_match_their_closed_forms():
     log = squeeze(hunt_crossley(stiffness, damping, n), 4000, strain=0.82, speed=speed)
     fit, loading = first(log), stiffness + damping * speed
     assert fit.energy_return == pytest.approx((stiffness - damping * speed) / loading, rel=0.003)
-    assert fit.stress_40 == pytest.approx(loading * 0.016**n / BLOCK.area, rel=1e-3)
+    assert fit.stresses[0.4] == pytest.approx(loading * 0.016**n / BLOCK.area, rel=1e-3)
     assert fit.linear.modulus.value == pytest.approx(curves.true_modulus(log), rel=1e-3)
     for strain in 0.05, 0.4, 0.7:
         tangent = n * loading * (strain * BLOCK.height) ** (n - 1) * TO_STRESS
@@ -78,7 +78,7 @@ def test_the_local_window_is_narrow_on_a_clean_curve_and_wide_on_a_noisy_one():
 
 def test_a_strain_never_reached_is_missing():
     fit = first(squeeze(hunt_crossley(), strain=0.38))
-    assert fit.stress_40 is fit.local[0.4] is fit.local[0.7] is None
+    assert fit.stresses[0.4] is fit.local[0.4] is fit.local[0.7] is None
     assert set(fit.missing) > {"stress_40", "local_modulus_40", "local_modulus_70"}
     assert set(fit.missing.values()) == {"the squeeze did not reach that strain"}
     assert first(squeeze(hunt_crossley(), strain=0.7)).local[0.7]
@@ -141,7 +141,9 @@ def test_a_gap_that_disagrees_with_the_height_is_warned_of_and_can_be_overruled(
     log = squeeze(hunt_crossley(), air=0.01)
     padded = replace(log, position=log.position + 0.006)
     assert "starts at a gap of 46 mm" in analyse(padded, BLOCK).warnings[0]
-    assert first(padded, contact="force").stress_40 == pytest.approx(first(log).stress_40, rel=0.01)
+    assert first(padded, contact="force").stresses[0.4] == pytest.approx(
+        first(log).stresses[0.4], rel=0.01
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

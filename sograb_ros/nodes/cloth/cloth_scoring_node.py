@@ -1,12 +1,10 @@
 """Gives each primitive its final ratio."""
 
-import io
-
-import PIL.Image
 from sensor_msgs.msg import CompressedImage
 
 from sograb_ros import caveats
 from sograb_ros.cloth.overhead.ratio import draw_masks, measure
+from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.msg import ClothScore
 from sograb_ros.nodes.cloth.convert import image, read_views
 from sograb_ros.nodes.cloth.topics import SCORE, VIEWS
@@ -39,15 +37,13 @@ class ClothScoring(Processor[Settings]):
         evidence = read_views(views)
         measurement = measure(evidence)
 
-        picture, jpeg = draw_masks(evidence, measurement), io.BytesIO()
-        PIL.Image.fromarray(picture).save(jpeg, "jpeg", quality=85)
-        header = views.after.colours.header
+        picture, header = draw_masks(evidence, measurement), views.after.colours.header
         self.publish(IMAGE, image(header, picture, "rgb8"))
         score = ClothScore(
             tag=views.tag,
             **{field: getattr(measurement, field) for field in FIELDS.values()},
             **caveats.fields(measurement.warnings),
-            picture=CompressedImage(header=header, format="jpeg", data=byte_array(jpeg.getvalue())),
+            picture=CompressedImage(header=header, format="jpeg", data=byte_array(jpeg(picture))),
         )
         self.publish(SCORE, score)
 

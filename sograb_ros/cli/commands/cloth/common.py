@@ -1,23 +1,33 @@
 """Argument types and output that the cloth commands share."""
 
 import argparse
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+from sograb_ros.cli.options import Commands, add_json
 from sograb_ros.cli.output import print_json, warn
 from sograb_ros.errors import InputError
 
 
+def add_command(
+    commands: Commands, name: str, verb: str, summary: str, run: Callable[..., None]
+) -> argparse.ArgumentParser:
+    """Add a subcommand, with `--json`."""
+    parser = commands.add_parser(name, help=summary, description=f"{verb} {summary}.")
+    parser.set_defaults(run=run)
+    add_json(parser)
+    return parser
+
+
 def positive(text: str) -> float:
     """Read a number above zero, with a decimal point or comma."""
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise argparse.ArgumentTypeError(f"{text} is ambiguous; write it without the comma")
+    from sograb_ros.tables.numbers import parse_number
+
     try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = 0.0
+        value = parse_number(text, ".")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{error}; give a number above 0") from None
     if not 1e-6 < value < 1e9:
         raise argparse.ArgumentTypeError(f"{text!r} is not a usable number above 0")
     return value

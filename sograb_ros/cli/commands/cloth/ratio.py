@@ -6,15 +6,15 @@ from pathlib import Path
 
 from sograb_ros import caveats
 from sograb_ros.cli.commands.cloth import photos
-from sograb_ros.cli.commands.cloth.common import finish
-from sograb_ros.cli.options import Commands, add_json
+from sograb_ros.cli.commands.cloth.common import add_command, finish
+from sograb_ros.cli.options import Commands
 from sograb_ros.errors import InputError
 
 
 def register(commands: Commands) -> None:
     """Add the subcommand."""
     summary = "the final ratio, from photos before and after a manipulation"
-    parser = commands.add_parser("ratio", help=summary, description=f"Measure {summary}.")
+    parser = add_command(commands, "ratio", "Measure", summary, _run)
     parser.add_argument("before", type=Path, metavar="BEFORE", help="the flat cloth")
     parser.add_argument("after", type=Path, metavar="AFTER", help="from the same camera position")
     parser.add_argument(
@@ -27,26 +27,25 @@ def register(commands: Commands) -> None:
         help="the same view with markers on the table, to correct a tilted camera",
     )
     photos.add_outline_options(parser)
-    add_json(parser)
-    parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.cli.commands.cloth.measuring import Measurer
     from sograb_ros.cloth.photo import load_photo
     from sograb_ros.cloth.photo_ratio import area_ratio, fold_ratio
 
-    overlays = photos.Overlays(arguments.overlays)
+    measurer = Measurer(arguments)
     markers = load_photo(arguments.markers) if arguments.markers else None
-    before, after = photos.outlines([arguments.before, arguments.after], arguments, overlays)
-    saved = [overlays.save(arguments.before, before.overlay("Before"))]
+    before, after = measurer.outlines([arguments.before, arguments.after])
+    saved = [measurer.save(arguments.before, before.overlay("Before"))]
     try:
         ratio = (fold_ratio if arguments.fold else area_ratio)(before, after, markers)
     except InputError:
-        overlays.save(arguments.after, after.overlay())
+        measurer.save(arguments.after, after.overlay())
         raise
     line = f"Final ratio: {ratio.final_ratio:.3f} ({'At/Af' if arguments.fold else 'Af/Ai'})"
     shown = after if ratio.top_half is None else replace(after, rival=ratio.top_half)
-    saved.append(overlays.save(arguments.after, shown.overlay(line)))
+    saved.append(measurer.save(arguments.after, shown.overlay(line)))
     warnings = [each.about(one.photo.name) for one in (before, after) for each in one.warnings]
     result = {
         "final_ratio": ratio.final_ratio,

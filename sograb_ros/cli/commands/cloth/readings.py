@@ -1,16 +1,16 @@
 """`sograb cloth plate`, `elasticity` and `friction`, which need only a ruler's readings."""
 
 import argparse
-from pathlib import Path
 
 from sograb_ros.cli.commands.cloth.common import (
+    add_command,
     finish,
     mean_and_spread,
     positive,
     size,
     with_spread,
 )
-from sograb_ros.cli.options import Commands, add_json
+from sograb_ros.cli.options import Commands, file_ending
 from sograb_ros.cloth import properties
 from sograb_ros.errors import InputError
 
@@ -18,7 +18,7 @@ from sograb_ros.errors import InputError
 def register(commands: Commands) -> None:
     """Add the three subcommands."""
     summary = "the drape plate for a cloth, and how to fold the cloth first"
-    plate = commands.add_parser("plate", help=summary, description=f"Give {summary}.")
+    plate = add_command(commands, "plate", "Give", summary, _plate)
     plate.add_argument(
         "--size-cm",
         type=size,
@@ -26,40 +26,26 @@ def register(commands: Commands) -> None:
         metavar="AxB",
         help="such as 17x23; fold a garment into a rectangle, and measure that",
     )
-    plate.add_argument("--out", type=Path, metavar="FILE", help="a PDF of the plate and markers")
-    plate.set_defaults(run=_plate)
+    plate.add_argument("--out", type=file_ending(".pdf"), metavar="PDF", help="a sheet to print")
 
     summary = f"elasticity, from lengths at rest and under a pull of {properties.PULL_KG:g} kg"
-    elasticity = commands.add_parser("elasticity", help=summary, description=f"Give {summary}.")
+    elasticity = add_command(commands, "elasticity", "Give", summary, _elasticity)
     for flag, when in (("--rest-cm", "at rest"), ("--stretched-cm", "while pulled")):
-        elasticity.add_argument(
-            flag,
-            type=positive,
-            nargs="+",
-            action="extend",
-            required=True,
-            metavar="L",
-            help=f"the length between the clamps {when}, for each reference line",
-        )
-    elasticity.set_defaults(run=_elasticity)
+        meaning = f"the length between the clamps {when}, for each reference line"
+        _add_lengths(elasticity, flag, meaning)
 
     summary = "friction on printing paper, from the incline at which the cloth slides"
-    friction = commands.add_parser("friction", help=summary, description=f"Give {summary}.")
-    friction.add_argument(
-        "--height-cm",
-        type=positive,
-        nargs="+",
-        action="extend",
-        required=True,
-        metavar="H",
-        help="the height of the raised end, for each repeat",
-    )
+    friction = add_command(commands, "friction", "Give", summary, _friction)
+    _add_lengths(friction, "--height-cm", "the height of the raised end, for each repeat")
     friction.add_argument(
         "--length-cm", type=positive, required=True, metavar="L", help="along the slope"
     )
-    friction.set_defaults(run=_friction)
-    for parser in (plate, elasticity, friction):
-        add_json(parser)
+
+
+def _add_lengths(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
+    parser.add_argument(
+        flag, type=positive, nargs="+", action="extend", required=True, metavar="CM", help=meaning
+    )
 
 
 def _plate(arguments: argparse.Namespace) -> None:

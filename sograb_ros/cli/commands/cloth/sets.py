@@ -3,33 +3,19 @@
 import argparse
 from pathlib import Path
 
-from sograb_ros.cli.commands.cloth.common import finish
-from sograb_ros.cli.options import Commands, add_encoding, add_json
+from sograb_ros.cli.commands.cloth.common import add_command, finish
+from sograb_ros.cli.options import HTML_FILE, Commands, add_encoding
 from sograb_ros.cli.output import print_table
-from sograb_ros.errors import InputError
 
 
 def register(commands: Commands) -> None:
     """Add the subcommand."""
     summary = "a card for each cloth, and a radar chart against the published sets"
-    parser = commands.add_parser("sets", help=summary, description=f"Write {summary}.")
-    parser.add_argument(
-        "sheets",
-        nargs="*",
-        type=Path,
-        metavar="SHEET",
-        help="a CSV, XLSX or YAML file for each set",
-    )
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("cloth_sets.html"),
-        metavar="FILE",
-        help="default: %(default)s",
-    )
-    add_json(parser)
+    parser = add_command(commands, "sets", "Write", summary, _run)
+    sheets, out = "a CSV, XLSX or YAML file for each set", "default: %(default)s"
+    parser.add_argument("sheets", nargs="*", type=Path, metavar="SHEET", help=sheets)
+    parser.add_argument("--out", type=HTML_FILE, default="cloth_sets.html", help=out)
     add_encoding(parser)
-    parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -38,8 +24,6 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cloth.sheet import load_cloths
     from sograb_ros.suites.cloth.report.set_comparison import write_sets_report
 
-    if arguments.out.suffix.lower() not in (".html", ".htm"):  # nor overwrite a sheet by mistake
-        raise InputError(f"{arguments.out}: end the report's name in .html")
     stems = [path.stem for path in arguments.sheets]
     sets = {
         path.stem if stems.count(path.stem) == 1 else str(path): load_cloths(

@@ -2,21 +2,18 @@
 
 import argparse
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sograb_ros.cli.commands.foam.calibrate import SIGNALS
-from sograb_ros.cli.options import Commands, add_encoding, add_outputs, add_set
+from sograb_ros.cli.options import CSV_FILE, Commands, add_encoding, add_outputs, add_set
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros.foam.log_sheet import Entry
     from sograb_ros.foam.reference import Material
     from sograb_ros.foam.study import Fitted
-
-# The JSON, the lines above and below the tables, and the tables.
-Printed = tuple[dict[str, Any], tuple[list[str], list[str]], list[Any]]
 
 
 def register(actions: Commands) -> None:
@@ -56,8 +53,8 @@ def register(actions: Commands) -> None:
     known = "place the sample among those of a run, or of a sheet of moduli"
     fit.add_argument("--known", type=Path, metavar="RUN_OR_SHEET", help=known)
     reference = "write each sample's figures, as a sheet for `foam compare` or --known"
-    fit.add_argument("--reference", type=_csv, metavar="CSV", help=reference)
-    fit.add_argument("--curves", type=_csv, metavar="CSV", help="write the cleaned curves")
+    fit.add_argument("--reference", type=CSV_FILE, metavar="CSV", help=reference)
+    fit.add_argument("--curves", type=CSV_FILE, metavar="CSV", help="write the cleaned curves")
     add_set(fit, "contact=start")
     add_outputs(fit)
     add_encoding(fit)
@@ -73,12 +70,6 @@ def _size(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a size above zero, such as 12.5")
 
 
-def _csv(text: str) -> Path:
-    if Path(text).suffix.lower() != ".csv":
-        raise argparse.ArgumentTypeError(f"{text!r}: name a file that ends in .csv")
-    return Path(text)
-
-
 def _formula(text: str) -> tuple[float, ...]:
     from sograb_ros.foam.settings import PAPER_FORMULAS
 
@@ -89,8 +80,7 @@ def _formula(text: str) -> tuple[float, ...]:
 
 
 def _fit(arguments: argparse.Namespace) -> int:
-    from sograb_ros.cli.output import print_json, print_table, warn
-    from sograb_ros.foam.study import fit_entry, summarise_study
+    from sograb_ros.foam.study import fit_entry, materials, summarise_study
 
     entries, known = _entries(arguments), _known(arguments.known, arguments.encoding)
     is_one_log = [entry.path for entry in entries] == arguments.logs[:1]
@@ -103,18 +93,11 @@ def _fit(arguments: argparse.Namespace) -> int:
     if not fitted:
         raise InputError(refused[0] + "; no other log fits either" * (len(refused) > 1))
     study = summarise_study(fitted, refused)
-    _write(arguments, fitted, study, known, is_one_log)
-
-    result, lines, tables = _one_log(fitted[0], known) if is_one_log else _study(study, known)
-    for warning in result["warnings"]:
-        warn(warning)
-    if arguments.json:
-        print_json(result)
-    else:
-        print(*lines[0], sep="\n", end="\n" * bool(lines[0]))
-        for table in tables:
-            print_table(*table)
-        print(*lines[1], sep="\n", end="\n" * bool(lines[1]))
+    samples = materials(study)
+    if is_one_log:
+        samples = [replace(samples[0], name=entries[0].sample or entries[0].path.name)]
+    _write(arguments, fitted, study, known, samples[0] if is_one_log else None)
+    _print(arguments, fitted[0].fit if is_one_log else study, samples if known else [], known)
     return 2 * bool(refused)
 
 
@@ -168,7 +151,7 @@ def _write(
     fitted: "list[Fitted]",
     study: dict[str, Any],
     known: "list[Material]",
-    is_one_log: bool,
+    lone: "Material | None",  # the sample, if the command names just one log
 ) -> None:
     from sograb_ros.foam.study import reference_rows
     from sograb_ros.foam.summary import cleaned_rows, curves
@@ -188,39 +171,35 @@ def _write(
         from sograb_ros.suites.foam.report.fits import write_fit, write_study
 
         logs = [log | {"curves": curves(analysis)} for log, analysis in pairs]
-        if is_one_log:
-            write_fit(arguments.report, logs[0], _material(fitted[0]), known)
+        if lone:
+            write_fit(arguments.report, logs[0], lone, known)
         else:
             write_study(arguments.report, study | {"logs": logs}, known)
 
 
-def _material(log: "Fitted") -> "Material":
-    from sograb_ros.foam.reference import Material
-    from sograb_ros.foam.study import quoted
-
-    cycle = quoted(log.fit)
-    viscosity = cycle["viscosity_kpa_s"] and cycle["viscosity_kpa_s"] * 1e3
-    name = log.entry.sample or log.entry.path.name
-    return Material(name, cycle["linear_modulus_kpa"] * 1e3, viscosity)
-
-
-def _one_log(log: "Fitted", known: "list[Material]") -> Printed:
+def _print(
+    arguments: argparse.Namespace,
+    result: dict[str, Any],
+    samples: "list[Material]",
+    known: "list[Material]",
+) -> None:
+    """Print one log's summary or a study's, with the place of `samples` among the `known`."""
+    from sograb_ros.cli.output import print_json, print_table, warn
     from sograb_ros.foam import wording
     from sograb_ros.foam.reference import place
 
-    fit, sample = log.fit, _material(log)
-    placed = [wording.placement_line(sample, known) + "."] if known else []
-    result = fit | ({"grid": asdict(place(sample, known))} if known else {})
-    lines = wording.found_lines(fit), wording.missing_lines(fit) + placed
-    return result, lines, wording.fit_tables(fit)
-
-
-def _study(study: dict[str, Any], known: "list[Material]") -> Printed:
-    from sograb_ros.foam import wording
-    from sograb_ros.foam.reference import place
-    from sograb_ros.foam.study import materials
-
-    samples = materials(study) if known else []
-    grid = {"grid": {each.name: asdict(place(each, known)) for each in samples}} if known else {}
+    is_study = "logs" in result
+    for warning in result["warnings"]:
+        warn(warning)
+    if arguments.json:
+        if grid := {each.name: asdict(place(each, known)) for each in samples}:
+            result = result | {"grid": grid if is_study else grid[samples[0].name]}
+        print_json(result)
+        return
+    for line in [] if is_study else wording.found_lines(result):
+        print(line)
+    for table in (wording.study_tables if is_study else wording.fit_tables)(result):
+        print_table(*table)
     placed = [wording.placement_line(each, known) + "." for each in samples]
-    return study | grid, ([], placed), wording.study_tables(study)
+    for line in placed if is_study else wording.missing_lines(result) + placed:
+        print(line)

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sograb_ros.cloth.overlay import save_picture
+from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import fit, load_photo
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS
@@ -38,10 +37,10 @@ _OPEN_CARDS = 12  # a larger set's cards start folded away
 def write_sets_report(out: Path, sets: Mapping[str, Sequence[Cloth]]) -> None:
     """Write one HTML page that compares these sets with each other and the published ones."""
     own = [(name, diversity(cloths)) for name, cloths in sets.items()]
-    with figure_style(), TemporaryDirectory() as thumbnails:
+    with figure_style():
         sections = [
             _comparison(own),
-            *(_set_section(name, cloths, Path(thumbnails)) for name, cloths in sets.items()),
+            *(_set_section(name, cloths) for name, cloths in sets.items()),
             _references(),
         ]
         write_page(out, "Cloth sets", sections, subtitle=", ".join(sets))
@@ -89,14 +88,14 @@ def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
     return Section("Variety", [Chart(radar_chart(own), caption), table])
 
 
-def _set_section(name: str, cloths: Sequence[Cloth], thumbnails: Path) -> Section:
+def _set_section(name: str, cloths: Sequence[Cloth]) -> Section:
     columns = ["Cloth", "Size (cm)", "Weight (g)", *(key.capitalize() for key in PROPERTIES)]
     rows = [[cloth.name, _size(cloth), _weight(cloth), *percentages(cloth)] for cloth in cloths]
-    cards = [Details(c.name, _card(c, thumbnails), len(cloths) <= _OPEN_CARDS) for c in cloths]
+    cards = [Details(c.name, _card(c), len(cloths) <= _OPEN_CARDS) for c in cloths]
     return Section(name, [Table(columns, rows), *cards])
 
 
-def _card(cloth: Cloth, thumbnails: Path) -> list[Block]:
+def _card(cloth: Cloth) -> list[Block]:
     figures = [(_size(cloth), "size (cm)"), (_weight(cloth), "weight (g)")]
     blocks: list[Block] = [Cards([*figures, *zip(percentages(cloth), PROPERTIES, strict=True)])]
     terms = {key: getattr(cloth, key) for key in ("shape", "colour", "material", "construction")}
@@ -107,10 +106,9 @@ def _card(cloth: Cloth, thumbnails: Path) -> list[Block]:
     if sentences:
         blocks.append(Text(" ".join(sentences)))
     if cloth.photo:
-        thumbnail = thumbnails / f"{id(cloth)}.jpg"
         try:
-            save_picture(thumbnail, fit(load_photo(cloth.photo).rgb, 320))
-            blocks.append(Picture(thumbnail, cloth.photo.name))
+            thumbnail = jpeg(fit(load_photo(cloth.photo).rgb, 320))
+            blocks.append(Picture(cloth.photo.with_suffix(".jpg"), cloth.photo.name, thumbnail))
         except InputError as error:
             blocks.append(Caution(str(error)))
     return blocks
