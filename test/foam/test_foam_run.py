@@ -91,6 +91,7 @@ def test_a_sample_that_gives_no_figures_is_recorded_with_the_reason(sograb, tmp_
     assert sograb("run", "foam_demo", "--rig", "sim", "--out", out, *options(sample, rg6))[0] == 0
     (row,) = table(out)
     assert row["linear_modulus_kpa"] == "" and "first force step" in row["warnings"]
+    assert row["warning_codes"] == "not_fitted"
     assert "first force step" in (out / "report.html").read_text()
 
 
@@ -101,6 +102,7 @@ def test_a_speed_made_of_steps_is_said_to_be_and_gives_no_damping(sograb, tmp_pa
     (row,) = table(tmp_path / "run")
     assert float(row["measured_speed_mm_s"]) == pytest.approx(10, rel=0.05)
     assert row["viscosity_kpa_s"] == "" and "cannot glide below 20 mm/s" in row["warnings"]
+    assert "squeezed_in_steps" in row["warning_codes"]
 
 
 def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, sograb, tmp_path):
@@ -143,7 +145,7 @@ def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, so
     (log,) = tmp_path.glob("saved/trials/*/samples.csv")
     assert len(log.read_text().splitlines()) == 1 + heard
     assert float(row["linear_modulus_kpa"]) == pytest.approx(40, rel=0.1)
-    assert "cut short" in row["warnings"]
+    assert "cut short" in row["warnings"] and "squeeze_cut_short" in row["warning_codes"]
 
 
 def test_a_press_holds_and_the_samples_series_comes_back(sograb, tmp_path):

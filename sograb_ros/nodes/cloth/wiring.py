@@ -15,7 +15,7 @@ def _values(score: msg.ClothScore) -> Row:
     return {
         figure.name: getattr(score, field) * (1e4 if figure.unit == "cm²" else 1)
         for figure, field in FIELDS.items()
-    } | {"warnings": "; ".join(score.warnings)}
+    }
 
 
 WIRING = Wiring(

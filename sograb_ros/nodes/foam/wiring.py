@@ -22,9 +22,7 @@ def _values(result: msg.FoamResult) -> Row:
         "cycle": result.cycle or None,
         "force_source": result.force_source or None,
     }
-    return {figure.name: values.get(figure.name) for figure in FIGURES} | {
-        "warnings": "; ".join(result.warnings)
-    }
+    return {figure.name: values.get(figure.name) for figure in FIGURES}
 
 
 def _files(result: msg.FoamResult) -> dict[str, bytes]:
