@@ -15,7 +15,13 @@ BENCHMARKS = {"grasp", "cloth", "foam"}
 GENERATED = {"msg", "srv", "action"}
 # A rig file has a key for each benchmark's station, and the registry lists the benchmarks.
 # Old results of any of them are migrated in one place.
-MAY_NAME_A_BENCHMARK = {"rig.settings", "rig.squeezers", "runs.migrations", "suites.registry"}
+MAY_NAME_A_BENCHMARK = {
+    "caveats.__init__",
+    "rig.settings",
+    "rig.squeezers",
+    "runs.migrations",
+    "suites.registry",
+}
 
 
 def imports_of(file):
