@@ -6,3 +6,4 @@ sensor_msgs/PointCloud2 occluders  # what the filters removed inside the workspa
 geometry_msgs/Pose[] cameras       # m; a point's view is an index into this
 string[] warnings
 string[] warning_codes  # one for each of the warnings
+bool masked  # the user's masks chose its points

@@ -2,7 +2,7 @@
 std_msgs/Header header
 string benchmark
 bool simulated
-# "starting", "waiting", "running", "prompt", "paused" or "fault";
+# "starting", "waiting", "running", "prompt", "paused", "fault" or "serving";
 # at the end "finished", "aborted" or "failed"
 string state
 string[] commands    # the operator's commands that apply now

@@ -9,3 +9,16 @@ class Figure(NamedTuple):
     name: str
     unit: str  # empty for a ratio or a text
     meaning: str
+
+
+SHARED = (
+    Figure("trial", "", "The trial's id, which is also its folder's name."),
+    Figure("repeat", "", "Counts the trials of one condition, from 1."),
+    Figure("warnings", "", "Each warning's sentence and remedy, for people to read."),
+    Figure("warning_codes", "", "Their [codes](warnings.md), between semicolons, for programs."),
+    Figure("simulated", "", "Whether no hardware took part."),
+    Figure("benchmark", "", "`grasp`, `cloth` or `foam`."),
+    Figure("rig", "", "The rig's name."),
+    Figure("rig_id", "", "A digest of the rig's settings and calibration files."),
+    Figure("version", "", "The release of sograb_ros that made the run."),
+)

@@ -12,7 +12,7 @@ SOURCE = [ast.parse(file.read_text()) for file in Path(caveats.__file__).parents
 CALLS = [node for tree in SOURCE for node in ast.walk(tree) if isinstance(node, ast.Call)]
 
 
-@pytest.mark.parametrize("family", [caveats.ClothWarning, caveats.FoamWarning])
+@pytest.mark.parametrize("family", [f for f in caveats.FAMILIES if f != caveats.RigWarning])
 def test_every_kind_is_raised_with_the_fields_of_its_sentence(family):
     raised = {
         (call.func.attr, frozenset(keyword.arg for keyword in call.keywords))

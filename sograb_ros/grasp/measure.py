@@ -31,8 +31,8 @@ def measure(
     material and fingers from those settings, and its `warnings` join the result's.
     """
     given, labels = Options(**options), labels or {}
-    outcome, settings = given.checked_outcome(), given.settings(settings or GraspSettings())
-    reading = given.reading()
+    outcome, reading = given.checked_outcome(), given.reading()
+    settings = given.settings(settings or GraspSettings())
     if not labels:
         check_subject(settings.body)
     if outcome == Outcome.UNSUCCESSFUL:

@@ -27,6 +27,7 @@ def object_cloud(header: Header, phase: str, scan: Scan, cameras: Sequence[Pose]
         cloud=cloud(scan.points, scan.colours, scan.views),
         occluders=cloud(scan.occluders, None, scan.occluder_views),
         cameras=list(cameras) if len(scan.cameras) else [],
+        masked=scan.masked,
         **caveats.fields(scan.warnings),
     )
 

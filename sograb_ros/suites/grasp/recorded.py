@@ -86,6 +86,7 @@ def decode_scan(message: Any) -> Scan:
         occluder_views=_views(occluders),
         warnings=tuple(caveats.of_message(message)),
         found=True,
+        masked=bool(message.masked),
     )
 
 

@@ -1,0 +1,79 @@
+"""Write docs/columns.md and docs/warnings.md from their declarations. Run it after a change."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import Formatter
+
+from sograb_ros.caveats import FAMILIES
+from sograb_ros.cloth import figures as cloth
+from sograb_ros.figures import SHARED
+from sograb_ros.foam import figures as foam
+from sograb_ros.grasp import figures as grasp
+
+DOCS = Path(__file__).parents[1] / "docs"
+COLUMNS = {
+    "Every benchmark": SHARED,
+    "Grasp": (*grasp.LABELS, *grasp.FIGURES),
+    "Cloth": (*cloth.LABELS, *cloth.FIGURES),
+    "Foam": (*foam.LABELS, *foam.FIGURES),
+}
+GENERATED = "`python scripts/results_reference.py` writes this page from the source.\n"
+COLUMNS_INTRODUCTION = """\
+# The columns of `results.csv`
+
+Use this page to look up a column of a run's `results.csv`. The table has a row for each finished
+trial. An empty cell is a figure that could not be had. A column that no trial has is left out, and
+any other column of a [sheet of grasps](scans.md#score-many-grasps) is copied as it is.
+"""
+WARNINGS_INTRODUCTION = """\
+# Warnings
+
+Use this page to learn what a warning means for a result, and what to do about it. A warning has
+the same words from every command, from Python and in a live run. Its code stands in
+`warning_codes`, in `--json`, in `results.csv` and in the ROS messages. Codes never change, so let
+your programs test those and not the words. In a sentence, … stands for a value or a name.
+
+A grasp report's ranking begins with how many trials are doubtful and how many are missing. Doubtful
+trials stay in the ranking, and that line says whether leaving them out changes the order of the
+grippers, or which pairs can be told apart. `sograb calibrate` does leave doubtful controls out.
+"""
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return a section of Markdown that holds one table."""
+    lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in (header, *rows))
+    first, *others = (f"| {line} |" for line in lines)
+    return "\n".join([f"## {title}\n", first, "|---" * len(header) + "|", *others, ""])
+
+
+def blanked(sentence: str) -> str:
+    """Return a sentence with … for each of its fields."""
+    return "".join(text + "…" * bool(field) for text, field, *_ in Formatter().parse(sentence))
+
+
+def pages() -> dict[Path, str]:
+    """Return the text of both pages."""
+    columns = (
+        table(title, ("Column", "Unit", "Meaning"), ((f"`{n}`", u, m) for n, u, m in figures))
+        for title, figures in COLUMNS.items()
+    )
+    warnings = (
+        table(
+            str(family.__doc__).partition(".")[0],
+            ("Code", "It says", "Doubtful", "Remedy"),
+            (
+                (f"`{k.code}`", blanked(k.sentence), "yes" if k.doubtful else "no", k.remedy)
+                for k in family
+            ),
+        )
+        for family in FAMILIES
+    )
+    return {
+        DOCS / "columns.md": "\n".join([COLUMNS_INTRODUCTION, GENERATED, *columns]),
+        DOCS / "warnings.md": "\n".join([WARNINGS_INTRODUCTION, GENERATED, *warnings]),
+    }
+
+
+if __name__ == "__main__":
+    for page, text in pages().items():
+        page.write_text(text, encoding="utf-8")
