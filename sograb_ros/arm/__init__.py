@@ -1,1 +1,1 @@
-"""Franka kinematics, trajectories and limits."""
+"""An arm's model, from its URDF, and the planning and checking of its moves."""

@@ -21,8 +21,8 @@ class Capsule:
 
     part: str
     link: int
-    start: Vector
-    end: Vector
+    start: Vector | Array
+    end: Vector | Array
     radius: float
 
 

@@ -1,4 +1,4 @@
-"""All that the planner knows of an arm, whether it is a Franka or comes from a URDF."""
+"""All that the planner knows of an arm."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,7 +33,3 @@ class Robot:
     # that they must keep. Neighbours always touch, and the joint limits keep them safe.
     can_meet: Mapping[str, Mapping[str, float]]
     shells: tuple[Shell, ...]  # what a camera sees
-
-    def arm_shells(self) -> list[Shell]:
-        """Return the shells up to the flange, without those of a gripper."""
-        return [shell for shell in self.shells if not shell.of_gripper]

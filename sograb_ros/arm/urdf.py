@@ -15,6 +15,7 @@ import numpy as np
 import trimesh
 import yourdfpy
 from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
 
@@ -36,10 +37,12 @@ _HAND_RADIUS = 0.04  # m, of the stem from the last link to the fingers: a typic
 _ROUND = 1.02  # times its radius, so that the facets of a cylinder or a sphere enclose it
 _STROKE = np.linspace(0, 1, 5)  # shares of a finger's range, at each of which it is counted
 
+_Body = tuple[Spheres, Spheres, tuple[Shell, ...]]  # a `Robot`'s body, outline and shells
+
 
 @dataclass(frozen=True)
 class Mounting:
-    """What a rig file adds to a URDF."""
+    """What a rig adds to a URDF."""
 
     base_link: str = ""  # empty: the root
     tip_link: str = ""
@@ -47,6 +50,7 @@ class Mounting:
     tcp_yaw_deg: float = 0.0
     table_height: float = 0.0  # m
     acceleration: float = 1.0  # rad/s^2
+    capsules: bool = False  # each link's spheres are the ends of capsules, two by two
 
 
 class Description:
@@ -62,6 +66,11 @@ class Description:
             self._urdf = yourdfpy.URDF.load(
                 io.BytesIO(text), build_scene_graph=False, load_meshes=False
             )
+            for joint, element in zip(self._urdf.robot.joints, root.findall("joint"), strict=True):
+                # yourdfpy rounds a turn's last bit otherwise, which a simulated contact amplifies.
+                if (origin := element.find("origin")) is not None:
+                    angles = np.array(origin.get("rpy", "0 0 0").split(), float)
+                    joint.origin[:3, :3] = Rotation.from_euler("xyz", angles).as_matrix()
         except InputError:
             raise
         except (
@@ -250,24 +259,52 @@ def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
     base = translation_matrix((0, 0, -mounting.table_height))
     limits = _limits(urdf, joints, mounting.acceleration)
     chain = Chain(base, origins, [joint.axis for joint in joints], tcp)
-    shapes = _shapes(urdf, joints, chain)
-    shells = tuple(
-        Shell(part, link, _hull(shape), link == len(joints) and part != joints[-1].child)
-        for part, link, shape in shapes
-    )
-    hand = _hand(tcp)
-    body = Spheres.joined([*starmap(covering, shapes), *hand])
-    corners = (Spheres.on(shell.part, shell.link, shell.vertices) for shell in shells)
+    if mounting.capsules:
+        body, outline, shells = _capsule_body(urdf, joints, mounting.tip_link)
+    else:
+        body, outline, shells = _mesh_body(_shapes(urdf, joints, chain), joints, tcp)
     return Robot(
         joint_names=tuple(joint.name for joint in joints),
         base_link=base_link,
         chain=chain,
         limits=limits,
         body=body,
-        outline=Spheres.joined([*corners, *hand]),
+        outline=outline,
         can_meet=parts_that_can_meet(chain, limits, body),
         shells=shells,
     )
+
+
+def _mesh_body(
+    shapes: list[tuple[str, int, Trimesh]], joints: list[yourdfpy.Joint], tcp: Array
+) -> _Body:
+    shells = tuple(
+        Shell(part, link, _hull(shape), link == len(joints) and part != joints[-1].child)
+        for part, link, shape in shapes
+    )
+    hand = _hand(tcp)
+    corners = (Spheres.on(shell.part, shell.link, shell.vertices) for shell in shells)
+    body = Spheres.joined([*starmap(covering, shapes), *hand])
+    return body, Spheres.joined([*corners, *hand]), shells
+
+
+def _capsule_body(urdf: Description, joints: list[yourdfpy.Joint], tip_link: str) -> _Body:
+    """Spheres fill a capsule exactly, where those round its slices would bulge."""
+    capsules = []
+    for link, name in [*enumerate([urdf.root, *(j.child for j in joints)]), (TCP, tip_link)]:
+        ends = [each for each in urdf.links[name].collisions if each.geometry.sphere]
+        for start, end in zip(ends[::2], ends[1::2], strict=True):
+            line = _origin(start)[:3, 3], _origin(end)[:3, 3]
+            capsules.append(Capsule(start.name, link, *line, start.geometry.sphere.radius))
+    ways = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)])
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
+    shells = []
+    for each in capsules:
+        ball = each.radius * ways / lengths
+        vertices = np.vstack([ball + each.start, ball + each.end])
+        shells.append(Shell(each.part, each.link, vertices, of_gripper=each.link == TCP))
+    body = Spheres.filling(capsules)
+    return body, body, tuple(shells)
 
 
 def _origin(element: yourdfpy.Joint | yourdfpy.Collision) -> Array:

@@ -57,6 +57,5 @@ class SimulatedArm:
 
 @cache
 def _hulls(robot: Robot) -> list[tuple[int, trimesh.Trimesh]]:
-    return [
-        (shell.link, trimesh.convex.convex_hull(shell.vertices)) for shell in robot.arm_shells()
-    ]
+    links = (shell for shell in robot.shells if not shell.of_gripper)
+    return [(shell.link, trimesh.convex.convex_hull(shell.vertices)) for shell in links]

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sograb_ros.arm.franka import LIMITS
 from sograb_ros.arm.kinematics import forward, inverse
 from sograb_ros.arm.settings import READY, ArmSettings
 from sograb_ros.arm.trajectory import plan_move
@@ -24,7 +23,7 @@ poses = st.builds(top_down, places, st.floats(-1.2, 1.6))
 
 def assert_within_limits(trajectory, arm):
     """Differentiate the positions alone, so that the planner's own figures are not trusted."""
-    limits, step = LIMITS[arm.model], 0.002
+    limits, step = arm.robot.limits, 0.002
     joints = trajectory.at(np.arange(-3 * step, trajectory.duration + 3 * step, step))
     velocity, acceleration, jerk = (np.abs(np.diff(joints, n, axis=0)) / step**n for n in (1, 2, 3))
     assert (joints > limits.low).all() and (joints < limits.high).all()
@@ -40,7 +39,7 @@ def assert_within_limits(trajectory, arm):
 
 @given(arms, shares, shares)
 def test_no_joint_move_leaves_the_limits(arm, first, second):
-    limits = LIMITS[arm.model]
+    limits = arm.robot.limits
     start, end = (limits.low + share * (limits.high - limits.low) for share in (first, second))
     trajectory = plan_move(start, Move(joints=tuple(end)), arm)
     np.testing.assert_allclose(trajectory.positions[[0, -1]], [start, end], atol=1e-12)

@@ -140,23 +140,29 @@ host.main()
 
 def pose_in_base(transforms, frame):
     by_child, pose = {each.child_frame_id: each for each in transforms}, np.eye(4)
-    while frame != "fr3_link0":
+    while not frame.endswith("_link0"):
         step = by_child[frame]
         pose = decode.pose_from_parts(step.transform.translation, step.transform.rotation) @ pose
         frame = step.header.frame_id
     return pose
 
 
-def test_the_description_agrees_with_the_arms_kinematics():
-    arm, joints = ArmSettings(), np.random.default_rng(0).uniform(-1, 1, 7)
+@pytest.mark.parametrize(("model", "prefix"), [("fr3", "fr3"), ("panda", "left")])
+def test_the_description_agrees_with_the_arms_kinematics(model, prefix):
+    arm, joints = (
+        ArmSettings(model=model, prefix=prefix),
+        np.random.default_rng(0).uniform(-1, 1, 7),
+    )
     positions = dict(zip([*arm.joint_names, *arm.finger_names], [*joints, 0.02, 0.02], strict=True))
     tree = Tree(robot_description(arm))
     found = [
         each for fixed in (False, True) for each in tree.transforms(Header(), positions, fixed)
     ]
-    tool = pose_in_base(found, "fr3_hand_tcp")
+    tool = pose_in_base(found, f"{prefix}_hand_tcp")
     np.testing.assert_allclose(tool, forward(joints), atol=1e-6)
-    left, right = (pose_in_base(found, f"fr3_{side}finger")[:3, 3] for side in ("left", "right"))
+    left, right = (
+        pose_in_base(found, f"{prefix}_{side}finger")[:3, 3] for side in ("left", "right")
+    )
     np.testing.assert_allclose(left - right, 0.04 * tool[:3, 1], atol=1e-6)
 
 
