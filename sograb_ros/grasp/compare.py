@@ -8,8 +8,7 @@ import numpy as np
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.dcd import density_aware_chamfer
-from sograb_ros.grasp.deformation.checks import map_warnings
-from sograb_ros.grasp.deformation.map import Deformation, measure_deformation
+from sograb_ros.grasp.deformation.map import Deformation, map_warnings, measure_deformation
 from sograb_ros.grasp.find.ordering import as_given
 from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import Scan

@@ -73,9 +73,9 @@ def test_different_objects_get_a_warning(names):
 
 
 @pytest.mark.parametrize("patches", [1, 4, 11])
-def test_an_islet_does_not_stand_for_the_gap_around_it(patches):
+def test_a_detached_cluster_does_not_stand_for_the_gap_around_it(patches):
     grid = np.mgrid[0:40, 0:40, 0:1].reshape(3, -1).T / 1000
-    islet = grid[np.argsort(np.linalg.norm(grid, axis=1))[:patches]] + [0.055, 0.02, 0]
-    surface = Surface.of(Scan(np.vstack([grid, islet])), 5000)
+    cluster = grid[np.argsort(np.linalg.norm(grid, axis=1))[:patches]] + [0.055, 0.02, 0]
+    surface = Surface.of(Scan(np.vstack([grid, cluster])), 5000)
     places = np.array([[0.02, 0.02, 0.002], [0.049, 0.02, 0.002]])
     assert surface.match(places, np.eye(3)[[2, 2]]).over.tolist() == [True, False]

@@ -27,28 +27,32 @@ class Cloud:
 
     points: Array
     normals: Array
-    eyes: Array | None  # where the camera that saw each one stood; without, a normal may point in
+    viewpoints: (
+        Array | None
+    )  # where the camera that saw each one stood; without, a normal may point in
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
         """Take a scan's points in a fixed random order, so that any first few are a sample."""
         kept = np.random.default_rng(0).permutation(len(scan))[:_MOST_POINTS]
         points = scan.points[kept].astype(float)
-        eyes = scan.cameras[scan.views[kept], :3, 3] if len(scan.cameras) else None
+        viewpoints = scan.cameras[scan.views[kept], :3, 3] if len(scan.cameras) else None
         # Two cameras may see the two sides of a thin wall, so their points are kept apart.
-        sites = points if eyes is None else np.hstack([points, eyes])
+        sites = points if viewpoints is None else np.hstack([points, viewpoints])
         tree = Tree(sites[:_FLATS])
         normals = fit_normals(points, tree.nearest(sites[:_FLATS], _AROUND)[1])[0]
         normals = normals[tree.nearest(sites)[1]]
-        out = points - points.mean(axis=0) if eyes is None else eyes - points
+        out = points - points.mean(axis=0) if viewpoints is None else viewpoints - points
         normals *= np.where(np.einsum("nj,nj->n", normals, out) < 0, -1, 1)[:, None]
-        return cls(points, normals, eyes)
+        return cls(points, normals, viewpoints)
 
     def placed(self, pose: Array, count: int | None = None) -> "Cloud":
         """Return the first `count` points, moved by a 4x4 pose."""
-        eyes = None if self.eyes is None else transform_points(pose, self.eyes[:count])
+        viewpoints = (
+            None if self.viewpoints is None else transform_points(pose, self.viewpoints[:count])
+        )
         points = transform_points(pose, self.points[:count])
-        return Cloud(points, self.normals[:count] @ pose[:3, :3].T, eyes)
+        return Cloud(points, self.normals[:count] @ pose[:3, :3].T, viewpoints)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ def match(
     overhangs its own face pushes the next face out.
     """
     sites, queries = skin, cloud.points
-    if reach and cloud.eyes is not None:
+    if reach and cloud.viewpoints is not None:
         sites = np.hstack([skin, reach * normals])
         queries = np.hstack([queries, reach * cloud.normals])
     near = Tree(sites).nearest(queries, 1 if reach else _CANDIDATES)[1]
@@ -84,8 +88,8 @@ def match(
     alike = np.einsum("nj,nkj->nk", cloud.normals, facing) ** 2
     # Of discs that fit equally well, the nearest, and the one that lies as the scan does.
     cost = misses**2 + (0.1 * aside) ** 2 + (1 - alike) * (0.3 * spacing) ** 2
-    if cloud.eyes is not None:
-        rays = cloud.eyes - cloud.points
+    if cloud.viewpoints is not None:
+        rays = cloud.viewpoints - cloud.points
         rays /= np.linalg.norm(rays, axis=1, keepdims=True)
         hidden = np.einsum("nj,nkj->nk", rays, facing) < _TURNED_AWAY
         cost += hidden

@@ -24,7 +24,7 @@ _ROOTED = 0.7  # patches along a region's root, over the square root of its patc
 _SMALLEST = 28  # patches: two neighbourhoods, since one poor normal spoils a whole one
 _CLEAR = 0.08  # of the object's size; the rim of a moved wall is nearer than this
 _WIDE = 0.04  # of that size: cells that close the holes in a real scan
-_SURE = 0.3  # `Surface.conviction` that the frame's hint alone cannot give
+_SURE = 0.3  # `Surface.confidence` that the frame's hint alone cannot give
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def unexplained(own: Side, other: Side, found: Array) -> Array:
     if len(surface.scan.cameras):
         beyond = clearance(surface.scan, places, cell)
     elif surface.sight is not None:
-        ends = (surface.sight, -surface.sight)[: 1 if surface.conviction > _SURE else 2]
+        ends = (surface.sight, -surface.sight)[: 1 if surface.confidence > _SURE else 2]
         beyond = np.min([clearance_along(surface.points, end, places, cell) for end in ends], 0)
     else:
         beyond = np.full(len(places), np.nan)

@@ -10,7 +10,7 @@ import numpy as np
 from sograb_ros.geometry import Array, dot, transform_points
 from sograb_ros.grasp.find.clusters import bounds_of
 from sograb_ros.grasp.find.outliers import cell_means, voxel_cells
-from sograb_ros.grasp.register.sight import SIGHT_DOUBT, line_of_sight
+from sograb_ros.grasp.register.visibility import SIGHT_DOUBT, line_of_sight
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
@@ -20,7 +20,7 @@ ALIKE = 0.5  # the cosine above which two normals can be one patch's, before and
 PARALLEL = 0.9  # the same for a patch that has hardly turned: 25°
 _NEIGHBOURS = 14  # two rings: a plane through them is steady, and still follows a corner
 _STRAY = 10  # times the usual distance to those neighbours
-_ISLET = 3  # times that distance for the furthest of them; a scan's corner has twice as much
+_DETACHED = 3  # times that distance for the furthest of them; a scan's corner has twice as much
 _OUTWARDS = 0.3  # `inward` along an offset, above which the offset leaves the scan
 _RIM = 0.4  # of a neighbourhood's radius: about one patch
 _SMOOTH = 0.7  # the cosine above which two near normals lie on one curved surface
@@ -58,7 +58,7 @@ class Surface:
     size: float  # m, twice the RMS distance from the centre: a sphere's diameter
     pitch: float  # m between neighbouring patches
     sight: Array | None  # towards the one camera that a plain file seems to come from
-    conviction: float  # that the normals point outwards; infinite if cameras say so
+    confidence: float  # that the normals point outwards; infinite if cameras say so
     tree: Tree
 
     @classmethod
@@ -73,11 +73,11 @@ class Surface:
         distances, neighbours = tree.nearest(points, _NEIGHBOURS)
         neighbours, radii = neighbours.astype(np.intp), distances[:, -1]
         normals, centres, _ = fit_normals(points, neighbours)
-        # An islet borrows neighbours from across a gap, and would stand for all of that gap.
-        stray = (radii > _STRAY * np.median(radii)) | (radii > _ISLET * radii[neighbours[:, -1]])
+        # A detached cluster borrows neighbours across a gap, and would stand for all of that gap.
+        stray = (radii > _STRAY * np.median(radii)) | (radii > _DETACHED * radii[neighbours[:, -1]])
         pitch = float(np.median(radii) * np.sqrt(np.pi / neighbours.shape[1]))
 
-        sight, conviction, views = None, np.inf, np.zeros(len(points), np.uint8)
+        sight, confidence, views = None, np.inf, np.zeros(len(points), np.uint8)
         if known is not None:
             normals[patch_of], outward = known, np.ones(len(points), bool)
         elif len(scan.cameras):
@@ -94,7 +94,7 @@ class Surface:
                 outward = orient_by_sight(normals, neighbours, sight[None], views)
         normals = np.where(outward[:, None], normals, -normals)
         if known is None and not len(scan.cameras):
-            conviction = outwardness(points[~stray], normals[~stray])
+            confidence = outwardness(points[~stray], normals[~stray])
         # Two rings of neighbours tell an edge from uneven sampling better than one.
         centres = (points + centres).take(neighbours.T, axis=0).mean(axis=0) - points
         inward = centres - normals * dot(centres, normals)[:, None]
@@ -112,15 +112,15 @@ class Surface:
             stray=stray,
             pitch=pitch,
             sight=sight,
-            conviction=conviction,
+            confidence=confidence,
             tree=tree,
         )
-        return surface.inside_out() if conviction < 0 else surface
+        return surface.inside_out() if confidence < 0 else surface
 
     def inside_out(self) -> Self:
         """Return the surface as if it had been seen from behind."""
         sight = None if self.sight is None else -self.sight
-        return replace(self, normals=-self.normals, sight=sight, conviction=-self.conviction)
+        return replace(self, normals=-self.normals, sight=sight, confidence=-self.confidence)
 
     @property
     def areas(self) -> Array:
@@ -197,14 +197,14 @@ def _facing_alike(fixed: Surface, moving: Surface, pose: Array) -> tuple[Surface
 
     A flat or hollow scan does not show which side is out, so two may be inferred differently.
     """
-    if min(fixed.conviction, moving.conviction) == np.inf:
+    if min(fixed.confidence, moving.confidence) == np.inf:
         return fixed, moving
     match = fixed.match(*moving.moved(pose, moving.sample(_VOTERS)))
     near = match.over & (np.abs(match.gap) < _FACING * fixed.size)
     votes = near * match.agreement**3 / (1 + np.square(match.gap / fixed.pitch))
     if votes.sum() >= 0 or np.mean(near & (match.agreement < -_SMOOTH)) < _QUORUM:
         return fixed, moving
-    if fixed.conviction < moving.conviction:
+    if fixed.confidence < moving.confidence:
         return fixed.inside_out(), moving
     return fixed, moving.inside_out()
 

@@ -1,4 +1,4 @@
-"""Which places a scan's cameras saw to be empty."""
+"""A scan's lines of sight: where its cameras stood, and which places they saw to be empty."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,15 @@ import numpy as np
 from scipy import ndimage
 
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.register.sight import SIGHT_DOUBT, frame_about
 from sograb_ros.grasp.scan import Scan
 
+SIGHT_DOUBT = 0.15  # rad between an inferred line of sight and the true rays, which also fan out
+_SAMPLE = 3000  # patches; they fix the line to a few degrees
+_CELL = 1.3  # pitches; wide enough that a surface leaves few cells empty
+_BEHIND = 2.0  # cells behind the nearest surface, from which a patch is another layer
+_HIDDEN = 0.03  # share of patches that may seem hidden in one view, since its rays fan out
+_SQUARELY = 0.02  # weight of seeing the surface squarely, which only settles ties
+_SEARCH = ((80, np.pi / 2), (16, 0.25), (16, 0.1))  # directions tried, and within how many rad
 _MAX_CELLS = 500  # along a side of a depth map
 _NEAREST = 1e-3  # m; keeps a place behind the camera from dividing by zero
 _SHADOW_CELLS = 12  # how far aside the doubt about a line of sight is followed
@@ -63,3 +69,55 @@ def _beyond(hits: Array, places: Array, cell: float, margin: int) -> Array:
     for _ in range(margin - 1):
         depths = np.minimum(depths, ndimage.minimum_filter(depths, 3) + step / SIGHT_DOUBT)
     return np.where(returned, depths[rows, columns] - places[2], np.nan)
+
+
+def line_of_sight(points: Array, normals: Array, density: Array, pitch: float) -> Array | None:
+    """Return the direction, of either sign, along which no patch hides another.
+
+    One camera cannot see a point behind another, and its points thin out as the surface turns away.
+    Fused views have no such line, and give None. `pitch` is the distance (m) between patches.
+    """
+    step = -(-len(points) // _SAMPLE)
+    points, normals = (points - points.mean(axis=0))[::step].astype(np.float32), normals[::step]
+    density = density[::step] / density[::step].mean()
+    cell, best = _CELL * pitch * np.sqrt(step), np.array([0.0, 0.0, 1.0])
+    for count, reach in _SEARCH:
+        directions = _cap(count, reach) @ frame_about(best)
+        hidden = np.array([_hidden_share(points, each, cell) for each in directions])
+        facing = np.abs(directions @ normals.T)
+        explained = (facing @ density) ** 2 / (np.square(facing).sum(axis=1) + 1e-9) / len(density)
+        # A scan that was thinned to an even density says nothing by it, and gets no weight.
+        chosen = np.argmin(hidden - density.std() * explained - _SQUARELY * facing.mean(axis=1))
+        best = directions[chosen]
+    return best if hidden[chosen] < _HIDDEN else None
+
+
+def frame_about(direction: Array) -> Array:
+    """Return three unit vectors at right angles, as rows. The last is the unit `direction`."""
+    x, y, z = direction
+    sign = np.copysign(1.0, z)  # Duff et al., 2017
+    scale = -1 / (sign + z)
+    mixed = x * y * scale
+    first = [1 + sign * x * x * scale, sign * mixed, -sign * x]
+    return np.array([first, [mixed, sign + y * y * scale, -y], direction])
+
+
+def _cap(count: int, reach: float) -> Array:
+    """Spread directions evenly within `reach` (rad) of the z axis, which is the first."""
+    heights = 1 - (1 - np.cos(reach)) * np.arange(count) / count
+    around = np.sqrt(1 - heights**2) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * np.arange(count))
+    return np.column_stack([around.real, around.imag, heights])
+
+
+def _hidden_share(points: Array, direction: Array, cell: float) -> float:
+    """Count patches with nearer ones on every side, so that an occluding edge hides none."""
+    across, up, depths = (frame_about(direction) / cell).astype(np.float32) @ points.T
+    columns, rows = ((axis - axis.min()).astype(np.intp) + 1 for axis in (across, up))
+    width = columns.max() + 2
+    cells, shares = rows * width + columns, []
+    for signed in (depths, -depths):
+        nearest = np.full(cells.max() + width + 1, np.inf, np.float32)
+        np.minimum.at(nearest, cells, signed)
+        cover = np.max([nearest[cells + aside] for aside in (-1, 1, -width, width)], axis=0)
+        shares.append(np.mean(signed > cover + _BEHIND))
+    return float(np.mean(shares))

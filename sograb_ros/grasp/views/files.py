@@ -7,18 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from pydantic import Field, PositiveFloat
 
 from sograb_ros.depth import METRES_PER_COUNT, Intrinsics, depth_view
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View, quantised
-from sograb_ros.grasp.clouds.columns import MOST_VALUES, NUMPY_SUFFIXES, read_numpy, split_columns
+from sograb_ros.grasp.clouds.columns import (
+    MOST_VALUES,
+    NUMPY_SUFFIXES,
+    as_colours,
+    read_numpy,
+    split_columns,
+)
 from sograb_ros.grasp.clouds.files import naming, read_cloud
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.arrays import checked_scan, checked_view
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
-from sograb_ros.grasp.views.pictures import read_colours, read_image, read_mask
-from sograb_ros.limits import FURTHEST_CAMERA
+from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS
 from sograb_ros.poses import as_pose, read_numbers, read_pose
 from sograb_ros.settings import RelativePath, Settings, parse_settings
 from sograb_ros.units import METRES_PER, Units
@@ -71,8 +77,8 @@ def read_scene(
             raise InputError("it is a cloud, and only a depth image takes a colour image or a mask")
         if len(scene) > 1:
             raise InputError("it has several views; give each its own `colour:` or `mask:`")
-        view = scene[0] if colour is None else scene[0].coloured(read_colours(colour))
-        return [view if mask is None else view.masked(read_mask(mask))]
+        view = scene[0] if colour is None else scene[0].coloured(_read_colours(colour))
+        return [view if mask is None else view.masked(_read_mask(mask))]
 
 
 def _from_arrays(given: Any, reading: Reading) -> Scene:
@@ -99,7 +105,7 @@ def _read_file(path: Path, reading: Reading) -> Scene:
     if suffix in _LIST_SUFFIXES:
         return _read_views(path, reading)
     if suffix in _IMAGE_SUFFIXES:
-        return [_depth_view(np.asarray(read_image(path)), reading, None)]
+        return [_depth_view(np.asarray(_read_image(path)), reading, None)]
     if suffix in NUMPY_SUFFIXES:
         values, colours = read_numpy(path)
         if _is_image(values):
@@ -165,3 +171,38 @@ def _metres(values: Array, reading: Reading) -> Array:
     if not _DEPTH_RANGE[0] < (usual := np.median(seen)) < _DEPTH_RANGE[1]:
         raise InputError(f"its depths are about {usual:.2g} m; check {fix}")
     return np.asarray(depths)
+
+
+def _read_image(path: str | PathLike[str]) -> Image.Image:
+    """Load a picture of bounded size."""
+    with naming(str(path)):
+        try:
+            with Image.open(path) as image:
+                if image.width * image.height > MAX_POINTS:
+                    raise InputError(f"it has more than the limit of {MAX_POINTS:,} pixels")
+                image.load()
+                return image
+        except (SyntaxError, Image.DecompressionBombError) as error:
+            raise InputError(str(error)) from None
+
+
+def _read_colours(given: Any) -> Array:
+    """Return (height, width, 3) uint8 RGB."""
+    if isinstance(given, str | PathLike):
+        return np.asarray(_read_image(given).convert("RGB"))
+    if (values := np.asarray(given)).ndim != 3 or values.shape[2] not in (3, 4):
+        raise InputError(f"a colour image has the shape (height, width, 3), not {values.shape}")
+    return values[..., :3] if values.dtype == np.uint8 else as_colours(values[..., :3])
+
+
+def _read_mask(given: Any) -> Array:
+    """Return which pixels are neither black nor transparent."""
+    if not isinstance(given, str | PathLike):
+        return np.asarray(given)
+    image = _read_image(given)
+    if image.mode.startswith(("I", "F")):  # more than eight bits
+        return np.asarray(image) != 0
+    values = np.asarray(image.convert("RGBA"))
+    brightness = values[..., :3].max(axis=2) * (values[..., 3] > 0)
+    # JPEG leaves grey ripples beside every edge.
+    return np.asarray(brightness > (brightness.max() // 2 if image.format == "JPEG" else 0))

@@ -1,5 +1,6 @@
-"""Write scans as messages. `suites.grasp.recorded` reads them."""
+"""Write scans and fits as messages. `suites.grasp.recorded` reads the scans."""
 
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,16 @@ from std_msgs.msg import Header
 
 from sograb_ros import caveats
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.body.picture import strain_colours, strain_scale
+from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.find.finder import EMPTY
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.msg import ObjectCloud
+from sograb_ros.msg import GraspBody, ObjectCloud, TrialTag
 from sograb_ros.nodes import encode
+from sograb_ros.runs import decode
+
+_QUALITIES = ("seen", "residual_mm", "scale")
+_MOVES = ("dx", "dy", "dz")
 
 
 def object_cloud(header: Header, phase: str, scan: Scan, cameras: Sequence[Pose]) -> ObjectCloud:
@@ -42,3 +49,54 @@ def estimate_pose(estimate: Array | None) -> Pose:
     unknown = np.eye(4)
     unknown[:3, 3] = np.nan
     return encode.pose(unknown if estimate is None else estimate)
+
+
+def encode_body(tag: TrialTag, header: Header, fit: BodyFit | None) -> GraspBody:
+    """Write a fit, or say that none was attempted."""
+    attempted, fit = fit is not None, fit or BodyFit()
+    message = GraspBody(tag=tag, attempted=attempted, **caveats.fields(fit.warnings))
+    for name in FIGURES:
+        setattr(message, name, encode.number(fit.values.get(name)))
+    for name in _QUALITIES:
+        setattr(message, name, encode.number(getattr(fit, name)))
+    message.uncertainty = np.array([encode.number(fit.margins.get(name)) for name in FIGURES])
+    message.missing = [fit.missing.get(name, "") for name in FIGURES]
+    if surface := fit.surface:
+        fields = dict(zip(_MOVES, surface.displacement.T, strict=True))
+        fields |= {"strain": surface.strain, "stress_kpa": surface.stress_kpa}
+        fields = {name: values.astype(np.float32) for name, values in fields.items()}
+        colours = strain_colours(surface.strain, strain_scale(surface.strain))
+        seen = surface.seen.astype(np.uint8)
+        message.vertices = encode.cloud(header, surface.vertices, colours, seen=seen, **fields)
+        message.triangles = array("I", surface.triangles.ravel().tolist())
+    return message
+
+
+def decode_body(message: GraspBody) -> BodyFit | None:
+    """Read a fit, if one was attempted."""
+    if not message.attempted:
+        return None
+    missing = {name: why for name, why in zip(FIGURES, message.missing, strict=True) if why}
+    margins = dict(zip(FIGURES, map(float, message.uncertainty), strict=True))
+    return BodyFit(
+        values={name: getattr(message, name) for name in FIGURES if name not in missing},
+        margins={name: margins[name] for name in FIGURES if name not in missing},
+        missing=missing,
+        warnings=tuple(caveats.of_message(message)),
+        seen=decode.number(message.seen),
+        residual_mm=decode.number(message.residual_mm),
+        scale=decode.number(message.scale),
+        surface=_surface(message) if len(message.triangles) else None,
+    )
+
+
+def _surface(message: GraspBody) -> BodySurface:
+    fields = decode.cloud_fields(message.vertices)[0]
+    return BodySurface(
+        vertices=decode.cloud_points(fields).astype(float),
+        triangles=np.array(message.triangles, np.int32).reshape(-1, 3),
+        displacement=np.column_stack([fields[name] for name in _MOVES]),
+        strain=fields["strain"],
+        stress_kpa=fields["stress_kpa"],
+        seen=fields["seen"] > 0,
+    )

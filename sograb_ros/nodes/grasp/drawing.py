@@ -17,7 +17,7 @@ from sograb_ros.msg import GraspScore, ObjectCloud
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import display, markers
-from sograb_ros.nodes.grasp.body_message import decode_body
+from sograb_ros.nodes.grasp.convert import decode_body
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, SCORE
 from sograb_ros.runs import decode
 

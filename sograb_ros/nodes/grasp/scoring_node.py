@@ -15,7 +15,7 @@ from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.msg import GraspOutcome, GraspScore
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.processor import Inbox, Processor
-from sograb_ros.nodes.grasp.body_message import encode_body
+from sograb_ros.nodes.grasp.convert import encode_body
 from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.runs import decode
 from sograb_ros.suites.grasp.recorded import decode_estimate, decode_scan

@@ -3,7 +3,7 @@
 from sograb_ros import msg
 from sograb_ros.grasp.figures import GRIPPED, SCORED
 from sograb_ros.nodes.core.wiring import Wiring
-from sograb_ros.nodes.grasp.body_message import decode_body
+from sograb_ros.nodes.grasp.convert import decode_body
 from sograb_ros.nodes.grasp.drawing import GraspPanel
 from sograb_ros.nodes.grasp.foreign_bag import import_bag
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME, SCORE

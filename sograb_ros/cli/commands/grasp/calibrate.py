@@ -41,8 +41,13 @@ def _run(arguments: argparse.Namespace) -> None:
 
     from sograb_ros.cli.output import print_json, progress_bar, warn
     from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.suites.grasp.floor import KINDS, calibrate
-    from sograb_ros.suites.grasp.floor_trials import ControlTrial, find_controls, measure_controls
+    from sograb_ros.suites.grasp.floor import (
+        KINDS,
+        ControlTrial,
+        calibrate,
+        find_controls,
+        measure_controls,
+    )
     from sograb_ros.suites.grasp.sheet import FilePair
     from sograb_ros.suites.grasp.sources import open_source
 

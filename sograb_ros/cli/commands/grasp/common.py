@@ -12,23 +12,17 @@ if TYPE_CHECKING:
     from sograb_ros.grasp.options import Options
 
 
+def one_of(*choices: str) -> dict[str, Any]:
+    """Return the arguments of an option that takes one of some words, in any letter case."""
+    return {"type": str.lower, "choices": choices}
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     """Add the options that say how scans are read, and what in them is the object."""
     add = parser.add_argument
-    add(
-        "--units",
-        type=str.lower,
-        choices=["m", "mm"],
-        default="m",
-        help="of the files and --box (default: m)",
-    )
-    add(
-        "--box",
-        type=float,
-        nargs=6,
-        metavar=("X0", "Y0", "Z0", "X1", "Y1", "Z1"),
-        help="keep only the points between these two corners",
-    )
+    add("--units", **one_of("m", "mm"), default="m", help="of the files and --box (default: m)")
+    corners = "X0", "Y0", "Z0", "X1", "Y1", "Z1"
+    add("--box", type=float, nargs=6, metavar=corners, help="keep only what is between two corners")
     add("--intrinsics", metavar="FILE", help="of depth images: a file, or FX,FY,CX,CY in pixels")
     add("--depth-scale", type=float, metavar="M", help="metres for each count of a depth (0.001)")
     add("--empty", metavar="SCAN", help="the scene without the object; what it holds is dropped")
@@ -49,21 +43,22 @@ def add_scoring(parser: argparse.ArgumentParser, floor: bool = True) -> None:
     """Add the options that say how two scans are read and compared."""
     add_reading(parser)
     add = parser.add_argument
-    add(
-        "--align",
-        type=str.lower,
-        choices=["auto", "icp", "axes", "none"],
-        help="none takes the poses as they are",
-    )
-    add(
-        "--metric",
-        type=str.lower,
-        choices=["paper", "released"],
-        help="the paper's DCD, or its released code's",
-    )
+    add("--align", **one_of("auto", "icp", "axes", "none"), help="none takes the poses as they are")
+    add("--metric", **one_of("paper", "released"), help="the paper's DCD, or its released code's")
     add("--alpha", metavar="A", help="the DCD's sensitivity, per mm (per mm² if released)")
     if floor:
         add("--floor", type=Path, metavar="FILE", help="a noise floor from `sograb calibrate`")
+
+
+def add_body(parser: argparse.ArgumentParser) -> None:
+    """Add the options that give the object's shape and material."""
+    group = parser.add_argument_group("the whole body's displacement, strain and stress")
+    mesh = "the object's shape, in --units and in any pose"
+    group.add_argument("--mesh", type=Path, metavar="FILE", help=mesh)
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--hardness", metavar="SHORE", help="such as 40A or 00-30")
+    add("--modulus-kpa", metavar="E", help="Young's modulus")
+    add("--foam-fit", type=Path, metavar="JSON", help="the output of `sograb foam fit --json`")
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 from contextlib import nullcontext
 from pathlib import Path
 
-from sograb_ros.cli.commands.grasp import body, common
+from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding
 from sograb_ros.errors import InputError
 
@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
         "--out", type=Path, required=True, metavar="DIR", help="a new folder, or an unfinished one"
     )
     common.add_scoring(parser)
-    body.add_body(parser)
+    common.add_body(parser)
     common.add_jobs(parser)
     add_encoding(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")

@@ -4,14 +4,24 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sograb_ros.cli.commands.grasp import body, common
+from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding, add_json
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros import Measurement
+    from sograb_ros.grasp.body.result import BodyFit
 
 _OUTPUTS = {"save_cloud": (".ply",), "save_picture": (".png",), "save_body": (".vtu", ".png")}
+# Each figure's label, unit, factor and format.
+_LINES = {
+    "mean_mm": ("body mean", "mm", 1, ".2f"),
+    "max_mm": ("body max", "mm", 1, ".2f"),
+    "strain_rms": ("strain", "% RMS", 100, ".2f"),
+    "energy_mj": ("energy", "mJ", 1, ".3g"),
+    "stress_p99_kpa": ("stress", "kPa (von Mises, 99th percentile)", 1, ".3g"),
+    "force_n": ("force", "N", 1, ".3g"),
+}
 
 
 def register(commands: Commands) -> None:
@@ -40,7 +50,7 @@ def register(commands: Commands) -> None:
     add("--save-cloud", type=Path, metavar="PLY", help="write AFTER, coloured by its deformation")
     add("--save-picture", type=Path, metavar="PNG", help="write a picture of the deformation")
     add("--save-body", type=Path, metavar="FILE", help="write the body: .vtu for ParaView, or .png")
-    body.add_body(parser)
+    common.add_body(parser)
     add_json(parser)
     add_encoding(parser)
     parser.set_defaults(run=_run)
@@ -65,7 +75,8 @@ def _run(arguments: argparse.Namespace) -> None:
         print_json(found.json())
         return
     _show(found)
-    body.show(found.fit)
+    if found.fit:
+        _show_body(found.fit)
     for warning in found.warnings:
         warn(warning)
 
@@ -83,6 +94,24 @@ def _show(found: "Measurement") -> None:
     print(f"noise        {found.noise_mm:.2f} mm")
     print(f"coverage     {found.coverage:.0%}")
     print(f"alignment    {found.alignment}" + (f", {overlap:.0%} overlap" if overlap else ""))
+
+
+def _show_body(fit: "BodyFit") -> None:
+    """Print the figures with their 95 % margins, or why each is missing."""
+    if not fit.values:
+        print("body         not measured")
+        return
+    for name, (label, unit, factor, form) in _LINES.items():
+        if name in fit.missing:
+            print(f"{label:13}missing: {fit.missing[name]}")
+        else:
+            value, margin = factor * fit.values[name], factor * fit.margins[name]
+            print(f"{label:13}{_plain(value, form)} ± {_plain(margin, form)} {unit}")
+    print(f"body fit     {fit.seen:.0%} seen, the rest inferred; {fit.residual_mm:.2f} mm residual")
+
+
+def _plain(value: float, form: str) -> str:
+    return f"{value:.0f}" if value >= 100 else format(value, form)
 
 
 def _save(found: "Measurement", arguments: argparse.Namespace) -> None:
