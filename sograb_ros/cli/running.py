@@ -36,7 +36,11 @@ def _run_and_print(session: Session, out: Path) -> None:
             stack.enter_context(interrupt_once())
             host = stack.enter_context(Host())
             runner = session.start(host)
-            if runner.attended and sys.stdin.isatty():
+            if session.job.plan.service:
+                print(f"{session.operating_hint()}\nServing; Ctrl-C ends the run.", file=sys.stderr)
+                with suppress(KeyboardInterrupt):
+                    _wait_for(host)
+            elif runner.attended and sys.stdin.isatty():
                 _converse(host)
             else:
                 if runner.attended:
@@ -45,7 +49,7 @@ def _run_and_print(session: Session, out: Path) -> None:
     finally:
         if runner and not runner.option("dry_run") and (out / MANIFEST).exists():
             print_results(Run.open(out))
-    if runner.control.state == "aborted":
+    if runner.control.state == "aborted" and not session.job.plan.service:
         print(f"Aborted; {RESUME_HINT}.", file=sys.stderr)
 
 
@@ -85,6 +89,10 @@ def _converse(host: Host) -> None:
     from sograb_ros.nodes.dashboard.console import Console
 
     host.add(Console)
+    _wait_for(host)
+
+
+def _wait_for(host: Host) -> None:
     while not host.wait(0.2):
         pass
 
