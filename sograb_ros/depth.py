@@ -12,8 +12,8 @@ from sograb_ros.limits import MAX_POINTS
 METRES_PER_COUNT = 0.001  # of an integer depth image, by ROS's convention (REP 118)
 _FISHEYE = ("equidistant", "fisheye", "kannala_brandt4")
 _OPENCV = ("", "plumb_bob", "rational_polynomial", "brown_conrady", "radtan")
-_UNDISTORT_STEPS = 40  # OpenCV's default of 5 leaves pixels of error in a wide lens's corners
-_UNDISTORT_ERROR = 1e-4  # pixels
+# At most so many steps, down to so many pixels: OpenCV's 5 leave pixels in a wide lens's corners.
+_UNDISTORT_LIMITS = 40, 1e-4
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,7 @@ def _undistorted(pixels: Array, optics: Intrinsics) -> Array:
     try:
         if optics.model in _FISHEYE:
             return cv2.fisheye.undistortPoints(pixels, matrix, terms[:4], P=matrix)
-        until = (
-            cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS,
-            _UNDISTORT_STEPS,
-            _UNDISTORT_ERROR,
-        )
+        until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, *_UNDISTORT_LIMITS
         return cv2.undistortImagePoints(pixels, matrix, terms, None, until)
     except cv2.error:
         raise InputError(f"{len(terms)} distortion terms do not fit the model") from None

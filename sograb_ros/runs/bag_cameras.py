@@ -1,10 +1,10 @@
 """The cameras of another program's bag: their topics, their frames, and each frame's points."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -66,7 +66,8 @@ class BagCameras:
             else TransformTree(bag, frame_ids, choice.base_frame)
         )
         self.frames = {topic: self._index[topic] for topic in self._without_copies(topics)}
-        self._check_frame_names()
+        if not (choice.poses or self.warnings):
+            self._check_frame_names()
 
     def view(self, frame: Frame) -> View:
         """Return a frame's points in metres, with its camera's pose."""
@@ -91,10 +92,10 @@ class BagCameras:
     def _topics(self) -> list[str]:
         clouds = [topic for topic, kind in self._bag.topics.items() if kind == _CLOUD]
         chosen = list(dict.fromkeys(topic.lstrip("/") for topic in self._choice.topics))
-        if not chosen and (clouds := [topic for topic in clouds if self._first(topic)]):
+        if not chosen and (clouds := list(self._firsts(_CLOUD))):
             # zivid-ros also publishes each frame without colour, and its normals.
             return [topic for topic in clouds if f"/{topic}".endswith(FRAME_SUFFIX)] or clouds
-        depths = self._images(images.is_depth)
+        depths = [t for t, image in self._firsts(*_IMAGES).items() if images.is_depth(image, t)]
         if not (known := clouds + depths):
             raise self._bag.error("it has no PointCloud2 topic, and no depth images")
         for topic in chosen:
@@ -105,21 +106,19 @@ class BagCameras:
         forms = {_raw_topic(topic): topic for topic in plainest}
         return chosen or [topic for topic in depths if topic in forms.values()]
 
-    def _images(self, wanted: Callable[[Any, str], bool]) -> list[str]:
-        firsts = {t: self._first(t) for t, kind in self._bag.topics.items() if kind in _IMAGES}
-        return [topic for topic, image in firsts.items() if image and wanted(image, topic)]
-
-    def _first(self, topic: str) -> Any:
-        return next((record.decode() for record in self._bag.records([topic])), None)
+    def _firsts(self, *kinds: str) -> dict[str, Any]:
+        """Return the first message on each topic of these types, unless it is silent."""
+        topics = [topic for topic, kind in self._bag.topics.items() if kind in kinds]
+        return {t: record.decode() for t in topics for record in islice(self._bag.records([t]), 1)}
 
     def _list(self, topics: Iterable[str]) -> None:
         """Add the frames of topics to the index, in one pass."""
         found: dict[str, list[Frame]] = {t: [] for t in topics if t not in self._index}
         twins = Counter[tuple[str, int]]()
         for record in self._bag.records(found):
-            header, key = record.decode().header, (record.topic, record.time)
-            stamp = decode.nanoseconds(header.stamp) or record.time
-            frame = Frame(record.topic, header.frame_id.lstrip("/"), stamp, record.time, twins[key])
+            message, key = record.decode(), (record.topic, record.time)
+            stamp = decode.nanoseconds(message.header.stamp) or record.time
+            frame = Frame(record.topic, _frame_id(message), stamp, record.time, twins[key])
             found[record.topic].append(frame)
             twins[key] += 1
         self._index |= found
@@ -133,22 +132,17 @@ class BagCameras:
         return min(self._index[topic], key=lambda other: abs(other.stamp - frame.stamp))
 
     def _from_depths(self, frame: Frame, message: Any, pose: Array) -> View:
-        choice = self._choice
+        choice, by_name = self._choice, images.is_rectified(frame.topic)
         depths = images.depths(message, choice.depth_scale / METRES_PER[choice.units])
-        rectified = (
-            images.is_rectified(frame.topic) if choice.rectified is None else choice.rectified
-        )
         info = self._message(self._nearest(self._info_topic(frame), frame))
-        optics = images.intrinsics(info, rectified)
+        optics = images.intrinsics(info, by_name if choice.rectified is None else choice.rectified)
         return depth_view(depths, optics, self._colours(frame, depths.shape), pose)
 
     def _info_topic(self, frame: Frame) -> str:
         """Find the `CameraInfo` beside a depth image, or else one that names the same frame."""
-        firsts = {t: self._first(t) for t, kind in self._bag.topics.items() if kind == _INFO}
-        infos = {topic: info.header.frame_id.lstrip("/") for topic, info in firsts.items() if info}
-        name = _raw_topic(frame.topic)
+        infos, name = self._firsts(_INFO), _raw_topic(frame.topic)
         beside = f"{name.rpartition('/')[0]}/camera_info".lstrip("/")
-        alike = [topic for topic, frame_id in infos.items() if frame_id == frame.frame_id]
+        alike = [topic for topic, info in infos.items() if _frame_id(info) == frame.frame_id]
         if beside in infos and (beside in alike or not alike):
             return beside
         if not alike:
@@ -158,19 +152,14 @@ class BagCameras:
     def _colours(self, frame: Frame, shape: tuple[int, ...]) -> Array | None:
         """Return the colour image to which a depth image is aligned, if the bag has one."""
 
-        def is_aligned(image: Any, _: str) -> bool:
-            is_whole = len(image.data) > 0  # colours offered as compressedDepth come out empty
-            return (
-                is_whole
-                and images.is_colour(image)
-                and image.header.frame_id.lstrip("/") == frame.frame_id
-            )
-
         def kinship(topic: str) -> tuple[int, bool]:
             alike = images.is_rectified(topic) == images.is_rectified(frame.topic)
             return _shared_start(topic, frame.topic), alike
 
-        for topic in sorted(self._images(is_aligned), key=kinship, reverse=True):
+        firsts = self._firsts(*_IMAGES)
+        aligned = [topic for topic, image in firsts.items() if _frame_id(image) == frame.frame_id]
+        coloured = [topic for topic in aligned if images.is_colour(firsts[topic])]
+        for topic in sorted(coloured, key=kinship, reverse=True):
             nearest = self._nearest(topic, frame)
             colours = images.colours(self._message(nearest))
             if colours.shape[:2] == shape:
@@ -182,17 +171,16 @@ class BagCameras:
     def _without_copies(self, topics: list[str]) -> list[str]:
         """Of topics that show one camera's frames, keep the fullest: copies distort the DCD."""
         copies = set[str]()
-        for index, topic in enumerate(topics):
-            for other in topics[:index]:
-                if not {topic, other} & copies and (copy := self._copy_among(other, topic)):
-                    copies.add(copy)
-                    if self._choice.topics:
-                        self.warnings.append(RigWarning.ONE_CAMERA_TWICE(first=other, second=topic))
+        for one, other in combinations(topics, 2):
+            if not {one, other} & copies and (copy := self._copy_among(one, other)):
+                copies.add(copy)
+                if self._choice.topics:
+                    self.warnings.append(RigWarning.ONE_CAMERA_TWICE(first=one, second=other))
         return [topic for topic in topics if self._choice.topics or topic not in copies]
 
     def _copy_among(self, one: str, other: str) -> str | None:
         """Return the topic to leave out, if the two share a frame or a stamp and their points."""
-        stamps = {frame.stamp: frame for frame in self._index[one]}
+        stamps = {frame.stamp for frame in self._index[one]}
         shared = next((frame for frame in self._index[other] if frame.stamp in stamps), None)
         second = shared or self._index[other][0]
         first = self._nearest(one, second)
@@ -212,14 +200,11 @@ class BagCameras:
         return min(views, key=lambda topic: (views[topic].colours is not None, len(points[topic])))
 
     def _check_frame_names(self) -> None:
-        topics = defaultdict(list)
-        for topic, frames in self.frames.items():
-            topics[frames[0].frame_id].append(topic)
-        for frame_id, sharing in topics.items():
-            unexplained = len(sharing) > 1 and not (self._choice.poses or self.warnings)
-            if unexplained and "optical" in frame_id:
+        names = {topic: frames[0].frame_id for topic, frames in self.frames.items()}
+        for one, other in combinations(names, 2):
+            if names[one] == names[other] and "optical" in names[one]:
                 raise self._bag.error(
-                    f"/{sharing[0]} and /{sharing[1]} share one frame name; give --poses by topic "
+                    f"/{one} and /{other} share one frame name; give --poses by topic "
                     "if they are two cameras, or else choose one with --topic"
                 )
 
@@ -229,6 +214,10 @@ def _from_no_camera(view: View) -> View:
     shift = np.eye(4)
     shift[2, 3] = np.nanmax(view.points[..., 2]) + 0.01  # m; a depth of zero means missing
     return View(view.points - shift[:3, 3].astype(np.float32), view.colours, view.pose @ shift)
+
+
+def _frame_id(message: Any) -> str:
+    return str(message.header.frame_id.lstrip("/"))
 
 
 def _raw_topic(topic: str) -> str:

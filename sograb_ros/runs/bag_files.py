@@ -15,6 +15,7 @@ from pathlib import Path
 import lz4.frame
 import zstandard
 from mcap import records
+from mcap.data_stream import ReadDataStream
 from mcap.exceptions import EndOfFile, McapError
 from mcap.opcode import Opcode
 from mcap.stream_reader import StreamReader
@@ -26,8 +27,7 @@ from sograb_ros.settings import read_yaml
 
 _STORAGE = re.compile(r"(?P<bag>.*?)(?:_(?P<part>\d+))?\.(?:mcap|db3|bag)(?:\.zstd?)?")
 _PACKED = (".zstd", ".zst")
-# A chunk's opcode, length, two times, full size and checksum, and the length of its codec's name.
-_CHUNK_START = struct.Struct("<BQQQQII")
+_RECORD_START = 9  # bytes: an opcode and a length
 _ENDS = McapError, struct.error, zstandard.ZstdError, RuntimeError, UnicodeDecodeError
 
 
@@ -62,14 +62,12 @@ def storage_files(path: Path) -> tuple[list[Path], list[str]]:
 def readable(file: Path, scratch: Path) -> tuple[Path, list[str]]:
     """Return `file`, or a copy under `scratch` that can be read, and a warning of damage."""
     copy = scratch / _unpacked_name(file.name)
-    journal = file.with_name(f"{file.name}-wal")
+    journal = file.with_name(f"{file.name}-wal")  # holds a crashed recorder's last messages
     if file.suffix in _PACKED:
         with file.open("rb") as packed, copy.open("wb") as unpacked:
             zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
         file = copy
-    elif (
-        journal.is_file() and journal.stat().st_size
-    ):  # it holds a crashed recorder's last messages
+    elif journal.is_file() and journal.stat().st_size:
         shutil.copyfile(journal, scratch / journal.name)
         file = shutil.copyfile(file, copy)
         with closing(sqlite3.connect(file)) as database:
@@ -85,10 +83,9 @@ def readable(file: Path, scratch: Path) -> tuple[Path, list[str]]:
 
 def unpacked(message: bytes) -> bytes:
     """Undo rosbag2's compression of single messages. CDR itself begins with a zero."""
-    is_packed = message.startswith(zstandard.FRAME_HEADER)
-    return (
-        zstandard.ZstdDecompressor().decompressobj().decompress(message) if is_packed else message
-    )
+    if not message.startswith(zstandard.FRAME_HEADER):
+        return message
+    return zstandard.ZstdDecompressor().decompressobj().decompress(message)
 
 
 def _unpacked_name(name: str) -> str:
@@ -138,25 +135,18 @@ def _complete_records(cut: Path) -> Iterator[records.McapRecord]:
         whole = len(MCAP0_MAGIC)  # bytes that hold whole records
         with suppress(*_ENDS):
             for record in StreamReader(stream, emit_chunks=True).records:
-                if isinstance(record, records.Chunk):
-                    yield from _inside(record.compression, record.data)
-                else:
-                    yield record
+                yield from _inside(record) if isinstance(record, records.Chunk) else [record]
                 whole = stream.tell()
         stream.seek(whole)
         with suppress(*_ENDS):
-            opcode, *_, length = _CHUNK_START.unpack(stream.read(_CHUNK_START.size))
-            if opcode == Opcode.CHUNK:
-                compression = stream.read(length).decode()
-                stream.seek(8, io.SEEK_CUR)  # the length that the data should have had
-                yield from _inside(compression, stream.read())
+            if stream.read(_RECORD_START).startswith(bytes([Opcode.CHUNK])):
+                yield from _inside(records.Chunk.read(ReadDataStream(stream)))
 
 
-def _inside(compression: str, data: bytes) -> Iterator[records.McapRecord]:
+def _inside(chunk: records.Chunk) -> Iterator[records.McapRecord]:
     """Yield the whole records of as much of a chunk as is there."""
-    if compression == "zstd":
-        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
-    elif compression == "lz4":
+    data = unpacked(chunk.data) if chunk.compression == "zstd" else chunk.data
+    if chunk.compression == "lz4":
         data = bytes(lz4.frame.LZ4FrameDecompressor().decompress(data))
     with suppress(EndOfFile):
         yield from StreamReader(io.BytesIO(data), skip_magic=True).records

@@ -57,7 +57,7 @@ class PoseFile:
 class TransformTree:
     """A bag's transforms, which place each message's own frame at its own stamp."""
 
-    def __init__(self, bag: Bag, frame_ids: Collection[str], base_frame: str = "") -> None:
+    def __init__(self, bag: Bag, frame_ids: Collection[str], base_frame: str) -> None:
         self._bag, self._links = bag, Transforms()
         topics = [topic for topic, kind in bag.topics.items() if kind.endswith("TFMessage")]
         for record in bag.records(topics):
@@ -65,14 +65,14 @@ class TransformTree:
             for link in record.decode().transforms if name in ("tf", "tf_static") else ():
                 self._links.add(link, name == "tf_static", record.time)
         try:
-            self.base = base_frame.lstrip("/") or self._links.common_base(list(frame_ids))
+            self._base = base_frame.lstrip("/") or self._links.common_base(list(frame_ids))
         except InputError as error:
             raise bag.error(str(error)) from None
 
     def pose(self, frame: Frame) -> Array:
         """Return the camera's pose in the base frame."""
         try:
-            return self._links.pose(frame.frame_id, self.base, frame.stamp, frame.received)
+            return self._links.pose(frame.frame_id, self._base, frame.stamp, frame.received)
         except InputError as error:
             cure = "for a fixed camera, give --poses FILE in metres, or another --base-frame"
             raise self._bag.error(f"{error}; {cure}") from None

@@ -29,15 +29,14 @@ def is_depth(image: Any, topic: str) -> bool:
 
 
 def is_colour(image: Any) -> bool:
-    """Say whether `colours` can read an image."""
-    return encoding(image) in (*_RGB_CHANNELS, "jpeg", "jpg", "png")
+    """Say whether `colours` can read an image. Offered as compressedDepth, it is empty."""
+    return len(image.data) > 0 and encoding(image) in (*_RGB_CHANNELS, "jpeg", "jpg", "png")
 
 
 def depths(image: Any, metres_per_count: float = METRES_PER_COUNT) -> Array:
     """Return a depth image as (height, width) metres, in which 0 or NaN is missing."""
-    if encoding(image) not in _DEPTH_TYPES:
+    if not (kind := _DEPTH_TYPES.get(encoding(image))):
         raise InputError(f"a depth image is {encoding(image)!r:.40}, not 16UC1 or 32FC1")
-    kind = _DEPTH_TYPES[encoding(image)]
     if not _is_compressed(image):
         values = _pixels(image, kind, 1)[..., 0]
     elif "compressedDepth" not in image.format:
@@ -60,11 +59,9 @@ def colours(image: Any) -> Array:
     """Return a colour image as (height, width, 3) uint8 RGB."""
     if _is_compressed(image):
         return np.asarray(_picture(bytes(image.data)).convert("RGB"))
-    if image.encoding not in _RGB_CHANNELS:
+    if not (order := _RGB_CHANNELS.get(image.encoding)):
         raise InputError(f"a colour image is {image.encoding!r:.40}, not rgb8 or bgr8")
-    return _pixels(image, "u1", 4 if "a" in image.encoding else 3)[
-        ..., _RGB_CHANNELS[image.encoding]
-    ]
+    return _pixels(image, "u1", 4 if "a" in image.encoding else 3)[..., order]
 
 
 def intrinsics(info: Any, rectified: bool) -> Intrinsics:
@@ -95,13 +92,9 @@ def _is_compressed(image: Any) -> bool:
 def _pixels(image: Any, kind: str, channels: int) -> Array:
     dtype = np.dtype(kind).newbyteorder(">" if image.is_bigendian else "<")
     pixel = channels * dtype.itemsize
+    strides = max(image.step, image.width * pixel), pixel, dtype.itemsize
     try:
-        return np.ndarray(
-            (image.height, image.width, channels),
-            dtype,
-            buffer=image.data,
-            strides=(max(image.step, image.width * pixel), pixel, dtype.itemsize),
-        )
+        return np.ndarray((image.height, image.width, channels), dtype, image.data, 0, strides)
     except (ValueError, TypeError) as error:
         raise InputError(f"an image does not match its own layout: {error}") from None
 

@@ -96,9 +96,8 @@ class Transforms:
         is_between = pair[0].time <= stamp < pair[-1].time
         if is_between and pair[1].time - pair[0].time <= 2 * _FRESH:
             return _between(pair[0], pair[1], stamp)
-        if abs(nearest.time - stamp) <= _FRESH:
-            return nearest.pose
-        if len(samples) > 1 and _agree(pair if is_between else samples):
+        is_fresh = abs(nearest.time - stamp) <= _FRESH
+        if is_fresh or (len(samples) > 1 and _agree(pair if is_between else samples)):
             return nearest.pose
         raise InputError(
             f"/tf does not say where {child!r} was at the stamp {stamp / 1e9:.3f}: its "

@@ -87,10 +87,8 @@ class SimulatedRigNode(DeviceNode, ClockSource):
         view = self.sim.capture(camera)
         # A capture takes no simulated time, yet frames are told apart by their stamps.
         self._frames_sent += 1
-        nanoseconds = decode.nanoseconds(self.header().stamp) + self._frames_sent
-        header = Header(
-            stamp=Time(nanoseconds=nanoseconds).to_msg(), frame_id=optical_frame(camera)
-        )
+        stamp = Time(nanoseconds=decode.nanoseconds(self.header().stamp) + self._frames_sent)
+        header = Header(stamp=stamp.to_msg(), frame_id=optical_frame(camera))
         self.publish(frames_of(camera), encode.frame(header, view))
 
     @contextmanager

@@ -74,10 +74,10 @@ class Player(Commander):
         try:
             with self.writer:
                 self._play_all()
+        except InputError as error:
+            self.failure = error
         except Exception as error:
-            self.failure = (
-                error if isinstance(error, InputError) else SograbError(self.explain(error))
-            )
+            self.failure = SograbError(self.explain(error))
         self.finished.set()
 
     def _play_all(self) -> None:
@@ -86,7 +86,7 @@ class Player(Commander):
         for trial, read in self.replay.recording.trials.items():
             self._show("running", trial)
             try:
-                self._play(read())
+                self._play(list(read()))
             except (InputError, TrialError) as error:
                 self.failed[trial] = error
         write_run_report(self.writer.run)
@@ -134,7 +134,8 @@ class Player(Commander):
                 publisher.wait_for_all_acked(patience)
 
     def _file(self, trial: Trial, played: list[Record], result: Record) -> None:
-        name, run = trial.tag.trial, self.replay.recording.run
+        name, recording = trial.tag.trial, self.replay.recording
+        run, plan = recording.run, recording.benchmark.plan
         doubts = caveats.of_row(run.result(name), RIG_WARNINGS) if run else []
         bag = BagWriter(self.writer.incoming(name))
         end = max(record.time for record in played) or time.time_ns()
@@ -145,12 +146,7 @@ class Player(Commander):
         self.writer.commit(*self._wiring.stored(trial, result.data, doubts))
         for correction in run.corrections(name)[-1:] if run else ():
             values = correction["values"]
-            self.writer.correct(
-                self.replay.recording.benchmark.plan,
-                name,
-                values["outcome"],
-                values.get("t_dropped") or 0.0,
-            )
+            self.writer.correct(plan, name, values["outcome"], values.get("t_dropped") or 0.0)
         rows = json.dumps(list(self.writer.rows.values()))
         self.publish(RESULTS, RunResults(rows_json=rows))
 

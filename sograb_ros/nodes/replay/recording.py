@@ -1,7 +1,7 @@
 """What a replay plays: the trials of a run folder, of one trial's bag, or of another bag."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,7 @@ class Recording:
 
     manifest: dict[str, Any]  # for the run folder of the replay
     cameras: tuple[str, ...]
-    trials: Mapping[str, Callable[[], list[Record]]]
+    trials: Mapping[str, Callable[[], Iterable[Record]]]
     run: Run | None = None  # holds the operator's corrections
 
     @property
@@ -58,19 +58,14 @@ def open_recording(source: Path, overrides: Mapping[str, Any]) -> Recording:
     return recording
 
 
-def _read(bag: Path) -> list[Record]:
-    return list(read_bag(bag))
-
-
 def _of_run(run: Run, trials: list[str]) -> Recording:
     kind = benchmark_named(run.benchmark, run.path).plan
     job = run.job(kind)
     if not trials:
         raise InputError(f"{run.path} has no finished trial")
-    bags = {trial: run.trial_folder(trial) for trial in trials}
-    cameras = job.plan.cameras(job.rig) if job else _cameras_in(bags[trials[0]])
-    manifest = run.manifest | {"settings": run.settings(kind)}
-    return Recording(manifest, cameras, {t: partial(_read, bag) for t, bag in bags.items()}, run)
+    readers = {trial: partial(read_bag, run.trial_folder(trial)) for trial in trials}
+    cameras = job.plan.cameras(job.rig) if job else _cameras_in(run.trial_folder(trials[0]))
+    return Recording(run.manifest | {"settings": run.settings(kind)}, cameras, readers, run)
 
 
 def _of_own_bag(bag: Path) -> Recording:
@@ -80,7 +75,7 @@ def _of_own_bag(bag: Path) -> Recording:
     (trial,) = trials
     benchmark_named(trial.benchmark, bag)
     manifest = _manifest(trial.benchmark, trial.simulated, json.loads(trial.settings_json))
-    return Recording(manifest, _cameras_in(bag), {trial.tag.trial: partial(_read, bag)})
+    return Recording(manifest, _cameras_in(bag), {trial.tag.trial: partial(read_bag, bag)})
 
 
 def _manifest(benchmark: str, simulated: bool, settings: Any) -> dict[str, Any]:
