@@ -1,6 +1,7 @@
 """The points of a PCD file: text, binary or compressed."""
 
 import struct
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import lzf
@@ -35,7 +36,7 @@ def read_pcd(file: BinaryIO) -> tuple[Array, Array | None]:
     for name in ("rgb", "rgba"):
         if name in (record.names or ()) and record[name].itemsize == 4 and not record[name].shape:
             packed = _packed_from_text(values[name]) if encoding == "ascii" else values[name]
-            return values, records.unpack_colours(packed)
+            return values, packed[:, None].view(np.uint8)[:, 2::-1]  # 0xAARRGGBB, little-endian
     return values, None
 
 
@@ -45,22 +46,15 @@ def _layout(header: dict[str, list[str]]) -> tuple[int, np.dtype[Any]]:
         sizes = header.get("size", ["4"] * len(names))
         kinds = header.get("type", ["f"] * len(names))
         repeats = [int(repeat) for repeat in header.get("count", ["1"] * len(names))]
-        fields = [
-            # PCL names all its padding "_".
-            (f"_{index}" if name == "_" else name, f"<{kind}{int(size)}", (repeat,) * (repeat != 1))
-            for index, (name, kind, size, repeat) in enumerate(
-                zip(names, kinds, sizes, repeats, strict=True)
-            )
-        ]
+        names = [f"_{i}" if name == "_" else name for i, name in enumerate(names)]  # PCL's padding
+        columns = zip(names, kinds, sizes, repeats, strict=True)
+        fields = [(name, f"<{kind}{int(size)}", (n,) * (n != 1)) for name, kind, size, n in columns]
         if not set(kinds) <= {"f", "i", "u"} or min(repeats) < 1:
             raise ValueError
         record = np.dtype(fields)
-        if "width" in header:
-            header.setdefault("points", ["0"])
-            grid = int(header["width"][0]) * int(header.get("height", ["1"])[0])
-        else:
-            grid = int(header["points"][0])
-        count = int(header["points"][0]) or grid
+        width, height = header.get("width") or header["points"], header.get("height", ["1"])
+        grid = int(width[0]) * int(height[0])
+        count = int(header.get("points", ["0"])[0]) or grid
     except (KeyError, IndexError, TypeError, ValueError, OverflowError):
         raise InputError("the header's FIELDS, SIZE, TYPE, COUNT or POINTS is wrong") from None
     if count != grid:
@@ -79,10 +73,8 @@ def _read_compressed(file: BinaryIO, count: int, record: np.dtype[Any]) -> Array
     records.require_bytes(file, packed_size)
     data = None
     if size == count * record.itemsize and size <= _MOST_COMPRESSION * packed_size:
-        try:
+        with suppress(ValueError):
             data = lzf.decompress(file.read(packed_size), size)
-        except ValueError:
-            data = None
     if data is None or len(data) != size:
         raise InputError("the compressed points are damaged, or do not match the header")
     values, offset = np.empty(count, record), 0

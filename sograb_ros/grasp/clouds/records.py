@@ -65,9 +65,3 @@ def read_text(file: BinaryIO, count: int, record: np.dtype[Any]) -> Array:
     if len(values) < count:
         raise InputError(f"the file is truncated: it has {len(values):,} of {count:,} points")
     return values
-
-
-def unpack_colours(packed: Array) -> Array:
-    """Split PCL's 0xAARRGGBB values, held in four bytes of any type, into uint8 RGB."""
-    bits = np.ascontiguousarray(packed).view(packed.dtype.byteorder + "u4")
-    return np.column_stack([bits >> 16, bits >> 8, bits]).astype(np.uint8)
