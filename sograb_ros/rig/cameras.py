@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PrivateAttr, model_validator
 from scipy.spatial.transform import Rotation
 
+from sograb_ros.depth import METRES_PER_COUNT
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector, look_at
 from sograb_ros.poses import Calibration
@@ -30,7 +31,7 @@ class StreamSettings(Settings):
     depth: str = ""  # a depth Image
     info: str = ""  # its CameraInfo; empty: camera_info beside it
     colour: str = ""  # the colour Image that it is aligned to
-    depth_scale: PositiveFloat = 0.001  # m for each count of a 16-bit depth image
+    depth_scale: PositiveFloat = METRES_PER_COUNT  # m for each count of a 16-bit depth image
     tf: bool = False  # take its pose from TF alone, with no calibration file
     mount: str = ""  # the TF frame that hand_eye or position is given in, if not the base
     frames: int = Field(default=5, ge=1, le=30)  # of which each capture is the median

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from sograb_ros.errors import InputError
-from sograb_ros.rig.squeezers import SqueezerSettings
+from sograb_ros.rig.squeezers import ModbusSettings, SqueezerSettings
 from sograb_ros.settings import Settings
 
 HAND_FORCES = (30.0, 70.0)  # N: the least that a Franka Hand's grasp applies, the most it holds
@@ -49,17 +49,6 @@ class SwitchSettings(Settings):
     holding_topic: str = ""  # a steady stream of std_msgs/Bool, such as a vacuum switch's
 
 
-class ModbusSettings(Settings):
-    """How to reach a 2F-85 or an RG6 with no ROS driver."""
-
-    port: str | None = None  # the 2F-85's serial device
-    host: str | None = None  # the RG6's Compute Box
-    tcp_port: int = Field(default=502, ge=1, le=65535)  # the Compute Box's Modbus port
-    unit: int | None = Field(default=None, ge=1, le=247)  # Modbus address, if not the model's own
-    timeout: PositiveFloat = 0.2  # s of silence that stop a motion
-    pad_thickness: NonNegativeFloat = 0.0  # m, both added pads together
-
-
 class GripperSettings(Settings):
     """A gripper, and how it closes."""
 
@@ -80,9 +69,8 @@ class GripperSettings(Settings):
     colour: tuple[_Channel, _Channel, _Channel] | None = None  # RGB, which the scans leave out
     # m by which it holds further out than the arm's TCP
     tool_offset: NonNegativeFloat = Field(default=0.0, le=0.5)
-    holds_by: Literal["sides", "top"] = (
-        "sides"  # top: it comes down onto the object, as suction does
-    )
+    # top: it comes down onto the object, as suction does
+    holds_by: Literal["sides", "top"] = "sides"
     max_width: PositiveFloat = 0.08  # m between the open fingers
     shut_width: NonNegativeFloat = 0.002  # m at which the jaws count as shut
     max_speed: PositiveFloat = 0.1  # m/s, the quickest that a plan may close
@@ -101,15 +89,11 @@ class GripperSettings(Settings):
     modbus: ModbusSettings = ModbusSettings()
 
     @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.min_step > self.max_step:
             raise ValueError("min_step must not be above max_step")
         if self.shut_width >= self.max_width:
             raise ValueError("shut_width must be below max_width")
-        return self
-
-    @model_validator(mode="after")
-    def _can_be_reached(self) -> Self:
         command, switch = self.command, self.switch
         if self.driver in COMMANDED and not (command.action and self.forces):
             raise ValueError(

@@ -64,19 +64,24 @@ class PressSettings(Settings):
     latency: NonNegativeFloat = 0.0  # s by which the force arrives later than the joint states
 
 
-class SqueezerSettings(Settings):
+class ModbusSettings(Settings):
+    """How to reach a 2F-85 or an RG6 with no ROS driver."""
+
+    port: str | None = None  # a serial device
+    host: str | None = None  # the RG6's Compute Box
+    tcp_port: int = Field(default=502, ge=1, le=65535)  # the Compute Box's Modbus port
+    unit: int | None = Field(default=None, ge=1, le=247)  # Modbus address, if not the model's own
+    timeout: PositiveFloat = 0.2  # s of silence that stop a motion
+    pad_thickness: NonNegativeFloat = 0.0  # m, both added pads together
+
+
+class SqueezerSettings(ModbusSettings):
     """One squeezing device. No address has a default."""
 
     driver: Driver = "robotiq_2f85"  # the kind of device
     simulated: bool = False  # talk to a simulated device, which needs no address
     jaw_area: PositiveFloat = Field(lt=0.25)  # m², one jaw's pad or the press's plate
-    port: str | None = None  # a serial device
-    host: str | None = None  # the RG6's Compute Box
-    tcp_port: int = Field(default=502, ge=1, le=65535)  # the Compute Box's Modbus port
-    unit: int | None = Field(default=None, ge=1, le=247)  # Modbus address, if not the model's own
     calibration: Formula | None = None  # signal to newtons, highest power first; else the paper's
-    timeout: PositiveFloat = 0.2  # s of silence that stop a squeeze
-    pad_thickness: NonNegativeFloat = 0.0  # m, both added pads together
     open_count: int = Field(default=3, ge=0, le=100)  # 2F-85: its position when fully open
     # 2F-85: where the bare fingers would meet
     closed_count: int = Field(default=230, ge=150, le=255)
