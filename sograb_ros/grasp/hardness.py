@@ -65,8 +65,12 @@ def softest_first(hardness: Hardness | None) -> tuple[bool, float]:
     return (False, _points(hardness)) if isinstance(hardness, str) else (True, hardness or 0)
 
 
-def shore_00_modulus(hardness: str) -> float:
-    """Return Young's modulus (Pa), from Hertz's law for the durometer's ball."""
+def young_modulus(hardness: Hardness) -> float:
+    """Return pascals: by Gent's relation (1958) for Shore A, and Hertz's law for Shore 00."""
+    if not isinstance(hardness, str):
+        if hardness >= 100:
+            return math.inf
+        return 1e6 * 0.0981 * (56 + 7.62336 * hardness) / (0.137505 * (254 - 2.54 * hardness))
     points = _points(hardness)
     force, depth = _PRELOAD + _PER_POINT * points, _TRAVEL * (1 - points / 100)
     return 0.75 * force * (1 - _POISSON**2) / math.sqrt(_BALL_RADIUS * depth**3)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-import open3d as o3d
-from open3d.core import Tensor
+from open3d.t.geometry import RaycastingScene
 
 from sograb_ros.geometry import Array, View
 from sograb_ros.rig.simulation import SensorSettings
@@ -57,23 +56,16 @@ class RayCamera:
         facing = np.abs(descent) / length
         hit = np.zeros(depth.shape, np.int32)
 
-        scene = o3d.t.geometry.RaycastingScene(nthreads=1)
+        scene = RaycastingScene(nthreads=1)
         wanted = np.zeros(depth.shape, bool)
         for surface in surfaces:
             vertices = ((surface.vertices - eye) @ rotation).astype(np.float32)
-            scene.add_triangles(
-                Tensor.from_numpy(vertices),
-                Tensor.from_numpy(np.array(surface.triangles, np.uint32)),
-            )
+            scene.add_triangles(vertices, np.array(surface.triangles, np.uint32))
             wanted[self._window(vertices)] = True
-        pixels = np.flatnonzero(wanted)
-        if len(pixels) == 0:
-            return depth, facing, hit
 
+        pixels = np.flatnonzero(wanted)
         rays = self._rays.reshape(-1, 3)[pixels]
-        cast = scene.cast_rays(
-            Tensor.from_numpy(np.hstack([np.zeros_like(rays), rays])), nthreads=1
-        )
+        cast = scene.cast_rays(np.hstack([np.zeros_like(rays), rays]), nthreads=1)
         reach = cast["t_hit"].numpy()
         nearer = np.isfinite(reach) & ~(depth.flat[pixels] < reach)
         pixels, normals = pixels[nearer], cast["primitive_normals"].numpy()[nearer]

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from sograb_ros.devices import Label
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.material import Material
-from sograb_ros.grasp.hardness import Hardness, parse_hardness
+from sograb_ros.grasp.hardness import Hardness, parse_hardness, young_modulus
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.simulation import FingerSettings
@@ -47,8 +46,8 @@ class GraspRig(SimulatedRig):
         elif task == "clear_station":
             self.restart(self._empty_world(), 0)
         elif task == "place_object":
-            name, hardness, seed = (details[key] for key in ("object", "hardness", "seed"))
-            self.place_object(str(name), parse_hardness(hardness), int(seed))
+            hardness = parse_hardness(details["hardness"])
+            self.place_object(str(details["object"]), hardness, int(details["seed"]))
 
     def fit_gripper(self, name: str) -> None:
         """Choose the fingers for the objects placed from now on."""
@@ -63,8 +62,7 @@ class GraspRig(SimulatedRig):
             raise InputError(f"the simulator's plan has no object {name!r}")
         rig = self._rig
         mesh = placed(self._meshes[name], rig.grasp.origin, rig.sim, seed)
-        soft = None if rig.sim.rigid_objects else Material.of(parse_hardness(hardness)).modulus
-        modulus = soft or math.inf
+        modulus = math.inf if rig.sim.rigid_objects else young_modulus(parse_hardness(hardness))
         hand, width = self.arm.pose(), rig.gripper.max_width
         world = GraspWorld(mesh, modulus, self._finger, self._physics[name], hand, width)
         world.settle()

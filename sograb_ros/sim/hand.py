@@ -25,15 +25,10 @@ def finger_pads(count: int) -> list[tuple[Array, Array]]:
     return [(np.array([x, half[1], (root + tip) / 2]), half) for x in across]
 
 
-def hand_boxes(openings: Array) -> list[tuple[Array, Array]]:
-    """Return the palm and the pads. `openings` (2, pads) is each face's distance from the TCP."""
+def hand_surfaces(hand: Array, openings: Array) -> list[Surface]:
+    """Return a black hand at the 4x4 pose `hand`. `openings` (2, pads) is each face's y (m)."""
     boxes = [palm()]
     for side, finger in zip((1, -1), openings, strict=True):
         for (centre, half), opening in zip(finger_pads(len(finger)), finger, strict=True):
             boxes.append((np.add(centre, [0, opening, 0]) * [1, side, 1], half))
-    return boxes
-
-
-def hand_surfaces(hand: Array, openings: Array) -> list[Surface]:
-    """Return what a camera sees of a black hand whose TCP is at the 4x4 pose `hand`."""
-    return [box_surface(hand @ translation_matrix(at), half) for at, half in hand_boxes(openings)]
+    return [box_surface(hand @ translation_matrix(at), half) for at, half in boxes]

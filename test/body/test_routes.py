@@ -11,9 +11,10 @@ from grasp import cloud_files
 from nodes import quick
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.material import Material, shore_a_modulus
+from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.picture import body_png
 from sograb_ros.grasp.body.result import BodySurface
+from sograb_ros.grasp.hardness import young_modulus
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.sim.grasp.placing import simulated_mesh
 
@@ -117,4 +118,4 @@ def test_a_modulus_comes_from_a_foam_fit(sograb, tmp_path):
     out = sograb("foam", "fit", log, "--area-mm2", 1600, "--height-mm", 40, "--json")[1]
     (tmp_path / "fit.json").write_text(out)
     assert Material.of(40, None, tmp_path / "fit.json").modulus == pytest.approx(60e3, rel=0.02)
-    assert Material.of(40).modulus == shore_a_modulus(40)
+    assert Material.of(40).modulus == young_modulus(40)

@@ -14,7 +14,7 @@ from sim.grasp_trials import SimulatedTrials
 from sim.squeeze_truth import rigid_fit
 
 from sograb_ros.geometry import transform_points
-from sograb_ros.grasp.body.material import shore_a_modulus
+from sograb_ros.grasp.hardness import young_modulus
 from sograb_ros.grasp.shapes import object_mesh
 from sograb_ros.sim.grasp.placing import simulated_mesh
 from sograb_ros.sim.hand import FINGER_WIDTH
@@ -122,7 +122,7 @@ def simulated(spec, hardness, force, gripper="FR", seed=0):
     after = rig.vertices["grasped"] - ORIGIN - [0, 0, LIFT]
     world, triangles = rig.sim.world, np.array(simulated_mesh(spec).faces)
     gap = np.ptp(after[np.abs(after[:, 1]) < FINGER_WIDTH / 2, 0])
-    modulus = shore_a_modulus(hardness)
+    modulus = young_modulus(hardness)
     return Truth(object_mesh(spec), triangles, before, after, gap, 0.015, modulus, world.force)
 
 

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 from sograb_ros.geometry import top_down
-from sograb_ros.grasp.body.material import shore_a_modulus
+from sograb_ros.grasp.hardness import young_modulus
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.rig.gripper import GripperSettings
 from sograb_ros.rig.simulation import FingerSettings, SimSettings
@@ -45,7 +45,7 @@ def lift(world, height=0.04, duration=1.0):
 
 @pytest.mark.parametrize(("hardness", "megapascals"), [(40, 1.69), (60, 3.6), (85, 13.2)])
 def test_gents_relation(hardness, megapascals):
-    assert shore_a_modulus(hardness) == pytest.approx(megapascals * 1e6, rel=0.01)
+    assert young_modulus(hardness) == pytest.approx(megapascals * 1e6, rel=0.01)
 
 
 def test_a_bar_shortens_by_hookes_law():

@@ -1,7 +1,7 @@
 """Build each object's model once, and keep it in the user's cache folder."""
 
 import hashlib
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import joblib
@@ -27,21 +27,17 @@ def model_of(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
 @lru_cache(maxsize=2)
 def _model_of(vertices: bytes, faces: bytes, poisson: float) -> BodyModel:
     arrays = np.frombuffer(vertices).reshape(-1, 3), np.frombuffer(faces, np.int64).reshape(-1, 3)
+    recipe = [Path(__file__).with_name(name).read_bytes() for name in _RECIPE]
     folder = user_cache_path("sograb") / "bodies"
     try:
         memory = joblib.Memory(folder, verbose=0)
         with FileLock(folder / f"{hashlib.sha256(vertices).hexdigest()[:2]}.lock"):
-            model: BodyModel = memory.cache(_build)(*arrays, poisson, _recipe())
+            model: BodyModel = memory.cache(_build)(*arrays, poisson, recipe)
             memory.reduce_size(_MOST_BYTES)
     except OSError:  # a home folder that is read-only or full costs only time
-        return _build(*arrays, poisson, _recipe())
+        return _build(*arrays, poisson, recipe)
     return model
 
 
-def _build(vertices: Array, faces: Array, poisson: float, recipe: str) -> BodyModel:
+def _build(vertices: Array, faces: Array, poisson: float, recipe: list[bytes]) -> BodyModel:
     return build_model(trimesh.Trimesh(vertices, faces, process=False), poisson)
-
-
-@cache
-def _recipe() -> str:
-    return joblib.hash([Path(__file__).with_name(name).read_bytes() for name in _RECIPE]) or ""

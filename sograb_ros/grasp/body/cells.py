@@ -117,11 +117,8 @@ class Cells:
         first, second = joins
         theirs = _CORNERS - (self._cell[second] - self._cell[first])[:, None]
         join, corner = np.nonzero((theirs >= 0).all(axis=2))
-        mine, theirs = (
-            27 * first[join] + corner,
-            27 * second[join] + theirs[join, corner] @ [9, 3, 1],
-        )
-        splines = _groups(mine, theirs, 27 * len(self._cell))
+        theirs = 27 * second[join] + theirs[join, corner] @ [9, 3, 1]
+        splines = _groups(27 * first[join] + corner, theirs, 27 * len(self._cell))
         layers = np.empty(splines.max() + 1, int)
         layers[splines] = (self._cell[:, None] + _CORNERS)[..., np.ptp(self._cell, 0).argmax()].flat
         order = np.argsort(layers, kind="stable")
@@ -138,15 +135,11 @@ class Cells:
 
 def _products(along: Array, slope_axis: int | None) -> Array:
     """Return the 27 splines, or their slopes along one axis, at (n, 3) places in a unit cell."""
-    x, y, z = (
-        np.column_stack(
-            [t - 1, 1 - 2 * t, t]
-            if axis == slope_axis
-            else [(1 - t) ** 2 / 2, 0.5 + t * (1 - t), t**2 / 2]
-        )
-        for axis, t in enumerate(along.T)
-    )
-    return np.asarray(np.einsum("ni,nj,nk->nijk", x, y, z).reshape(-1, 27))
+    t = along.T
+    factors = np.stack([(1 - t) ** 2 / 2, 0.5 + t * (1 - t), t**2 / 2], axis=2)
+    if slope_axis is not None:
+        factors[slope_axis] = np.stack([t - 1, 1 - 2 * t, t], axis=2)[slope_axis]
+    return np.asarray(np.einsum("ni,nj,nk->nijk", *factors).reshape(-1, 27))
 
 
 def _gauss_slopes() -> Array:
@@ -171,6 +164,5 @@ def _groups(first: Array, second: Array, count: int) -> Array:
 
 
 def _anchored(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
-    return matrix + _ANCHOR * matrix.diagonal().max() * sparse.identity(
-        matrix.shape[0], format="csr"
-    )
+    anchor = _ANCHOR * matrix.diagonal().max()
+    return matrix + anchor * sparse.identity(matrix.shape[0], format="csr")

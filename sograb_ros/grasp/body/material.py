@@ -7,18 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.hardness import Hardness, is_shore_00, shore_00_modulus
+from sograb_ros.grasp.hardness import Hardness, is_shore_00, young_modulus
 from sograb_ros.limits import MAX_TABLE_BYTES
 
-RUBBER_POISSON = 0.45  # near rubber's 0.5, at which the cells would lock
+_RUBBER_POISSON = 0.45  # near rubber's 0.5, at which the cells would lock
 _FOAM_POISSON = 0.2  # a foam hardly bulges: its cells buckle
-
-
-def shore_a_modulus(hardness: float) -> float:
-    """Return Young's modulus in pascals by Gent's relation (1958). Shore 100A is rigid."""
-    if hardness >= 100:
-        return math.inf
-    return 1e6 * 0.0981 * (56 + 7.62336 * hardness) / (0.137505 * (254 - 2.54 * hardness))
 
 
 @dataclass(frozen=True)
@@ -26,7 +19,7 @@ class Material:
     """An elastic material. Displacement and strain do not depend on its modulus."""
 
     modulus: float | None = None  # Pa
-    poisson: float = RUBBER_POISSON
+    poisson: float = _RUBBER_POISSON
 
     @classmethod
     def of(
@@ -42,10 +35,9 @@ class Material:
             return cls(1000 * modulus_kpa)
         if foam_fit is not None:
             return cls(1000 * _fitted_modulus_kpa(foam_fit), _FOAM_POISSON)
-        if is_shore_00(hardness):
-            return cls(shore_00_modulus(str(hardness)))
         is_shore_a = isinstance(hardness, int | float) and 0 < hardness <= 100
-        return cls(shore_a_modulus(float(hardness)) if hardness and is_shore_a else None)
+        is_known = is_shore_a or is_shore_00(hardness)
+        return cls(young_modulus(hardness) if hardness and is_known else None)
 
 
 def _fitted_modulus_kpa(path: Path) -> float:

@@ -20,13 +20,9 @@ class Probe:
     values: sparse.csr_matrix  # (n, splines)
     slopes: sparse.csr_matrix  # (3 n, splines)
 
-    def gradients(self, field: Array) -> Array:
-        """Return (n, 3, 3): how each component (row) of a field changes along each axis."""
-        return _gradients(self.slopes, field)
-
     def strains(self, field: Array) -> Array:
         """Return the (n, 3, 3) strain tensors of a linear field."""
-        gradients = self.gradients(field)
+        gradients = _gradients(self.slopes, field)
         return np.asarray((gradients + gradients.swapaxes(1, 2)) / 2)
 
 
@@ -91,7 +87,7 @@ class BodyModel:
 
     def turned_normals(self, field: Array) -> Array:
         """Return the skin's normals once it is displaced, by Nanson's formula."""
-        edges = (self.skin.gradients(field) + np.eye(3)).swapaxes(1, 2)
+        edges = (_gradients(self.skin.slopes, field) + np.eye(3)).swapaxes(1, 2)
         areas = np.cross(edges[:, [1, 2, 0]], edges[:, [2, 0, 1]])
         normals = np.einsum("nkj,nk->nj", areas, self.normals)
         return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
@@ -104,5 +100,6 @@ def rigid_motions(points: Array) -> Array:
 
 
 def _gradients(slopes: sparse.csr_matrix, field: Array) -> Array:
+    """Return (n, 3, 3): how each component (row) of a field changes along each axis."""
     flat = slopes @ field.reshape(len(field), -1)
     return np.asarray(flat.reshape(-1, 3, *field.shape[1:]).swapaxes(1, 2))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import open3d as o3d
 import trimesh
-from numpy.typing import DTypeLike
+from open3d.t.geometry import RaycastingScene
 from scipy import ndimage
 
 from sograb_ros.errors import InputError
@@ -48,17 +48,16 @@ def voxelise(mesh: trimesh.Trimesh, size: float, block: int) -> Voxels:
     """Fill a mesh with voxels of `size` (m), a multiple of `block` of them along each axis."""
     shape = block * np.ceil((mesh.extents / size + 4) / block).astype(int)
     corner = mesh.bounds.mean(axis=0) - size * (shape / 2 + _OFF_GRID)
-    scene = o3d.t.geometry.RaycastingScene(nthreads=1)
-    scene.add_triangles(_tensor(mesh.vertices), _tensor(mesh.faces, np.uint32))
-    votes = sum(_inside(scene, mesh, corner, size, shape, axis) for axis in range(3))
-    inside = np.asarray(votes) > 3  # of six directions
-    disputed = np.count_nonzero(np.asarray(votes) % 6) / max(inside.sum(), 1)
+    scene, empty = ray_scene(mesh), Voxels(corner, size, np.zeros(shape))
+    votes = np.asarray(sum(_inside(scene, mesh, empty, axis) for axis in range(3)))
+    inside = votes > 3  # of six directions
+    disputed = np.count_nonzero(votes % 6) / max(inside.sum(), 1)
     if disputed > _MOST_DISPUTED or not inside.any():
         raise InputError("the mesh has large holes, so it encloses no solid; close them")
 
     fill = inside.astype(float)
     skin = np.argwhere(ndimage.binary_dilation(inside) & ~ndimage.binary_erosion(inside))
-    centres = _tensor(corner + size * (skin + 0.5))
+    centres = (corner + size * (skin + 0.5)).astype(np.float32)
     depth = scene.compute_distance(centres, nthreads=1).numpy() / size
     fill[tuple(skin.T)] = np.clip(0.5 + np.where(inside[tuple(skin.T)], depth, -depth), 0, 1)
 
@@ -96,8 +95,7 @@ def spread(points: Array, count: int) -> Array:
 def drawable(mesh: trimesh.Trimesh, edge: float) -> tuple[Array, Array]:
     """Return vertices and triangles few enough to send, and short enough (m) to show a bend."""
     if len(mesh.faces) > _MOST_DRAWN:
-        coarse = _legacy(mesh).simplify_quadric_decimation(_MOST_DRAWN // 2)
-        mesh = trimesh.Trimesh(np.asarray(coarse.vertices), np.asarray(coarse.triangles))
+        mesh = decimated(mesh, _MOST_DRAWN // 2)
     while len(mesh.faces) < _MOST_DRAWN:
         sides = np.linalg.norm(mesh.triangles - np.roll(mesh.triangles, 1, axis=1), axis=2)
         if sides.max() <= edge:
@@ -106,20 +104,27 @@ def drawable(mesh: trimesh.Trimesh, edge: float) -> tuple[Array, Array]:
     return np.array(mesh.vertices), np.array(mesh.faces, np.int32)
 
 
-def _inside(
-    scene: o3d.t.geometry.RaycastingScene,
-    mesh: trimesh.Trimesh,
-    corner: Array,
-    size: float,
-    shape: Array,
-    axis: int,
-) -> Array:
+def decimated(mesh: trimesh.Trimesh, triangles: int) -> trimesh.Trimesh:
+    """Return the mesh with so many triangles, by Garland and Heckbert's quadrics."""
+    coarse = _legacy(mesh).simplify_quadric_decimation(triangles)
+    return trimesh.Trimesh(np.asarray(coarse.vertices), np.asarray(coarse.triangles))
+
+
+def ray_scene(mesh: trimesh.Trimesh) -> RaycastingScene:
+    """Return a scene of one mesh, which takes float32 rays and points."""
+    scene = RaycastingScene(nthreads=1)
+    scene.add_triangles(np.array(mesh.vertices, np.float32), np.array(mesh.faces, np.uint32))
+    return scene
+
+
+def _inside(scene: RaycastingScene, mesh: trimesh.Trimesh, grid: Voxels, axis: int) -> Array:
     """Return, for each voxel, from how many of one axis's two ends it seems to be inside."""
+    corner, size, shape = grid.corner, grid.size, grid.fill.shape
     across = np.where(np.arange(3) == axis, 1, shape)
     starts = np.indices(across.tolist()).reshape(3, -1).T
     origins = corner + size * (starts + 0.5 - np.eye(3)[axis] / 2)
     rays = np.hstack([origins, np.tile(np.eye(3)[axis], (len(origins), 1))])
-    hits = scene.list_intersections(_tensor(rays), nthreads=1)
+    hits = scene.list_intersections(rays.astype(np.float32), nthreads=1)
     places = starts[hits["ray_ids"].numpy()]
     places[:, axis] = np.round(hits["t_hit"].numpy() / size)
     entered = np.zeros(shape, np.int8)
@@ -127,10 +132,6 @@ def _inside(
     np.add.at(entered, tuple(places.T), entering.astype(np.int8))
     depth = entered.cumsum(axis, np.int8)
     return np.asarray((depth > 0).astype(np.int8) + (depth > depth.take([-1], axis)))
-
-
-def _tensor(values: Array, kind: DTypeLike = np.float32) -> o3d.core.Tensor:
-    return o3d.core.Tensor.from_numpy(np.array(values, kind, order="C"))
 
 
 def _legacy(mesh: trimesh.Trimesh) -> o3d.geometry.TriangleMesh:

@@ -8,9 +8,8 @@ import trimesh
 
 from sograb_ros.geometry import Array
 from sograb_ros.rig.simulation import FingerSettings, FinRaySettings
-from sograb_ros.sim.grasp.finger import RIB_RADIUS, Finger, capsule, rib_places
+from sograb_ros.sim.grasp.finger import RELAXATION, RIB_RADIUS, Finger, capsule, rib_places, text
 from sograb_ros.sim.grasp.frame import Frame
-from sograb_ros.sim.grasp.mjcf import RELAXATION, text
 from sograb_ros.sim.hand import FINGER_SPAN
 from sograb_ros.sim.world import Surface
 

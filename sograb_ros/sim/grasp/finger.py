@@ -9,10 +9,10 @@ from trimesh.transformations import translation_matrix
 
 from sograb_ros.geometry import Array
 from sograb_ros.rig.simulation import FingerSettings
-from sograb_ros.sim.grasp.mjcf import text
 from sograb_ros.sim.hand import FINGER_SPAN, FINGER_THICKNESS, FINGER_WIDTH, finger_pads
 from sograb_ros.sim.world import Surface, box_surface
 
+RELAXATION = 0.005  # s, damping over stiffness, of the fingers and the object
 FINGER_MARGIN = 0.0003  # m from a finger at which its contacts are found
 RIB_RADIUS = FINGER_THICKNESS / 2
 _RIB_PITCH = 0.004  # m, about the size of the object's triangles
@@ -41,10 +41,6 @@ class Finger:
         """Return the springs between its joints, as MJCF."""
         return ""
 
-    def springs(self, joints: Array) -> tuple[Array, Array, Array]:
-        """Return those tendons' stiffnesses, rest lengths and coefficients, about `joints`."""
-        return np.empty(0), np.empty(0), np.empty(0)
-
     def surfaces(self, pads: Array, joints: Array) -> list[Surface]:
         """Return what a camera sees, with each pad's face at the y that `pads` gives."""
         return [
@@ -63,3 +59,8 @@ def capsule(start: ArrayLike, end: ArrayLike, radius: float) -> str:
     """Return one rib. A narrow box would slip sideways through the object's skin."""
     return f"""<geom type="capsule" fromto="{text(start)} {text(end)}" size="{radius}"
         mass="0.002" margin="{FINGER_MARGIN}"/>"""
+
+
+def text(values: ArrayLike) -> str:
+    """Return numbers as an attribute of MJCF holds them."""
+    return " ".join(map(str, np.ravel(values)))

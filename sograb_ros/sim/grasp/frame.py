@@ -83,11 +83,8 @@ class Frame:
         """
         strains, gradients = self.strains(moved)
         string = (self.stiffness[:, 0] * strains[:, 0]).clip(min=0) / self.lengths
-        return (
-            np.column_stack([self.stiffness, string]),
-            np.pad(strains, [(0, 0), (0, 1)]),
-            gradients,
-        )
+        stiffness = np.column_stack([self.stiffness, string])
+        return stiffness, np.pad(strains, [(0, 0), (0, 1)]), gradients
 
     def _chords(self, points: Array) -> Array:
         return np.asarray(points[self.beams[:, 1]] - points[self.beams[:, 0]])

@@ -2,13 +2,12 @@
 
 import cv2
 import numpy as np
-import open3d as o3d
 import trimesh
-from open3d.core import Tensor
 from scipy.ndimage import grey_dilation
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.body.solid import ray_scene
 from sograb_ros.meshes import read_mesh
 from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.sim.grasp.finger import Finger, capsule
@@ -41,9 +40,8 @@ class MeshFinger(Finger):
                 f"long, along z, and this is {size} mm; check mesh_units"
             )
         low, high = mesh.bounds
-        self._mesh = mesh.apply_translation(
-            [-(low + high)[0] / 2, -low[1], FINGER_SPAN[1] - high[2]]
-        )
+        shift = -(low + high)[0] / 2, -low[1], FINGER_SPAN[1] - high[2]
+        self._mesh = mesh.apply_translation(shift)
         self._ribs = "".join(capsule(start, end, _RADIUS) for start, end in _ribs(self._mesh))
         if not self._ribs:
             raise InputError(
@@ -62,10 +60,8 @@ class MeshFinger(Finger):
 
 def _ribs(mesh: trimesh.Trimesh) -> list[Array]:
     """Return the (2, 3) ends of each rib: the tracks of a ball rolled along behind the face."""
-    x, z = (
-        mesh.bounds[:, axis].mean() + _SAMPLE * np.arange(-half, half + 1)
-        for axis, half in ((axis, int(mesh.extents[axis] / 2 / _SAMPLE) + 1) for axis in (0, 2))
-    )
+    middle, halves = mesh.bounds.mean(axis=0), (mesh.extents / 2 / _SAMPLE).astype(int) + 1
+    x, _, z = (m + _SAMPLE * np.arange(-n, n + 1) for m, n in zip(middle, halves, strict=True))
     reach = round(_RADIUS / _SAMPLE) - 1
     offsets = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1]) * _SAMPLE
     ball = np.sqrt((_RADIUS**2 - offsets**2).clip(min=0))
@@ -89,10 +85,7 @@ def _spread(columns: Array) -> Array:
 
 def _face(mesh: trimesh.Trimesh, x: Array, z: Array) -> Array:
     """Return the y at which the object would meet the mesh, on a grid. It is infinite beside it."""
-    scene = o3d.t.geometry.RaycastingScene(nthreads=1)
-    vertices, faces = np.array(mesh.vertices, np.float32), np.array(mesh.faces, np.uint32)
-    scene.add_triangles(Tensor.from_numpy(vertices), Tensor.from_numpy(faces))
     rays = np.zeros((len(x), len(z), 6), np.float32)
     rays[..., 0], rays[..., 1], rays[..., 2], rays[..., 4] = x[:, None], -_RADIUS, z, 1
-    hits = scene.cast_rays(Tensor.from_numpy(rays), nthreads=1)
+    hits = ray_scene(mesh).cast_rays(rays, nthreads=1)
     return np.asarray(hits["t_hit"].numpy() - _RADIUS, float)

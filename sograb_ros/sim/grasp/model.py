@@ -6,8 +6,7 @@ import trimesh
 
 from sograb_ros.geometry import Array
 from sograb_ros.rig.simulation import SimSettings
-from sograb_ros.sim.grasp.finger import Finger
-from sograb_ros.sim.grasp.mjcf import RELAXATION, text
+from sograb_ros.sim.grasp.finger import RELAXATION, Finger, text
 from sograb_ros.sim.hand import palm
 
 POISSON = 0.4  # rubber's 0.5 would lock the cells

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
-import open3d as o3d
 import trimesh
 from scipy.spatial.transform import Rotation
+from trimesh.transformations import rotation_matrix
 
 from sograb_ros.geometry import Vector
+from sograb_ros.grasp.body.solid import decimated
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh
 from sograb_ros.meshes import check_closed
@@ -26,7 +27,7 @@ def simulated_mesh(spec: ObjectSpec) -> trimesh.Trimesh:
         return mesh
     check_closed(mesh, str(spec.mesh))
     if len(mesh.faces) > _MAX_TRIANGLES:
-        mesh = _decimated(mesh)
+        mesh = decimated(mesh, _MAX_TRIANGLES)
     while 4 * len(mesh.faces) <= _MAX_TRIANGLES:  # a large triangle could not bend
         mesh = mesh.subdivide()
     return _lying_stably(mesh)
@@ -42,18 +43,9 @@ def divided(spec: ObjectSpec, sim: SimSettings) -> SimSettings:
 def placed(mesh: trimesh.Trimesh, origin: Vector, sim: SimSettings, seed: int) -> trimesh.Trimesh:
     """Return a copy of `mesh` at `origin`, off by an error drawn from `seed`."""
     x, y, turn = np.random.default_rng(seed).standard_normal(3)
-    pose = trimesh.transformations.rotation_matrix(
-        turn * math.radians(sim.placement_error_deg), [0, 0, 1]
-    )
+    pose = rotation_matrix(turn * math.radians(sim.placement_error_deg), [0, 0, 1])
     pose[:2, 3] = np.add(origin[:2], sim.placement_error * np.array([x, y]))
     return mesh.copy().apply_transform(pose)
-
-
-def _decimated(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
-    vectors = o3d.utility.Vector3dVector(np.array(mesh.vertices))
-    fine = o3d.geometry.TriangleMesh(vectors, o3d.utility.Vector3iVector(np.array(mesh.faces)))
-    coarse = fine.simplify_quadric_decimation(_MAX_TRIANGLES)
-    return trimesh.Trimesh(np.asarray(coarse.vertices), np.asarray(coarse.triangles))
 
 
 def _lying_stably(mesh: trimesh.Trimesh) -> trimesh.Trimesh:

@@ -11,6 +11,7 @@ from trimesh.transformations import translation_matrix
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.rig.simulation import SimSettings
+from sograb_ros.sim.grasp.fin_ray import FinRay
 from sograb_ros.sim.grasp.finger import FINGER_MARGIN, Finger
 from sograb_ros.sim.grasp.model import DRIVE_DAMPING, build_model, step
 from sograb_ros.sim.hand import FINGER_SPAN, palm
@@ -203,7 +204,7 @@ class GraspWorld:
 
     def _bend_fingers(self) -> None:
         """Make the tendons act as the fingers do in their present shape."""
-        if self._finger.joints:
+        if isinstance(self._finger, FinRay):
             both = [self._finger.springs(self._data.qpos[joints + 1]) for joints in self._joints]
             stiffness, rest, coefficients = map(np.concatenate, zip(*both, strict=True))
             model = self._model
