@@ -66,11 +66,11 @@ def unlike_warning(runs: Sequence[Run], plan: type[Plan]) -> list[str]:
     ]
 
 
-def table_origin(path: Path) -> Origin:
+def table_origin(path: Path, encoding: str) -> Origin:
     """Return what a table says of where its rows came from. A typed one may say nothing."""
     origin = {}
     with suppress(InputError):  # whoever reads its results says what is wrong with it
-        table = read_table(path, ("object", "gripper", "score", *_ORIGIN))
+        table = read_table(path, ("object", "gripper", "score", *_ORIGIN), encoding=encoding)
         for name in _ORIGIN:
             if (column := table.find(name)) and any(texts := column.texts(missing=True)):
                 origin[name] = list(dict.fromkeys(filter(None, texts)))

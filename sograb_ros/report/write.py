@@ -30,16 +30,16 @@ class Report:
     warnings: list[str]
 
     @classmethod
-    def of(cls, sources: Sequence[Path]) -> Self:
+    def of(cls, sources: Sequence[Path], encoding: str = "utf-8") -> Self:
         """Analyse run folders and tables together."""
         from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
 
         paths = list({path.resolve(): path for path in map(_whole_run, sources)}.values())
         runs = [Run.open(path) for path in paths if path.is_dir()]
-        origins = {path: provenance.table_origin(path) for path in paths if not path.is_dir()}
+        origins = {p: provenance.table_origin(p, encoding) for p in paths if not p.is_dir()}
         benchmark = benchmark_named(_one_benchmark(runs, origins), paths[0])
         with figure_style():
-            sections = benchmark.sections(runs, list(origins))
+            sections = benchmark.sections(runs, list(origins), encoding)
         settings = provenance.settings_section(runs, benchmark.plan, origins)
         beside = [Run.open(table.parent) for table in origins if _is_results_table(table)]
         simulated = any(run.simulated for run in [*runs, *beside]) or any(

@@ -26,7 +26,8 @@ class Benchmark:
     plan: type[Plan]
     runner: str  # the executable, whose class declares the topics in its `wiring`
     processors: Mapping[str, str]  # executables by node name, in the order that data flows
-    sections: Callable[[Sequence[Run], Sequence[Path]], list[Section]]  # of runs and tables
+    # Of runs, and of tables in an encoding.
+    sections: Callable[[Sequence[Run], Sequence[Path], str], list[Section]]
     methods: Callable[[Run], Methods]  # what a paper would say of a run
     film: Callable[[Run, Sequence[PlannedTrial]], "Film"]  # of simulated trials, side by side
     standing: Callable[[Sequence[Row]], str] = lambda _: ""  # the finding so far, in a line

@@ -11,6 +11,7 @@ from sograb_ros.suites.grasp.maps import MAP_FILE, Map
 from sograb_ros.suites.grasp.report.scores import Score
 
 EQUAL = {"F4": 0.0, "F6": 0.0, "FR": 0.0}
+STORED = ("score", "object", "gripper", "hardness", "outcome")
 
 
 def draw_scores(rng, effects=EQUAL, objects=3, hardnesses=(40,), repeats=5, noise=0.01, drops=0):
@@ -38,7 +39,8 @@ def write_run(path, scores, **manifest):
         folder = path / "trials" / f"{number:05}"
         folder.mkdir()
         measures = {"dcd": 2 - 2 * score.score, "deformation_mean_mm": 5 - 5 * score.score}
-        row = vars(score) | (measures if score.score else {}) | {"trial": folder.name}
+        row = {name: getattr(score, name) for name in STORED} | {"trial": folder.name}
+        row |= measures if score.score else {}
         (folder / "result.json").write_text(json.dumps(row))
         if score.score:
             (folder / "deformation.png").write_bytes(picture.getvalue())

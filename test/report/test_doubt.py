@@ -1,7 +1,6 @@
 """What a ranking says at its top about the trials behind it."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from report.grasp_runs import write_run
@@ -23,7 +22,8 @@ SOUND = [
 
 
 def doubted(score, gripper, warning="low coverage"):
-    return replace(SOUND[0], score=score, gripper=gripper, warnings=warning)
+    row = {"score": score, "object": "B1", "gripper": gripper, "warnings": warning}
+    return Score.from_result(row)
 
 
 @pytest.mark.parametrize(

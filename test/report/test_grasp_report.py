@@ -176,6 +176,16 @@ def test_a_table_as_someone_typed_it(tmp_path):
     ]
 
 
+def test_a_table_is_read_in_the_encoding_that_is_named(sograb, report, tmp_path):
+    table = tmp_path / "scores.csv"
+    table.write_text("object,gripper,score,rig,simulated\nÉponge,Müller,0.8,Küche,true", "cp1252")
+    status, _, errors = sograb("report", table, "--out", tmp_path / "r.html")
+    assert (status, "--encoding" in errors) == (2, True)
+    text = report(table, "--encoding", "cp1252")
+    for expected in "Müller has a mean score of 0.800", "Éponge", "Küche", "Simulated results":
+        assert expected in text
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [

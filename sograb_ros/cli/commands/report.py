@@ -47,7 +47,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
     first, *others = arguments.sources
     out = arguments.out or (first if first.is_dir() and not others else Path()) / "report.html"
-    report = Report.of(arguments.sources)
+    report = Report.of(arguments.sources, arguments.encoding)
     report.write(out)
     written = {"report": str(out)}
     if arguments.export:

@@ -1,7 +1,6 @@
 """The foam benchmark, as shared code sees it."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sograb_ros.pages.page import Section
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
     from sograb_ros.sim.film import Film
 
 
-def _sections(runs: Sequence[Run], _: Sequence[Path]) -> list[Section]:
+def _sections(runs: Sequence[Run], *_: object) -> list[Section]:
     from sograb_ros.suites.foam.report.contents import sections
 
     return sections(list(runs))

@@ -22,10 +22,10 @@ _MOST_RANKED = 6  # grippers that fit in a line
 _DROP_TIMES = 10  # offered in the menu, evenly through the cycle
 
 
-def _sections(runs: Sequence[Run], tables: Sequence[Path]) -> list[Section]:
+def _sections(runs: Sequence[Run], tables: Sequence[Path], encoding: str) -> list[Section]:
     from sograb_ros.suites.grasp.report.contents import sections
 
-    return sections(runs, tables)
+    return sections(runs, tables, encoding)
 
 
 def _standing(rows: Sequence[Row]) -> str:

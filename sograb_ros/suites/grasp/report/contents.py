@@ -26,7 +26,9 @@ from sograb_ros.suites.grasp.report.scores import Score, impossible, read_scores
 _IMPOSSIBLE = "whose result is impossible"
 
 
-def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
+def sections(
+    runs: Sequence[Run], tables: Sequence[Path] = (), encoding: str = "utf-8"
+) -> list[Section]:
     """Return the sections for grasp runs and tables of scores together."""
     sources = dict(zip(run_names(runs), map(_run_scores, runs), strict=True))
     cautions = [
@@ -35,13 +37,13 @@ def sections(runs: Sequence[Run], tables: Sequence[Path] = ()) -> list[Section]:
         for row in run.results()
         if (cause := impossible(row))
     ]
-    pooled = None
+    pooled, typed = None, [read_scores(table, encoding) for table in tables]
     if differences(runs, GraspPlan) and (renamed := _apart(sources)) != sources:
         if displacement.same_grasps(runs):
-            pooled = _merge([*sources.values(), *map(read_scores, tables)])[0]
+            pooled = _merge([*sources.values(), *typed])[0]
         sources = renamed
         cautions.append("A gripper that is in unlike runs is ranked once for each, not pooled.")
-    scores, copies = _merge([*sources.values(), *map(read_scores, tables)])
+    scores, copies = _merge([*sources.values(), *typed])
     if copies:
         cautions.append(f"Left out, as copies from another source: {count(copies, 'score')}.")
     unscored = [(score.trial, score.warnings) for score in scores if math.isnan(score.score)]

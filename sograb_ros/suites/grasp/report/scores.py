@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -145,9 +146,9 @@ def by_cell(
     return dict(cells)
 
 
-def read_scores(path: Path) -> list[Score]:
+def read_scores(path: Path, encoding: str = "utf-8") -> list[Score]:
     """Read a table with an object, a gripper and a score on each row."""
-    table = read_table(path, [name for names in _NAMES.values() for name in names], MAX_TRIALS)
+    table = read_table(path, chain(*_NAMES.values()), MAX_TRIALS, encoding)
     score = table.require(*_NAMES["score"])
     columns: dict[str, Iterable[Any]] = {
         "object": _labels(table.require(*_NAMES["object"])),
