@@ -7,11 +7,11 @@ import base64
 import math
 import mimetypes
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
 import jinja2
@@ -86,6 +86,16 @@ class Table:
     rows: Sequence[Sequence[object]]
     caption: str = ""
     decimals: int = 3
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, object]], caption: str = "") -> Self:
+        """Make one from cells by their headings. A column of nothing but None is left out."""
+        columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+        return cls(columns, [[row[name] for name in columns] for row in rows], caption)
+
+    def folded(self, summary: str, open_up_to: int = 24) -> "Details":
+        """Put it under a line that counts its rows, which starts shut if they are many."""
+        return Details(f"{summary} ({len(self.rows):,})", [self], len(self.rows) <= open_up_to)
 
     @property
     def numeric(self) -> list[bool]:

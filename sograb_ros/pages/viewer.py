@@ -14,6 +14,7 @@ import numpy as np
 from sograb_ros.geometry import Array
 
 _DECIMALS = 2  # of a millimetre, which is finer than any scan
+_MOST_POINTS = 42_000  # in all; a viewer then takes 1 to 3 MB
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,20 @@ class Viewer:
     colours: Sequence[tuple[int, int, int]]  # evenly between the limits
     caption: str
 
+    @property
+    def shown(self) -> Sequence[Shape]:
+        """The first shapes, as many as fit."""
+        fit = np.cumsum([len(shape.points) for shape in self.shapes]) <= _MOST_POINTS
+        return self.shapes[: max(fit.sum(), 1)]
+
     @cached_property
     def data(self) -> dict[str, Any]:
         """What `viewer.js` draws."""
         stops = np.linspace(0, 1, len(self.colours)).tolist()
         scale = [[stop, f"rgb{tuple(rgb)}"] for stop, rgb in zip(stops, self.colours, strict=True)]
-        reach = max(np.ptp(shape.points, axis=0).max() for shape in self.shapes) / 2
+        reach = max(np.ptp(shape.points, axis=0).max() for shape in self.shown) / 2
         return {
-            "shapes": list(map(_traces, self.shapes)),
+            "shapes": list(map(_traces, self.shown)),
             "reach": 1000 * float(reach),
             "coloraxis": {
                 "cmin": self.limits[0],
@@ -77,16 +84,16 @@ def _traces(shape: Shape) -> list[dict[str, Any]]:
         mesh = _columns("xyz", points) | _columns("ijk", shape.triangles)
         style = {"coloraxis": "coloraxis", "hovertemplate": "%{intensity}<extra></extra>"}
         return [{"type": "mesh3d", "intensity": values.tolist(), **mesh, **style}]
-    cloud = {"type": "scatter3d", "mode": "markers"}
-    coloured = {"size": 3, "color": values[known].tolist(), "coloraxis": "coloraxis"}
+    coloured = {"color": values[known].tolist(), "coloraxis": "coloraxis"}
     return [
-        cloud
-        | _columns("xyz", points[known])
-        | {"marker": coloured, "hovertemplate": "%{marker.color}<extra></extra>"},
-        cloud
-        | _columns("xyz", points[~known])
-        | {"marker": {"size": 3, "color": "grey"}, "hoverinfo": "skip"},
+        _cloud(points[known], coloured) | {"hovertemplate": "%{marker.color}<extra></extra>"},
+        _cloud(points[~known], {"color": "grey"}) | {"hoverinfo": "skip"},
     ]
+
+
+def _cloud(points: Array, marker: dict[str, Any]) -> dict[str, Any]:
+    style = {"type": "scatter3d", "mode": "markers", "marker": {"size": 3} | marker}
+    return style | _columns("xyz", points)
 
 
 def _columns(names: str, rows: Array) -> dict[str, Any]:

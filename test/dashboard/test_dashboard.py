@@ -136,8 +136,9 @@ def test_a_box_has_twelve_edges():
 def test_a_failed_grasp_has_no_map_and_no_legend():
     points, _, drawn = drawing.draw({}, GraspScore(colour_range_mm=math.nan))
     assert len(points) == 0
-    assert all(marker.action == marker.DELETE for marker in drawn["legend"])
-    assert drawn["labels"][2].text == "Last deformation: none"
+    assert [marker.text for marker in drawn] == ["Last deformation: none"]
+    first, _ = markers.in_place_of_all("base", "legend", drawn).markers
+    assert first.action == first.DELETEALL
 
 
 def test_text_keeps_to_the_letters_of_rvizs_font():

@@ -9,6 +9,7 @@ from PIL import Image
 from sograb_ros.geometry import look_at, transform_points
 from sograb_ros.grasp.compare import compare
 from sograb_ros.grasp.deformation import picture
+from sograb_ros.grasp.picture import render
 from sograb_ros.grasp.register.visibility import clearance
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import AlignmentSettings, GraspSettings
@@ -125,5 +126,5 @@ def test_the_far_side_does_not_show_between_randomly_spread_points():
     near, far = (np.column_stack([places[::turn], np.full(6000, turn)]) for turn in (-1, 1))
     far[:, :2] *= -1
     colours = np.repeat([[250, 0, 0], [0, 0, 250]], 6000, axis=0)
-    panel = picture.render(np.vstack([near, far]), colours, picture.spacing_of(near))
+    panel = render(np.vstack([near, far]), colours, 240)
     assert np.mean(panel[30:-30, 30:-30, 2] > 0) < 0.002

@@ -43,7 +43,7 @@ def doubted(score, gripper, warning="low coverage"):
     ],
 )
 def test_the_line_counts_doubts_and_ranks_without_them(more, missing, expected):
-    assert expected in doubt_line(SOUND + more, missing, analyse(SOUND + more)).text
+    assert expected in doubt_line(analyse(SOUND + more), missing).text
 
 
 def test_damaged_impossible_and_unfinished_trials_are_named_and_counted(tmp_path):

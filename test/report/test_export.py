@@ -17,7 +17,7 @@ from sograb_ros.report.column import narrow
 from sograb_ros.report.export import export
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.charts import heat_map
-from sograb_ros.suites.grasp.report.scores import Score, by_cell
+from sograb_ros.suites.grasp.report.scores import Score
 from sograb_ros.tables import read_table
 
 RELEASED = Path(__file__).parents[1] / "released" / "format_1"
@@ -112,7 +112,7 @@ def test_a_heat_maps_numbers_never_collide_in_one_column(tmp_path, objects, grip
         for gripper in range(grippers)
         for hardness in (40, 60, 85)
     ]
-    figure = heat_map(analyse(scores), by_cell(scores), "Mean score", "viridis", 3)
+    figure = heat_map(analyse(scores), "score", "Mean score", "viridis", 3)
     narrow(figure)
     figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_visible()]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sograb_ros.geometry import Array, Box, look_at
+from sograb_ros.geometry import Array, Box
 from sograb_ros.nodes import encode
 
 Colour = tuple[float, float, float]
@@ -34,20 +34,16 @@ def marker_array(frame: str, groups: dict[str, list[Marker]]) -> MarkerArray:
     return MarkerArray(markers=markers)
 
 
+def in_place_of_all(frame: str, name: str, group: list[Marker]) -> MarkerArray:
+    """Return markers that replace all that their topic has shown."""
+    return marker_array(frame, {"": [Marker(action=Marker.DELETEALL)], name: group})
+
+
 def solid(kind: int, pose: Array, size: ArrayLike, colour: Colour) -> Marker:
     """Return a cube, sphere or cylinder at a 4x4 pose."""
     x, y, z = np.broadcast_to(np.asarray(size, float), 3).tolist()
-    return Marker(
-        type=kind, pose=encode.pose(pose), scale=Vector3(x=x, y=y, z=z), color=rgba(colour)
-    )
-
-
-def capsule(start: Array, end: Array, radius: float, colour: Colour) -> list[Marker]:
-    """Return a cylinder with round ends."""
-    length = float(np.linalg.norm(end - start))
-    middle = look_at((start + end) / 2, end)
-    ends = [solid(Marker.SPHERE, at(point), 2 * radius, colour) for point in (start, end)]
-    return [solid(Marker.CYLINDER, middle, (2 * radius, 2 * radius, length), colour), *ends]
+    scale = Vector3(x=x, y=y, z=z)
+    return Marker(type=kind, pose=encode.pose(pose), scale=scale, color=rgba(colour))
 
 
 def lines(ends: Iterable[ArrayLike], colour: Colour, width: float = 0.003) -> Marker:

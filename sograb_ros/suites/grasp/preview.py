@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, look_at
-from sograb_ros.grasp.deformation.picture import render, spacing_of
 from sograb_ros.grasp.find.finder import find_objects, unfiltered
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.options import Options
+from sograb_ros.grasp.picture import render
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures
@@ -23,7 +23,6 @@ from sograb_ros.planes import planes_in
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
 _NO_COLOUR, _GROUND = (225, 225, 225), (205, 220, 235)  # a white object shows against this ground
 _PANEL, _CAPTION, _GAP = 360, 26, 6  # pixels
-_MOST_POINTS = 200_000  # drawn in a panel, which has fewer pixels
 _NAMES = ("before", "after")
 
 
@@ -76,30 +75,20 @@ def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:
     for row, capture in enumerate(captures):
         kept, dropped, top = capture.kept, capture.kept.occluders, row * (_PANEL + _CAPTION)
         marks = np.repeat([KEPT, DROPPED], [len(kept), len(dropped)], axis=0)
+        marked = Scan(np.vstack([kept.points, dropped]), marks)
         panels = {
             f"{capture.name.title()}{note}: the scene": capture.whole,
-            f"{len(kept):,} kept (orange), {len(dropped):,} dropped (grey)": Scan(
-                np.vstack([kept.points, dropped]), marks
-            ),
+            f"{len(kept):,} kept (orange), {len(dropped):,} dropped (grey)": marked,
             "What is measured, enlarged": kept,
         }
         axes = _view_axes(kept)
         for column, (caption, scan) in enumerate(panels.items()):
+            colours = np.tile(_NO_COLOUR, (len(scan), 1)) if scan.colours is None else scan.colours
+            panel = render(scan.points @ axes, colours, _PANEL, _GROUND)
+            picture.paste(Image.fromarray(panel), (column * step, top + _CAPTION))
             draw.text((column * step + 4, top + 5), caption, "black", font)
-            picture.paste(_panel(scan, axes), (column * step, top + _CAPTION))
-    file = io.BytesIO()
-    picture.save(file, "PNG")
+    picture.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
-
-
-def _panel(scan: Scan, axes: Array) -> Image.Image:
-    if len(scan) < 2:
-        return Image.new("RGB", (_PANEL, _PANEL), _GROUND)
-    shown = np.random.default_rng(0).random(len(scan)) < _MOST_POINTS / len(scan)
-    points = scan.points[shown].astype(float) @ axes
-    points -= np.percentile(points, [0.1, 99.9], axis=0).mean(axis=0)
-    colours = np.tile(_NO_COLOUR, (len(points), 1)) if scan.colours is None else scan.colours[shown]
-    return Image.fromarray(render(points, colours, spacing_of(points), _PANEL, _GROUND))
 
 
 def _view_axes(scan: Scan) -> Array:

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -13,12 +15,10 @@ from sograb_ros.grasp.hardness import softest_first
 from sograb_ros.limits import MAX_GRIPPERS
 from sograb_ros.pages import statistics
 from sograb_ros.pages.statistics import ALPHA, Estimate, Summary
-from sograb_ros.suites.grasp.report.scores import Condition, Score, by_cell
+from sograb_ros.suites.grasp.report.scores import Cell, Condition, Score, by_cell
 
 LOWEST_SUCCESS = 0.5  # equation 1 puts every dropped or failed grasp below this
 _NO_VARIATION = 1e-12  # in score²; a sum of squares below this is rounding
-
-Cells = Mapping[tuple[Condition, str], Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ class Contrast:
     margin: float = math.nan  # of the 95 % interval, before any correction
     effect_size: float = math.nan  # Hedges' g
     p: float = math.nan  # NaN if there is too little data for a test
+
+    @property
+    def tested(self) -> bool:
+        """Whether there was enough data for a test."""
+        return not math.isnan(self.p)
 
     @property
     def differs(self) -> bool:
@@ -53,11 +58,31 @@ class Influence:
 class Analysis:
     """All that a report claims. The p-values are corrected for every test here."""
 
+    scores: Sequence[Score]
     conditions: list[Condition]
-    cells: dict[tuple[Condition, str], Summary]
+    cells: dict[Cell, Summary]
     ranking: dict[str, float]  # mean scores, best first
     overall: list[Contrast]  # each pair of grippers, over the conditions that they share
     within: list[Contrast]  # each pair in each condition where both have repeats
+
+    @cached_property
+    def trials(self) -> dict[Cell, list[Score]]:
+        """The trials of each cell, in the order of `cells`."""
+        trials = defaultdict(list)
+        for score in self.scores:
+            trials[score.condition, score.gripper].append(score)
+        return {cell: trials[cell] for cell in self.cells}
+
+    @property
+    def objects(self) -> list[str]:
+        """Each object once."""
+        return list(dict.fromkeys(condition.object for condition in self.conditions))
+
+    @property
+    def levels(self) -> list[str]:
+        """Each hardness and force once, from the softest and the weakest."""
+        ordered = sorted(self.conditions, key=lambda c: (softest_first(c.hardness), c.force or 0))
+        return list(dict.fromkeys(condition.level for condition in ordered))
 
 
 def analyse(scores: Sequence[Score], measure: str = "score") -> Analysis:
@@ -66,7 +91,7 @@ def analyse(scores: Sequence[Score], measure: str = "score") -> Analysis:
     Any `measure` is ranked highest first, which for a displacement puts the gentlest last.
     """
     values = by_cell(scores, measure)
-    dropped = LOWEST_SUCCESS if measure == "score" else -math.inf
+    drops = {cell for cell in values if measure == "score" and min(values[cell]) < LOWEST_SUCCESS}
     ranking = gripper_means(values)
     if len(ranking) > MAX_GRIPPERS:
         raise InputError(f"{len(ranking):,} grippers are more than the limit of {MAX_GRIPPERS}")
@@ -80,18 +105,17 @@ def analyse(scores: Sequence[Score], measure: str = "score") -> Analysis:
     overall, within = [], []
     for pair in combinations(ranking, 2):
         shared = [c for c in conditions if all((c, gripper) in cells for gripper in pair)]
-        overall.append(_contrast(pair, shared, cells, values, dropped))
+        overall.append(_contrast(pair, shared, cells, drops))
         if len(conditions) > 1:
-            within += [_contrast(pair, [condition], cells, values, dropped) for condition in shared]
-    within = [contrast for contrast in within if not math.isnan(contrast.p)]
+            within += [_contrast(pair, [condition], cells, drops) for condition in shared]
+    within = [contrast for contrast in within if contrast.tested]
     # The two families share the 5 % equally, so that many small tests cannot drown the main ones.
     families = 2 if within else 1
-    return Analysis(
-        conditions, cells, ranking, _correct(overall, families), _correct(within, families)
-    )
+    overall, within = _correct(overall, families), _correct(within, families)
+    return Analysis(scores, conditions, cells, ranking, overall, within)
 
 
-def gripper_means(cells: Cells) -> dict[str, float]:
+def gripper_means(cells: Mapping[Cell, Sequence[float]]) -> dict[str, float]:
     """Return each gripper's mean, highest first, with every condition weighing the same.
 
     An additive fit fills the gaps, so that a gripper gains nothing by missing a hard object.
@@ -123,11 +147,7 @@ def influences(analysis: Analysis) -> list[Influence]:
 
 
 def _contrast(
-    pair: tuple[str, str],
-    shared: list[Condition],
-    cells: Mapping[tuple[Condition, str], Summary],
-    values: Cells,
-    dropped: float,
+    pair: tuple[str, str], shared: list[Condition], cells: Mapping[Cell, Summary], drops: set[Cell]
 ) -> Contrast:
     samples = [(cells[condition, pair[0]], cells[condition, pair[1]]) for condition in shared]
     gaps = [first.mean - second.mean for first, second in samples]
@@ -138,8 +158,8 @@ def _contrast(
         estimates = []
         for condition, sample in zip(shared, samples, strict=True):
             # A drop is a rare, large step. Five grasps that happen to agree hide that risk.
-            lowest = min(min(values[condition, gripper]) for gripper in pair)
-            method = statistics.exchangeable if lowest < dropped else statistics.mean_difference
+            dropped = any((condition, gripper) in drops for gripper in pair)
+            method = statistics.exchangeable if dropped else statistics.mean_difference
             estimates.append(method(*sample))
         estimate, effect_size = statistics.average(estimates), statistics.hedges_g(samples)
     elif len(shared) > 1:
@@ -147,16 +167,14 @@ def _contrast(
     else:
         estimate = Estimate(gaps[0], math.nan, 0)
     higher, lower = pair if estimate.value >= 0 else pair[::-1]
-    size = abs(estimate.value)
-    return Contrast(
-        higher, lower, tuple(shared), size, estimate.margin, abs(effect_size), estimate.p
-    )
+    size, effect_size = abs(estimate.value), abs(effect_size)
+    return Contrast(higher, lower, tuple(shared), size, estimate.margin, effect_size, estimate.p)
 
 
 def _correct(contrasts: list[Contrast], families: int) -> list[Contrast]:
-    tested = [contrast.p for contrast in contrasts if not math.isnan(contrast.p)]
+    tested = [contrast.p for contrast in contrasts if contrast.tested]
     corrected = iter(np.minimum(statistics.holm(tested) * families, 1).tolist())
-    return [c if math.isnan(c.p) else replace(c, p=next(corrected)) for c in contrasts]
+    return [replace(c, p=next(corrected)) if c.tested else c for c in contrasts]
 
 
 def _natural_order(condition: Condition) -> tuple[list[str], str, tuple[bool, float], float]:

@@ -9,10 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sograb_ros.grasp.hardness import softest_first
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, PAGE_WIDTH, new_figure
-from sograb_ros.suites.grasp.report.analysis import Analysis, Cells, Contrast
-from sograb_ros.suites.grasp.report.scores import Condition
+from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast
+from sograb_ros.suites.grasp.report.scores import Condition, by_cell
 
 _MARKERS = "osD^v"  # with eight colours, forty grippers look different
 
@@ -53,13 +52,12 @@ def against_force(sweeps: Sweeps, grippers: Sequence[str], label: str) -> Figure
     return figure
 
 
-def heat_map(analysis: Analysis, cells: Cells, label: str, colours: str, decimals: int) -> Figure:
+def heat_map(analysis: Analysis, measure: str, label: str, colours: str, decimals: int) -> Figure:
     """Draw cell means with objects across, grippers down, and a panel for each level."""
-    objects, levels = _objects(analysis), _levels(analysis)
-    grippers = list(analysis.ranking)
+    objects, levels, grippers = analysis.objects, analysis.levels, list(analysis.ranking)
     means = {
         (condition.object, condition.level, gripper): np.mean(values)
-        for (condition, gripper), values in cells.items()
+        for (condition, gripper), values in by_cell(analysis.scores, measure).items()
     }
     grids = np.array(
         [[[means.get((o, h, g), np.nan) for o in objects] for g in grippers] for h in levels]
@@ -92,17 +90,17 @@ def heat_map(analysis: Analysis, cells: Cells, label: str, colours: str, decimal
     return figure
 
 
-def distributions(analysis: Analysis, cells: Cells) -> Figure:
+def distributions(analysis: Analysis) -> Figure:
     """Draw every score, and each cell's mean and interval, in a panel for each object."""
-    objects, grippers = _objects(analysis), list(analysis.ranking)
-    columns = min(len(objects), 3 if len(grippers) * len(_levels(analysis)) > 6 else 4)
+    objects, grippers = analysis.objects, list(analysis.ranking)
+    columns = min(len(objects), 3 if len(grippers) * len(analysis.levels) > 6 else 4)
     rows = math.ceil(len(objects) / columns)
     across = min(len(grippers), 2 * columns)
     legend = 0.15 + 0.2 * math.ceil(len(grippers) / across)  # inches
     figure = new_figure(min(PAGE_WIDTH, 5.0 * columns), legend + 0.55 + 1.9 * rows)
     for index, name in enumerate(objects):
         axes = figure.add_subplot(rows, columns, index + 1)
-        _object_panel(axes, name, analysis, cells)
+        _object_panel(axes, name, analysis)
         axes.set_ylabel("" if index % columns else "Score")
     handles = [Line2D([], [], ls="", **_style(index)) for index in range(len(grippers))]
     labels = list(map(_short, grippers))
@@ -118,9 +116,7 @@ def differences(contrasts: Sequence[Contrast]) -> Figure:
     axes.axvline(0, color=COLOURS[6], lw=0.8)
     for row, contrast in enumerate(contrasts):
         colour, face = (COLOURS[0], COLOURS[0]) if contrast.differs else ("#8a94a0", "white")
-        axes.errorbar(
-            contrast.difference, row, xerr=contrast.margin, fmt="o", color=colour, mfc=face
-        )
+        axes.errorbar(contrast.difference, row, xerr=contrast.margin, fmt="o", c=colour, mfc=face)
     labels = [f"{_short(c.higher)} − {_short(c.lower)}" for c in contrasts]
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="Difference in score", ylim=(len(labels) - 0.5, -0.5))
@@ -128,7 +124,7 @@ def differences(contrasts: Sequence[Contrast]) -> Figure:
     return figure
 
 
-def _object_panel(axes: Axes, name: str, analysis: Analysis, cells: Cells) -> None:
+def _object_panel(axes: Axes, name: str, analysis: Analysis) -> None:
     conditions = [condition for condition in analysis.conditions if condition.object == name]
     slot = 0.8 / len(analysis.ranking)
     for index, gripper in enumerate(analysis.ranking):
@@ -137,14 +133,12 @@ def _object_panel(axes: Axes, name: str, analysis: Analysis, cells: Cells) -> No
         for place, condition in enumerate(conditions):
             if cell := analysis.cells.get((condition, gripper)):
                 x = place - 0.4 + slot * (index + 0.5)
-                values = cells[condition, gripper] if cell.n > 1 else []
+                values = [t.score for t in analysis.trials[condition, gripper] if cell.n > 1]
                 dots += zip(x + slot * np.linspace(-0.25, 0.25, len(values)), values, strict=True)
                 bars.append((x, cell.mean, *np.clip(cell.mean + cell.margin * np.r_[-1, 1], 0, 1)))
         if bars:
             style, (x_values, means, lows, highs) = _style(index), zip(*bars, strict=True)
-            axes.plot(
-                *np.reshape(dots, (-1, 2)).T, ".", color=style["color"], alpha=0.5, ms=7, mew=0
-            )
+            axes.plot(*np.reshape(dots, (-1, 2)).T, ".", c=style["color"], alpha=0.5, ms=7, mew=0)
             axes.vlines(x_values, lows, highs, color=style["color"], lw=1.2)
             axes.plot(x_values, means, ls="", ms=4.5, **style)
     labels = [condition.level.replace(", ", "\n") for condition in conditions]
@@ -157,15 +151,6 @@ def _object_panel(axes: Axes, name: str, analysis: Analysis, cells: Cells) -> No
 
 def _style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
-
-
-def _objects(analysis: Analysis) -> list[str]:
-    return list(dict.fromkeys(condition.object for condition in analysis.conditions))
-
-
-def _levels(analysis: Analysis) -> list[str]:
-    ordered = sorted(analysis.conditions, key=lambda c: (softest_first(c.hardness), c.force or 0))
-    return list(dict.fromkeys(condition.level for condition in ordered))
 
 
 def _short(name: str) -> str:

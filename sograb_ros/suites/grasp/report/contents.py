@@ -2,26 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sograb_ros.pages.page import Caution, Section, Table, Text
+from sograb_ros.pages.page import Block, Caution, Section, Table, Text
 from sograb_ros.pages.provenance import differences, run_names
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.plan import GraspPlan
-from sograb_ros.suites.grasp.report import (
-    displacement,
-    forces,
-    measurements,
-    pictures,
-    ranking,
-    summary,
-)
+from sograb_ros.suites.grasp.report import displacement, forces, measurements, pictures, ranking
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.doubt import doubt_line
 from sograb_ros.suites.grasp.report.findings import count
 from sograb_ros.suites.grasp.report.scores import Score, impossible, read_scores
+from sograb_ros.suites.grasp.report.summary import finding
 
 _IMPOSSIBLE = "whose result is impossible"
 
@@ -37,7 +31,7 @@ def sections(
         for row in run.results()
         if (cause := impossible(row))
     ]
-    pooled, typed = None, [read_scores(table, encoding) for table in tables]
+    pooled, typed = [], [read_scores(table, encoding) for table in tables]
     if differences(runs, GraspPlan) and (renamed := _apart(sources)) != sources:
         if displacement.same_grasps(runs):
             pooled = _merge([*sources.values(), *typed])[0]
@@ -50,30 +44,25 @@ def sections(
     left_out = Section("Not scored", [Table(("Trial", "Cause"), unscored)] if unscored else [])
     missing = len(unscored) + sum(map(_absent, runs))
     if not (scores := [score for score in scores if not math.isnan(score.score)]):
-        finding = Text(f"No trial has {'a score' if unscored else 'finished'} yet.", lead=True)
-        return [Section("Ranking", [*map(Caution, cautions), finding]), left_out]
-    scores = forces.with_swept_force(scores)
-    pooled = pooled and forces.with_swept_force(pooled)
-    analysis = analyse(scores)
-    first = ranking.ranking_section(scores, analysis)
-    return [
-        summary.section(scores),
-        replace(
-            first,
-            blocks=[doubt_line(scores, missing, analysis), *map(Caution, cautions), *first.blocks],
-        ),
-        displacement.section(scores, analysis, pooled),
-        forces.section(scores, analysis),
-        pictures.section(scores, analysis),
-        measurements.score_section(scores, analysis),
-        ranking.comparison_section(analysis),
-        ranking.influence_section(analysis),
-        measurements.noise_section(analysis),
-        measurements.outcome_section(scores, analysis),
-        measurements.deformation_section(scores, analysis),
-        measurements.trial_section(scores),
-        left_out,
-    ]
+        nothing = Text(f"No trial has {'a score' if unscored else 'finished'} yet.", lead=True)
+        return [Section("Ranking", [*map(Caution, cautions), nothing]), left_out]
+    analysis = analyse(forces.with_swept_force(scores))
+    doubts = [doubt_line(analysis, missing), *map(Caution, cautions)]
+    parts: dict[str, Iterable[Block]] = {
+        "Finding": finding(analysis.scores),
+        "Ranking": [*doubts, *ranking.ranking(analysis)],
+        "Ranking by displacement": displacement.ranking(analysis, forces.with_swept_force(pooled)),
+        "Force": forces.sweep(analysis),
+        "Pictures": pictures.typical(analysis),
+        "Scores": measurements.scores(analysis),
+        "Comparisons": ranking.comparisons(analysis),
+        "What moves the score": ranking.factors(analysis),
+        "Noise": measurements.noise(analysis),
+        "Success rates": measurements.outcomes(analysis),
+        "Deformation": measurements.deformation(analysis),
+        "Trials": measurements.trials(analysis.scores),
+    }
+    return [*(Section(title, list(blocks)) for title, blocks in parts.items()), left_out]
 
 
 def _run_scores(run: Run) -> list[Score]:

@@ -1,19 +1,18 @@
 """Test the grippers on displacement as on the score, and say where the measures disagree."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 from sograb_ros.caveats import BodyWarning
-from sograb_ros.pages.page import Block, Caution, Details, Number, Section, Table, Text
+from sograb_ros.pages.page import Block, Caution, Details, Number, Table, Text
 from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.plan import GraspPlan
-from sograb_ros.suites.grasp.report import findings
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, analyse
-from sograb_ros.suites.grasp.report.findings import count, join
-from sograb_ros.suites.grasp.report.scores import Score, by_cell
+from sograb_ros.suites.grasp.report.findings import count, join, verdict
+from sograb_ros.suites.grasp.report.scores import BODY, SURFACE, Score, by_cell
 
-BODY, SURFACE = "body_mean_mm", "deformation_mean_mm"
 _NAMES = {"score": "the score", BODY: "whole-body displacement", SURFACE: "the surface map"}
 # What changes the grasp itself, and not just how it is seen.
 _THE_GRASP = (
@@ -43,87 +42,70 @@ def same_grasps(runs: Sequence[Run]) -> bool:
     )
 
 
-def section(
-    scores: Sequence[Score], by_score: Analysis, pooled: Sequence[Score] | None = None
-) -> Section:
-    """Rank on both displacements. The whole body is ranked on `pooled`, if that is given."""
-    sets = {BODY: pooled or scores, SURFACE: scores}
+def ranking(by_score: Analysis, pooled: Sequence[Score]) -> Iterator[Block]:
+    """Rank on both displacements. The whole body is ranked on `pooled`, unless that is empty."""
+    sets = {BODY: pooled or by_score.scores, SURFACE: by_score.scores}
     analyses = {name: analyse(own, name) for name, own in sets.items() if by_cell(own, name)}
-    blocks: list[Block] = []
     if body := analyses.get(BODY):
-        blocks += [Text(line, lead=not n) for n, line in enumerate(statements(body, BODY))]
+        yield from (Text(line, lead=not n) for n, line in enumerate(_statements(body, BODY)))
         if pooled:
-            blocks.append(Text("The runs' rigs differ, which the whole-body fit allows for."))
+            yield Text("The runs' rigs differ, which the whole-body fit allows for.")
     if surface := analyses.get(SURFACE):
-        blocks.append(Text(" ".join(statements(surface, SURFACE))))
-    blocks += map(Caution, disagreements({"score": by_score, **analyses}))
+        yield Text(" ".join(_statements(surface, SURFACE)))
+    yield from _disagreements({"score": by_score, **analyses})
     if body:
-        blocks += _body_blocks(sets[BODY], body)
+        yield from _body_figures(body)
+    caption = (
+        "The tests are those of the score, and each measure is corrected on its own. A grasp that "
+        "failed has no displacement, so read these beside the success rates."
+    )
     for name, analysis in analyses.items():
-        if rows := list(map(_row, analysis.overall + analysis.within)):
-            blocks.append(
-                Details(
-                    f"Tests on {_NAMES[name]}",
-                    [_tests(rows)],
-                    name == BODY and len(rows) <= _OPEN_UP_TO,
-                )
-            )
-    return Section("Ranking by displacement", blocks)
+        if rows := list(map(_test, analysis.overall + analysis.within)):
+            is_open = name == BODY and len(rows) <= _OPEN_UP_TO
+            yield Details(f"Tests on {_NAMES[name]}", [Table.of(rows, caption)], is_open)
 
 
-def statements(analysis: Analysis, measure: str) -> list[str]:
+def _statements(analysis: Analysis, measure: str) -> list[str]:
     """Say which gripper moved the objects least, and then on which objects a pair differs."""
     *others, best = analysis.ranking
-    start = f"By {_NAMES[measure]},"
-    mean = f"{analysis.ranking[best]:.2f} mm"
-    rougher = [c.higher for c in analysis.overall if c.differs and c.lower == best]
+    line, mean = f"By {_NAMES[measure]}, {best} moves the objects", analysis.ranking[best]
     if not others:
-        return [f"{start} {best} moves the objects by {mean} on average."]
-    if all(math.isnan(contrast.p) for contrast in analysis.overall):
-        return [f"{start} {best} moves the objects least ({mean}), with too few trials for a test."]
-    lines = [f"{start} {best} moves the objects least ({mean})"]
-    if rougher:
-        lines[0] += f", and is gentler than {join(rougher)}"
+        return [f"{line} by {mean:.2f} mm on average."]
+    line += f" least ({mean:.2f} mm)"
+    if not any(contrast.tested for contrast in analysis.overall):
+        return [f"{line}, with too few trials for a test."]
+    if rougher := [c.higher for c in analysis.overall if c.differs and c.lower == best]:
+        line += f", and is gentler than {join(rougher)}"
     if close := [gripper for gripper in others if gripper not in rougher]:
-        lines[0] += f", but cannot be told apart from {join(close, 'or')}"
-    lines[0] += "."
-    places: dict[tuple[str, str], list[str]] = {}
+        line += f", but cannot be told apart from {join(close, 'or')}"
+    places = defaultdict(list)
     for contrast in analysis.within:
         if contrast.differs:
-            places.setdefault((contrast.lower, contrast.higher), []).append(_place(contrast))
-    return lines + [f"{a} is gentler than {b} on {'; '.join(on)}." for (a, b), on in places.items()]
+            places[f"{contrast.lower} is gentler than {contrast.higher}"].append(_place(contrast))
+    return [f"{line}.", *(f"{claim} on {'; '.join(on)}." for claim, on in places.items())]
 
 
-def disagreements(analyses: Mapping[str, Analysis]) -> list[str]:
+def _disagreements(analyses: Mapping[str, Analysis]) -> Iterator[Caution]:
     """Name each pair for which the measures show unlike things, over all objects."""
-    shown: dict[frozenset[str], dict[str, list[str]]] = {}
+    shown: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for measure, analysis in analyses.items():
         for contrast in analysis.overall:
-            if not math.isnan(contrast.p):
+            if contrast.tested:
                 gentler = contrast.higher if measure == "score" else contrast.lower
                 claim = f"{gentler} is gentler" if contrast.differs else "no difference is shown"
-                pair = frozenset((contrast.higher, contrast.lower))
-                shown.setdefault(pair, {}).setdefault(claim, []).append(_NAMES[measure])
-    return [
-        f"The measures disagree on {join(sorted(pair))}: "
-        + "; ".join(f"by {join(measures)}, {claim}" for claim, measures in claims.items())
-        + "."
-        for pair, claims in shown.items()
-        if len(claims) > 1
-    ]
+                pair = join(sorted((contrast.higher, contrast.lower)))
+                shown[pair][claim].append(_NAMES[measure])
+    for pair, claims in shown.items():
+        if len(claims) > 1:
+            each = "; ".join(f"by {join(measures)}, {claim}" for claim, measures in claims.items())
+            yield Caution(f"The measures disagree on {pair}: {each}.")
 
 
-def _body_blocks(scores: Sequence[Score], analysis: Analysis) -> list[Block]:
-    cells = {heading: by_cell(scores, name) for heading, (name, _) in _FIGURES.items()}
-    cells = {heading: values for heading, values in cells.items() if values}
-
-    def mean(values: Sequence[float] | None, factor: float) -> Number:
-        value = factor * math.fsum(values) / len(values) if values else None
-        return Number(value, 0 if (value or 0) >= 20 else 2)
-
+def _body_figures(analysis: Analysis) -> Iterator[Block]:
     rows = [
-        (str(key[0]), key[1], cell.n, *(mean(cells[h].get(key), _FIGURES[h][1]) for h in cells))
-        for key, cell in analysis.cells.items()
+        {"Object": str(condition), "Gripper": gripper, "n": analysis.cells[condition, gripper].n}
+        | {heading: _mean(trials, *figure) for heading, figure in _FIGURES.items()}
+        for (condition, gripper), trials in analysis.trials.items()
     ]
     caption = (
         "Means over the trials that have each figure, from an elastic model of the mesh fitted to "
@@ -131,46 +113,30 @@ def _body_blocks(scores: Sequence[Score], analysis: Analysis) -> list[Block]:
         "not seen is inferred. Stress is the 99th percentile of von Mises stress. results.csv has "
         "each trial's uncertainties, and why a figure is missing."
     )
-    table = Table(("Object", "Gripper", "n", *cells), rows, caption)
-    blocks: list[Block] = [Details("Whole-body figures", [table], len(rows) <= 2 * _OPEN_UP_TO)]
-    doubted = [s.body_mean_mm for s in scores if s.kinds & set(BodyWarning)]
-    if doubted:
-        blocks.append(
-            Caution(
-                f"The whole-body fit warned on {count(len(doubted), 'trial')}. Of these, "
-                f"{doubted.count(None):,} have no figure, and the others are included."
-            )
+    yield Details("Whole-body figures", [Table.of(rows, caption)], len(rows) <= 2 * _OPEN_UP_TO)
+    if doubted := [s.figures.get(BODY) for s in analysis.scores if s.kinds & set(BodyWarning)]:
+        yield Caution(
+            f"The whole-body fit warned on {count(len(doubted), 'trial')}. Of these, "
+            f"{doubted.count(None):,} have no figure, and the others are included."
         )
-    return blocks
 
 
-def _tests(rows: Sequence[Sequence[object]]) -> Table:
-    columns = (
-        "Object",
-        "Gentler",
-        "Rougher",
-        "Difference (mm)",
-        "± (95 %)",
-        "Corrected p",
-        "Verdict",
-    )
-    caption = (
-        "The tests are those of the score, and each measure is corrected on its own. A grasp that "
-        "failed has no displacement, so read these beside the success rates."
-    )
-    return Table(columns, rows, caption)
+def _mean(trials: Sequence[Score], name: str, factor: float) -> Number | None:
+    if not (values := [trial.figures[name] for trial in trials if name in trial.figures]):
+        return None
+    return Number(mean := factor * fmean(values), 0 if mean >= 20 else 2)
 
 
-def _row(contrast: Contrast) -> tuple[object, ...]:
-    return (
-        _place(contrast),
-        contrast.lower,
-        contrast.higher,
-        contrast.difference,
-        contrast.margin,
-        Number(contrast.p, floor=0.001),
-        findings.verdict(contrast),
-    )
+def _test(contrast: Contrast) -> dict[str, object]:
+    return {
+        "Object": _place(contrast),
+        "Gentler": contrast.lower,
+        "Rougher": contrast.higher,
+        "Difference (mm)": contrast.difference,
+        "± (95 %)": contrast.margin,
+        "Corrected p": Number(contrast.p, floor=0.001),
+        "Verdict": verdict(contrast),
+    }
 
 
 def _place(contrast: Contrast) -> str:

@@ -1,29 +1,26 @@
 """The line above a ranking that says how far its trials can be trusted."""
 
-from collections.abc import Sequence
-
 from sograb_ros.pages.page import Caution, Text
 from sograb_ros.suites.grasp.report import findings
 from sograb_ros.suites.grasp.report.analysis import Analysis, analyse
-from sograb_ros.suites.grasp.report.scores import Score
 
 
-def doubt_line(scores: Sequence[Score], missing: int, analysis: Analysis) -> Caution | Text:
+def doubt_line(analysis: Analysis, missing: int) -> Caution | Text:
     """Count the doubtful and the `missing` trials, and rank again without the doubtful ones."""
-    sound = [score for score in scores if not score.doubtful]
-    doubtful, total = len(scores) - len(sound), findings.count(len(scores) + missing, "trial")
+    doubtful = sum(score.doubtful for score in analysis.scores)
+    total = findings.count(len(analysis.scores) + missing, "trial")
     if not (doubtful or missing):
         return Text(f"Of {total}, none is doubtful or missing.")
     line = f"Of {total}, {_are(doubtful)} doubtful and {_are(missing)} missing."
-    return Caution(f"{line} {_without_doubtful(sound, analysis)}" if doubtful else line)
+    return Caution(f"{line} {_without_doubtful(analysis)}" if doubtful else line)
 
 
 def _are(number: int) -> str:
     return {0: "none is", 1: "1 is"}.get(number, f"{number:,} are")
 
 
-def _without_doubtful(sound: Sequence[Score], analysis: Analysis) -> str:
-    if not sound:
+def _without_doubtful(analysis: Analysis) -> str:
+    if not (sound := [score for score in analysis.scores if not score.doubtful]):
         return "Without the doubtful ones, nothing is left to rank."
     again = analyse(sound)
     if lost := [gripper for gripper in analysis.ranking if gripper not in again.ranking]:

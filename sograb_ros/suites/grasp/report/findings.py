@@ -1,6 +1,6 @@
 """Put an analysis into words."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sograb_ros.pages.methods import join
@@ -16,7 +16,7 @@ def headline(analysis: Analysis) -> str:
     best, *others = analysis.ranking
     if not others:
         return f"{best} has a mean score of {analysis.ranking[best]:.3f}; it is the only gripper."
-    if all(math.isnan(contrast.p) for contrast in analysis.overall):
+    if not any(contrast.tested for contrast in analysis.overall):
         return "There is too little data to compare the grippers."
     if not any(contrast.differs for contrast in analysis.overall):
         return "Averaged over these objects, the grippers cannot be told apart."
@@ -35,20 +35,17 @@ def beats(analysis: Analysis, gripper: str) -> list[str]:
 
 def pair_statements(analysis: Analysis) -> list[str]:
     """Name the pairs that cannot be told apart, and those that could not be tested."""
-    groups: dict[str, list[str]] = {}
+    groups = defaultdict(list)
     for contrast in analysis.overall:
         if not contrast.differs:
-            pair = f"{contrast.higher} and {contrast.lower}"
-            groups.setdefault(verdict(contrast).capitalize(), []).append(pair)
-    return [f"{reason}: {'; '.join(pairs)}." for reason, pairs in groups.items()]
+            groups[verdict(contrast)].append(f"{contrast.higher} and {contrast.lower}")
+    return [f"{reason.capitalize()}: {'; '.join(pairs)}." for reason, pairs in groups.items()]
 
 
 def verdict(contrast: Contrast) -> str:
     """Say what a comparison showed."""
-    if not contrast.conditions:
-        return "no object in common"
-    if math.isnan(contrast.p):
-        return "too few repeats to test"
+    if not contrast.tested:
+        return "too few repeats to test" if contrast.conditions else "no object in common"
     return "different" if contrast.differs else "cannot be told apart"
 
 

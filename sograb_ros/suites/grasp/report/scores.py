@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from sograb_ros import caveats
 from sograb_ros.caveats import RigWarning
 from sograb_ros.caveats.kind import Kind
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.body.result import FIGURES
+from sograb_ros.grasp.figures import BODY as BODY_FIGURES
 from sograb_ros.grasp.hardness import Hardness, hardness_name, hardnesses_in, is_shore_00
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.limits import MAX_TRIALS
@@ -25,18 +25,16 @@ _NAMES = {
     "gripper": ("gripper", "gripper name", "gripper id"),
     "score": ("score", "mean score", "sograb score", "grasp score"),
     "hardness": ("hardness", "shore a", "shore", "shore hardness", "hardness shore a", "shore 00"),
-    "outcome": ("outcome",),
-    "trial": ("trial",),
 }
-_MEASURES = ("dcd", "dcd_corrected", "deformation_mean_mm", "deformation_p95_mm", "coverage")
-_BODY = tuple(f"body_{name}" for name in (*FIGURES, "seen"))
-_HIGHEST = dict.fromkeys(["score", "dcd", "dcd_corrected", "coverage"], 1.0) | dict.fromkeys(
-    ["deformation_mean_mm", "deformation_p95_mm", "hardness"], math.inf
-)
+BODY, SURFACE = "body_mean_mm", "deformation_mean_mm"  # the two measures of displacement
+_SHARES = ("dcd", "dcd_corrected", "coverage")  # from 0 to 1, as the score is
+_LENGTHS = (SURFACE, "deformation_p95_mm")
+_FIGURES = (*_SHARES, *_LENGTHS, "body_seen", *(f"body_{figure.name}" for figure in BODY_FIGURES))
 # By equation 1.
 _SCORE_RANGES = {Outcome.SUCCESS: (0.5, 1), Outcome.PARTIAL: (0, 0.5), Outcome.UNSUCCESSFUL: (0, 0)}
 _NOTES = ("trial", "original_outcome", "warnings", "warning_codes")
-_TEXTS = ("object", "gripper", "trial")  # which may look like numbers
+_TEXTS = ("object", "gripper", "trial", "outcome", "original_outcome", "warnings")
+_VALUES = ("score", "hardness", "below_detection", "picture", "force")
 
 
 class Condition(NamedTuple):
@@ -49,12 +47,14 @@ class Condition(NamedTuple):
     @property
     def level(self) -> str:
         """All but the object, such as `40A, 2 N`."""
-        shore = None if self.hardness is None else hardness_name(self.hardness)
-        parts = (shore, "{}"), (self.force, "{:g} N")
-        return ", ".join(form.format(value) for value, form in parts if value is not None)
+        shore = [] if self.hardness is None else [hardness_name(self.hardness)]
+        return ", ".join(shore if self.force is None else [*shore, f"{self.force:g} N"])
 
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.object, self.level]))
+
+
+Cell = tuple[Condition, str]  # and a gripper
 
 
 @dataclass(frozen=True)
@@ -68,19 +68,8 @@ class Score:
     trial: str = ""
     outcome: str | None = None
     original_outcome: str | None = None  # set when the operator corrected it
-    dcd: float | None = None
-    dcd_corrected: float | None = None
-    deformation_mean_mm: float | None = None
-    deformation_p95_mm: float | None = None
-    coverage: float | None = None
     below_detection: bool | None = None
-    body_mean_mm: float | None = None
-    body_max_mm: float | None = None
-    body_strain_rms: float | None = None
-    body_energy_mj: float | None = None
-    body_stress_p99_kpa: float | None = None
-    body_force_n: float | None = None
-    body_seen: float | None = None
+    figures: Mapping[str, float] = field(default_factory=dict)  # those known, but for the score
     warnings: str | None = None  # their words, together
     kinds: frozenset[Kind] = frozenset()  # of those warnings
     picture: Path | None = None
@@ -89,12 +78,12 @@ class Score:
     @classmethod
     def from_result(cls, result: Mapping[str, Any]) -> "Score":
         """Take what a report needs from a row of results."""
-        known = {field.name: result.get(field.name) for field in fields(cls)}
-        values: dict[str, Any] = {
-            key: value for key, value in known.items() if not _is_blank(value)
-        }
-        values.update({key: str(values[key]) for key in _TEXTS if key in values})
-        return cls(**values, kinds=_kinds(result))
+        known = {name: value for name, value in result.items() if not _is_blank(value)}
+        figures = {name: known[name] for name in _FIGURES if name in known}
+        # A name may look like a number.
+        values: dict[str, Any] = {name: str(known[name]) for name in _TEXTS if name in known}
+        values |= {name: known[name] for name in _VALUES if name in known}
+        return cls(**values, figures=figures, kinds=_kinds(result))
 
     @property
     def doubtful(self) -> bool:
@@ -116,8 +105,8 @@ def _kinds(row: Mapping[str, Any]) -> frozenset[Kind]:
 
 def impossible(row: Mapping[str, Any]) -> str:
     """Say why no grasp can have a row's figures, or return nothing if one can."""
-    for name, highest in _HIGHEST.items():
-        value = row.get(name)
+    for name in ("score", *_SHARES, *_LENGTHS, "hardness"):
+        value, highest = row.get(name), 1 if name in ("score", *_SHARES) else math.inf
         if name == "hardness" and is_shore_00(value):
             continue
         if not _is_blank(value) and not (isinstance(value, int | float) and 0 <= value <= highest):
@@ -135,20 +124,18 @@ def impossible(row: Mapping[str, Any]) -> str:
     return ""
 
 
-def by_cell(
-    scores: Iterable[Score], measure: str = "score"
-) -> dict[tuple[Condition, str], list[float]]:
+def by_cell(scores: Iterable[Score], measure: str = "score") -> dict[Cell, list[float]]:
     """Group the known values of a measure by condition and gripper."""
     cells = defaultdict(list)
     for score in scores:
-        if (value := getattr(score, measure)) is not None:
+        if (value := score.score if measure == "score" else score.figures.get(measure)) is not None:
             cells[score.condition, score.gripper].append(value)
     return dict(cells)
 
 
 def read_scores(path: Path, encoding: str = "utf-8") -> list[Score]:
     """Read a table with an object, a gripper and a score on each row."""
-    table = read_table(path, chain(*_NAMES.values()), MAX_TRIALS, encoding)
+    table = read_table(path, chain(*_NAMES.values(), ["outcome", "trial"]), MAX_TRIALS, encoding)
     score = table.require(*_NAMES["score"])
     columns: dict[str, Iterable[Any]] = {
         "object": _labels(table.require(*_NAMES["object"])),
@@ -176,12 +163,12 @@ def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
     if hardness and set(hardnesses_in(hardness, missing=True)) != {None}:
         # A gap among others would make a condition of its own.
         columns["hardness"] = hardnesses_in(hardness, missing=False)
-    if outcome := table.find(*_NAMES["outcome"]):
+    if outcome := table.find("outcome"):
         columns["outcome"] = _outcomes(outcome)
     if below := table.find("below_detection"):
         truth = {"true": True, "false": False}
         columns["below_detection"] = [truth.get(text.lower()) for text in below.texts(missing=True)]
-    for name in _MEASURES + _BODY:
+    for name in _FIGURES:
         if column := table.find(name):
             columns[name] = column.numbers(missing=True).tolist()
     for name in _NOTES:
