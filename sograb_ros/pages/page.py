@@ -100,13 +100,11 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so are set to the right."""
-        return [
-            any(_is_number(row[index]) for row in self.rows if index < len(row))
-            for index in range(len(self.columns))
-        ]
+        found = {i for row in self.rows for i, value in enumerate(row) if _is_number(value)}
+        return [index in found for index in range(len(self.columns))]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chart:
     """A figure from `figures.new_figure`."""
 
@@ -126,7 +124,7 @@ class Chart:
         return len(self.address)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """An image file, which the page takes in. A missing one leaves just its caption."""
 
@@ -198,7 +196,7 @@ def write_page(
         kind=lambda block: type(block).__name__,
         relative=lambda path: quote(os.path.relpath(path.resolve(), out.parent.resolve())),
     )
-    blocks = [block for section in sections for block in walk(section.blocks)]
+    blocks = [block for section in sections for _, block in walk(section.blocks)]
     for halving in range(_HALVINGS):
         html = environment.get_template("page.html").render(
             title=title,
@@ -208,8 +206,7 @@ def write_page(
             warnings=warnings,
             version=__version__,
             most_rows=_MOST_ROWS >> halving,
-            embedded=_embedded(blocks, _PICTURE_BYTES >> halving).__contains__,
-            identity=id,
+            embedded=_embedded(blocks, _PICTURE_BYTES >> halving),
             scripts=viewer_scripts() if any(isinstance(b, Viewer) for b in blocks) else {},
         )
         if len(page := html.encode(errors="replace")) <= MAX_REPORT_BYTES:
@@ -220,12 +217,12 @@ def write_page(
     partial.replace(out)
 
 
-def walk(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Yield each block, followed by those that are folded away in it."""
+def walk(blocks: Sequence[Block], title: str = "") -> Iterator[tuple[str, Block]]:
+    """Yield each block and then those folded away in it, each with the title that it is under."""
     for block in blocks:
-        yield block
+        yield title, block
         if isinstance(block, Details):
-            yield from walk(block.blocks)
+            yield from walk(block.blocks, f"{title}: {block.summary}")
 
 
 def format_cell(value: object, decimals: int = 3) -> str:
@@ -240,16 +237,16 @@ def format_cell(value: object, decimals: int = 3) -> str:
     return f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)
 
 
-def _embedded(blocks: Sequence[Block], room: int) -> set[int]:
-    """Return the ids of the figures that fit: lone ones first, then a spread of the galleries'."""
+def _embedded(blocks: Sequence[Block], room: int) -> set[Block]:
+    """Return the figures that fit: lone ones first, then a spread of the galleries'."""
     lone = [block for block in blocks if isinstance(block, Chart | Picture | Viewer)]
     small = [item for block in blocks if isinstance(block, Gallery) for item in block.pictures]
     left = max(room - sum(figure.size for figure in lone), room // 4, 1)
-    kept = set()
+    kept: set[Block] = set()
     for figure in [*lone, *small[:: sum(figure.size for figure in small) // left + 1]]:
         if figure.size <= room:
             room -= figure.size
-            kept.add(id(figure))
+            kept.add(figure)
     return kept
 
 

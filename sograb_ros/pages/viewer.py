@@ -27,7 +27,7 @@ class Shape:
     triangles: Array | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Viewer:
     """Shapes to choose from, which share one viewpoint and one colour scale."""
 

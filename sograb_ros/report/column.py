@@ -25,7 +25,7 @@ _CHARACTERS = 58  # across a legend
 
 def narrow(figure: Figure, note: str = "") -> None:
     """Stack the panels, shrink the text, and put the legend and the `note` underneath."""
-    panels = [axes for axes in figure.axes if axes.get_subplotspec() and not _is_bar(axes)]
+    panels = [a for a in figure.axes if a.get_subplotspec() and a.get_label() != "<colorbar>"]
     height = _restack(figure, panels)
     for axes in figure.axes:
         axes.tick_params(labelsize=_TEXT, length=2, pad=2)
@@ -69,10 +69,6 @@ def _handles(legend: Any) -> list[Any]:
     return legend.legend_handles if hasattr(legend, "legend_handles") else legend.legendHandles
 
 
-def _is_bar(axes: Axes) -> bool:
-    return axes.get_label() == "<colorbar>"
-
-
 def _restack(figure: Figure, panels: list[Axes]) -> float:
     """Put the panels one or two abreast, and return the height (inches) that they need."""
     places = list(dict.fromkeys(axes.get_subplotspec() for axes in panels))  # twins share theirs
@@ -114,7 +110,6 @@ def _fit_labels(axes: Axes, width: float) -> None:
             label.set_text(textwrap.fill(label.get_text(), min(characters, 40)))
     names = [name for name in axes.get_xticklabels() if not name.get_rotation()]
     longest = max((len(line) for n in names for line in n.get_text().splitlines()), default=0)
-    if (longest + 1) * len(names) > characters and isinstance(
-        axes.xaxis.get_major_locator(), FixedLocator
-    ):
+    named = isinstance(axes.xaxis.get_major_locator(), FixedLocator)
+    if named and (longest + 1) * len(names) > characters:
         axes.tick_params(axis="x", labelrotation=90)

@@ -1,12 +1,13 @@
 """A report's figures, tables and methods, as the files that a paper takes in."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sograb_ros.errors import InputError
 from sograb_ros.pages.figures import draw, figure_style
 from sograb_ros.pages.methods import Methods
-from sograb_ros.pages.page import Block, Chart, Details, Gallery, Number, Picture, Section, Table
+from sograb_ros.pages.page import Chart, Gallery, Number, Picture, Section, Table, walk
 from sograb_ros.paths import safe_name
 from sograb_ros.report import latex
 from sograb_ros.report.column import narrow
@@ -76,22 +77,14 @@ def _clear(folder: Path) -> None:
 
 def _named(sections: Sequence[Section]) -> Iterator[tuple[str, str, Table | Chart | Picture]]:
     """Yield each block with its file's name and its title. One kind is numbered within a title."""
-    counts: dict[tuple[str, type], int] = {}
+    counts: Counter[tuple[str, type]] = Counter()
     for section in sections:
-        for title, block in _titled(section.blocks, section.title):
-            stem = safe_name(section.title).lower()
-            count = counts[stem, type(block)] = counts.get((stem, type(block)), 0) + 1
-            yield f"{stem}-{count}", title, block
-
-
-def _titled(blocks: Sequence[Block], title: str) -> Iterator[tuple[str, Table | Chart | Picture]]:
-    for block in blocks:
-        if isinstance(block, Details):
-            yield from _titled(block.blocks, f"{title}: {block.summary}")
-        elif isinstance(block, Gallery):
-            yield from _titled(block.pictures, title)
-        elif isinstance(block, Table | Chart | Picture):
-            yield title, block
+        stem = safe_name(section.title).lower()
+        for title, block in walk(section.blocks, section.title):
+            for each in block.pictures if isinstance(block, Gallery) else [block]:
+                if isinstance(each, Table | Chart | Picture):
+                    counts[stem, type(each)] += 1
+                    yield f"{stem}-{counts[stem, type(each)]}", title, each
 
 
 def _write_rows(path: Path, block: Table, simulated: bool) -> None:

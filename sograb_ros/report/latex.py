@@ -1,6 +1,5 @@
 """Text and tables as LaTeX that compiles with no fonts or packages beyond the standard ones."""
 
-import re
 import unicodedata
 
 from sograb_ros.pages.methods import Citation, Methods
@@ -10,31 +9,18 @@ LONGEST_FLOAT = 40  # rows that fit on a page; a longer table needs the longtabl
 _WIDEST_CELL = 28  # characters; a column with a longer cell wraps
 _LONGEST_CELL = 2000  # characters; a row cannot break across pages
 _COLUMN_CHARACTERS = 60  # that fit across one of a paper's two columns
+_MATHS = r"< > | - \pm \times \cdot \le \ge \approx ^\circ ^2 ^3 \mu"
+_PUNCTUATION = r"\textbackslash{} \textasciitilde{} \^{} '' -- --- ' {`} `` '' \dots{}"
+_LETTERS = r"\ss{} \o{} \O{} \l{} \L{} \ae{} \AE{}"
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},  # else `\\` takes them as its options
-    **{sign: f"${sign}$" for sign in "<>|"},
-    **dict(zip("\\~^", (r"\textbackslash{}", r"\textasciitilde{}", r"\^{}"), strict=True)),
-    **dict(zip('"–—’‘“”…', ("''", "--", "---", "'", "{`}", "``", "''", r"\dots{}"), strict=True)),
-    **dict(
-        zip(
-            "−±×·≤≥≈",
-            map("${}$".format, [r"-", r"\pm", r"\times", r"\cdot", r"\le", r"\ge", r"\approx"]),
-            strict=True,
-        )
-    ),
-    **dict(zip("°²³µ", (r"$^\circ$", "$^2$", "$^3$", r"$\mu$"), strict=True)),
-    **dict(
-        zip("ßøØłŁæÆ", map("\\{}{{}}".format, ["ss", "o", "O", "l", "L", "ae", "AE"]), strict=True)
-    ),
+    **{sign: f"${tex}$" for sign, tex in zip("<>|−±×·≤≥≈°²³µ", _MATHS.split(), strict=True)},
+    **dict(zip('\\~^"–—’‘“”…', _PUNCTUATION.split(), strict=True)),
+    **dict(zip("ßøØłŁæÆ", _LETTERS.split(), strict=True)),
 }
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
@@ -58,37 +44,25 @@ def table(block: Table, caption: str, label: str) -> str:
     heading, *rows = (
         " & ".join(map(escape, row[: len(widths)])) + r" \\" for row in [block.columns, *cells]
     )
-    title = rf"\caption[]{{{escape(caption)}}}\label{{tab:{label}}}"
-    head, body = [r"\hline", heading, r"\hline"], [*rows, r"\hline"]
+    title = _caption(caption, f"tab:{label}")
+    head = f"\\hline\n{heading}\n\\hline"
+    body = "\n".join([*rows, r"\hline"])
     if len(rows) > LONGEST_FLOAT:
-        top = [
-            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
-            rf"\begin{{longtable}}{{{columns}}}",
-        ]
-        heads = [title + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
-        lines = [*top, *heads, *body, r"\end{longtable}", r"\endgroup"]
-    else:
-        across = sum(max(w, len(c)) + 2 for w, c in zip(widths, block.columns, strict=True))
-        kind = "table*" if across > _COLUMN_CHARACTERS else "table"
-        size = r"\scriptsize" if across > 2 * _COLUMN_CHARACTERS else r"\footnotesize"
-        top = [rf"\begin{{{kind}}}", title, rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}"]
-        lines = [
-            *top,
-            rf"\begin{{tabular}}{{{columns}}}",
-            *head,
-            *body,
-            r"\end{tabular}",
-            rf"\end{{{kind}}}",
-        ]
-    return "\n".join(lines) + "\n"
+        heads = [title + r" \\", head, r"\endfirsthead", head, r"\endhead"]
+        long = _environment("longtable", *heads, body, argument=f"{{{columns}}}")
+        return f"\\begingroup\\scriptsize\\setlength{{\\tabcolsep}}{{3pt}}\n{long}\n\\endgroup\n"
+    across = sum(max(w, len(c)) + 2 for w, c in zip(widths, block.columns, strict=True))
+    size = r"\scriptsize" if across > 2 * _COLUMN_CHARACTERS else r"\footnotesize"
+    style = rf"\centering{size}\setlength{{\tabcolsep}}{{4pt}}"
+    grid = _environment("tabular", head, body, argument=f"{{{columns}}}")
+    kind = "table*" if across > _COLUMN_CHARACTERS else "table"
+    return _environment(kind, title, style, grid) + "\n"
 
 
 def figure(file: str, caption: str, label: str) -> str:
     """Return a float that shows an image file at column width."""
-    return (
-        f"\\begin{{figure}}\n\\centering\\includegraphics[width=\\columnwidth]{{{file}}}\n"
-        f"\\caption[]{{{escape(caption)}}}\\label{{fig:{label}}}\n\\end{{figure}}\n"
-    )
+    image = rf"\centering\includegraphics[width=\columnwidth]{{{file}}}"
+    return _environment("figure", image, _caption(caption, f"fig:{label}")) + "\n"
 
 
 def prose(methods: Methods) -> str:
@@ -112,11 +86,19 @@ def bibtex(citation: Citation) -> str:
     return f"@misc{{{citation.key},\n{lines}}}\n"
 
 
+def _environment(name: str, *lines: str, argument: str = "") -> str:
+    return "\n".join([rf"\begin{{{name}}}{argument}", *lines, rf"\end{{{name}}}"])
+
+
+def _caption(text: str, label: str) -> str:
+    return rf"\caption[]{{{escape(text)}}}\label{{{label}}}"
+
+
 def _character(sign: str) -> str:
     if sign in _SIGNS:
         return _SIGNS[sign]
     if " " <= sign <= "~" or sign.isspace():
-        return re.sub(r"\s", " ", sign)
+        return " " if sign.isspace() else sign
     if sign in _GREEK:
         name = unicodedata.name(sign).split()[-1].replace("LAMDA", "LAMBDA")
         return f"$\\{name.title() if sign.isupper() else name.lower()}$"

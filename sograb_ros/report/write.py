@@ -34,29 +34,31 @@ class Report:
         """Analyse run folders and tables together."""
         from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
 
-        paths = list({path.resolve(): path for path in map(_whole_run, sources)}.values())
+        given = [path.parent if path.name == MANIFEST else path for path in sources]
+        paths = list({path.resolve(): path for path in given}.values())
         runs = [Run.open(path) for path in paths if path.is_dir()]
         origins = {p: provenance.table_origin(p, encoding) for p in paths if not p.is_dir()}
         benchmark = benchmark_named(_one_benchmark(runs, origins), paths[0])
         with figure_style():
             sections = benchmark.sections(runs, list(origins), encoding)
         settings = provenance.settings_section(runs, benchmark.plan, origins)
-        beside = [Run.open(table.parent) for table in origins if _is_results_table(table)]
-        simulated = any(run.simulated for run in [*runs, *beside]) or any(
-            map(provenance.says_simulated, origins.values())
-        )
+        # A run's own table has that run's label, even if it has no rows to say so.
+        homes = [table.parent for table in origins if table.name == "results.csv"]
+        labels = [Run.open(home).simulated for home in homes if (home / MANIFEST).is_file()]
+        labels += [run.simulated for run in runs]
+        simulated = any(labels) or any(map(provenance.says_simulated, origins.values()))
         warnings = [
             *provenance.unlike_warning(runs, benchmark.plan),
             *(gap for run in runs for gap in gaps_in(run)),
+            *provenance.table_warnings(runs, list(origins.values())),
         ]
-        warnings += provenance.table_warnings(runs, list(origins.values()))
         sections = [_film_section(runs), *sections, settings]
         return cls(benchmark, runs, origins, sections, simulated, warnings)
 
     @property
     def finding(self) -> str:
         """The first of its main findings, or "" if it has none."""
-        blocks = (block for section in self.sections for block in walk(section.blocks))
+        blocks = (block for section in self.sections for _, block in walk(section.blocks))
         return next((b.text for b in blocks if isinstance(b, Text) and b.lead), "")
 
     def write(self, out: Path) -> None:
@@ -120,12 +122,3 @@ def _film_section(runs: Sequence[Run]) -> Section:
     caption = "The simulator's own view of these trials, and not what the cameras measured."
     films = [run.path / FILM for run in runs if (run.path / FILM).is_file()]
     return Section("Film", [Picture(film, caption) for film in films[:1]])
-
-
-def _whole_run(path: Path) -> Path:
-    return path.parent if path.name == MANIFEST else path
-
-
-def _is_results_table(table: Path) -> bool:
-    """Whether a run wrote this table. One with no rows still has that run's label."""
-    return table.name == "results.csv" and table.with_name(MANIFEST).is_file()

@@ -71,9 +71,8 @@ class Film:
         bare = camera.capture([], 0, _PAPER).colours
         pictures = [self._picture(camera, bare, shots) for shots in zip(*cuts, strict=True)]
         # One palette, without dithering, lets each frame store only what has changed.
-        palette = Image.fromarray(np.vstack([np.asarray(p) for p in pictures[::-4]])).quantize(
-            96, Image.Quantize.MAXCOVERAGE
-        )
+        samples = np.vstack([np.asarray(picture) for picture in pictures[::-4]])
+        palette = Image.fromarray(samples).quantize(96, Image.Quantize.MAXCOVERAGE)
         first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
         durations = [*[_FRAME_MS] * len(rest), _END_MS]
         file = io.BytesIO()

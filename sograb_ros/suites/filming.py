@@ -9,11 +9,7 @@ from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.registry import benchmark_named
 
 MOST_TAKES = 4  # side by side
-_COMPARED = {
-    "gripper",
-    "cloth",
-    "sample",
-}  # the labels of what the benchmarks set against each other
+_COMPARED = {"gripper", "cloth", "sample"}  # the labels of what is set against each other
 
 
 def write_film(run: Run, trials: Sequence[str], out: Path) -> None:

@@ -4,14 +4,9 @@ import argparse
 import os
 import queue
 import time
-from typing import TYPE_CHECKING
 
 from sograb_ros.cli.options import Commands
 from sograb_ros.errors import InputError, SograbError
-
-if TYPE_CHECKING:
-    from sograb_ros.nodes.core.host import Host
-    from sograb_ros.nodes.dashboard.follower import Follower
 
 _POLL = 0.1  # s
 
@@ -51,18 +46,25 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.nodes.dashboard.follower import Follower
     from sograb_ros.nodes.dashboard.typed_commands import parse_command
 
-    line = " ".join(arguments.words)
+    line, timeout = " ".join(arguments.words), arguments.timeout
     request = None if line.lower() in ("", "status") else parse_command(line)
     if not arguments.remote:
         network.stay_on_loopback()
     with Host() as host:
         follower = host.add(Follower if line else Console, f"operate_{os.getpid()}")
-        _await_runner(host, follower, arguments.timeout)
+        deadline = time.monotonic() + timeout
+        while not follower.connected:
+            if time.monotonic() > deadline:
+                raise SograbError(
+                    f"no runner answered in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0} "
+                    f"within {timeout:g} s; set ROS_DOMAIN_ID to the run's, or add --remote"
+                )
+            host.wait(_POLL)
         if request:
             answers: queue.Queue[str] = queue.Queue()
             follower.send(request, answers.put)
             try:
-                if refusal := answers.get(timeout=arguments.timeout):
+                if refusal := answers.get(timeout=timeout):
                     raise InputError(refusal)
             except queue.Empty:
                 raise SograbError("the runner did not answer") from None
@@ -70,16 +72,4 @@ def _run(arguments: argparse.Namespace) -> None:
             while not follower.left.is_set() and not follower.over:
                 host.wait(_POLL)
         else:
-            print(*describe(follower), sep="\n")
-
-
-def _await_runner(host: "Host", follower: "Follower", timeout: float) -> None:
-    deadline = time.monotonic() + timeout
-    while not follower.connected:
-        if time.monotonic() > deadline:
-            domain = os.environ.get("ROS_DOMAIN_ID") or "0"
-            raise SograbError(
-                f"no runner answered in ROS domain {domain} within {timeout:g} s; "
-                "set ROS_DOMAIN_ID to the run's, or add --remote"
-            )
-        host.wait(_POLL)
+            print(describe(follower))

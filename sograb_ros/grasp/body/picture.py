@@ -32,6 +32,6 @@ def body_png(surface: BodySurface, scale: float | None = None) -> bytes:
     shown = np.outer(seen, _SEEN) + np.outer(1 - seen, _INFERRED)
     front, back = (points @ look_at(eye, np.zeros(3))[:3, :3] for eye in _EYES)
     views = (front, strained), (back, strained), (front, shown)
-    panels = [render(*view, _PANEL) for view in views]
+    panels = [render(turned, colours, _PANEL) for turned, colours in views]
     ticks = "0", "strain", f"{100 * scale:g} %"
     return with_legend(panels, STRAIN, ticks, {"seen": _SEEN, "inferred": _INFERRED})

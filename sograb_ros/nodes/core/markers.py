@@ -61,9 +61,7 @@ def outline(box: Box, colour: Colour, width: float = 0.003) -> Marker:
 
 
 def text(words: str, position: ArrayLike, height: float, colour: Colour = WHITE) -> Marker:
-    """Return centred text that faces the viewer. Empty text removes the marker."""
-    if not words:
-        return Marker(action=Marker.DELETE)
+    """Return centred text that faces the viewer."""
     # RViz 2 takes scale.x as the width of a space, which is otherwise a metre.
     marker = solid(Marker.TEXT_VIEW_FACING, at(position), (0.6 * height, 0, height), colour)
     letters = (c for c in unicodedata.normalize("NFKD", words) if not unicodedata.combining(c))

@@ -15,7 +15,6 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from sograb_ros.msg import RunStatus
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core import display, markers
-from sograb_ros.nodes.core.display import CONTROLS
 from sograb_ros.runs.folder import Row
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import benchmark_named
@@ -51,7 +50,7 @@ class Buttons:
         self._last_click = ("", -math.inf)
         # RViz sends a click between other mouse events, which the default depth of 1 would lose.
         self._server = InteractiveMarkerServer and InteractiveMarkerServer(
-            node, CONTROLS, feedback_sub_qos=QoSProfile(depth=20)
+            node, display.CONTROLS, feedback_sub_qos=QoSProfile(depth=20)
         )
 
     @property
@@ -101,9 +100,8 @@ class Buttons:
         colour = _COLOURS.get(command, _PLAIN) if lit else markers.DARK
         face = markers.solid(Marker.CUBE, np.eye(4), _SIZE, colour)
         words = "Last trial..." if command == "correct" else command.title()
-        label = markers.text(
-            words, (0.025, -0.006, 0.01), 0.034, markers.WHITE if lit else markers.GREY
-        )
+        ink = markers.WHITE if lit else markers.GREY
+        label = markers.text(words, (0.025, -0.006, 0.01), 0.034, ink)
         mode = Control.MENU if command == "correct" else Control.BUTTON
         control = Control(
             name=subject or command,
@@ -111,19 +109,17 @@ class Buttons:
             always_visible=True,
             markers=[face, label],
         )
-        choices = self._choices(subject) if command == "correct" and lit else []
-        first = len(self._entries) + 1
-        self._entries += [request for _, request in choices]
+        menu = []
+        for title, request in self._choices(subject) if command == "correct" and lit else []:
+            self._entries.append(request)
+            menu.append(MenuEntry(id=len(self._entries), title=title))
         return InteractiveMarker(
             header=Header(frame_id=self._frame),
             name=command,
             pose=encode.pose(markers.at(display.on_panel(right, z))),
             scale=_SIZE[1],
             controls=[control],
-            menu_entries=[
-                MenuEntry(id=number, title=title)
-                for number, (title, _) in enumerate(choices, first)
-            ],
+            menu_entries=menu,
         )
 
     def _choices(self, trial: str) -> list[tuple[str, Command.Request]]:

@@ -51,7 +51,7 @@ class Console(Follower):
         if line.lower() in ("help", "?"):
             _say(HELP)
         elif line.lower() in ("", "status"):
-            _say(*describe(self))
+            _say(describe(self))
         else:
             try:
                 request = parse_command(line)
@@ -69,12 +69,11 @@ class Console(Follower):
             return
         trial, result = status_text.trial(status), status_text.last_result(status, self.rows)
         cautions = "; ".join(f"Warning: {caution}" for caution in self.cautions())
-        faults = "; ".join(f"Fault: {fault}" for fault in self.faults())
         news = {  # each is printed when its key changes
             "result": ((status.last_trial, result), result),
             "trial": (status.trial, trial and f"{trial} ({status_text.progress(status)})"),
             "cautions": (cautions, cautions),
-            "faults": (faults, faults),
+            "fault": (fault := self.fault(), fault),
             "request": ((_request(status), status.prompt_id), _request(status)),
         }
         for subject, (key, words) in news.items():
@@ -84,10 +83,10 @@ class Console(Follower):
         self._prompt_id = status.prompt_id
 
 
-def describe(follower: Follower) -> list[str]:
-    """Return all that is known of the run, as lines."""
+def describe(follower: Follower) -> str:
+    """Return all that is known of the run."""
     if not (status := follower.status):
-        return ["No runner has been heard yet."]
+        return "No runner has been heard yet."
     lines = [
         status_text.headline(status),
         status_text.trial(status),
@@ -95,11 +94,11 @@ def describe(follower: Follower) -> list[str]:
         status_text.last_result(status, follower.rows),
         status_text.standing(status, list(follower.rows.values())),
         *(f"Warning: {caution}" for caution in follower.cautions()),
-        *(f"Fault: {fault}" for fault in follower.faults()),
+        follower.fault(),
         status.prompt,
         f"Commands now: {', '.join(status.commands) or 'none'}",
     ]
-    return list(filter(None, lines))
+    return "\n".join(filter(None, lines))
 
 
 def _request(status: RunStatus) -> str:
@@ -116,7 +115,7 @@ def _request(status: RunStatus) -> str:
     }.get(status.state, "")
 
 
-def _say(*lines: str) -> None:
+def _say(words: str) -> None:
     """Print to standard error. A control code in a name must not reach the terminal."""
-    text = "".join(c if c.isprintable() or c == "\n" else "?" for c in "\n".join(lines))
+    text = "".join(c if c.isprintable() or c == "\n" else "?" for c in words)
     print(f"{text}\n", end="", file=sys.stderr, flush=True)

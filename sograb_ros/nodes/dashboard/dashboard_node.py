@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Header
-from visualization_msgs.msg import Marker, MarkerArray
 
 from sograb_ros.msg import Capture, GripperState, Trial
 from sograb_ros.nodes import encode
@@ -20,14 +19,7 @@ from sograb_ros.nodes.core.runner import wiring_of
 from sograb_ros.nodes.dashboard import scene, status_text
 from sograb_ros.nodes.dashboard.buttons import Buttons
 from sograb_ros.nodes.dashboard.follower import Follower
-from sograb_ros.nodes.topics import (
-    CAPTURE,
-    GRIPPER_STATE,
-    JOINT_STATES,
-    UNLATCHED_TRIAL,
-    Topic,
-    frames_of,
-)
+from sograb_ros.nodes.topics import CAPTURE, GRIPPER_STATE, JOINT_STATES, UNLATCHED_TRIAL, frames_of
 from sograb_ros.runs import decode
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import BENCHMARKS
@@ -127,19 +119,19 @@ class Dashboard(Follower):
         self.send(request, answered)
 
     def _draw_scene(self) -> None:
-        self._publish(display.SCENE, scene.fixtures(self.rig, self._cameras, self._scanned))
+        drawn = scene.fixtures(self.rig, self._cameras, self._scanned)
+        self.publish(display.SCENE, markers.marker_array(self._frame, drawn))
 
     def _draw_arm(self) -> None:
-        self._publish(display.ARM, scene.robot(self.rig.arm, self._joints, self._width))
+        drawn = scene.robot(self.rig.arm, self._joints, self._width)
+        self.publish(display.ARM, markers.marker_array(self._frame, drawn))
 
     def _draw_frames(self) -> None:
-        poses, frames = self._cameras, self._frames
+        poses, frames, header = self._cameras, self._frames, Header(frame_id=self._frame)
         views = (decode.view(frames[name], poses[name]) for name in frames if name in poses)
         nothing = (np.empty((0, 3)), np.empty((0, 3), np.uint8))
         points, colours = map(np.vstack, zip(nothing, *map(scene.thinned, views), strict=True))
-        self.publish(
-            display.CAMERA_CLOUDS, encode.cloud(Header(frame_id=self._frame), points, colours)
-        )
+        self.publish(display.CAMERA_CLOUDS, encode.cloud(header, points, colours))
 
     def _draw_buttons(self) -> None:
         self.buttons.show(self.status, self.rows)
@@ -152,24 +144,19 @@ class Dashboard(Follower):
         for words, size, colour in paragraphs:
             lines, height = textwrap.wrap(words, int(_LETTERS / size), max_lines=4), size * _LINE
             for line in lines:  # one marker each, since RViz sets a paragraph flush left
-                drawn.append(
-                    markers.text(line, display.on_panel(0, top - height / 2), height, colour)
-                )
+                place = display.on_panel(0, top - height / 2)
+                drawn.append(markers.text(line, place, height, colour))
                 top -= 1.1 * height
             top -= 0.012 * bool(lines)
-        self._publish(display.TEXT, {"": [Marker(action=Marker.DELETEALL)], "text": drawn})
+        self.publish(display.TEXT, markers.in_place_of_all(self._frame, "text", drawn))
         self._shown = paragraphs
 
     def _paragraphs(self) -> list[tuple[str, float, markers.Colour]]:
         """Return each paragraph, perhaps empty, with its relative size and its colour."""
         status, rows, (refusal, until) = self.status, self.rows, self._refusal
-        title, trial, prompt, progress, last = "Waiting for a run", "", "", "", ""
+        title, trial, progress = "Waiting for a run", "", ""
         if status:
-            title, trial, prompt = (
-                status_text.headline(status),
-                status_text.trial(status),
-                status.prompt,
-            )
+            title, trial = status_text.headline(status), status_text.trial(status)
             if trial and status.labels_json == "{}":  # a replay's labels come with its messages
                 trial = self._played
             progress, last = status_text.progress(status), status_text.last_result(status, rows)
@@ -181,16 +168,13 @@ class Dashboard(Follower):
             (title, 1.2, markers.WHITE),
             (trial, 1.0, markers.WHITE),
             (progress, 1.0, markers.GREY),
-            ("; ".join(f"Fault: {fault}" for fault in self.faults()), 1.1, markers.RED),
-            (prompt, 1.2, markers.AMBER),
+            (self.fault(), 1.1, markers.RED),
+            (status.prompt if status else "", 1.2, markers.AMBER),
             (refusal if time.monotonic() < until else "", 1.0, markers.RED),
             ("; ".join(self.cautions()), 0.85, markers.AMBER),
             (last, 0.85, markers.BLUE),
             (self._ranked[1], 0.85, markers.BLUE),
         ]
-
-    def _publish(self, topic: Topic[MarkerArray], groups: dict[str, list[Marker]]) -> None:
-        self.publish(topic, markers.marker_array(self._frame, groups))
 
 
 NODE = Dashboard

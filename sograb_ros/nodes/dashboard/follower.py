@@ -6,9 +6,7 @@ from collections.abc import Callable
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.msg import RunResults, RunStatus
 from sograb_ros.nodes.base import ERROR, WARN, SograbNode
-from sograb_ros.nodes.clients import (
-    Service,
-)
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.core.node_list import RUNNER
 from sograb_ros.nodes.dashboard import status_text
 from sograb_ros.nodes.topics import RESULTS, STATUS
@@ -46,14 +44,12 @@ class Follower(SograbNode):
         future = self._commands.send(request)
         future.add_done_callback(lambda done: answered(done.result().error))
 
-    def faults(self) -> list[str]:
-        """Return what stops the run. A dead runner cannot say so itself."""
-        status, reports = self.status, dict(self._reports)
-        if not self.over and RUNNER in reports:
-            silence = self.rig.timeouts.silence
-            if attentive_time() - reports[RUNNER][0] > silence:
-                return [f"the runner has been silent for over {silence:g} s"]
-        return [status.fault] if status and status.fault else []
+    def fault(self) -> str:
+        """Say what stops the run, if anything. A dead runner cannot say so itself."""
+        silence, report = self.rig.timeouts.silence, self._reports.get(RUNNER)
+        if report and not self.over and attentive_time() - report[0] > silence:
+            return f"Fault: the runner has been silent for over {silence:g} s"
+        return f"Fault: {self.status.fault}" if self.status and self.status.fault else ""
 
     def cautions(self) -> list[str]:
         """Return what the other nodes now complain of."""

@@ -53,10 +53,8 @@ def last_result(status: RunStatus, rows: Mapping[str, Row]) -> str:
     if not (row := rows.get(status.last_trial)):
         return ""
     figures = {name: row.get(name) for name in benchmark_named(status.benchmark).plan.columns}
-    corrected = (
-        f" (corrected from {row['original_outcome']})" if row.get("original_outcome") else ""
-    )
-    return f"Last: {_pairs(figures)}{corrected}"
+    original = row.get("original_outcome")
+    return f"Last: {_pairs(figures)}" + (f" (corrected from {original})" if original else "")
 
 
 def standing(status: RunStatus, rows: Sequence[Row]) -> str:

@@ -60,10 +60,12 @@ def draw(
     before, during = scans.get(UNGRASPED), scans.get(GRASPED)
     if before and during and during.tag != before.tag:
         during = None  # it belongs to the trial before
-    shown = {"Before": before and _read(before.cloud), "Grasped": during and _read(during.cloud)}
     body = decode_body(score.body) if score else None
     surface = body.surface if body else None
-    shown["Deformation" if surface else "Last deformation"] = score and _read(score.deformation)
+    scanned = {"Before": before, "Grasped": during}
+    shown = {title: _read(scan.cloud) if scan else None for title, scan in scanned.items()}
+    last = "Deformation" if surface else "Last deformation"
+    shown[last] = _read(score.deformation) if score else None
     if surface:
         skin, strain, _ = spread(surface, _MOST_POINTS // 2)
         shown["Strain"] = _centred(skin), STRAIN.colours(strain, STRAIN.scale(surface.strain))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import trimesh
@@ -20,17 +19,14 @@ from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.sim.film import Film, Shot, Take
 from sograb_ros.sim.grasp_rig import GraspRig
-from sograb_ros.sim.world import Colour, Surface
+from sograb_ros.sim.world import Surface
 from sograb_ros.suites.grasp.plan import GraspPlan
 
 _FRAMES = {"descend": 5, "close": 16, "lift": 7, "regrip": 2}
 _IN_VIEW = 0.07  # m above the grasp, from which the descent is shown
 _EYE = np.array([0.42, 0.05, 0.1])  # m from the object, in the hand's x and y, and upwards
 _SPAN = 3.2  # times the object's width
-_RAMP: list[Colour] = [
-    (int(r), int(g), int(b))
-    for r, g, b, _ in colormaps["YlOrRd"](np.linspace(0.15, 1, 16), bytes=True)
-]
+_RAMP = [*map(tuple, colormaps["YlOrRd"](np.linspace(0.15, 1, 16), bytes=True)[:, :3].tolist())]
 _LEAST_SCALE = 0.0005  # m that gets the darkest colour, so that a rigid object stays pale
 
 
@@ -39,15 +35,14 @@ def film(run: Run, trials: Sequence[PlannedTrial]) -> Film:
     plan, rig = run.setup(GraspPlan)
     station = rig.grasp
     replays = [_Replay(plan, rig, trial) for trial in trials]
-    scale = max(
-        _LEAST_SCALE, *(moved.max() for replay in replays for moved in replay.moved.values())
-    )
+    scale = max(_LEAST_SCALE, *(replay.moved.max() for replay in replays))
     size = max(plan.object_named(str(trial.labels["object"])).width for trial in trials)
     target = np.add(station.origin, [0, 0, (plan.motion.lift + size) / 2 + size / 5])
     eye = target + Rotation.from_euler("z", station.yaw_deg + 180, degrees=True).apply(_EYE)
     takes = [replay.coloured(scale) for replay in replays]
     legend = f"Displacement, 0 to {1000 * scale:.1f} mm"
-    return Film(takes, _FRAMES, eye, target, _SPAN * max(size, plan.motion.lift), legend, _RAMP)
+    frames, span = {"cut": sum(_FRAMES.values())}, _SPAN * max(size, plan.motion.lift)
+    return Film(takes, frames, eye, target, span, legend, _RAMP)
 
 
 class _Captured(Exception):  # noqa: N818
@@ -75,8 +70,8 @@ class _Replay:
         widths = rig.gripper.max_width, rig.gripper.shut_width + WIDTH_ERROR
         with suppress(_Captured):
             GraspCycle(*devices, plan.path(rig, spec), motion, *widths).run()
-        shots = self._take.cut(_FRAMES)
-        self.moved = {id(shot): self._moved(shot.surfaces[-1].vertices) for shot in shots}
+        self._shots = self._take.cut(_FRAMES)
+        self.moved = np.array([self._moved(shot.surfaces[-1].vertices) for shot in self._shots])
 
     def step(self, name: str) -> None:
         """Follow the protocol's steps."""
@@ -99,21 +94,15 @@ class _Replay:
 
     def coloured(self, scale: float) -> Take:
         """Return the take, with the object in a surface for each band of displacement."""
-        take, rest = (
-            Take(self._take.title),
-            trimesh.Trimesh(self._rest.vertices, self._rest.triangles, process=False),
-        )
-        phases = [phase for phase, count in _FRAMES.items() for _ in range(count)]
-        for phase, shot in zip(phases, self._take.cut(_FRAMES), strict=True):
-            _, *fingers, body = shot.surfaces  # the palm would hide much of both
-            moved = self.moved[id(shot)][body.triangles].mean(axis=1)
+        rest = trimesh.Trimesh(self._rest.vertices, self._rest.triangles, process=False)
+        take = Take(self._take.title)
+        for shot, moved in zip(self._shots, self.moved[:, rest.faces].mean(axis=2), strict=True):
+            _, *parts, body = shot.surfaces  # the palm would hide much of the fingers and the body
             bands = np.minimum(moved / scale * len(_RAMP), len(_RAMP) - 1).astype(int)
-            parts = [
-                Surface(body.vertices, body.triangles[bands == b], _RAMP[b]) for b in set(bands)
-            ]
+            for band in set(bands):
+                parts.append(Surface(body.vertices, body.triangles[bands == band], _RAMP[band]))
             mean = 1000 * np.average(moved, weights=rest.area_faces)
-            caption = f"{shot.caption}, mean displacement {mean:.2f} mm"
-            take.add(phase, replace(shot, surfaces=[*fingers, *parts], caption=caption))
+            take.add("cut", Shot(parts, f"{shot.caption}, mean displacement {mean:.2f} mm"))
         return take
 
     def _keep(self) -> None:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, PAGE_WIDTH, new_figure
+from sograb_ros.pages.figures import COLOURS, PAGE_WIDTH, new_figure
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast
 from sograb_ros.suites.grasp.report.scores import Condition, by_cell
 
@@ -30,11 +30,8 @@ Sweeps = dict[Condition, dict[str, list[Step]]]  # by object and hardness, and t
 
 def against_force(sweeps: Sweeps, grippers: Sequence[str], label: str) -> Figure:
     """Draw each gripper's deformation against the force, in a panel for each object."""
-    columns = min(len(sweeps), 3)
-    rows = math.ceil(len(sweeps) / columns)
-    figure = new_figure(min(PAGE_WIDTH - 1, 5.0 * columns), 0.6 + 2.6 * rows)
-    for place, (condition, lines) in enumerate(sweeps.items()):
-        axes = figure.add_subplot(rows, columns, place + 1)
+    figure = _panels(list(map(str, sweeps)), 3, 2.6, label, grippers)
+    for axes, lines in zip(figure.axes, sweeps.values(), strict=True):
         for gripper, steps in lines.items():
             style = _style(grippers.index(gripper))
             force, mean, held, trials = np.array(steps, float).T
@@ -44,11 +41,8 @@ def against_force(sweeps: Sweeps, grippers: Sequence[str], label: str) -> Figure
             axes.plot(lost, 0 * lost, "x", color=style["color"], clip_on=False, in_layout=False)
         axes.update_datalim([(0, 0)])  # so that the margin is a share of the whole axis
         axes.autoscale_view()
-        axes.set(title=_short(str(condition)), xlabel="Force (N)", xlim=0, ylim=0)
-        axes.set_ylabel("" if place % columns else label)
+        axes.set(xlabel="Force (N)", xlim=0, ylim=0)
         axes.grid()
-    handles = [Line2D([], [], **_style(index)) for index in range(len(grippers))]
-    figure.legend(handles, [f" {_short(gripper)}" for gripper in grippers], **LEGEND_RIGHT)
     return figure
 
 
@@ -92,20 +86,10 @@ def heat_map(analysis: Analysis, measure: str, label: str, colours: str, decimal
 
 def distributions(analysis: Analysis) -> Figure:
     """Draw every score, and each cell's mean and interval, in a panel for each object."""
-    objects, grippers = analysis.objects, list(analysis.ranking)
-    columns = min(len(objects), 3 if len(grippers) * len(analysis.levels) > 6 else 4)
-    rows = math.ceil(len(objects) / columns)
-    across = min(len(grippers), 2 * columns)
-    legend = 0.15 + 0.2 * math.ceil(len(grippers) / across)  # inches
-    figure = new_figure(min(PAGE_WIDTH, 5.0 * columns), legend + 0.55 + 1.9 * rows)
-    for index, name in enumerate(objects):
-        axes = figure.add_subplot(rows, columns, index + 1)
+    columns = 3 if len(analysis.ranking) * len(analysis.levels) > 6 else 4
+    figure = _panels(analysis.objects, columns, 1.9, "Score", list(analysis.ranking))
+    for axes, name in zip(figure.axes, analysis.objects, strict=True):
         _object_panel(axes, name, analysis)
-        axes.set_ylabel("" if index % columns else "Score")
-    handles = [Line2D([], [], ls="", **_style(index)) for index in range(len(grippers))]
-    labels = list(map(_short, grippers))
-    figure.legend(handles, labels, loc="upper center", ncols=across)
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - legend / figure.get_figheight()))
     return figure
 
 
@@ -121,6 +105,24 @@ def differences(contrasts: Sequence[Contrast]) -> Figure:
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="Difference in score", ylim=(len(labels) - 0.5, -0.5))
     axes.grid(axis="x")
+    return figure
+
+
+def _panels(
+    titles: Sequence[str], most_across: int, height: float, label: str, grippers: Sequence[str]
+) -> Figure:
+    """Return a grid of empty panels, each `height` inches high, under a legend of the grippers."""
+    columns = min(len(titles), most_across)
+    rows, across = math.ceil(len(titles) / columns), min(len(grippers), 2 * columns)
+    legend = 0.15 + 0.2 * math.ceil(len(grippers) / across)  # inches
+    figure = new_figure(min(PAGE_WIDTH, 5.0 * columns), legend + 0.55 + height * rows)
+    for index, title in enumerate(titles):
+        shared = "" if index % columns else label
+        figure.add_subplot(rows, columns, index + 1, title=_short(title), ylabel=shared)
+    handles = [Line2D([], [], ls="", **_style(index)) for index in range(len(grippers))]
+    names = [f" {_short(gripper)}" for gripper in grippers]  # a leading "_" would hide one
+    figure.legend(handles, names, loc="upper center", ncols=across)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - legend / figure.get_figheight()))
     return figure
 
 
@@ -143,7 +145,7 @@ def _object_panel(axes: Axes, name: str, analysis: Analysis) -> None:
             axes.plot(x_values, means, ls="", ms=4.5, **style)
     labels = [condition.level.replace(", ", "\n") for condition in conditions]
     axes.set_xticks(range(len(labels)), labels)
-    axes.set(title=_short(name), xlim=(-0.5, len(labels) - 0.5))
+    axes.set_xlim(-0.5, len(labels) - 0.5)
     axes.margins(y=0.12)  # room for a whole marker, even in a paper's low panels
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(axis="y")

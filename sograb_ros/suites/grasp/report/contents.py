@@ -13,9 +13,8 @@ from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report import displacement, forces, measurements, pictures, ranking
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.doubt import doubt_line
-from sograb_ros.suites.grasp.report.findings import count
+from sograb_ros.suites.grasp.report.findings import count, finding
 from sograb_ros.suites.grasp.report.scores import Score, impossible, read_scores
-from sograb_ros.suites.grasp.report.summary import finding
 
 _IMPOSSIBLE = "whose result is impossible"
 
@@ -25,12 +24,8 @@ def sections(
 ) -> list[Section]:
     """Return the sections for grasp runs and tables of scores together."""
     sources = dict(zip(run_names(runs), map(_run_scores, runs), strict=True))
-    cautions = [
-        f"Left out: {row['trial']}, {_IMPOSSIBLE}: {cause}."
-        for run in runs
-        for row in run.results()
-        if (cause := impossible(row))
-    ]
+    causes = ((row["trial"], impossible(row)) for run in runs for row in run.results())
+    cautions = [f"Left out: {trial}, {_IMPOSSIBLE}: {cause}." for trial, cause in causes if cause]
     pooled, typed = [], [read_scores(table, encoding) for table in tables]
     if differences(runs, GraspPlan) and (renamed := _apart(sources)) != sources:
         if displacement.same_grasps(runs):

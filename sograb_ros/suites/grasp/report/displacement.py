@@ -10,7 +10,7 @@ from sograb_ros.pages.provenance import differences
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, analyse
-from sograb_ros.suites.grasp.report.findings import count, join, verdict
+from sograb_ros.suites.grasp.report.findings import comparison_row, count, join
 from sograb_ros.suites.grasp.report.scores import BODY, SURFACE, Score, by_cell
 
 _NAMES = {"score": "the score", BODY: "whole-body displacement", SURFACE: "the surface map"}
@@ -60,7 +60,8 @@ def ranking(by_score: Analysis, pooled: Sequence[Score]) -> Iterator[Block]:
         "failed has no displacement, so read these beside the success rates."
     )
     for name, analysis in analyses.items():
-        if rows := list(map(_test, analysis.overall + analysis.within)):
+        contrasts = analysis.overall + analysis.within
+        if rows := [{"Object": _place(c)} | comparison_row(c, in_mm=True) for c in contrasts]:
             is_open = name == BODY and len(rows) <= _OPEN_UP_TO
             yield Details(f"Tests on {_NAMES[name]}", [Table.of(rows, caption)], is_open)
 
@@ -125,18 +126,6 @@ def _mean(trials: Sequence[Score], name: str, factor: float) -> Number | None:
     if not (values := [trial.figures[name] for trial in trials if name in trial.figures]):
         return None
     return Number(mean := factor * fmean(values), 0 if mean >= 20 else 2)
-
-
-def _test(contrast: Contrast) -> dict[str, object]:
-    return {
-        "Object": _place(contrast),
-        "Gentler": contrast.lower,
-        "Rougher": contrast.higher,
-        "Difference (mm)": contrast.difference,
-        "± (95 %)": contrast.margin,
-        "Corrected p": Number(contrast.p, floor=0.001),
-        "Verdict": verdict(contrast),
-    }
 
 
 def _place(contrast: Contrast) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from sograb_ros.pages.page import Block, Bullets, Cards, Caution, Chart, Number, Table, Text
 from sograb_ros.suites.grasp.report import charts, findings
-from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast, gripper_means, influences
+from sograb_ros.suites.grasp.report.analysis import Analysis, gripper_means, influences
+from sograb_ros.suites.grasp.report.findings import comparison_row, count
 from sograb_ros.suites.grasp.report.scores import SURFACE, by_cell
 
 _MOST_PAIRS_DRAWN = 45
@@ -58,7 +59,7 @@ def comparisons(analysis: Analysis) -> Iterator[Block]:
         caption = "Differences with 95 % intervals. A filled point holds up after the correction."
         yield Chart(charts.differences(tested), caption)
     yield Table.of(
-        list(map(_test, analysis.overall)),
+        list(map(comparison_row, analysis.overall)),
         "Each difference is taken within an object and hardness, then averaged over those that "
         "both grippers share. With repeats, the test is Welch's, or uses the permutation variance "
         "where a grasp was dropped; without, it is a paired t test across cells. Hedges' g is the "
@@ -71,12 +72,12 @@ def comparisons(analysis: Analysis) -> Iterator[Block]:
     if within := sorted(analysis.within, key=lambda contrast: order[contrast.conditions[0]]):
         yield Text(
             f"Within one object and hardness, a difference holds in "
-            f"{sum(c.differs for c in within):,} of {findings.count(len(within), 'comparison')}. "
+            f"{sum(c.differs for c in within):,} of {count(len(within), 'comparison')}. "
             "A pair that cannot be told apart may still differ: its interval shows by how much."
         )
     for differs, pairs in (True, "Pairs that differ"), (False, "Pairs that cannot be told apart"):
-        rows = [{"Object": str(c.conditions[0])} | _test(c) for c in within if c.differs == differs]
-        if rows:
+        if chosen := [contrast for contrast in within if contrast.differs == differs]:
+            rows = [{"Object": str(c.conditions[0])} | comparison_row(c) for c in chosen]
             yield Table.of(rows).folded(pairs, open_up_to=12)
 
 
@@ -93,18 +94,6 @@ def factors(analysis: Analysis) -> Iterator[Block]:
     )
     if rows:
         yield Table(columns, rows, caption)
-
-
-def _test(contrast: Contrast) -> dict[str, object]:
-    return {
-        "Higher": contrast.higher,
-        "Lower": contrast.lower,
-        "Difference": contrast.difference,
-        "± (95 %)": contrast.margin,
-        "Hedges' g": Number(contrast.effect_size, 2),
-        "Corrected p": Number(contrast.p, floor=0.001),
-        "Verdict": findings.verdict(contrast),
-    }
 
 
 def _cards(analysis: Analysis) -> Cards:
