@@ -5,22 +5,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 import yaml
 from dashboard.operators import Viewer
 from nodes.quick import until
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sograb_ros.msg import GraspScore, RunStatus, Trial, TrialTag
+from std_msgs.msg import Header
 
 from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.settings import READY, ArmSettings
 from sograb_ros.cli.running import rviz_window
 from sograb_ros.geometry import Box
+from sograb_ros.grasp.body.result import BodyFit, BodySurface
 from sograb_ros.nodes.base import WARN
 from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.core.robot_model import DESCRIPTION
 from sograb_ros.nodes.dashboard import buttons, scene, status_text
 from sograb_ros.nodes.dashboard.dashboard_node import Dashboard
 from sograb_ros.nodes.grasp import drawing
+from sograb_ros.nodes.grasp.body_message import encode_body
 from sograb_ros.nodes.session import rviz_arguments
 from sograb_ros.nodes.topics import PLANNED_PATH, STATUS, TRIAL, Topic
 from sograb_ros.paths import CONFIG
@@ -139,6 +143,17 @@ def test_a_failed_grasp_has_no_map_and_no_legend():
     assert [marker.text for marker in drawn] == ["Last deformation: none"]
     first, _ = markers.in_place_of_all("base", "legend", drawn).markers
     assert first.action == first.DELETEALL
+
+
+def test_a_fitted_body_stands_beside_the_map_with_its_scale():
+    ball = trimesh.creation.icosphere(2, 0.02)
+    ones = np.ones(len(ball.vertices))
+    surface = BodySurface(ball.vertices, ball.faces, 0 * ball.vertices, 0.04 * ones, ones, ones > 0)
+    body = encode_body(TrialTag(), Header(), BodyFit({"mean_mm": 1.5}, surface=surface))
+    points, _, drawn = drawing.draw({}, GraspScore(colour_range_mm=2.0, body=body))
+    expected = {"Strain, x4", "darkest: 5 %", "mean 1.50 mm", "-2 mm", "+2 mm"}
+    assert expected <= {marker.text for marker in drawn}
+    assert np.ptp(points, axis=0) == pytest.approx([4 * 0.04] * 3, rel=0.03)
 
 
 def test_text_keeps_to_the_letters_of_rvizs_font():
