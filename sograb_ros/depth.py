@@ -2,8 +2,11 @@
 
 import functools
 from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+from PIL import Image
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, View
@@ -37,6 +40,24 @@ class Intrinsics:
                 f"the distortion model {self.model!r:.40} is not plumb_bob, rational_polynomial "
                 "or equidistant"
             )
+
+
+def open_picture(source: Path | BinaryIO) -> Image.Image:
+    """Load a camera's picture of bounded size."""
+    try:
+        with Image.open(source) as picture:
+            if picture.width * picture.height > MAX_POINTS:
+                raise InputError(f"an image has more than the limit of {MAX_POINTS:,} pixels")
+            picture.load()
+            return picture
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or f"the image is damaged: {error}"
+        raise InputError(cause) from None
+
+
+def counts_in_metres(counts: Array, metres_per_count: float) -> Array:
+    """Scale an integer depth image. Some drivers mark a missing pixel with the largest count."""
+    return np.where(counts == np.iinfo(np.uint16).max, 0, counts * metres_per_count)
 
 
 def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Array) -> View:

@@ -43,6 +43,12 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def encoding_for(arguments: argparse.Namespace, *groups: str) -> list[str]:
+    """Return a changed `--encoding` as assignments, for the groups of settings that name tables."""
+    changed = getattr(arguments, "encoding", "utf-8") != "utf-8"
+    return [f"{group}.encoding={arguments.encoding}" for group in groups if changed]
+
+
 def add_set(parser: argparse.ArgumentParser, example: str) -> None:
     """Add `--set`, whose values `settings.parse_assignments` reads."""
     parser.add_argument(

@@ -12,23 +12,25 @@ _NEAREST, _FARTHEST = 0.02, 6.0
 _NOWHERE = 1e-9  # m; the first camera's pose in its own frame is zero, but for rounding
 
 
-def camera_calibration(hand_eye: Path, multi_camera: Path | None, units: str) -> Calibration:
+def camera_calibration(
+    hand_eye: Path, multi_camera: Path | None, units: str, encoding: str
+) -> Calibration:
     """Return a camera's pose on the robot.
 
     `hand_eye` holds the first camera's, and `multi_camera` this one's in the first's frame.
     """
-    first = read_calibration_file(hand_eye, units)
+    first = read_calibration_file(hand_eye, units, encoding)
     if not first.pose[:3, 3].any():
         raise InputError(f"{hand_eye}: the camera would sit in the robot's base; is it hand-eye?")
     if multi_camera is None:
         return first
-    second = read_calibration_file(multi_camera, units)
+    second = read_calibration_file(multi_camera, units, encoding)
     return first._replace(pose=first.pose @ second.pose, child=second.child)
 
 
-def read_calibration_file(path: Path, units: str) -> Calibration:
+def read_calibration_file(path: Path, units: str, encoding: str = "utf-8") -> Calibration:
     """Return a pose in metres, and the frames that the file names."""
-    found = read_pose_and_frames(path)
+    found = read_pose_and_frames(path, None, encoding)
     if found.parent:
         if math.hypot(*found.pose[:3, 3]) > _FARTHEST:
             raise InputError(f"{path}: its transform must be in metres")

@@ -60,6 +60,7 @@ class CameraSettings(Settings):
     stream: StreamSettings = StreamSettings()
 
     _table_height: float = PrivateAttr(0.0)
+    _encoding: str = PrivateAttr("utf-8")
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -101,16 +102,17 @@ class CameraSettings(Settings):
         """Whether `pose` holds without TF."""
         return not (self.streams and (self.stream.tf or self.calibration().parent))
 
-    def over_table(self, height: float) -> Self:
+    def in_rig(self, height: float, encoding: str) -> Self:
         """Return the camera of a rig whose table is `height` (m) above the robot's base."""
         camera = self.model_copy()
-        camera._table_height = height
+        camera._table_height, camera._encoding = height, encoding
         return camera
 
     def calibration(self) -> Calibration:
         """Return its pose on the robot, as far as the rig file and its calibration files tell."""
         if self.hand_eye:
-            found = camera_calibration(self.hand_eye, self.multi_camera, self.calibration_units)
+            files = self.hand_eye, self.multi_camera
+            found = camera_calibration(*files, self.calibration_units, self._encoding)
         else:
             found = Calibration(look_at(self.position, self.target))
             roll = Rotation.from_euler("z", self.roll_deg, degrees=True)

@@ -43,6 +43,7 @@ class Rig(Settings):
 
     name: str = "rig"  # shown in reports and messages
     attended: bool = False  # prompt an operator even in simulation; a real rig always does
+    encoding: str = Field("utf-8", exclude=True)  # of calibrations that are saved as tables
     arm: ArmSettings = ArmSettings()
     gripper: GripperSettings = GripperSettings()
     # by a plan's name for it, how a gripper differs; one that names a driver inherits nothing
@@ -70,7 +71,8 @@ class Rig(Settings):
         cls, cameras: dict[str, CameraSettings], info: ValidationInfo
     ) -> dict[str, CameraSettings]:
         height = info.data["arm"].table_height if "arm" in info.data else 0.0
-        return {name: camera.over_table(height) for name, camera in cameras.items()}
+        encoding = info.data.get("encoding", "utf-8")
+        return {name: camera.in_rig(height, encoding) for name, camera in cameras.items()}
 
     @model_validator(mode="after")
     def _names_suit_ros(self) -> Self:

@@ -38,6 +38,7 @@ class CameraChoice(Settings):
 
     topics: tuple[str, ...] = Field((), max_length=16)  # clouds or depth images, one a camera
     poses: RelativePath | None = None  # a file of camera poses, in place of /tf and /tf_static
+    encoding: str = "utf-8"  # of poses that are saved as tables
     base_frame: str = ""  # empty: the root of the bag's transforms
     units: Units = "m"  # of the clouds, and of depth images of floats
     depth_scale: PositiveFloat = METRES_PER_COUNT  # m for each count of a 16-bit depth image
@@ -61,7 +62,7 @@ class BagCameras:
                 raise bag.error(f"it has no message on /{silent[0]}")
         frame_ids = dict.fromkeys(frame.frame_id for t in topics for frame in self._index[t])
         self.poses = (
-            PoseFile(choice.poses)
+            PoseFile(choice.poses, choice.encoding)
             if choice.poses
             else TransformTree(bag, frame_ids, choice.base_frame)
         )

@@ -33,11 +33,11 @@ class PoseFile:
     Each pose is a 4x4 matrix in metres, or the name of a calibration file in millimetres.
     """
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, encoding: str) -> None:
         entries = read_yaml(file)
         if not isinstance(entries, dict):
             raise InputError(f"{file}: give each camera's frame or topic, a colon, and its pose")
-        self._file = file
+        self._file, self._encoding = file, encoding
         self._entries = {str(name).strip().lstrip("/"): entry for name, entry in entries.items()}
 
     def pose(self, frame: Frame) -> Array:
@@ -47,7 +47,7 @@ class PoseFile:
         if entry is None:
             raise InputError(f"{file} has no pose for /{frame.topic} or {frame.frame_id!r}")
         if isinstance(entry, str):
-            return read_calibration_file(file.parent / entry, "mm").pose
+            return read_calibration_file(file.parent / entry, "mm", self._encoding).pose
         pose = as_pose(entry, file)
         if np.linalg.norm(pose[:3, 3]) > FURTHEST_CAMERA:
             raise InputError(f"{file}: the pose of /{frame.topic} seems to be in mm; give metres")

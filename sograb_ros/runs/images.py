@@ -5,12 +5,10 @@ import struct
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from sograb_ros.depth import METRES_PER_COUNT, Intrinsics
+from sograb_ros.depth import METRES_PER_COUNT, Intrinsics, counts_in_metres, open_picture
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.limits import MAX_POINTS
 
 _DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4", "64FC1": "f8"}
 _RGB_CHANNELS = {"rgb8": [0, 1, 2], "rgba8": [0, 1, 2], "bgr8": [2, 1, 0], "bgra8": [2, 1, 0]}
@@ -40,25 +38,23 @@ def depths(image: Any, metres_per_count: float = METRES_PER_COUNT) -> Array:
     if not _is_compressed(image):
         values = _pixels(image, kind, 1)[..., 0]
     elif "compressedDepth" not in image.format:
-        values = np.asarray(_picture(bytes(image.data)))
+        values = np.asarray(open_picture(io.BytesIO(image.data)))
         if kind != "u2" or values.ndim != 2 or values.itemsize < 2:
             raise InputError(f"depths compressed as {image.format!r:.60} have lost their digits")
     elif "rvl" in image.format:
         raise InputError("depths compressed with RVL cannot be read; record them as PNG or raw")
     else:
-        values = np.asarray(_picture(bytes(image.data)[_DEPTH_PREFIX.size :]))
+        values = np.asarray(open_picture(io.BytesIO(image.data[_DEPTH_PREFIX.size :])))
         if kind != "u2":  # floats are stored as quantised inverse depths
             _, scale, offset = _DEPTH_PREFIX.unpack_from(bytes(image.data))
             values = scale / np.where(values > 0, values - offset, np.nan)
-    if kind == "u2":  # some drivers mark a missing pixel with the largest count
-        return np.where(values < np.iinfo(np.uint16).max, values * metres_per_count, 0)
-    return values
+    return counts_in_metres(values, metres_per_count) if kind == "u2" else values
 
 
 def colours(image: Any) -> Array:
     """Return a colour image as (height, width, 3) uint8 RGB."""
     if _is_compressed(image):
-        return np.asarray(_picture(bytes(image.data)).convert("RGB"))
+        return np.asarray(open_picture(io.BytesIO(image.data)).convert("RGB"))
     if not (order := _RGB_CHANNELS.get(image.encoding)):
         raise InputError(f"a colour image is {image.encoding!r:.40}, not rgb8 or bgr8")
     return _pixels(image, "u1", 4 if "a" in image.encoding else 3)[..., order]
@@ -97,14 +93,3 @@ def _pixels(image: Any, kind: str, channels: int) -> Array:
         return np.ndarray((image.height, image.width, channels), dtype, image.data, 0, strides)
     except (ValueError, TypeError) as error:
         raise InputError(f"an image does not match its own layout: {error}") from None
-
-
-def _picture(content: bytes) -> Image.Image:
-    try:
-        picture = Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "TIFF"])
-        if picture.width * picture.height > MAX_POINTS:
-            raise InputError(f"an image has more than the limit of {MAX_POINTS:,} pixels")
-        picture.load()
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"a compressed image is damaged: {error}") from None
-    return picture

@@ -35,6 +35,7 @@ class Plan(Settings):
     columns: ClassVar[tuple[str, ...]]  # of the results, for the closing table
 
     benchmark: str  # which benchmark the plan is for
+    encoding: str = Field("utf-8", exclude=True)  # of any sheet that the plan names
     repeats: int = Field(1, ge=1, le=MAX_TRIALS)  # trials of each condition
     order: Literal["listed", "shuffled"] = "listed"  # in which the trials run
     seed: int = Field(0, ge=0)  # of the shuffle, and of the simulator's noise

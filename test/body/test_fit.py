@@ -66,7 +66,7 @@ def test_a_model_is_built_once(ring_mesh, monkeypatch):
     model = cache.model_of(ring_mesh, 0.45)
     cache._model_of.cache_clear()
     monkeypatch.setattr(cache, "build_model", None)
-    assert np.array_equal(cache.model_of(ring_mesh, 0.45).shapes, model.shapes)
+    assert np.array_equal(cache.model_of(ring_mesh, 0.45).modes, model.modes)
 
 
 def test_any_even_strain_stores_the_energy_of_hookes_law():

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import asdict, astuple
 
-from sograb_ros.cli.options import Commands, add_encoding, add_json, add_set
+from sograb_ros.cli.options import Commands, add_encoding, add_json, add_set, encoding_for
 from sograb_ros.nodes.hardware.doctor.finding import Finding
 
 
@@ -25,7 +25,8 @@ def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.runs.rig import load_rig
     from sograb_ros.settings import parse_assignments
 
-    overrides = {k.removeprefix("rig."): v for k, v in parse_assignments(arguments.set).items()}
+    given = parse_assignments(encoding_for(arguments, "rig") + arguments.set)
+    overrides = {key.removeprefix("rig."): value for key, value in given.items()}
     rig = load_rig(arguments.rig, overrides)
     findings = examine(rig)
     ready = all(finding.passed for finding in findings)

@@ -5,7 +5,7 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from sograb_ros.cli.options import Commands, add_encoding, add_set
+from sograb_ros.cli.options import Commands, add_encoding, add_set, encoding_for
 from sograb_ros.cli.scene_options import add_bag, add_colours, bag_description, colour_overrides
 
 
@@ -53,7 +53,7 @@ def _run(arguments: argparse.Namespace) -> None:
         "out": str(arguments.out),
         "nodes": arguments.node,
         "dashboard": arguments.rviz,
-        "set": assignments + arguments.set,
+        "set": assignments + encoding_for(arguments, "bag") + arguments.set,
     }
     network.isolate()
     with interrupt_once(), ExitStack() as stack:

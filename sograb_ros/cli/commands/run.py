@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sograb_ros.cli.options import Commands, add_encoding, add_set
+from sograb_ros.cli.options import Commands, add_encoding, add_set, encoding_for
 
 _OUT_HELP = "the run folder; an unfinished run in it is resumed"
 
@@ -46,7 +46,7 @@ def _run(arguments: argparse.Namespace) -> None:
         arguments.plan,
         arguments.rig,
         arguments.out,
-        arguments.set,
+        encoding_for(arguments, "plan", "rig") + arguments.set,
         dry_run=arguments.dry_run,
         dashboard=arguments.rviz,
     )

@@ -11,10 +11,12 @@ from sograb_ros.grasp.body.model import BodyModel, Probe, rigid_motions
 
 # These counts trade detail for time. The lengths are those of an object 55 mm wide.
 _SPLINES = 2400  # makes cells of about 3 mm
-_SKIN_POINTS = 5000  # 1.3 mm apart
+_SURFACE_POINTS = 5000  # 1.3 mm apart
 _INTERIOR_POINTS = 4000  # 40 of them lie above the 99th percentile
 _PATCHES = 260  # 6 mm apart, so that a finger covers several
-_SHAPES = 256  # of the 780 that those loads give; the stiffer ones move the skin too little to see
+_MODES = (
+    256  # of the 780 that those loads give; the stiffer ones move the surface too little to see
+)
 _OTHER_SIDE = -0.3  # a cosine between normals, below which a load does not reach round a wall
 
 
@@ -27,24 +29,24 @@ def build_model(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
     def probe(points: Array) -> Probe:
         return Probe(points, cells.values(points), cells.slopes(points))
 
-    points, normals, areas = solid.skin_points(mesh, voxels, _SKIN_POINTS)
-    skin, patches = probe(points), _patches(points, normals, areas)
+    points, normals, areas = solid.surface_points(mesh, voxels, _SURFACE_POINTS)
+    surface, patches = probe(points), _patches(points, normals, areas)
     stiffness, laplacian = cells.matrices(poisson)
-    shapes, response = _shapes(cells, stiffness, skin, areas, patches)
+    modes, response = _modes(cells, stiffness, surface, areas, patches)
     vertices, triangles = solid.drawable(mesh, 1.5 * cells.size)
-    skin_shapes = skin.values.astype(np.float32) @ shapes.reshape(cells.count, -1)
+    surface_modes = surface.values.astype(np.float32) @ modes.reshape(cells.count, -1)
     return BodyModel(
         poisson=poisson,
         cell=cells.size,
-        skin=skin,
+        surface=surface,
         normals=normals,
         areas=areas,
         interior=probe(cells.interior(_INTERIOR_POINTS)),
         drawn=probe(vertices),
         triangles=triangles,
         patches=patches,
-        shapes=shapes,
-        skin_shapes=skin_shapes.reshape(len(points), 3, -1),
+        modes=modes,
+        surface_modes=surface_modes.reshape(len(points), 3, -1),
         response=response,
         piece_slopes=cells.mean_slopes(),
         piece_volumes=cells.volumes,
@@ -64,7 +66,7 @@ def _cell_size(mesh: trimesh.Trimesh) -> float:
 
 
 def _patches(points: Array, normals: Array, areas: Array) -> sparse.csr_matrix:
-    """Return smooth, overlapping bumps of load that cover the skin."""
+    """Return smooth, overlapping bumps of load that cover the surface."""
     centres = solid.spread(points, _PATCHES)
     reach = 1.3 * np.sqrt(areas.sum() / _PATCHES)
     squared = ((points - points[centres, None]) ** 2).sum(axis=2) / reach**2
@@ -72,28 +74,28 @@ def _patches(points: Array, normals: Array, areas: Array) -> sparse.csr_matrix:
     return sparse.csr_matrix(bumps / bumps.sum(axis=1, keepdims=True))
 
 
-def _shapes(
+def _modes(
     cells: Cells,
     stiffness: sparse.csr_matrix,
-    skin: Probe,
+    surface: Probe,
     areas: Array,
     patches: sparse.csr_matrix,
 ) -> tuple[Array, Array]:
-    """Return the shapes that move the skin most for their energy, and the loads' share in each."""
-    # A load on one patch is balanced by a thin spread over the whole skin. For loads that balance
-    # each other, those spreads cancel.
-    rigid = rigid_motions(skin.values @ cells.middles)
+    """Return the modes that move the surface most for their energy, and the loads' shares."""
+    # A load on one patch is balanced by a thin spread over the whole surface. For loads that
+    # balance each other, those spreads cancel.
+    rigid = rigid_motions(surface.values @ cells.middles)
     inertia = np.einsum("n,nij,nik->jk", areas, rigid, rigid)
-    spread = (skin.values.T @ (areas[:, None] * rigid.reshape(-1, 18))).reshape(-1, 6)
+    spread = (surface.values.T @ (areas[:, None] * rigid.reshape(-1, 18))).reshape(-1, 6)
     wrenches = (patches @ rigid.reshape(-1, 18)).reshape(-1, 6)
-    bumps = sparse.kron(patches @ skin.values, sparse.identity(3), "csr")
+    bumps = sparse.kron(patches @ surface.values, sparse.identity(3), "csr")
     moved = cells.solve(stiffness, bumps.T.toarray() - spread @ linalg.solve(inertia, wrenches.T))
     moved -= rigid_motions(cells.middles).reshape(-1, 6) @ linalg.solve(inertia, spread.T @ moved)
     work = bumps @ moved
     compliance, mixes = linalg.eigh((work + work.T) / 2)
-    root, mixes = np.sqrt(compliance[: -_SHAPES - 1 : -1]), mixes[:, : -_SHAPES - 1 : -1]
-    shapes = moved @ (mixes / root)
-    return shapes.reshape(cells.count, 3, -1).astype(np.float32), (mixes * root).T
+    root, mixes = np.sqrt(compliance[: -_MODES - 1 : -1]), mixes[:, : -_MODES - 1 : -1]
+    modes = moved @ (mixes / root)
+    return modes.reshape(cells.count, 3, -1).astype(np.float32), (mixes * root).T
 
 
 def _banded_cholesky(matrix: sparse.csr_matrix) -> Array:

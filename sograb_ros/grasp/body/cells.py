@@ -16,7 +16,7 @@ from sograb_ros.neighbours import Tree
 
 VOXELS_ACROSS = 4  # a cell; the stiffness is integrated exactly over each voxel
 _CORNERS = np.indices((3, 3, 3)).reshape(3, -1).T  # of the 27 splines that reach into a cell
-_ANCHOR = 1e-10  # of the largest stiffness: holds the free body, far softer than any real shape
+_ANCHOR = 1e-10  # of the largest stiffness: holds the free body, far softer than any real mode
 
 
 class Cells:

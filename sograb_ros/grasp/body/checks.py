@@ -16,7 +16,7 @@ _SCALE_DOUBTED, _SCALE_REFUSED = 0.03, 0.08  # a print shrinks by 2 % at most
 _WARP_DOUBTED, _WARP_REFUSED = 0.01, 0.025  # of the size, RMS: 0.5 and 1.3 mm on a usual object
 _STRAY_DOUBTED, _STRAY_REFUSED = 0.03, 0.15  # of a scan; filters leave under 1 % of litter
 _MISFIT = 0.1  # of the mean displacement: gaps that the model leaves, beyond the scans' own
-_LEAST_SEEN = 0.15  # of the skin; two cameras see about half, and one a quarter
+_LEAST_SEEN = 0.15  # of the surface; two cameras see about half, and one a quarter
 _MOST_STRAIN = 0.25  # RMS; beyond it rubber is far from linear, and dough has flowed
 _MEAN_WANTED = 0.12  # of the mean; a wider margin is warned of
 _NEGLIGIBLE = (5e-5, 0.001)  # m, and of the size: an error below either needs no warning
@@ -92,7 +92,7 @@ def is_poor(model: BodyModel, squeeze: Squeeze) -> bool:
 
 
 def stray_share(model: BodyModel, matches: Matches) -> float:
-    """Return the share of a scan's points that lie on no part of the skin."""
+    """Return the share of a scan's points that lie on no part of the surface."""
     return float(
         np.mean(matches.misses > 3 * min(matches.noise, model.spacing) + model.spacing / 2)
     )

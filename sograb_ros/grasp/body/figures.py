@@ -13,7 +13,7 @@ from sograb_ros.grasp.body.reference import Reference
 from sograb_ros.grasp.body.squeeze import Squeeze
 
 # What the model itself gets wrong, as shares of each figure: always; for each unit of RMS strain,
-# since rubber stiffens; and for the energy's share in fine shapes, since a dent may be finer still.
+# since rubber stiffens; and for the energy's share in fine modes, since a dent may be finer still.
 # `benchmarks/body_accuracy.py` counts how often the intervals hold.
 _MODEL_ERRORS = {
     "mean_mm": (0.03, 0.5, 0.0),
@@ -24,7 +24,7 @@ _MODEL_ERRORS = {
     "force_n": (0.15, 0.5, 0.0),
 }
 _SHAPE_ERROR = 0.025  # of the movement that was seen; it grows as the rest is inferred from that
-_FINE = 64  # shapes from this one on are about as narrow as a finger
+_FINE = 64  # modes from this one on are about as narrow as a finger
 _USUAL_BLUR = 0.1  # of the stiffness; this much is in the errors above
 _SIGMAS = 2.12  # Student's t for 95 %, from 16 draws
 
@@ -42,9 +42,9 @@ def estimates(
 ) -> dict[str, Estimate]:
     """Return the figures by name. Energy, stress and force are those for a modulus of 1 Pa."""
     changes = (squeeze.weights - squeeze.weights[0]).astype(np.float32)
-    shifts = changes @ model.skin_shapes.reshape(-1, changes.shape[1]).T
-    skins = squeeze.points + shifts.reshape(len(changes), -1, 3)
-    moves = np.array([_distances(reference.points, skin, model.areas) for skin in skins])
+    shifts = changes @ model.surface_modes.reshape(-1, changes.shape[1]).T
+    surfaces = squeeze.points + shifts.reshape(len(changes), -1, 3)
+    moves = np.array([_distances(reference.points, surface, model.areas) for surface in surfaces])
     strains = model.interior.strains(model.linear_field(squeeze.weights))
     draws = {
         "mean_mm": 1000 * np.average(moves, axis=1, weights=model.areas),
@@ -90,7 +90,7 @@ def von_mises(strains: Array, poisson: float) -> Array:
 
 
 def _leverage(model: BodyModel, reference: Reference, squeeze: Squeeze) -> float:
-    """Return the skin's RMS movement over that of its seen part along the normals."""
+    """Return the surface's RMS movement over that of its seen part along the normals."""
     back = rigid_part(reference.points, squeeze.points, model.areas)
     moved = transform_points(back, squeeze.points) - reference.points
     across = np.einsum("nj,nj->n", moved, model.normals)
@@ -102,7 +102,7 @@ def _grip(model: BodyModel, squeeze: Squeeze, fingers: Fingers) -> Array:
     """Return each draw's force, corrected by virtual work for the levers that a bend changes."""
     linear = model.linear_field(squeeze.weights[0])
     # The finite rotations' part of the displacement is of second order, so it grows twice as fast.
-    rates = model.skin.values @ np.hstack([linear, 2 * squeeze.field - linear])
+    rates = model.surface.values @ np.hstack([linear, 2 * squeeze.field - linear])
     works = np.sum((model.patches @ rates).reshape(-1, 2, 3) * squeeze.loads[0][:, None], (0, 2))
     return np.asarray(
         fingers.grip(model.patches @ squeeze.points, squeeze.loads) * works[0] / works[1]

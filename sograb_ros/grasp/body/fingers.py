@@ -9,7 +9,7 @@ from sograb_ros.geometry import Array, transform_points
 
 _SLACK = 0.002  # m around a finger, for the errors of the hand-eye calibration
 _WRAP = 0.008  # m; a soft finger bends this far round the object's widest place
-_FACING = 0.3  # a cosine; skin that is turned further from a finger would slide off it
+_FACING = 0.3  # a cosine; surface that is turned further from a finger would slide off it
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Fingers:
         return replace(self, pose=pose @ self.pose)
 
     def can_touch(self, points: Array, normals: Array) -> Array:
-        """Return which points of the skin the fingers could be pressing on."""
+        """Return which points of the surface the fingers could be pressing on."""
         x, y, z = self._own(points).T
         between = (np.abs(x) < self.width / 2 + _SLACK) & (z < self.reach + _SLACK)
         if not between.any():

@@ -24,7 +24,7 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.meshes import check_closed
 from sograb_ros.neighbours import Tree
 
-_LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest shapes
+_LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest modes
 _NEED_MODULUS = ("energy_mj", "stress_p99_kpa", "force_n")
 # The widest margin at which a figure is still given: as a share of it, or else in its own unit.
 _WIDEST = {
@@ -55,7 +55,7 @@ def fit_body(
         ungrasped, grasped = Cloud.of(before), Cloud.of(after.only(found.kept))
         checks.check_size(mesh, ungrasped)
         model = model_of(mesh, material.poisson)
-        whole = Surface.of(Scan(model.skin.points), len(model.normals), model.normals)
+        whole = Surface.of(Scan(model.surface.points), len(model.normals), model.normals)
         pose, ambiguous = search(whole, scanned[0])
         reference = fit_reference(model, ungrasped, pose)
         doubts = checks.reference_doubts(model, reference, ambiguous)
@@ -115,9 +115,9 @@ def _missing(
 def _surface(
     model: BodyModel, reference: Reference, squeeze: Squeeze, modulus: float
 ) -> BodySurface:
-    skin, drawn = model.skin, model.drawn
-    near = Tree(skin.points).nearest(drawn.points)[1]
-    start = drawn.points + (reference.points - skin.points)[near]
+    surface, drawn = model.surface, model.drawn
+    near = Tree(surface.points).nearest(drawn.points)[1]
+    start = drawn.points + (reference.points - surface.points)[near]
     back = rigid_part(reference.points, squeeze.points, model.areas)
     end = transform_points(back, start + drawn.values @ squeeze.field)
     to_scan = np.linalg.inv(reference.pose)

@@ -1,4 +1,4 @@
-"""Match a scan's points to the model's skin, and sum what they say at each of the skin's points."""
+"""Match a scan's points to the model's surface, and sum what they say at each point of it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,10 +11,12 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals
 
-_MOST_POINTS = 14_000  # a few for each point of the skin that is in view
+_MOST_POINTS = 14_000  # a few for each point of the surface that is in view
 _FLATS = 2500  # points at which a plane is fitted...
 _AROUND = 16  # ...to this many of them: about 3 mm each way, so 1 mm of noise turns it by 10°
-_CANDIDATES = 4  # of the nearest points of the skin; at an edge the nearest may be round the corner
+_CANDIDATES = (
+    4  # of the nearest points of the surface; at an edge the nearest may be round the corner
+)
 _TURNED_AWAY = -0.1  # a cosine; a face at a lesser slant still bounds what the camera saw
 _BLUR = 12  # neighbours over which gaps are averaged: about 2 mm each way
 _SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
@@ -57,31 +59,36 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Matches:
-    """How a cloud lies on the skin."""
+    """How a cloud lies on the surface."""
 
-    gaps: Array  # m from the skin to each of the cloud's points, positive outside
+    gaps: Array  # m from the surface to each of the cloud's points, positive outside
     misses: Array  # m, the same but unsigned, and counting the way past an edge
     noise: float  # m, the robust standard deviation of those
-    counts: Array  # for each point of the skin: the points on it, with outliers weighing less...
+    counts: Array  # for each point of the surface: the points on it, with outliers weighing less...
     means: Array  # ...and their mean gap (m)
 
 
 def match(
-    cloud: Cloud, skin: Array, normals: Array, spacing: float, reach: float = 0.0, rims: bool = True
+    cloud: Cloud,
+    surface: Array,
+    normals: Array,
+    spacing: float,
+    reach: float = 0.0,
+    rims: bool = True,
 ) -> Matches:
-    """Match each point to the nearest small disc of the skin that its camera could have seen.
+    """Match each point to the nearest small disc of the surface that its camera could have seen.
 
     A thin wall that has moved lies nearest to its own far side. With a `reach` (m), a point goes
     up to about twice that much further for a disc that faces as it does. With `rims`, a point that
     overhangs its own face pushes the next face out.
     """
-    sites, queries = skin, cloud.points
+    sites, queries = surface, cloud.points
     if reach and cloud.viewpoints is not None:
-        sites = np.hstack([skin, reach * normals])
+        sites = np.hstack([surface, reach * normals])
         queries = np.hstack([queries, reach * cloud.normals])
     near = Tree(sites).nearest(queries, 1 if reach else _CANDIDATES)[1]
     near = near.reshape(len(queries), -1).astype(np.intp)
-    offsets, facing = cloud.points[:, None] - skin[near], normals[near]
+    offsets, facing = cloud.points[:, None] - surface[near], normals[near]
     gaps = np.einsum("nkj,nkj->nk", offsets, facing)
     aside = np.sqrt(np.maximum(np.einsum("nkj,nkj->nk", offsets, offsets) - gaps**2, 0))
     misses = np.hypot(gaps, np.maximum(aside - spacing, 0))
@@ -100,30 +107,30 @@ def match(
     weights = 1 / (1 + (misses / max(_CAUCHY * noise, reach, 0.1 * spacing)) ** 2)
     # A point on a face's rim is near the next face wherever that is, and would only pin it.
     weights *= np.where(rims & (gaps > 2 * noise), 1, np.minimum(2 * alike[best], 1) ** 2)
-    counts = np.bincount(near, weights, len(skin))
-    means = np.bincount(near, weights * gaps, len(skin)) / np.maximum(counts, 1e-12)
+    counts = np.bincount(near, weights, len(surface))
+    means = np.bincount(near, weights * gaps, len(surface)) / np.maximum(counts, 1e-12)
     return Matches(gaps, misses, noise, counts, means)
 
 
-def in_view(matches: Matches, skin: Array, normals: Array, spacing: float) -> Array:
-    """Return which points of the skin were seen, even if a coarse scan left some with no match."""
+def in_view(matches: Matches, surface: Array, normals: Array, spacing: float) -> Array:
+    """Return which points of the surface were seen, even if a coarse scan skipped some."""
     hit = matches.counts > 0.5
     if hit.sum() < 2:
         return hit
-    sites = np.hstack([skin, 2 * spacing * normals])
+    sites = np.hstack([surface, 2 * spacing * normals])
     tree = Tree(sites[hit])
     apart = float(np.percentile(tree.nearest(sites[hit], 2)[0][:, 1], 90))
     return np.asarray(hit | (tree.nearest(sites)[0] < 0.9 * apart))
 
 
 def coherent_gaps(
-    found: Matches, gaps: Array, skin: Array, normals: Array, spacing: float
+    found: Matches, gaps: Array, surface: Array, normals: Array, spacing: float
 ) -> tuple[Array, Array, float]:
-    """Return the part of the skin's `gaps` that is shape and not noise, by Wiener's filter.
+    """Return the part of the surface's `gaps` that is shape and not noise, by Wiener's filter.
 
     Then come its variance at each point, and its RMS (m) over all.
     """
-    sites = np.hstack([skin, 2 * spacing * normals])
+    sites = np.hstack([surface, 2 * spacing * normals])
     around = Tree(sites).nearest(sites, _BLUR)[1].astype(np.intp)
     alike = np.einsum("nj,nkj->nk", normals, normals[around]).clip(0) ** 4
     counts = np.maximum((alike * found.counts[around]).sum(axis=1), 1e-9)
@@ -135,7 +142,7 @@ def coherent_gaps(
 
 
 def undo(step: Array) -> Array:
-    """Return the 4x4 pose that moves a cloud as a small shift and turn of the skin would."""
+    """Return the 4x4 pose that moves a cloud as a small shift and turn of the surface would."""
     pose = np.eye(4)
     pose[:3, :3] = Rotation.from_rotvec(-step[3:6]).as_matrix()
     pose[:3, 3] = -pose[:3, :3] @ step[:3]

@@ -45,8 +45,9 @@ def _fitted_modulus_kpa(path: Path) -> float:
         raise InputError(f"{path}: no such file of a foam fit")
     try:
         fit = json.loads(path.read_bytes())
-        if 0 < (kpa := fit["cycles"][fit["quoted_cycle"] - 1]["linear_modulus_kpa"]) < math.inf:
+        kpa = fit["cycles"][fit["quoted_cycle"] - 1]["linear_modulus_kpa"]
+        if fit["weighting"] and 0 < kpa < math.inf:  # a fit that names none may be 13 % high
             return float(kpa)
     except (ValueError, LookupError, TypeError):
         pass
-    raise InputError(f"{path}: holds no modulus; give the output of `sograb foam fit --json`")
+    raise InputError(f"{path}: holds no modulus to trust; give a new `sograb foam fit --json`")

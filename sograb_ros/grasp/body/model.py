@@ -1,4 +1,4 @@
-"""An object's elastic model: the shapes that loads on its surface can give it."""
+"""An object's elastic model: the modes that loads on its surface can give it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,33 +30,33 @@ class Probe:
 class BodyModel:
     """A solid of modulus 1 Pa, around its own centre.
 
-    A deformation is a weight for each shape. Its elastic energy is half their sum of squares.
+    A deformation is a weight for each mode. Its elastic energy is half their sum of squares.
     """
 
     poisson: float
     cell: float  # m, the side of the grid's cells
-    skin: Probe  # points spread evenly over the surface
+    surface: Probe  # points spread evenly over the surface
     normals: Array  # (n, 3) outwards, at those points
     areas: Array  # (n,) m² that each stands for
     interior: Probe  # points spread evenly through the volume
     drawn: Probe  # the vertices of a mesh to draw...
     triangles: Array  # ...and its triangles
-    patches: sparse.csr_matrix  # (patches, n): how a load of 1 N spreads over the skin's points
-    shapes: Array  # (splines, 3, shapes) float32, softest first
-    skin_shapes: Array  # (n, 3, shapes) float32: the same at the skin's points
-    response: Array  # (shapes, 3 patches): the weights that 1 N along x, y and z on each gives
+    patches: sparse.csr_matrix  # (patches, n): how a load of 1 N spreads over the surface's points
+    modes: Array  # (splines, 3, modes) float32, softest first
+    surface_modes: Array  # (n, 3, modes) float32: the same at the surface's points
+    response: Array  # (modes, 3 patches): the weights that 1 N along x, y and z on each gives
     piece_slopes: sparse.csr_matrix  # (3 pieces, splines): mean gradients over parts of cells...
     piece_volumes: Array  # ...and the m³ of each
     laplacian: Array  # float32, the banded Cholesky factor of the Laplacian
 
     @cached_property
     def size(self) -> float:
-        """Twice the skin's RMS distance (m) from its centre: a sphere's diameter."""
-        return 2 * float(np.sqrt(self.skin.points.var(axis=0).sum()))
+        """Twice the surface's RMS distance (m) from its centre: a sphere's diameter."""
+        return 2 * float(np.sqrt(self.surface.points.var(axis=0).sum()))
 
     @cached_property
     def spacing(self) -> float:
-        """The distance (m) between the skin's points."""
+        """The distance (m) between the surface's points."""
         return float(np.sqrt(self.areas.mean()))
 
     def linear_field(self, weights: Array) -> Array:
@@ -64,7 +64,7 @@ class BodyModel:
 
         It is (splines, 3), or (splines, 3, m) for m rows of weights.
         """
-        flat = self.shapes.reshape(-1, weights.shape[-1]) @ weights.T.astype(np.float32)
+        flat = self.modes.reshape(-1, weights.shape[-1]) @ weights.T.astype(np.float32)
         return np.asarray(flat.reshape(-1, 3, *weights.shape[:-1]), float)
 
     def field(self, weights: Array) -> Array:
@@ -83,11 +83,11 @@ class BodyModel:
         missing = (turn @ stretch - np.eye(3) - gradient) * self.piece_volumes[:, None, None]
         pull = self.piece_slopes.T @ missing.swapaxes(1, 2).reshape(-1, 3)
         extra = linalg.lapack.spbtrs(self.laplacian, pull)[0]
-        return np.asarray(linear + extra - (self.skin.values @ extra).mean(axis=0))
+        return np.asarray(linear + extra - (self.surface.values @ extra).mean(axis=0))
 
     def turned_normals(self, field: Array) -> Array:
-        """Return the skin's normals once it is displaced, by Nanson's formula."""
-        edges = (_gradients(self.skin.slopes, field) + np.eye(3)).swapaxes(1, 2)
+        """Return the surface's normals once it is displaced, by Nanson's formula."""
+        edges = (_gradients(self.surface.slopes, field) + np.eye(3)).swapaxes(1, 2)
         areas = np.cross(edges[:, [1, 2, 0]], edges[:, [2, 0, 1]])
         normals = np.einsum("nkj,nk->nj", areas, self.normals)
         return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))

@@ -10,7 +10,7 @@ _CREAM_TO_PURPLE = ((250, 246, 214), (253, 184, 86), (222, 72, 47), (98, 14, 84)
 STRAIN = Ramp(_CREAM_TO_PURPLE, 0, (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0))
 strain_scale, strain_colours = STRAIN.scale, STRAIN.colours
 _SEEN, _INFERRED = (120, 178, 214), (170, 170, 170)
-_EYES = (-0.7, -1.0, 0.9), (0.7, 1.0, 0.9)  # directions of two views from above
+_VIEWPOINTS = (-0.7, -1.0, 0.9), (0.7, 1.0, 0.9)  # directions of two views from above
 _PANEL, _POINTS = 260, 100_000  # pixels across, and enough points to fill them
 
 
@@ -30,7 +30,7 @@ def body_png(surface: BodySurface, scale: float | None = None) -> bytes:
     points, strain, seen = spread(surface, _POINTS)
     strained = strain_colours(strain, scale)
     shown = np.outer(seen, _SEEN) + np.outer(1 - seen, _INFERRED)
-    front, back = (points @ look_at(eye, np.zeros(3))[:3, :3] for eye in _EYES)
+    front, back = (points @ look_at(viewpoint, np.zeros(3))[:3, :3] for viewpoint in _VIEWPOINTS)
     views = (front, strained), (back, strained), (front, shown)
     panels = [render(turned, colours, _PANEL) for turned, colours in views]
     ticks = "0", "strain", f"{100 * scale:g} %"

@@ -19,14 +19,14 @@ SURFACE_FILE = "body.vtu"  # in a trial's folder
 
 @dataclass(frozen=True)
 class BodySurface:
-    """The grasped object's skin, in the frame of the ungrasped scan."""
+    """The grasped object's surface, in the frame of the ungrasped scan."""
 
     vertices: Array  # (n, 3) m
     triangles: Array
     displacement: Array  # (n, 3) m, from the ungrasped object, with the rigid motion removed
     strain: Array  # (n,)
     stress_kpa: Array  # (n,) von Mises; NaN with no modulus
-    seen: Array  # (n,) true where the grasped scan shows the skin; the rest is inferred
+    seen: Array  # (n,) true where the grasped scan shows the surface; the rest is inferred
 
     def vtu(self, metres_per_unit: float = 1.0) -> bytes:
         """Return a VTK file, which ParaView opens."""
@@ -65,8 +65,8 @@ class BodyFit:
     margins: dict[str, float] = field(default_factory=dict)  # half-widths of 95 % intervals
     missing: dict[str, str] = field(default_factory=dict)
     warnings: tuple[Caveat, ...] = ()
-    seen: float | None = None  # the share of the skin that the grasped scan shows
-    residual_mm: float | None = None  # the grasped scan's scatter about the fitted skin
+    seen: float | None = None  # the share of the surface that the grasped scan shows
+    residual_mm: float | None = None  # the grasped scan's scatter about the fitted surface
     scale: float | None = None  # of the object over its mesh
     surface: BodySurface | None = None
 

@@ -1,4 +1,4 @@
-"""The solid that a triangle mesh encloses, as partly filled voxels and as points on its skin."""
+"""The solid that a triangle mesh encloses, as partly filled voxels and as points on its surface."""
 
 from dataclasses import dataclass
 
@@ -56,10 +56,10 @@ def voxelise(mesh: trimesh.Trimesh, size: float, block: int) -> Voxels:
         raise InputError("the mesh has large holes, so it encloses no solid; close them")
 
     fill = inside.astype(float)
-    skin = np.argwhere(ndimage.binary_dilation(inside) & ~ndimage.binary_erosion(inside))
-    centres = (corner + size * (skin + 0.5)).astype(np.float32)
+    surface = np.argwhere(ndimage.binary_dilation(inside) & ~ndimage.binary_erosion(inside))
+    centres = (corner + size * (surface + 0.5)).astype(np.float32)
     depth = scene.compute_distance(centres, nthreads=1).numpy() / size
-    fill[tuple(skin.T)] = np.clip(0.5 + np.where(inside[tuple(skin.T)], depth, -depth), 0, 1)
+    fill[tuple(surface.T)] = np.clip(0.5 + np.where(inside[tuple(surface.T)], depth, -depth), 0, 1)
 
     labels, _ = ndimage.label(fill > 0)
     volumes = np.bincount(labels.ravel(), fill.ravel())
@@ -70,7 +70,7 @@ def voxelise(mesh: trimesh.Trimesh, size: float, block: int) -> Voxels:
     return Voxels(corner, size, fill * (labels == volumes.argmax()))
 
 
-def skin_points(mesh: trimesh.Trimesh, voxels: Voxels, count: int) -> tuple[Array, Array, Array]:
+def surface_points(mesh: trimesh.Trimesh, voxels: Voxels, count: int) -> tuple[Array, Array, Array]:
     """Return evenly spread points on the solid's surface, their normals, and the area of each."""
     points, faces = trimesh.sample.sample_surface(mesh, _CANDIDATES * count, seed=0)[:2]
     normals = mesh.face_normals[faces]

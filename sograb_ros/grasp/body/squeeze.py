@@ -1,8 +1,8 @@
 """Fit the loads that bend the ungrasped object into the grasped scan.
 
-Each patch of skin may carry a load, and the loads balance. A load is expected where no camera sees
-the skin, since something may be touching it there, and it is expected to push. How large the loads
-may be is learnt from the scan (MacKay's evidence method), so noise is not taken for deformation.
+Each patch of surface may carry a load, and the loads balance. A load is expected where no camera
+sees, since something may be touching the object there, and it is expected to push. How large the
+loads may be is learnt from the scan (MacKay's evidence method), so noise is not taken for them.
 """
 
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ from sograb_ros.grasp.body.reference import Reference, precisions
 _ROUGH_STEPS = ((0.1, 1500), (0.05, 1500), (0.025, 1500), (0.012, 1500))
 _FINE_STEPS = ((0.0, 5000), (0.0, 5000), (0.0, None))
 _FIRST_GUESS = 0.05  # of the size: the displacement that is expected before any point is matched
-# Variances of a load, over that of one which pushes on hidden skin between the fingers.
+# Variances of a load, over that of one which pushes on hidden surface between the fingers.
 _IN_VIEW = 0.03  # not 0: a patch is wider than a thin finger, and scans made all round hide nothing
 _AWAY = 0.01  # from the fingers, where only the object's weight acts
 _PULLING = 0.5  # at each step; friction on a slope can look like a pull
-_FRICTION = 0.5  # a load's part along the skin, over its part across
+_FRICTION = 0.5  # a load's part along the surface, over its part across
 _MODEL_ERROR = 0.05  # of the RMS displacement: finer detail than this is not the model's to explain
 # A real scanner's errors are smooth, and do not average out. The ungrasped scan's local gaps show
 # how large they are, up to a quarter of its noise; larger gaps are the print's own.
-_SHARED = 12.0  # the root of how many points of the skin share one such error
+_SHARED = 12.0  # the root of how many points of the surface share one such error
 _CAUTION = 2.0  # times the learnt variance, for the uncertainties
 _DRAWS = 16  # other fits that the scan allows; their spread is known to a fifth
 
@@ -39,12 +39,12 @@ class Squeeze:
 
     pose: Array  # 4x4, moves the grasped scan onto the model
     loads: Array  # (1 + draws, patches, 3) N: the best fit, then others that the scan allows
-    weights: Array  # (1 + draws, shapes): the same, as the model's shapes
+    weights: Array  # (1 + draws, modes): the same, as the model's modes
     field: Array  # (splines, 3) m, the best fit's displacement
-    points: Array  # (n, 3) m, its skin
+    points: Array  # (n, 3) m, its surface
     seen: Array  # (n,) which of those points the grasped scan shows
     touched: Array  # (patches,) the share of each that the fingers can reach; ones if unknown
-    matches: Matches  # of the scan to that skin
+    matches: Matches  # of the scan to that surface
     misfit: float  # m RMS, of the gaps between them that are not noise
 
 
@@ -67,8 +67,11 @@ def fit_squeeze(
             weights = loads.solve(evidence, learn=step > 0)
         pose = undo(evidence.rigid_step(weights)) @ pose
         field = model.field(weights)
-        points, normals = reference.points + model.skin.values @ field, model.turned_normals(field)
-    # A rim bounds the skin from one side only, so it lends the fit no certainty.
+        points, normals = (
+            reference.points + model.surface.values @ field,
+            model.turned_normals(field),
+        )
+    # A rim bounds the surface from one side only, so it lends the fit no certainty.
     found = match(cloud.placed(pose), points, normals, model.spacing, rims=False)
     evidence = _Evidence(model, reference, found, points, normals, weights)
     seen, drawn = in_view(found, points, normals, model.spacing), loads.draws(evidence)
@@ -78,7 +81,7 @@ def fit_squeeze(
 
 
 class _Evidence:
-    """What the matches say of the shapes' weights w, whatever the pose: `root @ w ≈ target`."""
+    """What the matches say of the modes' weights w, whatever the pose: `root @ w ≈ target`."""
 
     def __init__(
         self,
@@ -97,7 +100,7 @@ class _Evidence:
         used = np.flatnonzero(found.counts)
         scale = np.sqrt(precisions(found, model, doubt)[used])
         along = normals[used] * scale[:, None]
-        rows = (along.astype(np.float32)[:, None] @ model.skin_shapes[used])[:, 0].astype(float)
+        rows = (along.astype(np.float32)[:, None] @ model.surface_modes[used])[:, 0].astype(float)
         rigid = np.einsum("nj,njk->nk", along, rigid_motions(points[used]))
         gaps = found.means[used] * scale + rows @ weights
         # A step of a thirtieth of the size, or of a radian, costs as much as one point's noise.
@@ -110,7 +113,7 @@ class _Evidence:
         self.target = linalg.solve_triangular(self.root, rows.T @ (gaps - rigid @ self._step), "T")
 
     def rigid_step(self, weights: Array) -> Array:
-        """Return the skin's shift and turn that go best with these weights."""
+        """Return the surface's shift and turn that go best with these weights."""
         return np.asarray(self._step - self._step_per_weight @ weights)
 
 
@@ -123,15 +126,15 @@ class _Loads:
         self._out = out / np.linalg.norm(out, axis=1, keepdims=True)
         across = self._out[:, :, None] * self._out[:, None]
         self._frames = across + _FRICTION * (np.eye(3) - across)
-        rigid = rigid_motions(model.skin.points / model.size).reshape(-1, 18)
+        rigid = rigid_motions(model.surface.points / model.size).reshape(-1, 18)
         self._wrench = self._framed((model.patches @ rigid).reshape(-1, 6).T)
         self._response = self._framed(model.response)
-        softest = np.sqrt(3 * np.mean(model.skin_shapes[..., 0] ** 2))
+        softest = np.sqrt(3 * np.mean(model.surface_modes[..., 0] ** 2))
         spread = _FIRST_GUESS * model.size / softest / np.linalg.norm(self._response[0])
         self._learnt = np.full(len(out), spread**2)
 
     def solve(self, evidence: _Evidence, learn: bool) -> Array:
-        """Return the shapes' weights under the likeliest balanced loads."""
+        """Return the modes' weights under the likeliest balanced loads."""
         self._spreads = np.sqrt(self._learnt * self.expected).repeat(3)
         self._unbalanced = np.linalg.qr((self._wrench * self._spreads).T)[0]
         effect = self._balanced(evidence.root @ (self._response * self._spreads))

@@ -17,8 +17,11 @@ def deformation_png(after: Scan, signed: Array, scale: float | None = None) -> b
     """Draw the grasped scan from its first two cameras, coloured by deformation."""
     scale = scale or colour_scale(signed)
     centre = np.median(after.points, axis=0) if len(after) else np.zeros(3)
-    eyes = [*after.cameras[:, :3, 3], *(centre + _CORNERS)][:2]
+    viewpoints = [*after.cameras[:, :3, 3], *(centre + _CORNERS)][:2]
     colours = deformation_colours(signed, scale)
-    panels = [render(after.points @ look_at(eye, centre)[:3, :3], colours, _PANEL) for eye in eyes]
+    panels = [
+        render(after.points @ look_at(viewpoint, centre)[:3, :3], colours, _PANEL)
+        for viewpoint in viewpoints
+    ]
     ticks = f"{-scale * 1000:g} mm dent", "0", f"+{scale * 1000:g} mm bulge"
     return with_legend(panels, DEFORMATION, ticks, {"not in both": UNSEEN})

@@ -10,7 +10,13 @@ import numpy as np
 from PIL import Image
 from pydantic import Field, PositiveFloat
 
-from sograb_ros.depth import METRES_PER_COUNT, Intrinsics, depth_view
+from sograb_ros.depth import (
+    METRES_PER_COUNT,
+    Intrinsics,
+    counts_in_metres,
+    depth_view,
+    open_picture,
+)
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View, quantised
 from sograb_ros.grasp.clouds.columns import (
@@ -24,7 +30,7 @@ from sograb_ros.grasp.clouds.files import naming, read_cloud
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.arrays import checked_scan, checked_view
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
-from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS
+from sograb_ros.limits import FURTHEST_CAMERA
 from sograb_ros.poses import as_pose, read_numbers, read_pose
 from sograb_ros.settings import RelativePath, Settings, parse_settings
 from sograb_ros.units import METRES_PER, Units
@@ -162,9 +168,8 @@ def _metres(values: Array, reading: Reading) -> Array:
         raise InputError("it is an 8-bit or colour picture; a depth image has one 16-bit channel")
     if values.dtype.kind == "f":
         depths, fix = values * METRES_PER[reading.units], "--units"
-    else:  # some drivers mark a missing pixel with the largest count
-        counts = np.where(values == np.iinfo(np.uint16).max, 0, values)
-        depths, fix = counts * reading.depth_scale, "--depth-scale"
+    else:
+        depths, fix = counts_in_metres(values, reading.depth_scale), "--depth-scale"
     seen = depths[np.isfinite(depths) & (depths > 0)]
     if not len(seen):
         raise InputError("no pixel has a depth")
@@ -174,16 +179,8 @@ def _metres(values: Array, reading: Reading) -> Array:
 
 
 def _read_image(path: str | PathLike[str]) -> Image.Image:
-    """Load a picture of bounded size."""
     with naming(str(path)):
-        try:
-            with Image.open(path) as image:
-                if image.width * image.height > MAX_POINTS:
-                    raise InputError(f"it has more than the limit of {MAX_POINTS:,} pixels")
-                image.load()
-                return image
-        except (SyntaxError, Image.DecompressionBombError) as error:
-            raise InputError(str(error)) from None
+        return open_picture(Path(path))
 
 
 def _read_colours(given: Any) -> Array:

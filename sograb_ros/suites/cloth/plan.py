@@ -43,9 +43,9 @@ class ClothPlan(Plan):
     def _from_a_sheet(cls, cloths: Any, info: ValidationInfo) -> Any:
         match cloths:
             case [str(sheet)]:
-                context = info.context or {}
-                path = Path(context.get("folder", Path.cwd()), Path(sheet.strip()).expanduser())
-                return load_cloths(path, context.get("encoding", "utf-8"))
+                folder = (info.context or {}).get("folder", Path.cwd())
+                path = Path(folder, Path(sheet.strip()).expanduser())
+                return load_cloths(path, info.data.get("encoding", "utf-8"))
         return cloths
 
     @field_validator("primitives")

@@ -48,7 +48,9 @@ class ForeignBag:
         self.name = bag.path.resolve().stem
         self.topics = list(self._cameras.frames)
         estimate, empty, box = self.settings.estimate, self.settings.empty, self.settings.workspace
-        self.estimate = None if estimate is None else read_pose(estimate)
+        self.estimate = (
+            None if estimate is None else read_pose(estimate, encoding=self.settings.encoding)
+        )
         self.empty = None if empty is None else empty_scene(self.views(empty), box)
 
     def trials(self) -> dict[str, tuple[int, int]]:
