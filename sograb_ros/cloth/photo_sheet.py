@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ _COLUMNS = {
     "empty": ("empty", "empty table"),
     "mask": ("mask",),
 }
-_HEADINGS = [heading for headings in _COLUMNS.values() for heading in headings]
+_HEADINGS = [*set_sheet.HEADINGS, *(heading for names in _COLUMNS.values() for heading in names)]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class DrapePhoto:
 class PhotographedCloth:
     """The rows that share a name. A value needs to be in only one of them."""
 
-    values: dict[str, Any]
+    values: dict[str, Any] = field(default_factory=dict)
     photos: list[DrapePhoto] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)  # the lab's own columns
 
@@ -59,38 +60,26 @@ def load_photo_sheet(path: Path, encoding: str = "utf-8") -> list[PhotographedCl
     """Read a cloth-set sheet in which a cloth has a row for each of its photos."""
     table = set_sheet.read_sheet(path, encoding, _HEADINGS)
     table.require("photo")
-    own = set(map(name_key, _HEADINGS))
-    notes = {
-        column.heading: column.texts(missing=True)
-        for column in table.columns
-        if not set_sheet.is_known(column) and name_key(column.name) not in own
-    }
+    known = set(map(name_key, _HEADINGS))
+    notes = {c.heading: c.texts(True) for c in table.columns if name_key(c.name) not in known}
     rows = zip(set_sheet.table_entries(table), _helps(table), strict=True)
-    cloths: dict[str, PhotographedCloth] = {}
+    cloths: dict[str, PhotographedCloth] = defaultdict(PhotographedCloth)
     for row, ((_, values), cells) in enumerate(rows):
         try:
             entry = set_sheet.read_entry(values, path)
-            cloth = cloths.setdefault(
-                spelling_key(entry.name), PhotographedCloth({"name": entry.name})
-            )
+            cloth = cloths[spelling_key(entry.name)]
             _merge(cloth.values, entry)
             if entry.photo:
                 cloth.photos.append(_drape_photo(entry.photo, cells, path))
         except InputError as error:
             raise table.error(row, str(error)) from None
         cloth.notes |= {k: texts[row] for k, texts in notes.items() if not cloth.notes.get(k)}
-    for cloth in cloths.values():
-        cloth.photos = _sharing_a_scale(cloth.photos)
+    for cloth in cloths.values():  # a cloth whose rows name only one scale has it in all of them
+        scales = {(photo.scale_photo, photo.px_per_cm2) for photo in cloth.photos} - {(None, None)}
+        if len(scales) == 1:
+            file, number = scales.pop()
+            cloth.photos = [replace(p, scale_photo=file, px_per_cm2=number) for p in cloth.photos]
     return list(cloths.values())
-
-
-def _sharing_a_scale(photos: list[DrapePhoto]) -> list[DrapePhoto]:
-    """Give all of a cloth's photos its scale, if its rows name only one."""
-    scales = {(photo.scale_photo, photo.px_per_cm2) for photo in photos} - {(None, None)}
-    if len(scales) != 1:
-        return photos
-    path, number = scales.pop()
-    return [replace(photo, scale_photo=path, px_per_cm2=number) for photo in photos]
 
 
 def _helps(table: Table) -> list[dict[str, Any]]:
@@ -102,6 +91,7 @@ def _helps(table: Table) -> list[dict[str, Any]]:
 
 
 def _merge(values: dict[str, Any], entry: Entry) -> None:
+    values.setdefault("name", entry.name)
     for key, value in entry.model_dump(exclude={"name", "photo"}).items():
         if value is None or (isinstance(value, list | tuple) and not any(value)):
             continue

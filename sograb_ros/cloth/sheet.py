@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Sequence
+from itertools import product, zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +24,7 @@ _TEXTS = {
     "material": ("material",),
     "construction": ("construction", "construction technique"),
     "photo": ("photo",),
+    "size_cm": ("size", "size cm"),
 }
 # Factors to the unit that a key ends in, which is also what a heading without a unit means.
 _UNITS: dict[str, dict[str, float]] = {
@@ -44,15 +46,11 @@ _NUMBERS = {
     "incline_height_cm": ("cm", "incline height"),
     "incline_length_cm": ("cm", "incline length"),
 } | {f"{kind} {n}": ("cm", f"{kind} {n}") for kind in ("rest", "stretched") for n in _LINES}
-_HEADINGS = [name for names in _TEXTS.values() for name in names] + [
-    "size",
-    "size cm",
-    *(
-        f"{name} {unit}"
-        for kind, *names in _NUMBERS.values()
-        for name in names
-        for unit in ("", *_UNITS[kind])
-    ),
+HEADINGS = [name for names in _TEXTS.values() for name in names] + [
+    f"{name} {unit}"
+    for kind, *names in _NUMBERS.values()
+    for name in names
+    for unit in ("", *_UNITS[kind])
 ]
 _LARGEST_FRACTION = {"stiffness": 1, "elasticity": 4, "friction": 4}  # more is a percentage
 _ROUNDING = 0.01  # a property typed as a whole percentage may differ this much from its readings
@@ -72,6 +70,12 @@ class Entry(Cloth):
     stretched_cm: _Lengths = []  # noqa: RUF012
     incline_height_cm: PositiveFloat | None = None
     incline_length_cm: PositiveFloat | None = None
+
+    def drape_test(self) -> tuple[tuple[float, float], float]:
+        """Return the cloth's size and the plate's diameter, in metres."""
+        if not (self.short_cm and self.long_cm and self.plate_cm):
+            raise InputError("a draped area needs the cloth's size and the plate")
+        return (self.short_cm / 100, self.long_cm / 100), self.plate_cm / 100
 
 
 def load_cloths(path: Path, encoding: str = "utf-8") -> list[Cloth]:
@@ -107,11 +111,6 @@ def as_row(entry: Entry) -> dict[str, Any]:
     return {headings.get(key, key): value for key, value in values.items() if value is not None}
 
 
-def is_known(column: Column) -> bool:
-    """Return whether a cloth-set sheet reads this column."""
-    return name_key(column.name) in map(name_key, _HEADINGS)
-
-
 def _yaml_entries(path: Path) -> list[tuple[str, Any]]:
     entries = read_yaml(path)
     if isinstance(entries, dict) and [name_key(str(key)) for key in entries] == ["cloths"]:
@@ -123,26 +122,31 @@ def _yaml_entries(path: Path) -> list[tuple[str, Any]]:
     return [(f"cloth {number}", entry) for number, entry in enumerate(entries, start=1)]
 
 
-def read_sheet(path: Path, encoding: str, more_headings: Sequence[str] = ()) -> Table:
-    """Read a table of cloths, which may have these headings beside those of a cloth-set sheet."""
-    headings = [*_HEADINGS, *more_headings]
+def read_sheet(path: Path, encoding: str, headings: Sequence[str] = HEADINGS) -> Table:
+    """Read a table of cloths. Columns with other headings are the lab's own notes."""
     table = read_table(path, expect=headings, max_rows=MAX_TRIALS, encoding=encoding)
-    _refuse_misspelt(table, headings)
+    known = {name_key(heading): heading.strip(" %") for heading in headings}
+    for column in table.columns:
+        key = name_key(column.name)
+        # A typing slip would lose a property in silence.
+        if key not in known and (close := difflib.get_close_matches(key[:60], known, 1, 0.85)):
+            raise InputError(
+                f"{path}: unknown column {column.heading!r:.60}; did you mean {known[close[0]]!r}?"
+            )
     return table
 
 
 def table_entries(table: Table) -> list[tuple[str, Any]]:
     """Return each row's place and its values, under the keys of a YAML sheet."""
-    path = table.path
     columns: dict[str, list[Any]] = {"name": table.require(*_TEXTS["name"]).texts()}
-    for key, aliases in (_TEXTS | {"size_cm": ("size", "size cm")}).items():
+    for key, aliases in _TEXTS.items():
         if column := table.find(*aliases):
             if key == "size_cm" and column.unit.lower() not in ("", "cm"):
-                raise InputError(f"{path}: {column.heading:.60}: give the size in cm")
+                raise InputError(f"{table.path}: {column.heading:.60}: give the size in cm")
             columns[key] = [text or None for text in column.texts(missing=True)]
     for key, (kind, *names) in _NUMBERS.items():
         units = [unit for unit in ("", *_UNITS[kind]) if unit != "%"]
-        for name, unit in ((name, unit) for name in names for unit in units):
+        for name, unit in product(names, units):
             if column := table.find(f"{name} {unit}"):
                 columns[key] = _numbers(column, kind, column.unit or unit)
                 break
@@ -153,18 +157,6 @@ def table_entries(table: Table) -> list[tuple[str, Any]]:
             values[f"{kind}_cm"] = [values.pop(f"{kind} {n}", None) for n in _LINES]
         entries.append((f"line {line}", values))
     return entries
-
-
-def _refuse_misspelt(table: Table, headings: list[str]) -> None:
-    """Other columns are the lab's own notes, but a typing slip would lose a property in silence."""
-    known = {name_key(heading): heading.strip(" %") for heading in headings}
-    for column in table.columns:
-        key = name_key(column.name)
-        if key not in known and (close := difflib.get_close_matches(key[:60], known, 1, 0.85)):
-            raise InputError(
-                f"{table.path}: unknown column {column.heading!r:.60}; "
-                f"did you mean {known[close[0]]!r}?"
-            )
 
 
 def _numbers(column: Column, kind: str, unit: str) -> list[float | None]:
@@ -228,11 +220,8 @@ def complete(entry: Entry) -> Cloth:
         values["short_cm"], values["long_cm"] = sorted((entry.short_cm, entry.long_cm))
     derived = {}
     if entry.draped_area_cm2:
-        if not (entry.short_cm and entry.long_cm and entry.plate_cm):
-            raise InputError("a draped area needs the cloth's size and the plate")
-        size = entry.short_cm / 100, entry.long_cm / 100
-        area, plate = entry.draped_area_cm2 / 1e4, entry.plate_cm / 100
-        derived["stiffness"] = properties.drape_stiffness(area, size, plate)
+        area = entry.draped_area_cm2 / 1e4
+        derived["stiffness"] = properties.drape_stiffness(area, *entry.drape_test())
     if by_line := _elasticities(entry):
         values["elasticity_by_line"] = by_line
         derived["elasticity"] = max(value for value in by_line if value is not None)
@@ -248,12 +237,10 @@ def complete(entry: Entry) -> Cloth:
 
 
 def _elasticities(entry: Entry) -> tuple[float | None, ...]:
-    by_line: list[float | None] = []
-    for index, stretched in enumerate(entry.stretched_cm):
+    by_line = {}
+    for line, (rest, stretched) in enumerate(zip_longest(entry.rest_cm, entry.stretched_cm), 1):
         if stretched:
-            rest = entry.rest_cm[index] if index < len(entry.rest_cm) else None
             if not rest:
-                raise InputError(f"reference line {index + 1} needs its length at rest")
-            by_line += [None] * (index - len(by_line))
-            by_line.append(properties.elasticity(rest / 100, stretched / 100))
-    return tuple(by_line)
+                raise InputError(f"reference line {line} needs its length at rest")
+            by_line[line] = properties.elasticity(rest / 100, stretched / 100)
+    return tuple(by_line.get(line + 1) for line in range(max(by_line, default=0)))

@@ -1,14 +1,17 @@
-"""Measure a command's photos as its flags ask. This loads OpenCV, so import it late."""
+"""Measure a command's photos as its flags ask."""
 
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from statistics import fmean, median_low
 from typing import Any
 
 from sograb_ros import caveats
+from sograb_ros.cli.commands.cloth.output import mean_and_spread
 from sograb_ros.cli.output import warn
 from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.overlay import jpeg
@@ -119,6 +122,20 @@ class Measurer:
         result |= {"px_per_cm2": scale.px_per_cm2, "scale_source": scale.source}
         warnings = [*scale.warnings, *(warning.about(name) for warning in drape.warnings)]
         return result | {"method": found.method, "overlay": overlay}, warnings
+
+
+def summarised(repeats: list[Measured], setup: list[caveats.Caveat]) -> dict[str, Any]:
+    """Return the JSON of one cloth's drapes. `setup` holds the warnings that they share."""
+    drapes, warnings = zip(*repeats, strict=True)
+    stiffness, spread = mean_and_spread([drape["stiffness"] for drape in drapes])
+    return {
+        "draped_area_cm2": fmean(drape["draped_area_cm2"] for drape in drapes),
+        "stiffness": stiffness,
+        "stiffness_sd": spread,
+        "folds": median_low(drape["folds"] for drape in drapes),
+        "drapes": drapes,
+        **caveats.fields(chain(setup, *warnings)),
+    }
 
 
 def _print_points(path: Path, guidance: Guidance, number: int | None) -> None:

@@ -1,75 +1,84 @@
-"""The options of the commands that read photos."""
+"""`sograb cloth scale`, `drape` and `ratio`."""
 
 import argparse
-import re
-from pathlib import Path
+from dataclasses import replace
+from statistics import fmean
 
-_NUMBERED_POINT = re.compile(r"(?:(\d{1,4}):)?(\d+(?:\.\d*)?),\s*(\d+(?:\.\d*)?)")
+from sograb_ros import caveats
+from sograb_ros.cli.commands.cloth.measuring import Measurer, summarised
+from sograb_ros.cli.commands.cloth.output import finish, with_spread
+from sograb_ros.cli.output import print_table
+from sograb_ros.cloth.drape import check_setup
+from sograb_ros.cloth.photo import load_photo
+from sograb_ros.cloth.photo_ratio import area_ratio, fold_ratio
+from sograb_ros.errors import InputError
 
 
-def add_overlays(parser: argparse.ArgumentParser) -> None:
-    """Add `--overlays`."""
-    parser.add_argument(
-        "--overlays",
-        type=Path,
-        default=Path("overlays"),
-        metavar="DIR",
-        help="where to save each photo with its outline (default: %(default)s)",
+def scale(arguments: argparse.Namespace) -> None:
+    """Print the scale in one photo."""
+    plate = arguments.plate_cm and arguments.plate_cm / 100
+    found, overlay = Measurer(arguments).scale_in(arguments.scale_photo, plate)
+    result = {
+        "px_per_cm2": found.px_per_cm2,
+        "scale_source": found.source,
+        "markers_px_per_cm2": found.markers_px_per_cm2,
+        "tilt_deg": found.tilt_deg,
+        "overlay": overlay,
+        **caveats.fields(found.warnings),
+    }
+    line = f"{found.px_per_cm2:.1f} px²/cm², from the {found.source}"
+    finish(arguments, result, line, f"Overlay: {overlay}")
+
+
+def drape(arguments: argparse.Namespace) -> None:
+    """Print the stiffness of each drape, and their mean."""
+    measurer, flat, plate = Measurer(arguments), arguments.size_cm, arguments.plate_cm / 100
+    warnings, given = check_setup(flat, plate), measurer.given_scale(plate)
+    outlines = measurer.outlines(arguments.photos)
+    result = summarised([measurer.drape(found, flat, plate, given) for found in outlines], warnings)
+    drapes = result["drapes"]
+    result["px_per_cm2"] = fmean(each["px_per_cm2"] for each in drapes)
+    if not arguments.json:
+        rows = [
+            (d["photo"], f"{d['draped_area_cm2']:.1f}", d["stiffness"], d["folds"], d["method"])
+            for d in drapes
+        ]
+        print_table("", ["Photo", "Area (cm²)", "Stiffness", "Folds", "Outline"], rows)
+    sources = " and ".join(dict.fromkeys(each["scale_source"] for each in drapes))
+    finish(
+        arguments,
+        result,
+        f"Stiffness: {with_spread(result['stiffness'], result['stiffness_sd'])}",
+        f"Scale: {result['px_per_cm2']:.1f} px²/cm², from the {sources}",
+        f"Check the outlines in {arguments.overlays}",
     )
 
 
-def add_finding_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    """Add the options that say how the cloth is found in every photo."""
-    add_overlays(parser)
-    group = parser.add_argument_group("finding the cloth")
-    group.add_argument(
-        "--method",
-        choices=("auto", "opencv", "sam"),
-        type=str.lower,
-        help="auto, the default, uses Segment Anything if it is installed",
-    )
-    group.add_argument("--model", metavar="NAME_OR_DIR", help="another SAM 2 model")
-    group.add_argument(
-        "--crop", type=_crop, metavar="LEFT,TOP,RIGHT,BOTTOM", help="look only within these pixels"
-    )
-    group.add_argument(
-        "--empty", type=Path, metavar="PHOTO", help="the same view without the cloth"
-    )
-    group.add_argument(
-        "--pick", action="store_true", help="show each outline, and correct it by clicking"
-    )
-    return group
-
-
-def add_outline_options(parser: argparse.ArgumentParser) -> None:
-    """Add those options, and the ones that correct the outline in one photo."""
-    group = add_finding_options(parser)
-    for flag, thing in (("--point", "cloth"), ("--table-point", "table or mat")):
-        group.add_argument(
-            flag,
-            type=_point,
-            action="append",
-            default=[],
-            metavar="[N:]X,Y",
-            help=f"a pixel on the {thing}, in every photo or just the Nth; may be repeated",
+def ratio(arguments: argparse.Namespace) -> None:
+    """Print the final ratio of two photos."""
+    measurer = Measurer(arguments)
+    markers = load_photo(arguments.markers) if arguments.markers else None
+    before, after = measurer.outlines([arguments.before, arguments.after])
+    saved = [measurer.save(arguments.before, before.overlay("Before"))]
+    try:
+        found = (fold_ratio if arguments.fold else area_ratio)(before, after, markers)
+    except InputError:
+        measurer.save(arguments.after, after.overlay())
+        raise
+    line = f"Final ratio: {found.final_ratio:.3f} ({'At/Af' if arguments.fold else 'Af/Ai'})"
+    shown = after if found.top_half is None else replace(after, rival=found.top_half)
+    saved.append(measurer.save(arguments.after, shown.overlay(line)))
+    warnings = [each.about(one.photo.name) for one in (before, after) for each in one.warnings]
+    result = {
+        "final_ratio": found.final_ratio,
+        "before_px": before.area_px,
+        "after_px": after.area_px,
+        "tilt_deg": found.tilt_deg,
+        "overlays": saved,
+        **caveats.fields([*warnings, *found.warnings]),
+    }
+    if found.tilt_deg is not None:
+        line += (
+            f"\nThe markers put the camera {found.tilt_deg:.0f}° from above; that is allowed for"
         )
-    group.add_argument(
-        "--mask",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="your own mask, white on black; give one for each photo, or - to skip a photo",
-    )
-
-
-def _crop(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"\d{1,6}(?:, *\d{1,6}){3}", text.strip()):
-        raise argparse.ArgumentTypeError(f"{text!r} is not four pixels such as 100,50,900,700")
-    return tuple(map(int, text.split(",")))
-
-
-def _point(text: str) -> tuple[int | None, tuple[float, float]]:
-    found = _NUMBERED_POINT.fullmatch(text.strip())
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a pixel such as 640,480 or 2:640,480")
-    return int(found[1]) if found[1] else None, (float(found[2]), float(found[3]))
+    finish(arguments, result, line, f"Check the outlines in {arguments.overlays}")

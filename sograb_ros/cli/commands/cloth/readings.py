@@ -2,53 +2,13 @@
 
 import argparse
 
-from sograb_ros.cli.commands.cloth.common import (
-    add_command,
-    finish,
-    mean_and_spread,
-    positive,
-    size,
-    with_spread,
-)
-from sograb_ros.cli.options import Commands, file_ending
+from sograb_ros.cli.commands.cloth.output import finish, mean_and_spread, with_spread
 from sograb_ros.cloth import properties
 from sograb_ros.errors import InputError
 
 
-def register(commands: Commands) -> None:
-    """Add the three subcommands."""
-    summary = "the drape plate for a cloth, and how to fold the cloth first"
-    plate = add_command(commands, "plate", "Give", summary, _plate)
-    plate.add_argument(
-        "--size-cm",
-        type=size,
-        required=True,
-        metavar="AxB",
-        help="such as 17x23; fold a garment into a rectangle, and measure that",
-    )
-    plate.add_argument("--out", type=file_ending(".pdf"), metavar="PDF", help="a sheet to print")
-
-    summary = f"elasticity, from lengths at rest and under a pull of {properties.PULL_KG:g} kg"
-    elasticity = add_command(commands, "elasticity", "Give", summary, _elasticity)
-    for flag, when in (("--rest-cm", "at rest"), ("--stretched-cm", "while pulled")):
-        meaning = f"the length between the clamps {when}, for each reference line"
-        _add_lengths(elasticity, flag, meaning)
-
-    summary = "friction on printing paper, from the incline at which the cloth slides"
-    friction = add_command(commands, "friction", "Give", summary, _friction)
-    _add_lengths(friction, "--height-cm", "the height of the raised end, for each repeat")
-    friction.add_argument(
-        "--length-cm", type=positive, required=True, metavar="L", help="along the slope"
-    )
-
-
-def _add_lengths(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
-    parser.add_argument(
-        flag, type=positive, nargs="+", action="extend", required=True, metavar="CM", help=meaning
-    )
-
-
-def _plate(arguments: argparse.Namespace) -> None:
+def plate(arguments: argparse.Namespace) -> None:
+    """Print the plate that suits a cloth."""
     choice = properties.choose_plate(arguments.size_cm)
     plate_cm = round(100 * choice.diameter, 1)
     short, long = (round(100 * edge, 2) for edge in choice.size)
@@ -66,7 +26,8 @@ def _plate(arguments: argparse.Namespace) -> None:
     finish(arguments, result, *lines)
 
 
-def _elasticity(arguments: argparse.Namespace) -> None:
+def elasticity(arguments: argparse.Namespace) -> None:
+    """Print each reference line's elasticity, and the largest."""
     if len(arguments.rest_cm) != len(arguments.stretched_cm):
         raise InputError("give one --stretched-cm for each --rest-cm")
     pairs = zip(arguments.rest_cm, arguments.stretched_cm, strict=True)
@@ -79,7 +40,8 @@ def _elasticity(arguments: argparse.Namespace) -> None:
     )
 
 
-def _friction(arguments: argparse.Namespace) -> None:
+def friction(arguments: argparse.Namespace) -> None:
+    """Print the mean friction of the repeats."""
     length = arguments.length_cm / 100
     mean, spread = mean_and_spread(
         [properties.friction(height / 100, length) for height in arguments.height_cm]

@@ -14,41 +14,51 @@ from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS
 from sograb_ros.cloth.sets import Cloth, diversity
 from sograb_ros.errors import InputError
+from sograb_ros.pages import page
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
-from sograb_ros.pages.page import (
-    Block,
-    Cards,
-    Caution,
-    Chart,
-    Details,
-    Picture,
-    Section,
-    Table,
-    Text,
-    write_page,
-)
+from sograb_ros.pages.page import Block, Caution, Details, Section, Table, Text
 from sograb_ros.suites.cloth.report.published import percentages, table_i
 
 Spans = Mapping[str, float | None]
 
 _OPEN_CARDS = 12  # a larger set's cards start folded away
+_PUBLISHED = [(f"{name} (published)", spans) for name, spans in PUBLISHED_SETS.items()]
+_REFERENCES: list[Block] = [
+    Text(
+        "The Elastic (EOS), Household Cloth (HCOS) and Dressing (DOS) Object Sets and the table "
+        f"below were measured by {CREDIT}."
+    ),
+    Caution(
+        "The EOS photos took their scale from markers on the table, below the plate. The published "
+        "EOS stiffness is therefore higher than the plate's own scale gives."
+    ),
+    table_i("The paper's Table I: six EOS samples and their final ratios."),
+]
 
 
 def write_sets_report(out: Path, sets: Mapping[str, Sequence[Cloth]]) -> None:
     """Write one HTML page that compares these sets with each other and the published ones."""
     own = [(name, diversity(cloths)) for name, cloths in sets.items()]
     with figure_style():
-        sections = [
-            _comparison(own),
-            *(_set_section(name, cloths) for name, cloths in sets.items()),
-            _references(),
-        ]
-        write_page(out, "Cloth sets", sections, subtitle=", ".join(sets))
+        sections = [_comparison(own), *map(_set_section, sets, sets.values())]
+        sections.append(Section("Published references", _REFERENCES))
+        page.write_page(out, "Cloth sets", sections, subtitle=", ".join(sets))
+
+
+def variety_table(sets: Sequence[tuple[str, Spans]]) -> Table:
+    """Return each set's range or count on each axis, in whole numbers."""
+    rows = []
+    for axis in AXES:
+        values = (spans[axis.name] for _, spans in sets)
+        rows.append(
+            [f"{axis.name} ({axis.unit})", *(None if v is None else round(v) for v in values)]
+        )
+    return Table(["Range or count", *(name for name, _ in sets)], rows)
 
 
 def radar_chart(own: Sequence[tuple[str, Spans]]) -> Figure:
     """Draw each set's range or count. An axis grows if a set exceeds the paper's full scale."""
-    sets = [*own, *_published()]
+    sets = [*own, *_PUBLISHED]
     values = np.array([[spans[axis.name] for axis in AXES] for _, spans in sets], float)
     full = np.fmax(np.nanmax(values, axis=0), [axis.full_scale for axis in AXES])
     angles = np.linspace(0, 2 * np.pi, len(AXES), endpoint=False)
@@ -71,21 +81,13 @@ def radar_chart(own: Sequence[tuple[str, Spans]]) -> Figure:
     return figure
 
 
-def _published() -> list[tuple[str, Spans]]:
-    return [(f"{name} (published)", spans) for name, spans in PUBLISHED_SETS.items()]
-
-
 def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
-    sets = [*own, *_published()]
     caption = (
         "How much each set varies: the largest value less the smallest, or the number of kinds. "
         "Each label gives the value at the rim. A gap is a property that was not measured."
     )
-    rows = [
-        [f"{axis.name} ({axis.unit})", *(spans[axis.name] for _, spans in sets)] for axis in AXES
-    ]
-    table = Table(["Range or count", *(name for name, _ in sets)], rows, decimals=0)
-    return Section("Variety", [Chart(radar_chart(own), caption), table])
+    table = variety_table([*own, *_PUBLISHED])
+    return Section("Variety", [page.Chart(radar_chart(own), caption), table])
 
 
 def _set_section(name: str, cloths: Sequence[Cloth]) -> Section:
@@ -97,7 +99,9 @@ def _set_section(name: str, cloths: Sequence[Cloth]) -> Section:
 
 def _card(cloth: Cloth) -> list[Block]:
     figures = [(_size(cloth), "size (cm)"), (_weight(cloth), "weight (g)")]
-    blocks: list[Block] = [Cards([*figures, *zip(percentages(cloth), PROPERTIES, strict=True)])]
+    blocks: list[Block] = [
+        page.Cards([*figures, *zip(percentages(cloth), PROPERTIES, strict=True)])
+    ]
     terms = {key: getattr(cloth, key) for key in ("shape", "colour", "material", "construction")}
     sentences = [f"{key.capitalize()}: {value}." for key, value in terms.items() if value]
     by_line = enumerate(cloth.elasticity_by_line, start=1)
@@ -108,27 +112,12 @@ def _card(cloth: Cloth) -> list[Block]:
     if cloth.photo:
         try:
             thumbnail = jpeg(fit(load_photo(cloth.photo).rgb, 320))
-            blocks.append(Picture(cloth.photo.with_suffix(".jpg"), cloth.photo.name, thumbnail))
+            blocks.append(
+                page.Picture(cloth.photo.with_suffix(".jpg"), cloth.photo.name, thumbnail)
+            )
         except InputError as error:
             blocks.append(Caution(str(error)))
     return blocks
-
-
-def _references() -> Section:
-    return Section(
-        "Published references",
-        [
-            Text(
-                "The Elastic (EOS), Household Cloth (HCOS) and Dressing (DOS) Object Sets and the "
-                f"table below were measured by {CREDIT}."
-            ),
-            Caution(
-                "The EOS photos took their scale from markers on the table, below the plate. The "
-                "published EOS stiffness is therefore higher than the plate's own scale gives."
-            ),
-            table_i("The paper's Table I: six EOS samples and their final ratios."),
-        ],
-    )
 
 
 def _size(cloth: Cloth) -> str | None:
