@@ -3,6 +3,9 @@
 import cv2
 import numpy as np
 
+from sograb_ros.caveats import ClothWarning
+from sograb_ros.cloth.finder import Found, find_cloth
+from sograb_ros.cloth.masks import Hints
 from sograb_ros.cloth.photo import Rgb
 
 _BLACK_LEVEL = 16  # of 255; keeps the noise of two dark pixels from passing for a change
@@ -13,36 +16,24 @@ _MOVED = 0.25  # of the empty table's edges; a cloth hides fewer, and a shift sp
 _GREY = 128
 
 
-def divided(rgb: Rgb, empty: Rgb) -> Rgb:
-    """Return the photo over the empty one: plain grey where nothing changed but the exposure."""
-    return np.asarray(np.clip(_GREY * np.exp(_change(rgb, empty)), 0, 255), np.uint8)
-
-
-def camera_moved(rgb: Rgb, empty: Rgb, cloth: np.ndarray) -> bool:
-    """Return whether the edges in the empty photo are no longer in their places."""
-    low, high = _range(_logs(empty))
-    edges = ((high - low).max(axis=2) > 2 * _CHANGED) & ~cloth
-    changed = np.abs(_change(rgb, empty)).max(axis=2) > _CHANGED
-    near_change = cv2.dilate(changed.view(np.uint8), _window(rgb)) > 0
-    return bool(edges.mean() > _FEWEST_EDGES and near_change[edges].mean() > _MOVED)
-
-
-def _change(rgb: Rgb, empty: Rgb) -> np.ndarray:
-    now, before = _logs(rgb), _logs(empty)
+def find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
+    """Find the cloth in the photo divided by the empty one, unless the camera has moved."""
+    now, before = (
+        np.log(cv2.GaussianBlur(each.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL)
+        for each in (rgb, empty)
+    )
     gains = (now - before)[::4, ::4]
     margin = np.pad(np.zeros(np.subtract(gains.shape[:2], 4), bool), 2, constant_values=True)
-    now -= np.median(gains[margin], axis=0)
-    return np.asarray(now - np.clip(now, *_range(before)))
+    now -= np.median(gains[margin], axis=0)  # the change of exposure
+    # A shake could bring any value from `low` to `high` to a pixel.
+    window = np.ones((2 * max(1, round(_SHAKE * max(rgb.shape))) + 1,) * 2, np.uint8)
+    low, high = cv2.erode(before, window), cv2.dilate(before, window)
+    change = now - np.clip(now, low, high)
+    found = find_cloth(np.clip(_GREY * np.exp(change), 0, 255).astype(np.uint8), hints)
 
-
-def _logs(rgb: Rgb) -> np.ndarray:
-    return np.log(cv2.GaussianBlur(rgb.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL)
-
-
-def _range(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the least and the greatest value that a shake could bring to each pixel."""
-    return cv2.erode(logs, _window(logs)), cv2.dilate(logs, _window(logs))
-
-
-def _window(picture: np.ndarray) -> np.ndarray:
-    return np.ones((2 * max(1, round(_SHAKE * max(picture.shape))) + 1,) * 2, np.uint8)
+    # The camera has moved if the edges in the empty photo are no longer in their places.
+    edges = ((high - low).max(axis=2) > 2 * _CHANGED) & ~found.mask
+    changed = cv2.dilate((np.abs(change).max(axis=2) > _CHANGED).view(np.uint8), window) > 0
+    if edges.mean() > _FEWEST_EDGES and changed[edges].mean() > _MOVED:
+        return find_cloth(rgb, hints).warned(ClothWarning.EMPTY_PHOTO_MOVED())
+    return found

@@ -10,10 +10,10 @@ from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import bites, edges, masks
 from sograb_ros.cloth.bites import Bite
 from sograb_ros.cloth.colour_cut import colour_cut
-from sograb_ros.cloth.flood import flood
+from sograb_ros.cloth.flood import STEADY, flood
 from sograb_ros.cloth.masks import THREAD_PX, Hints, fills_frame, grow, hull, is_cut, overlap
-from sograb_ros.cloth.outline_warnings import outline_warnings, shadow_warnings
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
+from sograb_ros.cloth.shadows import shadow_warnings
 
 _AGREEING = 0.93  # overlap of the flood's outline with a coarser one of the same thing
 _SAME_SURFACE = 0.88  # overlap of a bite with the hull of a plain stretch; a garment has less
@@ -90,9 +90,14 @@ def _flooded(rgb: Rgb, bite: Bite | None, hints: Hints) -> Found:
         rows, columns = bite.table.shape
         hints = replace(hints, table=[*hints.table, (x / columns, y / rows)])
     flooded = flood(rgb, hints)
-    if flooded.rival is not None and fills_frame(flooded.rival):
-        flooded = replace(flooded, rival=None)
-    return Found(flooded.mask, tuple(outline_warnings(rgb, flooded)), flooded.rival)
+    mask, rival = flooded.mask, flooded.rival
+    if rival is not None and fills_frame(rival):
+        rival = None
+    warnings = [ClothWarning.FAINT_EDGE()] if flooded.steadiness < STEADY else []
+    warnings += shadow_warnings(rgb, mask) if rival is None else [ClothWarning.RIVAL_OUTLINE()]
+    if flooded.crowded:
+        warnings.append(ClothWarning.CROWDED_PHOTO())
+    return Found(mask, tuple(warnings) if mask.any() else (), rival)
 
 
 def _checked_by_colour(rgb: Rgb, small: Rgb, found: Found, bite: Bite, hints: Hints) -> Found:
@@ -108,7 +113,7 @@ def _checked_by_colour(rgb: Rgb, small: Rgb, found: Found, bite: Bite, hints: Hi
         if not bite.clear:
             return Found(mask, (ClothWarning.CLOTH_TOUCHING(), *shadow_warnings(rgb, mask)))
         if overlap(cut, bite.mask) > _AGREEING:
-            return Found(mask, tuple(shadow_warnings(rgb, mask)))
+            return Found(mask, shadow_warnings(rgb, mask))
         return Found(_snapped(rgb, bite.mask), (ClothWarning.COLOURS_DISAGREE(),), mask)
     if is_cut(mask) or overlap(flooded, bite.mask) > max(_AGREEING, overlap(cut, bite.mask)):
         return Found(found.mask, (ClothWarning.COLOURS_DISAGREE(),), mask)

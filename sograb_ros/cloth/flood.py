@@ -11,19 +11,9 @@ from itertools import pairwise, takewhile
 import cv2
 import numpy as np
 
-from sograb_ros.cloth import edges
+from sograb_ros.cloth import edges, masks
 from sograb_ros.cloth.edges import STEPS_PER_DOUBLING, Field
-from sograb_ros.cloth.masks import (
-    MARGIN,
-    THREAD_PX,
-    Hints,
-    filled,
-    frame_of,
-    grow,
-    main_piece,
-    overlap,
-    trimmed,
-)
+from sograb_ros.cloth.masks import THREAD_PX, Hints, filled, frame_of, grow, overlap, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit
 
 STEADY = 0.95  # overlap of two outlines that count as the same
@@ -72,50 +62,49 @@ def _attempt(lab: Field, hints: Hints, blur: int) -> Flooded:
     if not walls:
         return Flooded(np.zeros(strength.shape, bool), 0)
     enclosed, beyond = zip(*(edges.left_dry(wall, hints) for wall in walls), strict=True)
-    outlines = [filled(main_piece(dry, hints)) for dry in enclosed]
-    found = _first_steady(list(enclosed), outlines, walls, hints)
-    masks = [
-        outline if np.array_equal(dry, inner) else filled(main_piece(dry, hints))
-        for dry, inner, outline in zip(beyond, enclosed, outlines, strict=True)
+    whole = [filled(masks.main_piece(dry, hints)) for dry in enclosed]
+    found = _first_steady(list(enclosed), whole, walls, hints)
+    outlines = [
+        outline if np.array_equal(dry, inner) else filled(masks.main_piece(dry, hints))
+        for dry, inner, outline in zip(beyond, enclosed, whole, strict=True)
     ]
-    for mask, steadiness in reversed(list(zip(masks, _steadiness(masks), strict=False))):
+    for mask, steadiness in reversed(list(zip(outlines, _steadiness(outlines), strict=False))):
         if steadiness >= STEADY and _runs_out_of_frame(lab, found.mask, mask):
             return Flooded(mask, steadiness)
     return found
 
 
-def _steadiness(masks: list[Mask]) -> list[float]:
-    pairs = zip(masks, masks[STEPS_PER_DOUBLING:], strict=False)
-    most = _WHOLE_PHOTO * masks[0].size
+def _steadiness(outlines: list[Mask]) -> list[float]:
+    pairs = zip(outlines, outlines[STEPS_PER_DOUBLING:], strict=False)
+    most = _WHOLE_PHOTO * outlines[0].size
     return [overlap(low, high) if np.count_nonzero(low) < most else 0.0 for low, high in pairs]
 
 
-def _first_steady(dry: list[Mask], masks: list[Mask], walls: list[Mask], hints: Hints) -> Flooded:
-    steadiness = _steadiness(masks)
+def _first_steady(
+    dry: list[Mask], outlines: list[Mask], walls: list[Mask], hints: Hints
+) -> Flooded:
+    steadiness = _steadiness(outlines)
     if max(steadiness, default=0) < _UNSTEADY:  # at best, an outline that holds for two levels
-        brief = (
-            _without_margin_clutter(low)
-            for low, high in pairwise(masks)
-            if overlap(low, high) > STEADY
-        )
-        return Flooded(next((m for m in brief if not frame_of(m).any()), masks[0] & False), 0)
+        held = (low for low, high in pairwise(outlines) if overlap(low, high) > STEADY)
+        brief = map(_without_margin_clutter, held)
+        return Flooded(next((m for m in brief if not frame_of(m).any()), outlines[0] & False), 0)
     first = int(np.argmax(np.minimum(steadiness, STEADY)))
     # A JPEG's ripples cling to a strong edge and wear away slowly, so go on until they have.
     run = list(takewhile(lambda value: value >= STEADY, steadiness[first:]))
     first += int(np.argmax(np.minimum(run, _SETTLED))) if run else 0
     rival = None
     for index in range(first + 1, len(steadiness)):
-        outer, inner = masks[first + 1], masks[index + 1]
+        outer, inner = outlines[first + 1], outlines[index + 1]
         if steadiness[index] > _ROUGHLY_STEADY and _PRINT < overlap(inner, outer) < STEADY:
             if _only_touches(outer, inner):
                 first = index
             elif steadiness[index] >= STEADY and _adds_to(outer, inner):
                 rival = inner
                 break
-    mask, doubled = masks[first + 1], first + STEPS_PER_DOUBLING
+    mask, doubled = outlines[first + 1], first + STEPS_PER_DOUBLING
     if rival is None:
         rival = _with_lost_folds(mask, walls[doubled])
-    other = main_piece(dry[doubled] & ~mask, Hints())
+    other = masks.main_piece(dry[doubled] & ~mask, Hints())
     crowded = not hints.cloth and other.sum() > mask.sum() / 2 and not frame_of(other).any()
     return Flooded(mask, steadiness[first], rival, bool(crowded))
 
@@ -158,9 +147,11 @@ def _without_margin_clutter(mask: Mask) -> Mask:
         trimmed(mask & ~body).view(np.uint8)
     )
     off_centre = np.abs(centres / mask.shape[::-1] - 0.5).max(axis=1)
-    for part in (parts == number for number in range(1, count) if off_centre[number] > MARGIN):
+    for part in (
+        parts == number for number in range(1, count) if off_centre[number] > masks.MARGIN
+    ):
         if body.any() and _only_touches(body | part, body):
-            mask = main_piece(trimmed(mask & ~grow(part, 2)), Hints())
+            mask = masks.main_piece(trimmed(mask & ~grow(part, 2)), Hints())
     return mask
 
 

@@ -1,4 +1,4 @@
-"""How a tilted camera distorts areas on a level surface, and the signs that it is tilted.
+"""ArUco markers, how they show a tilted camera to distort areas, and other signs of a tilt.
 
 A place is (x, y) from the photo's middle, in lengths of its longer side. A surface's horizon is
 the line h · p = −1, and a pixel at p covers an area of it in proportion to (1 + h · p)⁻³.
@@ -12,13 +12,17 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import grow, outline_of, overlap, polygon_mask
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.geometry import Array
 
 PLAIN_TILT_DEG = 15  # a circle is then 3.4 % out of round, which no level photo of one shows
 
+_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+_CELLS = 6  # a side, with the black border
+_SHORTEST_PERIMETER = 0.08  # of the photo's long side; a smaller square gives too coarse a scale
+_BORDER_ERRORS = 0.1  # share of the border's cells that may read white, from glare
+_THRESHOLD_WINDOW_PX = 23  # the widest of OpenCV's three defaults, which alone ignores a weave
 _CORNER_ERROR_PX = 0.5  # at least, in the working copy; it covers a lens and paper that curls
 _SIGNIFICANT = 2  # standard errors; a smaller correction would add more noise than it removes
 _NEAREST_HORIZON = 0.05  # of 1 + h · p; keeps the areas finite
@@ -37,6 +41,7 @@ class Perspective:
     covariance: Array  # of the horizon
     squash: Array  # 2 x 2; undoes the foreshortening that is left once the horizon is far away
     markers: Array  # the places of their corners
+    pixels: Array  # (n, 4, 2), those corners in the original photo
 
     @property
     def tilt_deg(self) -> float:
@@ -72,13 +77,32 @@ class Perspective:
         return float(areas.mean()), -3 * (areas / nearness) @ places / areas.sum()
 
 
+def find_markers(photo: Photo) -> list[Array]:
+    """Return each marker's four corners, in pixels of the original photo."""
+    parameters = cv2.aruco.DetectorParameters()
+    parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    # Strict, since lace and checks are full of things that nearly pass for a marker.
+    parameters.errorCorrectionRate = 0.0
+    parameters.maxErroneousBitsInBorderRate = _BORDER_ERRORS
+    parameters.minMarkerPerimeterRate = _SHORTEST_PERIMETER
+    parameters.adaptiveThreshWinSizeMin = parameters.adaptiveThreshWinSizeMax = _THRESHOLD_WINDOW_PX
+    grey = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY)
+    found, _, _ = cv2.aruco.ArucoDetector(_DICTIONARY, parameters).detectMarkers(grey)
+    return [np.asarray(corners.reshape(4, 2) / photo.shrink, np.float32) for corners in found]
+
+
+def marker_cells(number: int) -> Mask:
+    """Return a marker's cells, from the top left: True for black."""
+    return np.asarray(cv2.aruco.generateImageMarker(_DICTIONARY, number, _CELLS) == 0)
+
+
 def from_markers(photo: Photo) -> Perspective | None:
     """Return the view in which all the photo's markers are squares of one size, if it has any."""
-    corners = np.array(find_markers(photo), float)
+    corners = np.array(find_markers(photo))
     if not len(corners):
         return None
-    places = (corners + 0.5 - np.divide(photo.size, 2)) / max(photo.size)
-    side_px = np.sqrt(np.mean([cv2.contourArea(c) for c in corners.astype(np.float32)]))
+    places = (corners.astype(float) + 0.5 - np.divide(photo.size, 2)) / max(photo.size)
+    side_px = np.sqrt(np.mean([cv2.contourArea(c) for c in corners]))
     turns = 1j ** np.arange(4)  # OpenCV lists a marker's corners clockwise
 
     def squash(values: Array) -> Array:
@@ -94,7 +118,7 @@ def from_markers(photo: Photo) -> Perspective | None:
     fit = least_squares(misfits_px, np.zeros(4))
     noise = max(_CORNER_ERROR_PX, math.sqrt(np.mean(fit.fun**2)))
     covariance = noise**2 * np.linalg.pinv(fit.jac.T @ fit.jac)[:2, :2]
-    return Perspective(fit.x[:2], covariance, squash(fit.x), places.reshape(-1, 2))
+    return Perspective(fit.x[:2], covariance, squash(fit.x), places.reshape(-1, 2), corners)
 
 
 def places_of(mask: Mask) -> Array:
@@ -110,8 +134,8 @@ def tilt_of(*axes: float) -> float:
 
 def is_skewed(surface: Mask) -> bool:
     """Return whether the long straight edges of a rectangular thing are plainly out of square."""
-    corners, slack = _corners(surface), _slack_px(surface)
-    near, (rows, columns) = grow(surface, slack), surface.shape
+    slack, (rows, columns) = _slack_px(surface), surface.shape
+    corners, near = _corners(surface, slack), grow(surface, slack)
     headings = []
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         x, y = np.linspace(start, end).round().astype(int).T
@@ -126,13 +150,13 @@ def is_skewed(surface: Mask) -> bool:
 
 def is_skewed_rectangle(cloth: Mask) -> bool:
     """Return whether a flat cloth has four corners, which are plainly not right angles."""
-    corners = cv2.approxPolyDP(cv2.convexHull(outline_of(cloth)), 4 * _slack_px(cloth), True)[:, 0]
+    corners = _corners(cloth, 4 * _slack_px(cloth))
     drawn = polygon_mask(corners, cloth.shape)
     return len(corners) == 4 and overlap(cloth, drawn) > _FOUR_SIDED and is_skewed(drawn)
 
 
-def _corners(mask: Mask) -> Array:
-    return cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), _slack_px(mask), True)[:, 0]
+def _corners(mask: Mask, slack_px: int) -> Array:
+    return cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), slack_px, True)[:, 0]
 
 
 def _slack_px(mask: Mask) -> int:

@@ -1,8 +1,6 @@
 """Photos as cameras and phones save them, turned upright and shrunk to a working size."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,16 +44,17 @@ class Photo:
 
 def load_photo(path: Path) -> Photo:
     """Read a JPEG, HEIC, PNG, TIFF, WebP or BMP file. Transparent parts become black."""
-    with _opened(path) as image:
-        width, height = image.size
-        shrink = min(1.0, _LONG_SIDE_PX / max(image.size))
-        image.draft("RGB", (round(image.width * shrink), round(image.height * shrink)))
-        upright = ImageOps.exif_transpose(image)
-        rgb, deep_grey = _as_rgb(upright), _is_deep_grey(upright)
-        sign = depth_sign(np.asarray(upright) if deep_grey else rgb)
-    if (rgb.shape[1] > rgb.shape[0]) != (width > height):  # turned by a quarter
-        width, height = height, width
-    return Photo(str(path), fit(rgb, _LONG_SIDE_PX), (width, height), sign, deep_grey)
+    register_heif_opener()
+    try:
+        # The warnings are of Pillow's own lower pixel limit, and of odd EXIF tags.
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+            return _working_copy(image, str(path))
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: larger than the limit of {MAX_PIXELS:,} pixels") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: not a JPEG, HEIC, PNG, TIFF, WebP or BMP picture") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def load_mask(path: Path, photo: Photo) -> Mask:
@@ -80,37 +79,22 @@ def resize_mask(mask: Mask, shape: tuple[int, ...]) -> Mask:
     return cv2.resize(mask * np.uint8(255), (shape[1], shape[0]), interpolation=method) > 127
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    too_large = f"{path}: larger than the limit of {MAX_PIXELS:,} pixels"
-    register_heif_opener()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Pillow's own lower pixel limit, and odd EXIF tags
-            with Image.open(path, formats=_FORMATS) as image:
-                if image.width * image.height > MAX_PIXELS:
-                    raise InputError(too_large)
-                if min(image.size) < max(_FEWEST_PX, max(image.size) / 10):
-                    raise InputError(f"{path}: {image.width} x {image.height} pixels is too few")
-                yield image
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise InputError(too_large) from None
-    except UnidentifiedImageError:
-        raise InputError(f"{path}: not a JPEG, HEIC, PNG, TIFF, WebP or BMP picture") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _is_deep_grey(image: Image.Image) -> bool:
-    return image.mode.startswith(("I", "F"))
-
-
-def _as_rgb(image: Image.Image) -> Rgb:
-    if _is_deep_grey(image):  # Pillow would clip it at 255
+def _working_copy(image: Image.Image, name: str) -> Photo:
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    if min(width, height) < max(_FEWEST_PX, max(width, height) / 10):
+        raise ValueError(f"{width} x {height} pixels is too few")
+    shrink = min(1.0, _LONG_SIDE_PX / max(width, height))
+    image.draft("RGB", (round(width * shrink), round(height * shrink)))
+    image = upright = ImageOps.exif_transpose(image)
+    if deep_grey := image.mode.startswith(("I", "F")):  # Pillow would clip it at 255
         grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
         image = Image.fromarray((grey * (255 / (grey.max() or 1))).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB"))
+    rgb = np.asarray(image.convert("RGB"))
+    if (image.width > image.height) != (width > height):  # turned by a quarter
+        width, height = height, width
+    sign = depth_sign(np.asarray(upright) if deep_grey else rgb)
+    return Photo(name, fit(rgb, _LONG_SIDE_PX), (width, height), sign, deep_grey)

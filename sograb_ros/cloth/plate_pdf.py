@@ -8,7 +8,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle, Wedge
 
-from sograb_ros.cloth.markers import marker_cells
+from sograb_ros.cloth.perspective import marker_cells
 from sograb_ros.errors import InputError
 
 PAGE_CM = (21.0, 27.9)  # A4's width and Letter's height, so that it prints unscaled on both

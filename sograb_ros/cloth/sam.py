@@ -10,21 +10,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from sograb_ros.cloth.masks import (
-    Hints,
-    Point,
-    centrality,
-    filled,
-    fills_frame,
-    grow,
-    is_cut,
-    largest_circle,
-    main_piece,
-    obeys,
-    outline_of,
-    overlap,
-    trimmed,
-)
+from sograb_ros.cloth import masks
+from sograb_ros.cloth.masks import Hints, Point, fills_frame, obeys, overlap, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
@@ -94,7 +81,7 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
 
     best = np.zeros_like(rough)
     if rough.any() and obeys(rough, hints):
-        edge = (outline_of(rough) + 0.5) / rough.shape[::-1]
+        edge = (masks.outline_of(rough) + 0.5) / rough.shape[::-1]
         box = np.r_[edge.min(axis=0), edge.max(axis=0)]
         proposals = ask(hints.cloth, box) + ask(hints.cloth + _spread(rough))
         # A print or the plate under sheer cloth is a sure mask too, but a much smaller one.
@@ -105,12 +92,14 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
         whole = [[pair for pair in ask(points) if _is_whole(pair[0])] for points in prompts]
         choices = [_surest(proposals, best) for proposals in whole if proposals]
         choices = [mask for mask in choices if not _is_print_on(mask, best)]
-        best = max(choices, key=lambda mask: mask.sum() * centrality(mask), default=best)
+        best = max(choices, key=lambda mask: mask.sum() * masks.centrality(mask), default=best)
     return resize_mask(best, rgb.shape)
 
 
 def _is_whole(mask: Mask) -> bool:
-    return bool(mask.any()) and not is_cut(grow(mask, ERROR_PX)) and not fills_frame(mask)
+    return (
+        bool(mask.any()) and not masks.is_cut(masks.grow(mask, ERROR_PX)) and not fills_frame(mask)
+    )
 
 
 def _is_print_on(mask: Mask, cut_cloth: Mask) -> bool:
@@ -121,8 +110,8 @@ def _is_print_on(mask: Mask, cut_cloth: Mask) -> bool:
 def _surest(proposals: list[tuple[Mask, float]], default: Mask) -> Mask:
     """Return the largest of the masks that the model is about equally sure of."""
     surest = max((score for _, score in proposals), default=0)
-    masks = (mask for mask, score in proposals if score >= surest - _NEARLY_AS_SURE)
-    return max(masks, key=np.count_nonzero, default=default)
+    sure = (mask for mask, score in proposals if score >= surest - _NEARLY_AS_SURE)
+    return max(sure, key=np.count_nonzero, default=default)
 
 
 def _propose(
@@ -142,7 +131,7 @@ def _propose(
         output = model(image_embeddings=embedding, multimask_output=True, **prompt)
     for logits, score in zip(output.pred_masks[0, 0], output.iou_scores[0, 0], strict=True):
         seen = cv2.resize(logits.numpy(), shape[::-1]) > 0
-        mask = main_piece(trimmed(filled(seen), 2), hints)
+        mask = masks.main_piece(trimmed(masks.filled(seen), 2), hints)
         hole = trimmed(mask & ~seen, _LACE_PX)  # a table has one, where the cloth lies
         is_surface = mask.mean() > _WHOLE_PHOTO or (box is None and hole.sum() > _HOLE * mask.sum())
         if score >= _SURE and mask.any() and not is_surface:
@@ -154,7 +143,7 @@ def _spread(mask: Mask, count: int = 6) -> list[Point]:
     free = mask.astype(np.uint8)
     points: list[Point] = []
     while len(points) < count and free.any():
-        centre, radius = largest_circle(free > 0)
+        centre, radius = masks.largest_circle(free > 0)
         points.append((centre[0] / free.shape[1], centre[1] / free.shape[0]))
         cv2.circle(free, centre, round(radius), (0,), cv2.FILLED)
     return points

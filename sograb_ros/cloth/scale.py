@@ -9,7 +9,6 @@ import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import perspective
-from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import largest_circle, outline_of, overlap
 from sograb_ros.cloth.overlay import draw_overlay
 from sograb_ros.cloth.perspective import Perspective, places_of
@@ -55,12 +54,11 @@ def measure_scale(
 ) -> Scale:
     """Take the scale from the bare plate, of this diameter in metres, or else from markers."""
     settings = settings or PhotoSettings()
-    found = None
     if plate is not None:
         with suppress(UnusablePhotoError):
             found = segment(photo, PhotoSettings(method="opencv"))
-    if plate is not None and found and is_disc(found.mask, _STEEPEST_DEG):
-        return _from_plate(found, plate, settings)
+            if is_disc(found.mask, _STEEPEST_DEG):
+                return _from_plate(found, plate, settings)
     if scale := _from_markers(photo, settings):
         return scale
     missing = "no round plate" if plate else "no plate diameter was given,"
@@ -104,9 +102,9 @@ def _from_plate(found: Segmentation, plate: float, settings: PhotoSettings) -> S
     warnings = _tilt_warning("the plate looks oval", tilt)
     if by_markers and abs(by_markers / value - 1) > _AGREEING:
         warnings += (ClothWarning.SCALES_DISAGREE(markers=by_markers, plate=value),)
-    masks = [found.mask, _marker_mask(photo)]
-    overlay = draw_overlay(photo.rgb, masks, f"plate: {value:.0f} px2/cm2")
     view, places = markers.view if markers else None, places_of(found.mask)
+    masks = [found.mask, _marker_mask(photo, view)] if view else [found.mask]
+    overlay = draw_overlay(photo.rgb, masks, f"plate: {value:.0f} px2/cm2")
     return Scale(value, "plate", warnings, by_markers, photo.size, overlay, tilt, view, places)
 
 
@@ -116,13 +114,13 @@ def _from_markers(photo: Photo, settings: PhotoSettings) -> Scale | None:
         return None
     areas = [
         cv2.contourArea(corners) * view.correction(places, view.markers)[0]
-        for corners, places in zip(find_markers(photo), view.markers.reshape(-1, 4, 2), strict=True)
+        for corners, places in zip(view.pixels, view.markers.reshape(-1, 4, 2), strict=True)
     ]
     value = float(np.median(areas)) / settings.marker_cm**2
     warnings = _tilt_warning("the markers are not square", view.tilt_deg)
     if max(areas) > (1 + _UNEVEN) * min(areas):
         warnings += (ClothWarning.MARKERS_UNEVEN(),)
-    overlay = draw_overlay(photo.rgb, [_marker_mask(photo)], f"markers: {value:.0f} px2/cm2")
+    overlay = draw_overlay(photo.rgb, [_marker_mask(photo, view)], f"markers: {value:.0f} px2/cm2")
     return Scale(
         value, "markers", warnings, value, photo.size, overlay, view.tilt_deg, view, view.markers
     )
@@ -133,8 +131,6 @@ def _tilt_warning(sign: str, tilt_deg: float) -> tuple[Caveat, ...]:
     return (ClothWarning.TILTED_DRAPE(sign=sign, degrees=tilt_deg),) if is_tilted else ()
 
 
-def _marker_mask(photo: Photo) -> Mask:
-    drawn = np.zeros(photo.rgb.shape[:2], np.uint8)
-    for corners in find_markers(photo):
-        cv2.fillConvexPoly(drawn, np.rint(corners * photo.shrink).astype(np.int32), (1,))
-    return drawn > 0
+def _marker_mask(photo: Photo, view: Perspective) -> Mask:
+    squares = list(np.rint(view.pixels * photo.shrink).astype(np.int32))
+    return cv2.fillPoly(np.zeros(photo.rgb.shape[:2], np.uint8), squares, (1,)) > 0

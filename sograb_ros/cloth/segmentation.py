@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
-from sograb_ros.cloth import empty_table, masks, sam
+from sograb_ros.cloth import masks, sam
+from sograb_ros.cloth.empty_table import find_against
 from sograb_ros.cloth.finder import Found, find_cloth
-from sograb_ros.cloth.markers import find_markers
 from sograb_ros.cloth.masks import Hints, Point, fills_frame, is_cut, overlap
 from sograb_ros.cloth.overlay import draw_overlay
-from sograb_ros.cloth.perspective import is_skewed
+from sograb_ros.cloth.perspective import find_markers, is_skewed
 from sograb_ros.cloth.photo import Mask, Photo, Rgb, load_mask, load_photo
 from sograb_ros.cloth.settings import PhotoSettings
 from sograb_ros.errors import InputError
 
 Crop = tuple[float, float, float, float]  # left, top, right and bottom
+_Window = tuple[slice, slice]  # rows and columns
 
 _AGREEING = 0.95  # overlap of two methods' outlines
 _SMALLEST_CROP_PX = 64  # of the working copy, on each side
@@ -78,10 +79,14 @@ def segment(
             f"{photo.name}: this is a depth map, not a photo ({photo.depth_sign}); "
             "give the camera's colour picture, or your own outline with --mask"
         )
-    view = _View(photo, guidance.crop)
-    rgb, hints = photo.rgb[view.window], view.hints(guidance)
+    window, hints = _look_in(photo, guidance)
+    rgb = photo.rgb[window]
     if guidance.empty:
-        found = _find_against(_load_empty(guidance.empty, photo)[view.window], rgb, hints)
+        empty = load_photo(guidance.empty)
+        if empty.size != photo.size:
+            size = f"{photo.name}'s size, {photo.size[0]} x {photo.size[1]}"
+            raise InputError(f"{guidance.empty}: the empty table needs {size}")
+        found = find_against(empty.rgb[window], rgb, hints)
     else:
         found = find_cloth(rgb, hints)
     skewed, method = found.table is not None and is_skewed(found.table), "opencv"
@@ -91,8 +96,9 @@ def segment(
         found = found.warned(ClothWarning.DEEP_GREY())
     if fills_frame(found.mask) and not (hints.cloth and hints.table):
         found = found.warned(ClothWarning.FILLS_FRAME())
-    rival = None if found.rival is None else view.pasted(found.rival)
-    result = Segmentation(photo, view.pasted(found.mask), method, found.warnings, rival, skewed)
+    rival = None if found.rival is None else _pasted(found.rival, window, photo)
+    mask = _pasted(found.mask, window, photo)
+    result = Segmentation(photo, mask, method, found.warnings, rival, skewed)
     if found.mask.any() and not masks.obeys(found.mask, hints):
         raise UnusablePhotoError(
             result, "no outline fits all your points; keep them clear of the cloth's edge"
@@ -100,64 +106,36 @@ def segment(
     return _whole(result, found.mask, guidance)
 
 
-class _View:
-    """The part of a photo's working copy that is looked in."""
+def _look_in(photo: Photo, guidance: Guidance) -> tuple[_Window, Hints]:
+    """Return the working copy's part to look in, and the points and markers as shares of it."""
+    (width, height), (rows, columns) = photo.size, photo.rgb.shape[:2]
+    left, top, right, bottom = guidance.crop or (0, 0, width, height)
+    corner, size = np.array([left, top]), np.array([right - left, bottom - top])
+    pixels = f"its {width} x {height} pixels"
+    if not (0 <= left < right <= width and 0 <= top < bottom <= height):
+        raise InputError(f"{photo.name}: a crop is left,top,right,bottom within {pixels}")
+    if guidance.crop and size.min() < (least := _SMALLEST_CROP_PX / photo.shrink):
+        raise InputError(f"{photo.name}: a crop needs at least {least:.0f} pixels a side")
+    for x, y in (*guidance.cloth, *guidance.table):
+        if not (0 <= x < width and 0 <= y < height):
+            raise InputError(f"{photo.name}: {x:g},{y:g} is outside {pixels}")
 
-    def __init__(self, photo: Photo, crop: Crop | None) -> None:
-        self._photo, (width, height) = photo, photo.size
-        left, top, right, bottom = crop or (0, 0, width, height)
-        if not (0 <= left < right <= width and 0 <= top < bottom <= height):
-            raise InputError(
-                f"{photo.name}: a crop is left,top,right,bottom "
-                f"within its {width} x {height} pixels"
-            )
-        self._corner, self._size = np.array([left, top]), np.array([right - left, bottom - top])
-        if crop and self._size.min() * photo.shrink < _SMALLEST_CROP_PX:
-            least = _SMALLEST_CROP_PX / photo.shrink
-            raise InputError(f"{photo.name}: a crop needs at least {least:.0f} pixels a side")
-        rows, columns = photo.rgb.shape[:2]
-        self.window = (
-            slice(round(top / height * rows), round(bottom / height * rows)),
-            slice(round(left / width * columns), round(right / width * columns)),
-        )
-
-    def hints(self, guidance: Guidance) -> Hints:
-        """Return the points and markers as shares of the view."""
-        width, height = self._photo.size
-        for x, y in (*guidance.cloth, *guidance.table):
-            if not (0 <= x < width and 0 <= y < height):
-                where = f"outside its {width} x {height} pixels"
-                raise InputError(f"{self._photo.name}: {x:g},{y:g} is {where}")
-        cloth, table = self._inside(guidance.cloth), self._inside(guidance.table)
-        if len(cloth) < len(guidance.cloth):
-            raise InputError(f"{self._photo.name}: a point on the cloth is outside the crop")
-        markers = [(corners - self._corner) / self._size for corners in find_markers(self._photo)]
-        return Hints(cloth, table, markers)
-
-    def pasted(self, mask: Mask) -> Mask:
-        """Return a mask of the view as one of the whole photo."""
-        whole = np.zeros(self._photo.rgb.shape[:2], bool)
-        whole[self.window] = mask
-        return whole
-
-    def _inside(self, points: Sequence[Point]) -> list[Point]:
-        shares = (np.reshape(points, (-1, 2)) - self._corner) / self._size
+    def inside(points: Sequence[Point]) -> list[Point]:
+        shares = (np.reshape(points, (-1, 2)) - corner) / size
         return [(x, y) for x, y in shares.tolist() if 0 <= x <= 1 and 0 <= y <= 1]
 
+    markers = [(corners - corner) / size for corners in find_markers(photo)]
+    hints = Hints(inside(guidance.cloth), inside(guidance.table), markers)
+    if len(hints.cloth) < len(guidance.cloth):
+        raise InputError(f"{photo.name}: a point on the cloth is outside the crop")
+    down = slice(round(top / height * rows), round(bottom / height * rows))
+    return (down, slice(round(left / width * columns), round(right / width * columns))), hints
 
-def _load_empty(path: Path, photo: Photo) -> Rgb:
-    empty = load_photo(path)
-    if empty.size != photo.size:
-        width, height = photo.size
-        raise InputError(f"{path}: the empty table needs {photo.name}'s size, {width} x {height}")
-    return empty.rgb
 
-
-def _find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
-    found = find_cloth(empty_table.divided(rgb, empty), hints)
-    if not empty_table.camera_moved(rgb, empty, found.mask):
-        return found
-    return find_cloth(rgb, hints).warned(ClothWarning.EMPTY_PHOTO_MOVED())
+def _pasted(mask: Mask, window: _Window, photo: Photo) -> Mask:
+    whole = np.zeros(photo.rgb.shape[:2], bool)
+    whole[window] = mask
+    return whole
 
 
 def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -> tuple[Found, str]:
@@ -176,9 +154,7 @@ def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -
         if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
             return rough, "opencv"
         # The model settles a faint edge, but it was shown any shadow or mat as part of the cloth.
-        warnings = tuple(
-            each for each in rough.warnings if each.kind is not ClothWarning.FAINT_EDGE
-        )
+        warnings = tuple(w for w in rough.warnings if w.kind is not ClothWarning.FAINT_EDGE)
         return replace(rough, mask=mask, warnings=warnings), "sam"
     if not rough.mask.any() or is_cut(rough.mask):
         return Found(mask, (ClothWarning.SAM_ALONE(),)), "sam"

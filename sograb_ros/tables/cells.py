@@ -4,16 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
-from sograb_ros.tables.layout import HEADER_WITHIN, count_names
+from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names
 from sograb_ros.tables.numbers import is_number
-
-Row = tuple[int, list[str]]  # the line's number, and its cells
 
 SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # a tie goes to the one least likely inside a cell
@@ -44,8 +42,7 @@ def read_text(path: Path, encoding: str) -> str:
 
 def choose_separator(text: str, keys: frozenset[str]) -> str:
     """Return the separator that reveals the expected names, or else rows of numbers."""
-    lines = islice(filter(str.strip, text[:_SAMPLE_CHARACTERS].splitlines()), HEADER_WITHIN)
-    sample = list(lines)
+    sample = list(filter(str.strip, text[:_SAMPLE_CHARACTERS].splitlines()))[:HEADER_WITHIN]
 
     def merit(separator: str) -> tuple[int, int, bool]:
         rows = [_split_line(line, separator) for line in sample]

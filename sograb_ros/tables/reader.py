@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from sograb_ros.tables.blocks import split_blocks
-from sograb_ros.tables.cells import SPACES, Row, choose_separator, read_text, split_text
-from sograb_ros.tables.layout import HEADER_WITHIN, count_names, find_header, header_above
+from sograb_ros.tables import layout
+from sograb_ros.tables.cells import SPACES, choose_separator, read_text, split_text
+from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names, split_blocks
 from sograb_ros.tables.numbers import decimal_mark, is_number
 from sograb_ros.tables.table import Table, name_key
 from sograb_ros.tables.workbooks import Sheet, is_workbook, open_sheets
+
+_Source = tuple[dict[str, Sheet], str | None]  # text is one nameless sheet, and has a separator
 
 _COMMENT = re.compile(r"(?:#+|//)(?:\s|$)")
 _FENCE = re.compile(r"(?:`{3,}|~{3,}) ?\w*")  # Markdown's, round a table that was pasted
@@ -34,19 +38,12 @@ def read_table(
         top = [cells for _, cells in _filled(path, islice(sheet(), HEADER_WITHIN))]
         return max((count_names(cells, keys) for cells in top), default=0), len(top) > 1
 
-    def whole(source: Iterator[Row], separator: str | None) -> Table:
-        filled = _filled(path, source)
+    with _sheets(path, encoding, keys) as (sheets, separator):
+        filled = _filled(path, max(sheets.values(), key=merit)())
         if not (top := list(islice(filled, HEADER_WITHIN))):
             raise InputError(f"{path}: the file is empty")
-        layout = find_header(_uncommented(top, separator), keys)
-        return _assemble(path, top, filled, layout, max_rows, separator)
-
-    if is_workbook(path):
-        with open_sheets(path) as sheets:
-            return whole(max(sheets.values(), key=merit)(), None)
-    text = read_text(path, encoding)
-    separator = choose_separator(text, keys)
-    return whole(split_text(path, text, separator), separator)
+        places = layout.find_header(_uncommented(top, separator), keys)
+        return _assemble(path, top, filled, places, max_rows, separator)
 
 
 def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
@@ -54,36 +51,37 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
 
     Dividers and footers go. A file with no such block is read as one table.
     """
+    tables = []
+    with _sheets(path, encoding, frozenset()) as (sheets, separator):
+        for name, sheet in sheets.items():
+            for block in split_blocks(_filled(path, sheet())):
+                places = layout.header_above(_uncommented(block.above, separator), block.numeric)
+                top = [*block.above, block.rows[0]]
+                table = _assemble(path, top, block.rows[1:], places, MAX_ROWS, separator)
+                tables.append(replace(table, sheet=name))
+    return tables or [read_table(path, encoding=encoding)]
 
-    def blocks(source: Iterator[Row], separator: str | None) -> Iterator[Table]:
-        for block in split_blocks(_filled(path, source)):
-            layout = header_above(_uncommented(block.above, separator), block.numeric)
-            top = [*block.above, block.rows[0]]
-            yield _assemble(path, top, block.rows[1:], layout, MAX_ROWS, separator)
 
+@contextmanager
+def _sheets(path: Path, encoding: str, keys: frozenset[str]) -> Iterator[_Source]:
     if is_workbook(path):
         with open_sheets(path) as sheets:
-            tables = [
-                replace(table, sheet=name)
-                for name, sheet in sheets.items()
-                for table in blocks(sheet(), None)
-            ]
+            yield sheets, None
     else:
         text = read_text(path, encoding)
-        separator = choose_separator(text, frozenset())
-        tables = list(blocks(split_text(path, text, separator), separator))
-    return tables or [read_table(path, encoding=encoding)]
+        separator = choose_separator(text, keys)
+        yield {"": partial(split_text, path, text, separator)}, separator
 
 
 def _assemble(
     path: Path,
     top: list[Row],
     rest: Iterable[Row],
-    layout: tuple[int | None, int],
+    places: tuple[int | None, int],
     max_rows: int,
     separator: str | None,
 ) -> Table:
-    spaced, (header, start) = separator == SPACES, layout
+    spaced, (header, start) = separator == SPACES, places
     cells_on_top = _uncommented(top, separator)
     width = max(map(len, cells_on_top[start : start + 1]), default=0)
     if header is not None and spaced and width and len(cells_on_top[header]) != width:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from sograb_ros.errors import InputError
 from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from sograb_ros.tables.cells import Row, check_size, opened
-from sograb_ros.tables.layout import HEADER_WITHIN
+from sograb_ros.tables.cells import check_size, opened
+from sograb_ros.tables.layout import HEADER_WITHIN, Row
 
 if TYPE_CHECKING:
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet

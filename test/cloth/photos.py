@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from sograb_ros.cloth.markers import marker_cells
+from sograb_ros.cloth.perspective import marker_cells
 from sograb_ros.cloth.photo import Photo
 from sograb_ros.cloth.settings import PhotoSettings
 

@@ -1,8 +1,8 @@
 """`sograb cloth`: describe cloths in standard terms."""
 
 import argparse
-import pkgutil
 from pathlib import Path
+from pkgutil import resolve_name
 
 from sograb_ros.cli.commands.cloth import options
 from sograb_ros.cli.commands.cloth.options import positive, size
@@ -15,6 +15,8 @@ from sograb_ros.cli.options import (
     file_ending,
 )
 from sograb_ros.cloth.properties import PULL_KG
+
+_VERBS = {"readings": "Give", "photos": "Measure", "batch": "Measure", "sets": "Write"}
 
 
 def register(commands: Commands) -> None:
@@ -29,26 +31,24 @@ def register(commands: Commands) -> None:
     _add_photos(subcommands)
 
     summary = "a card for each cloth, and a radar chart against the published sets"
-    sets = _add(subcommands, "sets:sets", "Write", summary)
+    sets = _add(subcommands, "sets", "sets", summary)
     sheets, out = "a CSV, XLSX or YAML file for each set", "default: %(default)s"
     sets.add_argument("sheets", nargs="*", type=Path, metavar="SHEET", help=sheets)
     sets.add_argument("--out", type=HTML_FILE, default="cloth_sets.html", help=out)
     add_encoding(sets)
 
 
-def _add(commands: Commands, place: str, verb: str, summary: str) -> argparse.ArgumentParser:
-    """Add the subcommand at `module:name`. That is imported late, since OpenCV loads slowly."""
-    parser = commands.add_parser(
-        place.split(":")[1], help=summary, description=f"{verb} {summary}."
-    )
-    parser.set_defaults(run=lambda given: pkgutil.resolve_name(f"{__name__}.{place}")(given))
+def _add(commands: Commands, module: str, name: str, summary: str) -> argparse.ArgumentParser:
+    """Add the subcommand that `module.name` runs. That loads OpenCV, so it is imported late."""
+    parser = commands.add_parser(name, help=summary, description=f"{_VERBS[module]} {summary}.")
+    parser.set_defaults(run=lambda given: resolve_name(f"{__name__}.{module}:{name}")(given))
     add_json(parser)
     return parser
 
 
 def _add_readings(commands: Commands) -> None:
     summary = "the drape plate for a cloth, and how to fold the cloth first"
-    plate = _add(commands, "readings:plate", "Give", summary)
+    plate = _add(commands, "readings", "plate", summary)
     plate.add_argument(
         "--size-cm",
         type=size,
@@ -59,13 +59,13 @@ def _add_readings(commands: Commands) -> None:
     plate.add_argument("--out", type=file_ending(".pdf"), metavar="PDF", help="a sheet to print")
 
     summary = f"elasticity, from lengths at rest and under a pull of {PULL_KG:g} kg"
-    elasticity = _add(commands, "readings:elasticity", "Give", summary)
+    elasticity = _add(commands, "readings", "elasticity", summary)
     for flag, when in (("--rest-cm", "at rest"), ("--stretched-cm", "while pulled")):
         meaning = f"the length between the clamps {when}, for each reference line"
         _add_lengths(elasticity, flag, meaning)
 
     summary = "friction on printing paper, from the incline at which the cloth slides"
-    friction = _add(commands, "readings:friction", "Give", summary)
+    friction = _add(commands, "readings", "friction", summary)
     _add_lengths(friction, "--height-cm", "the height of the raised end, for each repeat")
     friction.add_argument(
         "--length-cm", type=positive, required=True, metavar="L", help="along the slope"
@@ -80,20 +80,20 @@ def _add_lengths(parser: argparse.ArgumentParser, flag: str, meaning: str) -> No
 
 def _add_photos(commands: Commands) -> None:
     summary = "pixels per cm², from a photo of the bare plate or of markers"
-    scale = _add(commands, "photos:scale", "Measure", summary)
+    scale = _add(commands, "photos", "scale", summary)
     scale.add_argument("scale_photo", type=Path, metavar="PHOTO")
     scale.add_argument("--plate-cm", type=positive, metavar="D", help="the plate's diameter")
     options.add_overlays(scale)
     options.add_marker_side(scale)
 
     summary = "stiffness and folds, from photos of a cloth draped over a plate"
-    drape = _add(commands, "photos:drape", "Measure", summary)
+    drape = _add(commands, "photos", "drape", summary)
     drape.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="one for each drape")
     options.add_drape_options(drape, required=True)
     options.add_outline_options(drape)
 
     summary = "a sheet of drape photos, into a cloth-set sheet"
-    batch = _add(commands, "batch:batch", "Measure", summary)
+    batch = _add(commands, "batch", "batch", summary)
     batch.epilog = "A flag stands in for an empty cell."
     batch.add_argument("sheet", type=Path, metavar="SHEET", help="a row for each photo")
     batch.add_argument("--out", type=CSV_FILE, metavar="FILE", help="default: SHEET_measured.csv")
@@ -102,7 +102,7 @@ def _add_photos(commands: Commands) -> None:
     add_encoding(batch)
 
     summary = "the final ratio, from photos before and after a manipulation"
-    ratio = _add(commands, "photos:ratio", "Measure", summary)
+    ratio = _add(commands, "photos", "ratio", summary)
     ratio.add_argument("before", type=Path, metavar="BEFORE", help="the flat cloth")
     ratio.add_argument("after", type=Path, metavar="AFTER", help="from the same camera position")
     ratio.add_argument(

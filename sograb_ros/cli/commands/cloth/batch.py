@@ -14,13 +14,6 @@ from sograb_ros.cloth.sheet import complete
 from sograb_ros.errors import InputError
 from sograb_ros.tables import write_csv
 
-_UNDRAPED: dict[str, Any] = {
-    "stiffness_sd": None,
-    "folds": None,
-    "drapes": [],
-    **caveats.fields([]),
-}
-
 
 def batch(arguments: argparse.Namespace) -> None:
     """Measure every photo of a sheet, and write the cloth-set sheet."""
@@ -75,7 +68,9 @@ def _prepare(cloth: PhotographedCloth, arguments: argparse.Namespace) -> None:
 
 def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
     """Add the mean draped area to the cloth's values, and return its JSON."""
-    repeats, refused, result = [], [], _UNDRAPED
+    result = {"name": cloth.values["name"], "stiffness_sd": None, "folds": None, "drapes": []}
+    result |= caveats.fields([])
+    repeats, refused = [], []
     for photo in cloth.photos:
         flat, plate = cloth.entry.drape_test()
         try:
@@ -85,10 +80,9 @@ def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
         except InputError as error:
             refused.append(str(error))
     if repeats:
-        result = summarised(repeats, check_setup(flat, plate))
+        result |= summarised(repeats, check_setup(flat, plate))
         cloth.values["draped_area_cm2"] = round(result["draped_area_cm2"], 2)
     return result | {
-        "name": cloth.values["name"],
         "draped_area_cm2": cloth.values.get("draped_area_cm2"),
         "stiffness": complete(cloth.entry).stiffness,
         "refused": list(dict.fromkeys(refused)),

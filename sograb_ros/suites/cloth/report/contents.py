@@ -6,17 +6,8 @@ from typing import cast
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import CREDIT
 from sograb_ros.cloth.sets import Cloth
-from sograb_ros.pages.page import (
-    Block,
-    Bullets,
-    Caution,
-    Details,
-    Gallery,
-    Picture,
-    Section,
-    Table,
-    Text,
-)
+from sograb_ros.pages import page
+from sograb_ros.pages.page import Block, Bullets, Caution, Details, Section, Text
 from sograb_ros.pages.provenance import run_names
 from sograb_ros.pages.statistics import Summary
 from sograb_ros.runs.folder import Run
@@ -93,7 +84,7 @@ def _table(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
         "Mean ± standard deviation of the final ratio: Af/Ai, and At/Af for the fold. "
         "The ideal fold is a flat crease in the same outline."
     )
-    blocks: list[Block] = [Table([name.capitalize() for name in columns], rows, caption, 2)]
+    blocks: list[Block] = [page.Table([name.capitalize() for name in columns], rows, caption, 2)]
     blocks += _folds_above_ideal(tested)
     warnings = [
         f"{each.label}, {primitive}, repeat {row['repeat']}: {row['warnings']}"
@@ -130,14 +121,14 @@ def _pictures(tested: list[TestedCloth]) -> list[Block]:
     blocks: list[Block] = [Text(f"Each picture shows the table before and after. {key}")]
     for each in tested:
         pictures = [
-            Picture(
+            page.Picture(
                 each.run.trial_folder(row["trial"]) / PICTURE,
                 f"{primitive}, repeat {row['repeat']}: {row['final_ratio']:.2f}",
             )
             for primitive, rows in each.rows.items()
             for row in rows[:_PICTURED_REPEATS]
         ]
-        blocks.append(Details(each.label, [Gallery(pictures)], open=len(tested) <= 2))
+        blocks.append(Details(each.label, [page.Gallery(pictures)], open=len(tested) <= 2))
     return blocks
 
 

@@ -1,6 +1,4 @@
-"""Signs that an outline from the flood is wrong."""
-
-from collections.abc import Iterator
+"""Signs that an outline takes in a shadow."""
 
 import cv2
 import numpy as np
@@ -8,7 +6,6 @@ from scipy import ndimage
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import edges
-from sograb_ros.cloth.flood import STEADY, Flooded
 from sograb_ros.cloth.masks import grow, outline_of, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.geometry import Array
@@ -26,29 +23,14 @@ _ALONG_PX = 9  # colours are averaged over this length of outline, which evens o
 _BLACK_LEVEL = 8  # of 255; keeps the logarithm of a dark pixel steady
 
 
-def outline_warnings(rgb: Rgb, found: Flooded) -> Iterator[Caveat]:
-    """Yield a warning for each sign."""
-    if not found.mask.any():
-        return
-    if found.steadiness < STEADY:
-        yield ClothWarning.FAINT_EDGE()
-    if found.rival is not None:
-        yield ClothWarning.RIVAL_OUTLINE()
-    else:
-        yield from shadow_warnings(rgb, found.mask)
-    if found.crowded:
-        yield ClothWarning.CROWDED_PHOTO()
-
-
-def shadow_warnings(rgb: Rgb, mask: Mask) -> Iterator[Caveat]:
-    """Yield a warning if the outline seems to take in a shadow."""
+def shadow_warnings(rgb: Rgb, mask: Mask) -> tuple[Caveat, ...]:
+    """Return a warning if the outline seems to take in a shadow."""
     small = fit(rgb, _LONG_SIDE_PX)
     if not (shrunk := resize_mask(mask, small.shape)).any():
-        return
+        return ()
     if _holds_table(small, shrunk):
-        yield ClothWarning.TABLE_TINT()
-    elif _share_in_shadow(rgb, mask) > _SHADOWED:
-        yield ClothWarning.THROUGH_SHADOW()
+        return (ClothWarning.TABLE_TINT(),)
+    return (ClothWarning.THROUGH_SHADOW(),) if _share_in_shadow(rgb, mask) > _SHADOWED else ()
 
 
 def _holds_table(rgb: Rgb, mask: Mask) -> bool:
