@@ -45,7 +45,7 @@ class Measurement:
     before: Array
     after: Array
     masked: Array  # the arm and the weight
-    top: Array | None  # a fold's top half
+    top: Array  # a fold's top half
     warnings: tuple[Caveat, ...]
 
 
@@ -56,7 +56,7 @@ def measure(evidence: Evidence) -> Measurement:
     warnings = [*flat.warnings, *corner_warnings(find_outline(flat.mask, view), flat.mask, view)]
 
     change = find_change(evidence.empty, view)
-    arm = weight = behind = np.zeros_like(flat.mask)
+    arm = weight = behind = top = np.zeros_like(flat.mask)
     if evidence.weighted is not None:
         weight = find_weight(evidence.before, evidence.weighted, flat)
     if evidence.hold is not None:
@@ -75,11 +75,11 @@ def measure(evidence: Evidence) -> Measurement:
     if evidence.weighted is None and (let_go or overlap(after, flat.mask) > _UNMOVED):
         warnings.append(ClothWarning.CLOTH_SLIPPED())
 
-    ratio, ideal, top = final_area / initial_area, 1.0, None
+    ratio, ideal = final_area / initial_area, 1.0
     if evidence.folds:
         model = FoldModel(flat.mask, *view.pixels(evidence.path[[0, -1]] * [1, 1, 0]))
         if ratio > _UNFOLDED:
-            top, fold_warnings = np.zeros_like(after), [ClothWarning.FOLD_OPENED()]
+            fold_warnings = [ClothWarning.FOLD_OPENED()]
         else:
             top, fold_warnings = find_top_half(model, flat, after, change)
         ratio, ideal = view.area(top) / final_area, model.ideal_ratio()
@@ -100,9 +100,8 @@ def measure(evidence: Evidence) -> Measurement:
 
 def draw_masks(evidence: Evidence, measurement: Measurement) -> Array:
     """Draw before and after: cloth in magenta, a top half in cyan, and arm and weight in yellow."""
-    top = np.zeros_like(measurement.after) if measurement.top is None else measurement.top
     before = f"before: {measurement.initial_area * 1e4:.0f} cm2"
     after = f"after: {measurement.final_area * 1e4:.0f} cm2, ratio {measurement.final_ratio:.2f}"
     left = draw_overlay(evidence.before.colours, [measurement.before], before)
-    masks = [measurement.after, top, measurement.masked]
+    masks = [measurement.after, measurement.top, measurement.masked]
     return np.hstack([left, draw_overlay(evidence.after.colours, masks, after)])

@@ -68,8 +68,8 @@ def _prepare(cloth: PhotographedCloth, arguments: argparse.Namespace) -> None:
 
 def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
     """Add the mean draped area to the cloth's values, and return its JSON."""
-    result = {"name": cloth.values["name"], "stiffness_sd": None, "folds": None, "drapes": []}
-    result |= caveats.fields([])
+    result: dict[str, Any] = {"name": cloth.values["name"], "stiffness_sd": None, "folds": None}
+    result |= {"drapes": [], **caveats.fields([])}
     repeats, refused = [], []
     for photo in cloth.photos:
         flat, plate = cloth.entry.drape_test()

@@ -22,6 +22,7 @@ from sograb_ros.suites.cloth.report.published import percentages, table_i
 Spans = Mapping[str, float | None]
 
 _OPEN_CARDS = 12  # a larger set's cards start folded away
+_FIGURES = "size (cm)", "weight (g)", *PROPERTIES
 _PUBLISHED = [(f"{name} (published)", spans) for name, spans in PUBLISHED_SETS.items()]
 _REFERENCES: list[Block] = [
     Text(
@@ -91,17 +92,14 @@ def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
 
 
 def _set_section(name: str, cloths: Sequence[Cloth]) -> Section:
-    columns = ["Cloth", "Size (cm)", "Weight (g)", *(key.capitalize() for key in PROPERTIES)]
-    rows = [[cloth.name, _size(cloth), _weight(cloth), *percentages(cloth)] for cloth in cloths]
+    columns = ["Cloth", *map(str.capitalize, _FIGURES)]
+    rows = [[cloth.name, *_figures(cloth)] for cloth in cloths]
     cards = [Details(c.name, _card(c), len(cloths) <= _OPEN_CARDS) for c in cloths]
     return Section(name, [Table(columns, rows), *cards])
 
 
 def _card(cloth: Cloth) -> list[Block]:
-    figures = [(_size(cloth), "size (cm)"), (_weight(cloth), "weight (g)")]
-    blocks: list[Block] = [
-        page.Cards([*figures, *zip(percentages(cloth), PROPERTIES, strict=True)])
-    ]
+    blocks: list[Block] = [page.Cards(list(zip(_figures(cloth), _FIGURES, strict=True)))]
     terms = {key: getattr(cloth, key) for key in ("shape", "colour", "material", "construction")}
     sentences = [f"{key.capitalize()}: {value}." for key, value in terms.items() if value]
     by_line = enumerate(cloth.elasticity_by_line, start=1)
@@ -120,9 +118,6 @@ def _card(cloth: Cloth) -> list[Block]:
     return blocks
 
 
-def _size(cloth: Cloth) -> str | None:
-    return " × ".join(f"{edge:g}" for edge in (cloth.short_cm, cloth.long_cm) if edge) or None
-
-
-def _weight(cloth: Cloth) -> str | None:
-    return f"{cloth.weight_g:g}" if cloth.weight_g else None
+def _figures(cloth: Cloth) -> list[str | None]:
+    size = " × ".join(f"{edge:g}" for edge in (cloth.short_cm, cloth.long_cm) if edge)
+    return [size or None, f"{cloth.weight_g:g}" if cloth.weight_g else None, *percentages(cloth)]
