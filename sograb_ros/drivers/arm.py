@@ -36,7 +36,7 @@ class Control:
     sag_advice = "check the payload that is set in the robot"
 
     def note_prompt(self) -> None:
-        """Hear that the operator is being asked to work at the rig."""
+        """Hear that the operator is being asked to work at the rig, and may press the user stop."""
 
     def prepare(self) -> None:
         """Make the arm ready to follow a trajectory, or raise `RigError`."""
@@ -91,10 +91,6 @@ class RealArm:
         self._control.note_arrival()
         pose = self._forward(self._link.joints.latest(), move.tool_offset)
         return Motion(pose, started, self._clock.now())
-
-    def note_prompt(self) -> None:
-        """Say that the operator is being asked to work at the rig, and may press the user stop."""
-        self._control.note_prompt()
 
     def _off_the_table(self, trajectory: Trajectory, guard: Guard) -> Guard:
         """Return `guard`, extended so that no tolerance accepts an error that reaches the table."""

@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from hardware.stand_in_franka import behind_links
 from hardware.stand_in_lab import StandInLab
 
 
@@ -27,11 +28,10 @@ def franka_ros2(lab, host):
 def robot(request, lab, monkeypatch):
     """Put the stand-in robot behind the arm and gripper nodes, in each of two ways."""
     from sograb_ros.nodes.hardware import grippers
-    from sograb_ros.nodes.hardware.franka_arm_node import FrankaArmNode
 
     if request.param == "direct":
-        monkeypatch.setattr(FrankaArmNode, "link", lambda node, clock: lab.arm)
-        monkeypatch.setattr(grippers, "franka_link", lambda *_: lab.hand)
+        behind_links(monkeypatch, lab.arm, lab.hand)
+        monkeypatch.setattr(grippers, "follow_force", lambda *_: lab.hand.forces)
     else:
         request.getfixturevalue("franka_ros2")
     return lab.arm

@@ -1,6 +1,8 @@
 """A Franka arm and hand that behave as franka_ros2 3.4.0's source says. No ROS is involved."""
 
+import sys
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -8,11 +10,19 @@ from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.settings import READY
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
+from sograb_ros.drivers.grippers.parallel import HandLink
 from sograb_ros.errors import RigError
 
 CONTROLLER = "fr3_arm_controller"
 BROADCASTERS = ("joint_state_broadcaster", "franka_robot_state_broadcaster")
 GAINS = np.array([600, 600, 600, 600, 250, 150, 50])  # N m/rad, in fr3_ros_controllers.yaml
+
+
+def behind_links(monkeypatch, arm, hand=None):
+    """Put stand-ins in place of the modules that need franka_msgs."""
+    links = SimpleNamespace(RosArmLink=lambda *_: arm, RosHandLink=lambda *_: hand)
+    for name in ("arm_link", "hand_link"):
+        monkeypatch.setitem(sys.modules, f"sograb_ros.nodes.hardware.{name}", links)
 
 
 class SimulatedClock(Clock):
@@ -167,7 +177,7 @@ class StandInArm:
                 self.goal.result = ""
 
 
-class StandInHand:
+class StandInHand(HandLink):
     """franka_gripper's actions on a spring between the fingers, and a fingertip sensor."""
 
     def __init__(self, clock, object_width=0.055, stiffness=500.0, stale_after=0.3):

@@ -9,9 +9,9 @@ from sograb_ros.arm.settings import READY, ArmSettings
 from sograb_ros.arm.trajectory import plan_move
 from sograb_ros.devices import Move
 from sograb_ros.drivers.arm import RealArm
-from sograb_ros.drivers.franka.controller import FrankaControl
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import top_down
+from sograb_ros.nodes.hardware.franka_control import FrankaControl
 
 ABOVE = Move(poses=(top_down((0.5, 0, 0.2)),))
 DOWN = Move(poses=(top_down((0.5, 0, 0.1)),), straight=True)
@@ -27,7 +27,8 @@ class Bench:
         self.robot = StandInArm(self.clock)
         self.clock.devices.append(self.robot)
         arm = ArmSettings(speed=0.5, **settings)
-        self.arm = RealArm(self.robot, FrankaControl(self.robot, arm.franka), arm, self.clock)
+        self.control = FrankaControl(self.robot, arm.franka)
+        self.arm = RealArm(self.robot, self.control, arm, self.clock)
         self.abort_at = np.inf
 
     def move(self, move):
@@ -192,11 +193,11 @@ def test_a_controller_that_ignores_the_cancel_is_stopped(bench):
 def test_the_user_stop_for_each_change_of_object_costs_no_fault_and_no_recovery(bench):
     bench.move(HOME)
     for _ in range(6):
-        bench.arm.note_prompt()
+        bench.control.note_prompt()
         bench.robot.press_user_stop()
         bench.robot.user_stop = False
         bench.move(HOME)
-    bench.arm.note_prompt()
+    bench.control.note_prompt()
     bench.robot.press_user_stop()
     for _ in range(6):
         bench.fails(HOME, "is the user stop still pressed")

@@ -19,7 +19,9 @@ class Bench:
         self.device.delay = 0.0
         vars(self.device).update(faults)
         self.clock.devices.append(self.device)
-        self.hand = ParallelHand(self.device, GripperSettings(**gripper), self.clock)
+        self.hand = ParallelHand(
+            self.device, self.device.forces, GripperSettings(**gripper), self.clock
+        )
         self.clock.sleep(0.5)
 
     def close(self, force=0.5, slow_width=0.06, guard=lambda: None):
@@ -94,7 +96,8 @@ def test_a_blocked_hand_is_called_stuck_and_gets_no_command_until_it_answers():
     assert len(bench.device.log) == sent
     bench.clock.sleep(100)
     bench.hand.open(0.08, 0.1, lambda: None)
-    assert (bench.hand.stuck(), bench.device.width) == ("", pytest.approx(0.08))
+    bench.hand.poll()  # which raises while it is stuck
+    assert bench.device.width == pytest.approx(0.08)
 
 
 def test_a_force_that_overshoots_and_decays_is_topped_up_and_its_peak_recorded():

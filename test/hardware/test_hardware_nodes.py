@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from hardware.stand_in_franka import StandInArm
+from hardware.stand_in_franka import StandInArm, behind_links
 from hardware.stand_in_lab import PATIENT, POSES, QUICK
 from sensor_msgs.msg import PointCloud2
 from sograb_ros.action import MoveArm
@@ -13,14 +13,15 @@ from sograb_ros.msg import CameraFrame, Capture, TrialTag
 
 from sograb_ros.arm.settings import READY
 from sograb_ros.devices import Motion, Move
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import transform_points
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.device import Goal
 from sograb_ros.nodes.hardware.camera_watch_node import CameraWatch
-from sograb_ros.nodes.hardware.franka_arm_node import FrankaArmNode
 from sograb_ros.nodes.hardware.gripper_node import GripperNode
+from sograb_ros.nodes.hardware.trajectory_arm_node import ArmNode
 from sograb_ros.nodes.hardware.zivid_camera_node import ZividCameraNode
 from sograb_ros.nodes.topics import CAPTURE, DIAGNOSTICS, Topic, frames_of
 from sograb_ros.runs import decode
@@ -100,7 +101,7 @@ def test_a_silent_force_sensor_holds_up_the_run(lab, robot, start):
     until_not_ready(commander, "gripper", "force sensor")
 
 
-@pytest.mark.parametrize("kind", [FrankaArmNode, GripperNode, ZividCameraNode])
+@pytest.mark.parametrize("kind", [ArmNode, GripperNode, ZividCameraNode])
 def test_no_real_device_runs_on_the_simulators_rig(host, kind):
     with pytest.raises(InputError, match="rig sim has no"):
         host.add(kind)
@@ -108,7 +109,7 @@ def test_no_real_device_runs_on_the_simulators_rig(host, kind):
 
 def test_the_arm_stops_when_the_runners_heartbeat_ends(robot, start):
     settings = "rig.arm.speed=0.01", "rig.timeouts.heartbeat=3"
-    commander, arm = start({"arm": FrankaArmNode}, *settings, connect=RemoteArm)
+    commander, arm = start({"arm": ArmNode}, *settings, connect=RemoteArm)
 
     def die_once_it_moves():
         if robot.position[0] > 0:
@@ -123,7 +124,7 @@ def test_the_arm_stops_when_the_runners_heartbeat_ends(robot, start):
 
 
 def test_a_goal_carries_its_tolerances_after_the_thresholds(franka_ros2, start):
-    _, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    _, arm = start({"arm": ArmNode}, connect=RemoteArm)
     motion = arm.move(TURNED)
     assert np.arctan2(motion.pose[1, 3], motion.pose[0, 3]) == pytest.approx(0.2, abs=0.02)
     assert motion.finished == pytest.approx(time.time(), abs=PATIENT)
@@ -137,7 +138,7 @@ def test_a_goal_carries_its_tolerances_after_the_thresholds(franka_ros2, start):
 
 
 def test_franka_ros2s_refusals_are_put_into_words(lab, franka_ros2, start):
-    _, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    _, arm = start({"arm": ArmNode}, connect=RemoteArm)
     lab.arm.rejecting = True
     with pytest.raises(RigError, match="the goal was rejected"):
         arm.move(TURNED)
@@ -195,7 +196,7 @@ def test_a_panda_forks_state_names_its_stop(lab, franka_ros2, start, host, monke
     monkeypatch.delattr(msg, "FrankaRobotState")
     monkeypatch.delitem(sys.modules, "sograb_ros.nodes.hardware.arm_link", raising=False)
     franka_ros2.robot_state.robot_mode = franka_ros2.robot_state.ROBOT_MODE_USER_STOPPED
-    commander, arm = start({"arm": FrankaArmNode}, connect=RemoteArm)
+    commander, arm = start({"arm": ArmNode}, connect=RemoteArm)
     link = next(node for node in host.nodes if node.get_name() == "arm")._link
     commander.wait(link.states.fresh, PATIENT, "no robot state")
     with pytest.raises(RigError, match="its user stop is pressed; free the user stop"):
@@ -218,13 +219,13 @@ def test_failed_work_is_an_error_that_warns_the_trial_and_blocks_no_other(start)
 
 
 def test_the_arm_lets_a_tool_press_as_hard_as_its_plan_says(host, monkeypatch):
-    monkeypatch.setattr(FrankaArmNode, "link", lambda node, clock: StandInArm(clock))
+    behind_links(monkeypatch, StandInArm(Clock()))
     given = {"rig": "foam_lab", "plan": "foam_paper"}
     given["set"] = [
         f"rig.squeezers.{key}=x"
         for key in ("robotiq_2f85.port", "onrobot_rg6.host", "robotiq_ft300.port")
     ]
-    node, moves = host.add(FrankaArmNode, parameters=given), []
+    node, moves = host.add(ArmNode, parameters=given), []
     node._arm.move = lambda move, guard: moves.append(move) or Motion(np.eye(4), 0, 0)
     for straight, offset in (True, 0.07), (False, 0.07), (True, 0.0):
         request = MoveArm.Goal(straight=straight, tool_offset=offset)

@@ -11,7 +11,7 @@ from hardware.stand_in_zivid import StandInCamera, StandInSdk
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
-from sograb_ros.drivers.zivid.camera import ZividCamera
+from sograb_ros.drivers.zivid import ZividCamera
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.rig.cameras import CameraSettings
 
@@ -107,7 +107,7 @@ def test_a_missing_sdk_says_what_to_install(bench, monkeypatch):
 
 def test_a_camera_waits_for_another_process_to_connect(bench, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr("sograb_ros.drivers.zivid.camera._RETRY", 0.01)
+    monkeypatch.setattr("sograb_ros.drivers.zivid._RETRY", 0.01)
     camera, waits = bench.camera(), []
     camera.disconnect()
     holder = ["flock", tmp_path / f"sograb-{os.getuid()}-zivid.lock", "cat"]

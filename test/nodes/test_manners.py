@@ -18,9 +18,8 @@ from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.nodes.base import WARN, SograbNode
 from sograb_ros.nodes.core import processor
-from sograb_ros.nodes.core.description import robot_description
 from sograb_ros.nodes.core.host import node_class
-from sograb_ros.nodes.core.robot_model import DESCRIPTION, RobotModel, Tree
+from sograb_ros.nodes.core.robot_model import DESCRIPTION, RobotModel, Tree, robot_description
 from sograb_ros.nodes.dashboard.status_text import headline
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.nodes.topics import HEALTH, JOINT_STATES, TRIAL, Topic

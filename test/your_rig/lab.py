@@ -263,7 +263,8 @@ class Lab(SograbNode):
         self._joints.publish(JointState(header=header, name=names, position=map_floats(positions)))
         for child, (parent, pose, static) in list(self.links.items()):
             for tree in self.trees if static or not self.tf_stopped else ():
-                tree.add([stamped(parent, child, pose(), header.stamp)], static)
+                link = stamped(parent, child, pose(), header.stamp)
+                tree.add(SimpleNamespace(transforms=[link]), static)
 
 
 def map_floats(values):
@@ -285,8 +286,8 @@ def standing_in(lab, monkeypatch):
 
     class Link:
         def __init__(self, node, arm, clock):
-            heard = JointFeed(node, arm, clock)
-            self.joints, self.missing = heard.joints, heard.missing
+            self.joints = JointFeed(node, "/joint_states", arm.joint_names, PATIENT, clock)
+            self.missing = self.joints.missing
 
         def follow(self, trajectory, slack):
             return lab.follow(trajectory.times, trajectory.positions)

@@ -65,7 +65,7 @@ def serve(lab, parallel=False, arm=True):
     moving = lab.create_publisher(TFMessage, "/tf", 100)
     fixed = lab.create_publisher(TFMessage, "/tf_static", latched)
 
-    def add(links, static):
-        (fixed if static else moving).publish(TFMessage(transforms=links))
+    def add(message, static):
+        (fixed if static else moving).publish(TFMessage(transforms=message.transforms))
 
     lab.trees.append(SimpleNamespace(add=add))

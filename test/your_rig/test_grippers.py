@@ -8,7 +8,7 @@ from sograb_ros.drivers.grippers.commanded import CommandedJaws
 from sograb_ros.drivers.grippers.modbus_jaws import ModbusJaws
 from sograb_ros.drivers.grippers.parallel import ParallelHand
 from sograb_ros.errors import InputError
-from sograb_ros.nodes.hardware.switch_link import filled
+from sograb_ros.nodes.hardware.switched_gripper import filled
 from sograb_ros.rig.gripper import GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
 from sograb_ros.settings import parse_settings
@@ -32,11 +32,11 @@ class Spring:
 def test_a_foam_squeezer_grasps_to_its_own_force_and_leaves_the_outcome_to_the_scans(driver):
     device = make_device(driver)
     settings = GripperSettings(driver=driver, modbus={**device.wire.address, "timeout": 10})
-    jaws = ModbusJaws(settings, Feed("no sensor", 1, device), device)
+    jaws = ModbusJaws(settings, device)
     device.sleep = lambda seconds: (device.tick(seconds), jaws.poll())
     try:
         jaws.poll()
-        hand = ParallelHand(jaws, settings, device)
+        hand = ParallelHand(jaws, Feed("no sensor", 1, device), settings, device)
         hand.open(0.08, 0.1, go_on)
         assert hand.width() == pytest.approx(0.08, abs=0.001)
         device.block = Spring()
@@ -74,9 +74,11 @@ def test_a_grasp_lasts_until_the_fingers_rest_whatever_the_controller_says():
     command = {"action": "/grip", "joint": "j", "closed_position": 0.8, "effort_per_newton": 2}
     settings = GripperSettings(driver="gripper_command", forces=(20, 235), command=command)
     device = HastyGripper()
-    device.jaws = CommandedJaws(device.send, settings, Feed("no sensor", 1, device), device)
+    device.jaws = CommandedJaws(device.send, settings, device)
     device.jaws.note(0.0)
-    grasp = ParallelHand(device.jaws, settings, device).close(30, 0.1, 0.0, go_on)
+    grasp = ParallelHand(device.jaws, Feed("no sensor", 1, device), settings, device).close(
+        30, 0.1, 0.0, go_on
+    )
     assert (grasp.reading.width, device.effort) == (pytest.approx(0.04), 60)
     with pytest.raises(InputError, match=r"cannot close to 0\.5 N: .* at least 20 N"):
         check_force(settings, 0.5)

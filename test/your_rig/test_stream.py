@@ -16,7 +16,6 @@ from sograb_ros.runs.rig import load_rig
 
 def problem_of(stream):
     try:
-        stream.connect()
         stream.check()
     except RigError as error:
         return str(error)
@@ -68,5 +67,5 @@ def test_a_wrist_camera_is_placed_by_tf_and_each_fault_has_its_line(open_lab, mo
     until(lambda: "the transform of tool0 is stale" in problem_of(stream))
 
     lab.joint_names = [*lab.joint_names[:5], "flange_joint"]
-    heard = JointFeed(lab, rig.arm, Clock())
+    heard = JointFeed(lab, "/joint_states", rig.arm.joint_names, PATIENT, Clock())
     until(lambda: heard.missing().startswith("wrist_3_joint on /joint_states, which has "))

@@ -26,7 +26,8 @@ def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.cli.commands.doctor import print_findings
     from sograb_ros.nodes.hardware.doctor.examine import examine
     from sograb_ros.nodes.hardware.setup.draft import write_rig
-    from sograb_ros.nodes.hardware.setup.survey import surveying
+    from sograb_ros.nodes.hardware.setup.survey import Survey
+    from sograb_ros.nodes.hardware.vendor import listening
     from sograb_ros.runs.rig import load_rig
 
     file = arguments.out.expanduser().resolve()
@@ -39,8 +40,8 @@ def _run(arguments: argparse.Namespace) -> int:
     file.parent.mkdir(parents=True, exist_ok=True)
     earlier = urdf.read_bytes() if urdf.exists() else None
     try:
-        with surveying() as survey:
-            write_rig(survey, file)
+        with listening("init") as (node, spin):
+            write_rig(Survey(node, spin), file)
     except BaseException:  # leave the folder as it was
         urdf.unlink(missing_ok=True)
         if earlier is not None:

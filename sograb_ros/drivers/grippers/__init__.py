@@ -1,1 +1,1 @@
-"""Grippers of any make: parallel jaws behind a link, and those that are only switched."""
+"""Parallel jaws of any make, each behind a link."""

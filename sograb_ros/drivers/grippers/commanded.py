@@ -6,6 +6,7 @@ import numpy as np
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed, Goal
+from sograb_ros.drivers.grippers.parallel import HandLink
 from sograb_ros.rig.gripper import GripperSettings
 
 _STILL = 2e-4  # m; fingers whose width changes by less are at rest
@@ -14,18 +15,15 @@ Send = Callable[[float, float, float], Goal]
 """Sends a position, a velocity and an effort, in the joint's units. A stall is no failure."""
 
 
-class CommandedJaws:
-    """A `HandLink`. The width is taken to be linear in the joint's position."""
+class CommandedJaws(HandLink):
+    """The width is taken to be linear in the joint's position."""
 
-    def __init__(
-        self, send: Send, settings: GripperSettings, forces: Feed[float], clock: Clock
-    ) -> None:
-        self._send, self._settings, self._clock = send, settings, clock
-        command = self._command = settings.command
-        self._per_metre = (command.open_position - command.closed_position) / settings.max_width
+    def __init__(self, send: Send, settings: GripperSettings, clock: Clock) -> None:
+        command = settings.command
         source = f"{command.joint} on {command.joint_states}" if command.joint else command.action
-        self.widths: Feed[float] = Feed(source, settings.stale_after, clock)
-        self.forces = forces
+        super().__init__(source, settings, clock)
+        self._send, self._command = send, command
+        self._per_metre = (command.open_position - command.closed_position) / settings.max_width
 
     def note(self, position: float) -> None:
         """Take the joint's position."""

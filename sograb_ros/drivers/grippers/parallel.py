@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from statistics import fmean
-from typing import Protocol
 
 from sograb_ros.devices import ForceSource, Grasp, GripperReading
 from sograb_ros.drivers.clock import Clock, Guard
@@ -24,31 +23,42 @@ _FRANKA_STUCK = (
 )
 
 
-class HandLink(Protocol):
-    """The gripper and the fingertip sensor, as the hand's driver sees them."""
+class HandLink:
+    """Jaws, as the hand's driver sees them. `source` names where their widths come from."""
 
-    widths: Feed[float]  # m
-    forces: Feed[float]  # N, with the sensor's own offset and sign
+    def __init__(self, source: str, settings: GripperSettings, clock: Clock) -> None:
+        self._settings, self._clock = settings, clock
+        self.widths: Feed[float] = Feed(source, settings.stale_after, clock)  # m
 
     def move(self, width: float, speed: float) -> Goal:
         """Move the fingers under position control."""
+        raise NotImplementedError
 
     def grasp(self, force: float, speed: float) -> Goal:
         """Close and keep pressing, at whatever width."""
+        raise NotImplementedError
+
+    def poll(self) -> None:
+        """Fetch a width that does not come by itself. Raise `RigError` on a fault."""
+
+    def disconnect(self) -> None:
+        """Let go of any port."""
 
 
 class ParallelHand:
-    """A hand that measures its width and no force."""
+    """A hand that measures only its width. `forces` are a fingertip sensor's, with its offset."""
 
-    def __init__(self, link: HandLink, settings: GripperSettings, clock: Clock) -> None:
-        self._link, self._settings, self._clock = link, settings, clock
+    def __init__(
+        self, link: HandLink, forces: Feed[float], settings: GripperSettings, clock: Clock
+    ) -> None:
+        self._link, self._forces, self._settings, self._clock = link, forces, settings, clock
+        self.disconnect = link.disconnect
         self._sensed = bool(settings.force_sensor.topic)
         self._franka = settings.driver == "franka_hand"
         self._zero = 0.0  # N, what the sensor reads with nothing on it
         self._set_force = 0.0  # N, of the present grasp; 0 when open
         self._guard: Guard = lambda: None  # of the goal in hand
         self._gap = ""  # why the present grasp has not been watched throughout
-        self._stepped = False  # whether the present grasp holds a width, and not a force
         self._deaf_to: Goal | None = None  # a goal that went on after its cancel
 
     def open(self, width: float, speed: float, guard: Guard) -> None:
@@ -72,8 +82,7 @@ class ParallelHand:
             self._zero = self._mean_reading(_TARE_TIME)
         self._guard, self._set_force = guard, force
         # A move may stall at any force that the hand's own grasp can apply. A grasp never does.
-        self._stepped = self._settings.steps and force < self._settings.force_range[0]
-        if self._stepped:
+        if self._settings.steps and force < self._settings.force_range[0]:
             peak = close_to_force(self, force, speed, slow_width, self._settings)
         else:
             peak = self._grasp(force, min(speed, self._settings.max_speed), slow_width)
@@ -84,7 +93,7 @@ class ParallelHand:
         if self._gap:
             raise RigError(self._gap)
         set_force = self._set_force
-        measured = self._sensed and (set_force > 0 or self._link.forces.fresh())
+        measured = self._sensed and (set_force > 0 or self._forces.fresh())
         try:
             width, force = self.width(), self.force() if measured else set_force
         except RigError as error:
@@ -96,12 +105,13 @@ class ParallelHand:
         source: ForceSource = "measured" if measured else "commanded"
         return GripperReading(self._clock.now(), width, force, source, held)
 
-    def stuck(self) -> str:
-        """Say why the hand takes no command now, or return ""."""
-        if self._deaf_to is None or self._deaf_to.outcome() is not None:
-            return ""
-        at, advice = 1000 * self._link.widths.newest(), _FRANKA_STUCK * self._franka
-        return f"the hand is stuck at {at:.1f} mm and did not stop when asked{advice}"
+    def poll(self) -> None:
+        """Raise `RigError` unless the hand is ready. Call it often."""
+        self._link.poll()
+        self.width()
+        if self._sensed:
+            self._forces.latest()
+        self._raise_if_stuck()
 
     def width(self) -> float:
         """Return the opening (m)."""
@@ -139,15 +149,14 @@ class ParallelHand:
             self.width()
             if self._sensed and limit:
                 since, looked = looked, self._clock.now()
-                seen = [self._link.forces.latest(), *self._link.forces.since(since)]
+                seen = [self._forces.latest(), *self._forces.since(since)]
                 peak = max(peak, *(abs(value - self._zero) for value in seen))
 
         def enough() -> bool:
             return peak > (limit or math.inf)
 
         watch()
-        if self.stuck():
-            raise RigError(self.stuck())
+        self._raise_if_stuck()
         allowed = travel_time + self._settings.answer_timeout
         goal = send()
         try:
@@ -156,13 +165,18 @@ class ParallelHand:
         finally:
             if not cancelled(goal, self._clock, _STOP_TIME):
                 self._deaf_to = goal
-                raise RigError(self.stuck())
+                self._raise_if_stuck()
         if goal.outcome() and not enough():
             raise RigError(f"the hand: {goal.outcome()}")
         settled = self._clock.now() + self._settings.settle_time
         self._clock.wait(lambda: self._link.widths.since(settled), allowed, watch)
         return peak
 
+    def _raise_if_stuck(self) -> None:
+        if self._deaf_to is not None and self._deaf_to.outcome() is None:
+            at, advice = 1000 * self._link.widths.newest(), _FRANKA_STUCK * self._franka
+            raise RigError(f"the hand is stuck at {at:.1f} mm and did not stop when asked{advice}")
+
     def _mean_reading(self, seconds: float) -> float:
-        latest = self._link.forces.latest()
-        return fmean(self._link.forces.since(self._clock.now() - seconds) or [latest])
+        latest = self._forces.latest()
+        return fmean(self._forces.since(self._clock.now() - seconds) or [latest])

@@ -1,10 +1,14 @@
 """Put the arm on TF, with its description, unless the robot's own driver does."""
 
+import html
+import importlib
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 from geometry_msgs.msg import Transform, TransformStamped, Vector3
@@ -12,6 +16,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
 from sograb_ros.arm.chain import along_tool
+from sograb_ros.arm.franka import URDFS
+from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.geometry import Array
 from sograb_ros.nodes import encode
@@ -20,6 +26,31 @@ from sograb_ros.nodes.topics import JOINT_STATES, Topic
 
 DESCRIPTION = Topic("robot_description", String, latched=True)
 _PERIOD = 0.05  # s between transforms
+_WHITE = '<material name="sograb_white"><color rgba="0.95 0.95 0.95 1"/></material>'
+
+
+def robot_description(arm: ArmSettings) -> str:
+    """Return the rig's own URDF, or Franka's where it is installed, or else the shipped one."""
+    if arm.urdf is None and (own := _frankas_own(arm)):
+        return own
+    robot = ElementTree.parse(arm.urdf.file if arm.urdf else URDFS[arm.model]).getroot()
+    for link in robot.findall("link"):
+        for shape in [] if link.findall("visual") else link.findall("collision"):
+            ElementTree.SubElement(link, "visual").extend([*shape, ElementTree.fromstring(_WHITE)])
+    text = ElementTree.tostring(robot, encoding="unicode")
+    return text if arm.urdf else text.replace(f'"{arm.model}_', '"' + html.escape(arm.named("")))
+
+
+def _frankas_own(arm: ArmSettings) -> str:
+    if arm.named("") != "fr3_":  # it gives any other arm's links other names than the rig does
+        return ""
+    try:
+        xacro, index = map(importlib.import_module, ("xacro", "ament_index_python"))
+        share = Path(index.get_package_share_directory("franka_description"))
+    except (ImportError, KeyError, OSError):
+        return ""
+    file = share / "robots" / "fr3" / "fr3.urdf.xacro"
+    return str(xacro.process_file(str(file), mappings={"hand": "true"}).toxml())
 
 
 def transform(header: Header, child: str, matrix: Array) -> TransformStamped:
@@ -28,6 +59,23 @@ def transform(header: Header, child: str, matrix: Array) -> TransformStamped:
     shift = Vector3(x=pose.position.x, y=pose.position.y, z=pose.position.z)
     moved = Transform(translation=shift, rotation=pose.orientation)
     return TransformStamped(header=header, child_frame_id=child, transform=moved)
+
+
+def tf_message() -> Any:
+    """Return the type `TFMessage`, or None without tf2_msgs, which only a ROS install has."""
+    return importlib.import_module("tf2_msgs.msg").TFMessage if find_spec("tf2_msgs") else None
+
+
+def publish_static(node: SograbNode, transforms: list[TransformStamped]) -> None:
+    """Put frames on `/tf_static`, through a new publisher: each keeps only its last message."""
+    kind = tf_message()
+    node.create_publisher(kind, "/tf_static", DESCRIPTION.qos).publish(kind(transforms=transforms))
+
+
+def camera_frames(node: SograbNode, names: list[str]) -> list[TransformStamped]:
+    """Return the optical frames of fixed cameras."""
+    header, cameras = node.header(node.rig.arm.base_frame), node.rig.cameras
+    return [transform(header, optical_frame(name), cameras[name].pose()) for name in names]
 
 
 class Tree:
@@ -68,23 +116,13 @@ class RobotModel:
         self._state: JointState | None = None
         self._sent: JointState | None = None
         self._unsent_ticks = 0
-        if find_spec("tf2_msgs"):
-            from tf2_msgs.msg import TFMessage
-
-            self._message: Any = TFMessage
-            if node.rig.arm.base_frame != node.rig.arm.base_link:
-                self._publish_table()
-            if not node.rig.arm.by_hand:
-                node.subscribe(replace(JOINT_STATES, depth=1), self._on_joints)
-                node.create_timer(_PERIOD, self._tick)
-
-    def _publish_table(self) -> None:
-        """Use a publisher of its own, since each keeps only its last message."""
-        node, arm = self._node, self._node.rig.arm
-        raised = along_tool(np.eye(4), arm.table_height)
-        table = transform(node.header(arm.base_link), arm.base_frame, raised)
-        publisher = node.create_publisher(self._message, "/tf_static", DESCRIPTION.qos)
-        publisher.publish(self._message(transforms=[table]))
+        self._message, arm = tf_message(), node.rig.arm
+        if self._message and arm.base_frame != arm.base_link:
+            raised = along_tool(np.eye(4), arm.table_height)
+            publish_static(node, [transform(node.header(arm.base_link), arm.base_frame, raised)])
+        if self._message and not arm.by_hand:
+            node.subscribe(replace(JOINT_STATES, depth=1), self._on_joints)
+            node.create_timer(_PERIOD, self._tick)
 
     def _on_joints(self, state: JointState) -> None:
         if self._node.rig.arm.joint_names[0] in state.name:
@@ -108,19 +146,11 @@ class RobotModel:
             self._sent, self._unsent_ticks = state, 0
 
     def _begin(self) -> Tree:
-        from sograb_ros.nodes.core.description import robot_description
-
-        node, rig = self._node, self._node.rig
-        description = robot_description(rig.arm)
-        tree, header = Tree(description), node.header(rig.arm.base_frame)
-        fixed = tree.transforms(header, {}, fixed=True) + [
-            transform(header, optical_frame(name), camera.pose())
-            for name, camera in rig.cameras.items()
-            if camera.driver == "sim"  # camera_watch gives the real ones
-        ]
+        node, description = self._node, robot_description(self._node.rig.arm)
+        tree = Tree(description)
+        simulated = [name for name, camera in node.rig.cameras.items() if camera.driver == "sim"]
+        cameras = camera_frames(node, simulated)  # camera_watch gives the real ones
         self._tf = node.create_publisher(self._message, "/tf", 100)
-        node.publish(
-            Topic("/tf_static", self._message, latched=True), self._message(transforms=fixed)
-        )
+        publish_static(node, tree.transforms(node.header(), {}, fixed=True) + cameras)
         node.publish(DESCRIPTION, String(data=description))
         return tree

@@ -1,4 +1,4 @@
-"""franka_ros2's topics, services and actions, as `drivers.franka.controller.ArmLink`."""
+"""franka_ros2's topics, services and actions."""
 
 from typing import Any
 
@@ -17,9 +17,9 @@ from rclpy.serialization import deserialize_message
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
-from sograb_ros.drivers.franka.controller import USER_STOP
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.nodes.clients import Action, Answer, Asked, Service
+from sograb_ros.nodes.hardware.franka_control import USER_STOP
 from sograb_ros.nodes.hardware.trajectory_link import RosTrajectoryLink
 from sograb_ros.nodes.hardware.vendor import call, sample
 
@@ -27,7 +27,7 @@ _STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: USER_STOP}
 
 
 class RosArmLink(RosTrajectoryLink):
-    """The only code that knows franka_ros2's arm messages."""
+    """The only code that knows its arm's messages. A request that fails raises `RigError`."""
 
     def __init__(self, node: Node, arm: ArmSettings, clock: Clock) -> None:
         super().__init__(node, arm, clock)
@@ -64,7 +64,7 @@ class RosArmLink(RosTrajectoryLink):
         return all(each.plugin_name.startswith("mock_components/") for each in found)
 
     def controllers(self) -> dict[str, str]:
-        """Return the state of each loaded controller."""
+        """Return the state of each loaded controller, such as "active"."""
         listed = self._call(self._list, ListControllers.Request())
         return {controller.name: controller.state for controller in listed.controller}
 

@@ -16,7 +16,7 @@ from sograb_ros.drivers.frame_median import median_view, optical_view
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array, View
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
-from sograb_ros.nodes.hardware.vendor import offered_qos, unsubscribe
+from sograb_ros.nodes.hardware.vendor import now_ns, offered_qos, unsubscribe
 from sograb_ros.nodes.topics import first_field
 from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.runs import decode, images
@@ -68,7 +68,7 @@ class _Topic:
         if (frame := self.newest) is None:
             heard = "has sent nothing" if self._subscription else "has no publisher"
             raise RigError(f"{self.name} {heard}; start the camera's driver, or correct the name")
-        if (silence := (_now(self._node) - frame.arrived) / 1e9) > stale_after:
+        if (silence := (now_ns(self._node) - frame.arrived) / 1e9) > stale_after:
             raise RigError(f"{self.name} has been silent for {silence:.0f} s")
         age = (frame.arrived - frame.stamp) / 1e9
         if np.isfinite(stale_after) and not -_AHEAD <= age <= stale_after:
@@ -78,19 +78,19 @@ class _Topic:
             )
         return frame
 
-    def read(self, frame: _Frame) -> Any:
-        """Unpack a message."""
-        return deserialize_message(frame.data, self._kind)
+    def read(self, frame: _Frame | None = None) -> Any:
+        """Unpack a message, or the newest."""
+        return deserialize_message((frame or self.latest()).data, self._kind)
 
     def _take(self, data: bytes) -> None:
-        header, now = first_field(data, Header), _now(self._node)
+        header, now = first_field(data, Header), now_ns(self._node)
         stamp = decode.nanoseconds(header.stamp) or now
         self.newest = _Frame(stamp, now, header.frame_id.lstrip("/"), data)
         self.on_frame(self.newest)
 
 
 class CameraStream:
-    """One camera's topics. The node must be spinning, and must call `connect` now and then."""
+    """One camera's topics. The node must be spinning, and must call `check` now and then."""
 
     def __init__(self, node: Node, camera: CameraSettings, base_link: str) -> None:
         self._node, self._camera, self._base = node, camera, base_link
@@ -102,37 +102,26 @@ class CameraStream:
         info = stream.info or f"{stream.depth.rpartition('/')[0]}/camera_info"
         self._info = _Topic(node, CameraInfo, info) if stream.depth else None
         self._colours = _Topic(node, Image, stream.colour) if stream.colour else None
+        self._topics = [topic for topic in (self._frames, self._info, self._colours) if topic]
 
-    def connect(self) -> None:
-        """Subscribe to whichever of the topics have appeared."""
-        for topic in filter(None, (self._frames, self._info, self._colours)):
+    def check(self) -> None:
+        """Subscribe to whichever topics have appeared. Raise `RigError` unless it can capture."""
+        for topic in self._topics:
             topic.connect()
+        self._check_frames()
 
     def disconnect(self) -> None:
         """Stop listening."""
-        for topic in filter(None, (self._frames, self._info, self._colours)):
+        for topic in self._topics:
             topic.disconnect()
 
-    def check(self) -> None:
-        """Raise `RigError` with the cause, unless fresh frames arrive and their pose is known."""
-        frame = self._frames.latest(self._stream.stale_after)
-        if self._info:
-            self._info.latest()
-        if (
-            self._colours
-            and self._colours.latest(self._stream.stale_after).frame_id != frame.frame_id
-        ):
-            raise RigError(f"{self._frames.name} is not aligned to {self._colours.name}")
-        self._pose(frame)
-
     def glimpse(self) -> View:
-        """Return the newest frame alone."""
-        self.check()
+        """Return the newest frame alone, after a `check`."""
         return self._view(self._frames.latest())
 
     def capture(self, timeout: float, guard: Guard) -> View:
         """Return the median of the first frames that are stamped after the rig has settled."""
-        since, wanted = _now(self._node) + round(1e9 * self._stream.settle), self._stream.frames
+        since, wanted = now_ns(self._node) + round(1e9 * self._stream.settle), self._stream.frames
         taken: dict[int, _Frame] = {}
 
         def take(frame: _Frame) -> None:
@@ -140,7 +129,7 @@ class CameraStream:
                 taken[frame.stamp] = frame
 
         def enough() -> bool:
-            self.check()
+            self._check_frames()
             coloured = not self._colours or self._colours.latest().stamp >= since
             return len(taken) == wanted and coloured and self._placed(max(taken))
 
@@ -157,6 +146,16 @@ class CameraStream:
         if any(np.abs(view.pose - views[0].pose).max() > _STILL for view in views):
             raise RigError("it moved during the capture; raise its stream.settle")
         return median_view(views)
+
+    def _check_frames(self) -> None:
+        """Raise `RigError` with the cause, unless fresh frames arrive and their pose is known."""
+        stale_after, colours = self._stream.stale_after, self._colours
+        frame = self._frames.latest(stale_after)
+        if self._info:
+            self._info.latest()
+        if colours and colours.latest(stale_after).frame_id != frame.frame_id:
+            raise RigError(f"{self._frames.name} is not aligned to {colours.name}")
+        self._pose(frame)
 
     def _placed(self, stamp: int) -> bool:
         """Say whether TF has caught up with a frame. An earlier transform may be of the move."""
@@ -180,24 +179,13 @@ class CameraStream:
             if self._info is None:
                 view = decode.view(message, pose)
             else:
-                info, rectified = (
-                    self._info.read(self._info.latest()),
-                    images.is_rectified(self._frames.name),
-                )
-                colours = self._colours and self._colours.read(self._colours.latest())
-                view = depth_view(
-                    images.depths(message, self._stream.depth_scale),
-                    images.intrinsics(info, rectified),
-                    images.colours(colours) if colours else None,
-                    pose,
-                )
+                depths = images.depths(message, self._stream.depth_scale)
+                lens = images.intrinsics(self._info.read(), images.is_rectified(self._frames.name))
+                colours = images.colours(self._colours.read()) if self._colours else None
+                view = depth_view(depths, lens, colours, pose)
         except InputError as error:
             raise RigError(f"{self._frames.name}: {error}") from None
         view = optical_view(view)
         # A position and a target are the optical frame's, whichever way the cloud's own is turned.
         aimed = not (self._stream.tf or self._camera.hand_eye)
         return View(view.points, view.colours, pose) if aimed else view
-
-
-def _now(node: Node) -> int:
-    return int(node.get_clock().now().nanoseconds)

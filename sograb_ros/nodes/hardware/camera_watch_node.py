@@ -5,12 +5,11 @@ from functools import partial
 from sensor_msgs.msg import PointCloud2
 
 from sograb_ros.drivers.camera_drift import DriftWatch, disagreement
-from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.msg import Capture, TrialTag
 from sograb_ros.nodes.base import OK, WARN, SograbNode
 from sograb_ros.nodes.core.frames import FrameMatcher, Matched
-from sograb_ros.nodes.core.robot_model import transform
-from sograb_ros.nodes.topics import CAPTURE, Topic, frames_of
+from sograb_ros.nodes.core.robot_model import camera_frames, publish_static, tf_message
+from sograb_ros.nodes.topics import CAPTURE, frames_of
 from sograb_ros.runs import decode
 
 
@@ -22,7 +21,11 @@ class CameraWatch(SograbNode):
     def setup(self) -> None:
         """Publish the poses of the plan's cameras, or without a plan the grasp station's."""
         names = self.job.plan.cameras(self.rig) if self.option("plan") else self.rig.grasp.cameras
-        self._publish_poses([name for name in names if name in self.rig.cameras])
+        if tf_message():
+            placed = [n for n in names if n in self.rig.cameras and self.rig.cameras[n].is_placed]
+            publish_static(self, camera_frames(self, placed))
+        else:
+            self.get_logger().info("tf2_msgs is not installed, so the camera poses are not on TF")
         if len(names) < 2:
             return
         self._drift, self._matcher = DriftWatch(self.rig.agreement), FrameMatcher()
@@ -49,21 +52,6 @@ class CameraWatch(SograbNode):
             self.set_health(WARN, warning)
         else:
             self.set_health(OK, f"the cameras agree within {1000 * gap:.2f} mm")
-
-    def _publish_poses(self, names: list[str]) -> None:
-        try:
-            from tf2_msgs.msg import TFMessage
-        except ImportError:
-            self.get_logger().info("tf2_msgs is not installed, so the camera poses are not on TF")
-            return
-        header, cameras = self.header(self.rig.arm.base_frame), self.rig.cameras
-        transforms = [
-            transform(header, optical_frame(name), cameras[name].pose())
-            for name in names
-            if cameras[name].is_placed
-        ]
-        topic = Topic("/tf_static", TFMessage, latched=True)
-        self.publish(topic, TFMessage(transforms=transforms))
 
 
 NODE = CameraWatch

@@ -1,26 +1,5 @@
-"""A real Franka arm, through franka_ros2. This has not been run on hardware."""
+"""The arm's node, under the name that it has on a Franka."""
 
-from sograb_ros.drivers.arm import Control, TrajectoryLink
-from sograb_ros.drivers.clock import Clock
-from sograb_ros.drivers.franka.controller import ArmLink, FrankaControl
-from sograb_ros.nodes.hardware.trajectory_arm_node import TrajectoryArmNode
-from sograb_ros.nodes.hardware.vendor import load_link
+from sograb_ros.nodes.hardware.trajectory_arm_node import ArmNode
 
-
-class FrankaArmNode(TrajectoryArmNode):
-    """An arm whose collision thresholds are set, and which is recovered after a reflex."""
-
-    driver = "franka_arm"
-
-    def connect(self, clock: Clock) -> tuple[TrajectoryLink, Control]:
-        """Return the link to franka_ros2, and what starts and recovers its controller."""
-        link = self.link(clock)
-        return link, FrankaControl(link, self.rig.arm.franka)
-
-    def link(self, clock: Clock) -> ArmLink:
-        """Return the link to franka_ros2."""
-        link: ArmLink = load_link("arm_link").RosArmLink(self, self.rig.arm, clock)
-        return link
-
-
-NODE = FrankaArmNode
+NODE = ArmNode

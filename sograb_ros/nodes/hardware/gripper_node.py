@@ -12,7 +12,7 @@ from sograb_ros.msg import GripperState
 from sograb_ros.nodes.base import ERROR, OK
 from sograb_ros.nodes.core.remote import FIT, GRIP, gripper_state
 from sograb_ros.nodes.device import DeviceNode, Goal
-from sograb_ros.nodes.hardware.grippers import Connected, connect_gripper
+from sograb_ros.nodes.hardware.grippers import RealGripper, connect_gripper
 from sograb_ros.nodes.hardware.vendor import on_ros_clock
 from sograb_ros.nodes.topics import GRIPPER_STATE
 from sograb_ros.srv import Stage
@@ -59,7 +59,7 @@ class GripperNode(DeviceNode):
         if fitted:
             fitted.disconnect()
 
-    def _fit(self, name: str) -> Connected | None:
+    def _fit(self, name: str) -> RealGripper | None:
         gripper = self.rig.gripper_named(name)
         if (wanted := self._grippers.get(id(gripper))) is self._fitted:
             return wanted
@@ -72,9 +72,9 @@ class GripperNode(DeviceNode):
         return wanted
 
     def _grip(self, goal: Goal[Grip.Goal, Grip.Result]) -> None:
-        if (fitted := self._fitted or self._fit("")) is None:
+        if (hand := self._fitted or self._fit("")) is None:
             raise InputError("the rig's gripper is manual")
-        hand, request, narrowest = fitted.driver, goal.request, math.inf
+        request, narrowest = goal.request, math.inf
 
         def guard() -> None:
             nonlocal narrowest
@@ -98,7 +98,7 @@ class GripperNode(DeviceNode):
             except RigError as error:
                 problem = str(error)
             with suppress(RigError):  # the runner takes missing states for a fault, never a drop
-                self._states.publish(self._state(fitted.driver.reading()))
+                self._states.publish(self._state(fitted.reading()))
         if fitted is self._fitted:
             self._problem = problem
         self.set_health(ERROR if problem else OK, problem or "ready")

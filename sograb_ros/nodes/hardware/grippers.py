@@ -1,104 +1,81 @@
 """Connect a gripper's driver to its topics, its actions or its port."""
 
+import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 
+from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float32, Float64
 
 from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.feed import Feed
 from sograb_ros.drivers.grippers.commanded import CommandedJaws
 from sograb_ros.drivers.grippers.parallel import HandLink, ParallelHand
-from sograb_ros.drivers.grippers.switched import SwitchedGripper
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.hardware.force_sensor import follow_force
-from sograb_ros.nodes.hardware.switch_link import SwitchLink
+from sograb_ros.nodes.hardware.switched_gripper import SwitchedGripper
 from sograb_ros.nodes.hardware.vendor import SAMPLE_PERIOD, load_link, sensor_qos
-from sograb_ros.rig.gripper import COMMANDED, ON_MODBUS, GripperSettings
+from sograb_ros.rig.gripper import COMMANDED, ON_MODBUS, ForceSensorSettings, GripperSettings
 from sograb_ros.runs import decode
 
+RealGripper = ParallelHand | SwitchedGripper
 
-@dataclass(frozen=True)
-class Connected:
-    """A gripper that is being listened to. Nothing is sent to it before the first goal."""
-
-    driver: ParallelHand | SwitchedGripper
-    poll: Callable[[], None]  # to be called often; raises `RigError` unless it is ready
-    disconnect: Callable[[], None] = lambda: None
+_FORCE_MESSAGES = {"WrenchStamped": WrenchStamped, "Float32": Float32, "Float64": Float64}
 
 
-def connect_gripper(node: Node, gripper: GripperSettings, clock: Clock) -> Connected:
-    """Return any real gripper but a manual one."""
+def connect_gripper(node: Node, gripper: GripperSettings, clock: Clock) -> RealGripper:
+    """Listen to any real gripper but a manual one. Nothing is sent to it before the first goal."""
+    link: HandLink
     if gripper.driver == "switch":
-        switch = SwitchLink(node, gripper, clock)
-        return Connected(
-            SwitchedGripper(switch.send, switch.sensor, gripper.switch, clock), switch.poll
-        )
+        return SwitchedGripper(node, gripper, clock)
     if gripper.driver in ON_MODBUS:
         from sograb_ros.drivers.grippers.modbus_jaws import ModbusJaws  # slow to load
 
-        jaws = ModbusJaws(gripper, follow_force(node, gripper.force_sensor, clock), clock)
-        return _parallel(jaws, gripper, clock, jaws.poll, jaws.disconnect)
-    if gripper.driver in COMMANDED:
-        return _commanded(node, gripper, clock)
-    return _parallel(franka_link(node, gripper, clock), gripper, clock)
+        link = ModbusJaws(gripper, clock)
+    elif gripper.driver in COMMANDED:
+        link = _RosCommandedJaws(node, gripper, clock)
+    else:
+        link = load_link("hand_link").RosHandLink(node, gripper, clock)
+    return ParallelHand(link, follow_force(node, gripper.force_sensor, clock), gripper, clock)
 
 
-def franka_link(node: Node, gripper: GripperSettings, clock: Clock) -> HandLink:
-    """Return the link to franka_gripper. It is never homed unasked: that sweeps its stroke."""
-    link: HandLink = load_link("hand_link").RosHandLink(node, gripper, clock)
-    return link
+def follow_force(node: Node, sensor: ForceSensorSettings, clock: Clock) -> Feed[float]:
+    """Return a fingertip sensor's readings (N). One that sends NaN counts as silent."""
+    forces: Feed[float] = Feed(f"the force sensor on {sensor.topic}", sensor.stale_after, clock)
+
+    def take(message: WrenchStamped | Float32 | Float64) -> None:
+        wrench = message.wrench.force if isinstance(message, WrenchStamped) else None
+        force = getattr(wrench, sensor.axis) if wrench else getattr(message, "data", math.nan)
+        if math.isfinite(force):
+            forces.add(force)
+
+    if sensor.topic:
+        kind = _FORCE_MESSAGES[sensor.message]
+        node.create_subscription(kind, sensor.topic, take, sensor_qos(10))
+    return forces
 
 
-def _parallel(
-    link: HandLink,
-    gripper: GripperSettings,
-    clock: Clock,
-    refresh: Callable[[], None] = lambda: None,
-    disconnect: Callable[[], None] = lambda: None,
-) -> Connected:
-    hand = ParallelHand(link, gripper, clock)
+class _RosCommandedJaws(CommandedJaws):
+    """Takes the width from the joint's states, or without a joint from each goal's result."""
 
-    def poll() -> None:
-        refresh()
-        link.widths.latest()
-        if gripper.force_sensor.topic:
-            link.forces.latest()
-        if stuck := hand.stuck():
-            raise RigError(stuck)
+    def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
+        self._action, self._due = load_link("gripper_action").GripperAction(node, gripper), 0.0
+        super().__init__(self._action.send, gripper, clock)
+        if gripper.command.joint:
+            topic = gripper.command.joint_states
+            node.create_subscription(JointState, topic, self._take, sensor_qos(10), raw=True)
 
-    return Connected(hand, poll, disconnect)
+    def poll(self) -> None:
+        if not self._action.ready():
+            raise RigError(f"nothing offers {self._command.action}; start the gripper's driver")
+        if not self._command.joint:
+            self.note(self._action.position)
 
-
-def _commanded(node: Node, gripper: GripperSettings, clock: Clock) -> Connected:
-    command, action = gripper.command, load_link("gripper_action").GripperAction(node, gripper)
-    forces = follow_force(node, gripper.force_sensor, clock)
-    jaws = CommandedJaws(action.send, gripper, forces, clock)
-    if command.joint:
-        take = partial(_JointFilter(command.joint).take, jaws.note)
-        node.create_subscription(JointState, command.joint_states, take, sensor_qos(10), raw=True)
-
-    def refresh() -> None:
-        if not action.ready():
-            raise RigError(f"nothing offers {command.action}; start the gripper's driver")
-        if not command.joint:
-            jaws.note(action.position)
-
-    return _parallel(jaws, gripper, clock, refresh)
-
-
-class _JointFilter:
-    """Unpacks few messages of a topic that the arm may fill at 500 Hz, and only the gripper's."""
-
-    def __init__(self, joint: str) -> None:
-        self._joint, self._due = joint, 0.0
-
-    def take(self, note: Callable[[float], None], data: bytes) -> None:
-        if time.monotonic() >= self._due and self._joint.encode() in data:
-            found = decode.joints(deserialize_message(data, JointState), [self._joint])
+    def _take(self, data: bytes) -> None:
+        """Unpack few messages, and only the gripper's: the arm may fill the topic at 500 Hz."""
+        if time.monotonic() >= self._due and self._command.joint.encode() in data:
+            found = decode.joints(deserialize_message(data, JointState), [self._command.joint])
             if found is not None:
                 self._due = time.monotonic() + SAMPLE_PERIOD / 2
-                note(float(found[0]))
+                self.note(float(found[0]))

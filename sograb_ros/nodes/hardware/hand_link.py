@@ -1,4 +1,4 @@
-"""franka_gripper and a fingertip sensor, as `drivers.grippers.parallel.HandLink`."""
+"""A Franka Hand, through franka_gripper. It is never homed unasked: that sweeps its stroke."""
 
 import math
 
@@ -8,22 +8,20 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.drivers.feed import Feed, Goal
+from sograb_ros.drivers.feed import Goal
+from sograb_ros.drivers.grippers.parallel import HandLink
 from sograb_ros.nodes.clients import Action
-from sograb_ros.nodes.hardware.force_sensor import follow_force
 from sograb_ros.nodes.hardware.vendor import sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 
 
-class RosHandLink:
+class RosHandLink(HandLink):
     """The only code that knows franka_gripper's messages. Cancelling a goal stops the hand."""
 
     def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
-        self._max_width = gripper.max_width
         topic = f"{gripper.namespace}/joint_states"
-        self.widths: Feed[float] = Feed(topic, gripper.stale_after, clock)
+        super().__init__(topic, gripper, clock)
         node.create_subscription(JointState, topic, self._on_joints, sensor_qos(1))
-        self.forces = follow_force(node, gripper.force_sensor, clock)
         self._move = Action(node, Move, f"{gripper.namespace}/move", _error)
         self._grasp = Action(node, Grasp, f"{gripper.namespace}/grasp", _error)
 
@@ -34,7 +32,7 @@ class RosHandLink:
     def grasp(self, force: float, speed: float) -> Goal:
         """Close and keep pressing."""
         # A grasp that ends outside epsilon stops pressing, so epsilon spans the whole stroke.
-        epsilon = GraspEpsilon(inner=self._max_width, outer=self._max_width)
+        epsilon = GraspEpsilon(inner=self._settings.max_width, outer=self._settings.max_width)
         goal = Grasp.Goal(width=0.0, epsilon=epsilon, speed=speed, force=force)
         return self._grasp.send(goal)
 

@@ -3,7 +3,6 @@
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.geometry import Array
@@ -11,25 +10,27 @@ from sograb_ros.nodes.hardware.vendor import sample
 from sograb_ros.runs import decode
 
 
-class JointFeed:
-    """The arm's joints, on a topic that a gripper's driver may publish on too."""
+class JointFeed(Feed[Array]):
+    """The joints `names`, on a topic that a gripper's driver may publish on too."""
 
-    def __init__(self, node: Node, arm: ArmSettings, clock: Clock) -> None:
-        self._topic, self._names = arm.following.joint_states, arm.joint_names
-        self.joints: Feed[Array] = Feed(self._topic, arm.following.stale_after, clock)
-        self._named: set[str] = set()
-        sample(node, JointState, self._topic, self._take)
+    def __init__(
+        self, node: Node, topic: str, names: list[str], stale_after: float, clock: Clock
+    ) -> None:
+        super().__init__(topic, stale_after, clock)
+        self._joints = names
+        self.named: set[str] = set()  # every joint that the topic has carried
+        sample(node, JointState, topic, self._take)
 
     def missing(self) -> str:
         """Name the topic, or the joints that it lacks, or return ""."""
-        if self.joints.fresh():
+        if self.fresh():
             return ""
-        absent = [name for name in self._names if name not in self._named]
-        if not (absent and self._named):
-            return f"{self._topic}, which is silent"
-        return f"{', '.join(absent)} on {self._topic}, which has {', '.join(sorted(self._named))}"
+        absent = [name for name in self._joints if name not in self.named]
+        if not (absent and self.named):
+            return f"{self._name}, which is silent"
+        return f"{', '.join(absent)} on {self._name}, which has {', '.join(sorted(self.named))}"
 
     def _take(self, message: JointState) -> None:
-        self._named |= set(message.name)
-        if (joints := decode.joints(message, self._names)) is not None:
-            self.joints.add(joints)
+        self.named = self.named | set(message.name)
+        if (joints := decode.joints(message, self._joints)) is not None:
+            self.add(joints)

@@ -1,8 +1,6 @@
 """Listen to TF, and refuse to place a camera by a transform that has stopped coming."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,7 +10,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array
-from sograb_ros.nodes.hardware.vendor import sensor_qos
+from sograb_ros.nodes.core.robot_model import tf_message
+from sograb_ros.nodes.hardware.vendor import now_ns, sensor_qos
 from sograb_ros.runs.transforms import Transforms
 
 _KEPT = 2000  # of each link: longer than a capture, at 100 Hz
@@ -26,57 +25,46 @@ class LiveTransforms:
         self._node, self._stale_after = node, stale_after
         self._links, self._lock, self._listening = Transforms(), threading.Lock(), False
 
-    def add(self, links: list[Any], static: bool) -> None:
-        """Take the transforms of one message."""
+    def add(self, message: Any, static: bool) -> None:
+        """Take a `TFMessage`."""
         with self._lock:
-            for link in links:
-                self._links.add(link, static, self._now(), _KEPT)
+            for link in message.transforms:
+                self._links.add(link, static, now_ns(self._node), _KEPT)
 
     def pose(self, frame: str, base: str, stamp: int) -> Array:
         """Return a frame's pose in `base` at a stamp (ns), or raise `RigError` with the cause."""
         if frame == base:
             return np.eye(4)
-        with self._reading():
-            for child, newest in self._links.latest(frame, base, self._now()).items():
-                if abs(age := (self._now() - newest) / 1e9) > self._stale_after:
-                    raise RigError(
-                        f"the transform of {child} is stale: it is stamped {abs(age):.0f} s "
-                        f"{'ago' if age > 0 else 'ahead'}; is its publisher running, on this clock?"
-                    )
-            return self._links.pose(frame, base, stamp, self._now())
-
-    def reaches(self, frame: str, base: str, stamp: int) -> bool:
-        """Say whether every moving link between two frames has been sent as late as a stamp."""
-        with self._lock:
-            newest = self._links.latest(frame, base, self._now())
-        return all(time >= stamp for time in newest.values())
-
-    def listen(self) -> None:
-        """Subscribe to both topics."""
-        try:
-            from tf2_msgs.msg import TFMessage
-        except ImportError:
-            raise RigError(
-                "its pose needs TF; source a ROS 2 install, which has tf2_msgs"
-            ) from None
-        latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        for topic, qos in ("/tf", sensor_qos(_DEPTH)), ("/tf_static", latched):
-            take = partial(self._take, qos is latched)
-            self._node.create_subscription(TFMessage, topic, take, qos)
-
-    def _take(self, static: bool, message: Any) -> None:
-        self.add(message.transforms, static)
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
         if not self._listening:
             self.listen()
             self._listening = True
         try:
             with self._lock:
-                yield
+                now = now_ns(self._node)
+                for child, newest in self._links.latest(frame, base, now).items():
+                    self._check_age(child, (now - newest) / 1e9)
+                return self._links.pose(frame, base, stamp, now)
         except InputError as error:
             raise RigError(str(error)) from None
 
-    def _now(self) -> int:
-        return int(self._node.get_clock().now().nanoseconds)
+    def reaches(self, frame: str, base: str, stamp: int) -> bool:
+        """Say whether every moving link between two frames has been sent as late as a stamp."""
+        with self._lock:
+            newest = self._links.latest(frame, base, now_ns(self._node))
+        return all(time >= stamp for time in newest.values())
+
+    def listen(self) -> None:
+        """Subscribe to both topics."""
+        if not (kind := tf_message()):
+            raise RigError("its pose needs TF; source a ROS 2 install, which has tf2_msgs")
+        latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        for topic, qos in ("/tf", sensor_qos(_DEPTH)), ("/tf_static", latched):
+            take = partial(self.add, static=qos is latched)
+            self._node.create_subscription(kind, topic, take, qos)
+
+    def _check_age(self, child: str, age: float) -> None:
+        if abs(age) > self._stale_after:
+            raise RigError(
+                f"the transform of {child} is stale: it is stamped {abs(age):.0f} s "
+                f"{'ago' if age > 0 else 'ahead'}; is its publisher running, on this clock?"
+            )

@@ -35,7 +35,6 @@ class StreamCameraNode(SograbNode):
 
     def _look(self) -> None:
         try:
-            self._stream.connect()
             self._stream.check()
             if self._coloured is None:
                 self._coloured = self._stream.glimpse().colours is not None

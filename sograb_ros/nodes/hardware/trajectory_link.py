@@ -25,8 +25,8 @@ class RosTrajectoryLink:
         self._names = arm.joint_names
         by_effort = not arm.urdf and arm.franka.command_interface == "effort"
         self._lead_in = 0.0 if by_effort else _LEAD_IN
-        self._heard = JointFeed(node, arm, clock)
-        self.joints = self._heard.joints
+        topic, stale_after = following.joint_states, following.stale_after
+        self.joints = JointFeed(node, topic, self._names, stale_after, clock)
         self._follow = Action(
             node,
             FollowJointTrajectory,
@@ -37,7 +37,7 @@ class RosTrajectoryLink:
 
     def missing(self) -> str:
         """Name what is not there yet, or return ""."""
-        return self._heard.missing() or ("" if self._follow.ready() else self._following.action)
+        return self.joints.missing() or ("" if self._follow.ready() else self._following.action)
 
     def follow(self, trajectory: Trajectory, slack: float) -> Goal:
         """Send a trajectory. A controller may have no tolerances of its own."""

@@ -1,21 +1,26 @@
-"""Talk to a vendor's ROS driver from a node's worker thread."""
+"""Talk and listen to a vendor's ROS driver."""
 
 import importlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
+import rclpy
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
-from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.errors import RigError, SograbError
 from sograb_ros.nodes.clients import Answer, Asked, Service
 from sograb_ros.nodes.topics import Message
 
 SAMPLE_PERIOD = 0.02  # s
+_SPIN = 0.2  # s of callbacks between two looks at what they have brought
 
 
 def load_link(module: str) -> ModuleType:
@@ -26,9 +31,34 @@ def load_link(module: str) -> ModuleType:
         raise SograbError(f"{error}; source the workspace of the robot's ROS driver") from None
 
 
+@contextmanager
+def listening(name: str) -> Iterator[tuple[Node, Guard]]:
+    """Join the lab's network. Give a node, and the guard that runs its callbacks during a wait."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node, executor = Node(name, context=context), SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+
+    def spin() -> None:
+        pause = time.monotonic() + _SPIN
+        while time.monotonic() < pause:
+            executor.spin_once(timeout_sec=SAMPLE_PERIOD)
+
+    try:
+        yield node, spin
+    finally:
+        node.destroy_node()
+        context.try_shutdown()
+
+
+def now_ns(node: Node) -> int:
+    """Return the time on the ROS clock."""
+    return int(node.get_clock().now().nanoseconds)
+
+
 def on_ros_clock(node: Node, steady: float) -> float:
     """Return a time of `Clock` on the ROS clock, which the arm and the gripper share."""
-    return float(node.get_clock().now().nanoseconds / 1e9 - (Clock().now() - steady))
+    return now_ns(node) / 1e9 - (Clock().now() - steady)
 
 
 def sensor_qos(depth: int) -> QoSProfile:

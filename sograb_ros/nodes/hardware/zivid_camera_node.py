@@ -6,7 +6,7 @@ from std_srvs.srv import Trigger
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.settings import optical_frame
-from sograb_ros.drivers.zivid.camera import ZividCamera
+from sograb_ros.drivers.zivid import ZividCamera
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.geometry import View
 from sograb_ros.nodes import encode

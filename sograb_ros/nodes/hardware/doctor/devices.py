@@ -5,7 +5,7 @@ from functools import partial
 
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.drivers.zivid.camera import ZividCamera, load_sdk
+from sograb_ros.drivers.zivid import ZividCamera, load_sdk
 from sograb_ros.nodes.hardware.doctor.finding import Finding, State, attempt
 from sograb_ros.rig.cameras import CameraSettings, check_aim
 from sograb_ros.rig.gripper import HAND_FORCES, check_force

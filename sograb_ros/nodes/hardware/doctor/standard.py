@@ -1,23 +1,23 @@
 """Check the devices that are reached through ROS's standard interfaces, as a run would use them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 
 from rclpy.node import Node
-from rclpy.qos import ReliabilityPolicy
 
+from sograb_ros.arm.path import place
+from sograb_ros.drivers.arm import TrajectoryLink
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError, SograbError
+from sograb_ros.geometry import View
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
-from sograb_ros.nodes.hardware.doctor.finding import Finding, attempt
+from sograb_ros.nodes.hardware.doctor.finding import Finding, Look, attempt
 from sograb_ros.nodes.hardware.grippers import connect_gripper
 from sograb_ros.nodes.hardware.vendor import load_link
-from sograb_ros.nodes.topics import frames_of
 from sograb_ros.rig.gripper import GripperSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.table import find_table
-
-Look = Callable[[], Finding]
 
 _TABLE_ERROR = 0.01  # m, and...
 _TABLE_TILT = 3.0  # ...degrees: past either, a calibration is wrong and not merely rough
@@ -28,7 +28,8 @@ def standard_looks(node: Node, rig: Rig) -> Iterator[Look]:
     """Yield a look at the arm, each gripper and each camera, if it is of such a kind."""
     if rig.arm.driver == "trajectory_arm":
         with suppress(SograbError):  # a bad URDF or a missing package has a line of its own
-            yield _arm(node, rig)
+            link = load_link("trajectory_link").RosTrajectoryLink(node, rig.arm, Clock())
+            yield partial(_arm, link, rig)
     for name, gripper in {"": rig.gripper, **rig.grippers}.items():
         if gripper.driver not in ("sim", "manual", "franka_hand"):
             yield _gripper(node, f"gripper {name}".strip(), gripper, bool(rig.grippers))
@@ -36,21 +37,14 @@ def standard_looks(node: Node, rig: Rig) -> Iterator[Look]:
         if camera.streams:
             with suppress(SograbError):  # so has a bad calibration file
                 yield _camera(node, rig, name)
-        elif camera.driver == "external":
-            yield _triggered(node, name)
 
 
-def _arm(node: Node, rig: Rig) -> Look:
-    link = load_link("trajectory_link").RosTrajectoryLink(node, rig.arm, Clock())
-
-    def look() -> Finding:
-        if missing := link.missing():
-            fix = "start the arm's driver, or correct arm.controller and arm.urdf"
-            return Finding("arm", "missing", f"waiting for {missing}", fix)
-        x, y, z = rig.arm.robot.chain.forward(link.joints.newest())[:3, 3]
-        return Finding("arm", "fine", f"its TCP is at ({x:.3f}, {y:.3f}, {z:.3f}) m")
-
-    return look
+def _arm(link: TrajectoryLink, rig: Rig) -> Finding:
+    if missing := link.missing():
+        fix = "start the arm's driver, or correct arm.controller and arm.urdf"
+        return Finding("arm", "missing", f"waiting for {missing}", fix)
+    tcp = rig.arm.robot.chain.forward(link.joints.newest())
+    return Finding("arm", "fine", f"its TCP is at {place(tcp[:3, 3])}")
 
 
 def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bool) -> Look:
@@ -65,7 +59,7 @@ def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bo
             connected.poll()
         finally:
             connected.disconnect()
-        return f"{1000 * connected.driver.width():.0f} mm open" if gripper.has_jaws else "listening"
+        return f"{1000 * connected.width():.0f} mm open" if gripper.has_jaws else "listening"
 
     if one_of_several:
         return lambda: attempt(item, ready, "it is needed only while it is fitted", "note")
@@ -73,53 +67,37 @@ def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bo
 
 
 def _camera(node: Node, rig: Rig, name: str) -> Look:
-    stream, item = CameraStream(node, rig.cameras[name], rig.arm.base_link), f"camera {name}"
-    for_grasps = name in rig.grasp.cameras
-    x, y, z = rig.grasp.origin if for_grasps else (*rig.cloth.centre, 0.0)
-    seen: list[Finding] = []
-
-    def judged() -> Finding:
-        view = stream.glimpse()
-        try:
-            table = find_table(view)
-        except RigError as error:
-            return Finding(item, "note", str(error), "so its calibration is unchecked")
-        off = table.height_at(x, y)
-        detail = (
-            f"it sees the table at {1000 * off:+.1f} mm, tilted by {table.tilt_deg:.1f} degrees, "
-            f"with {1000 * table.noise:.1f} mm of noise"
-        )
-        # An object may stand on a plinth, which the origin's height then gives.
-        if min(abs(off), abs(off - z)) > _TABLE_ERROR or table.tilt_deg > _TABLE_TILT:
-            return Finding(item, "wrong", detail, "correct arm.table_height, or calibrate it again")
-        if for_grasps and off + _NOISE_BAND * table.noise > rig.grasp.workspace.low[2]:
-            return Finding(item, "note", detail, "raise grasp.workspace's floor above that")
-        if view.colours is None:
-            return Finding(item, "note", detail, "with no colour, fingers may stay in the scans")
-        return Finding(item, "fine", detail)
+    stream = CameraStream(node, rig.cameras[name], rig.arm.base_link)
+    judged = cache(lambda: _table_in(stream.glimpse(), rig, name))
 
     def look() -> Finding:
         try:
-            stream.connect()
             stream.check()
-            seen[:] = seen or [judged()]
+            return judged()
         except RigError as error:
-            return Finding(item, "missing", str(error), "see the camera in the rig file")
-        return seen[0]
+            fix = "see the camera in the rig file"
+            return Finding(f"camera {name}", "missing", str(error), fix)
 
     return look
 
 
-def _triggered(node: Node, name: str) -> Look:
-    topic = node.resolve_topic_name(frames_of(name).name)
-
-    def look() -> Finding:
-        offers = [each.qos_profile.reliability for each in node.get_publishers_info_by_topic(topic)]
-        if ReliabilityPolicy.BEST_EFFORT in offers:
-            detail = "it is best effort, so no frame would arrive"
-            return Finding(f"topic {topic}", "wrong", detail, "use the driver stream_camera")
-        return Finding(
-            f"topic {topic}", "fine" if offers else "note", "" if offers else "not offered"
-        )
-
-    return look
+def _table_in(view: View, rig: Rig, name: str) -> Finding:
+    item, for_grasps = f"camera {name}", name in rig.grasp.cameras
+    x, y, z = rig.grasp.origin if for_grasps else (*rig.cloth.centre, 0.0)
+    try:
+        table = find_table(view)
+    except RigError as error:
+        return Finding(item, "note", str(error), "so its calibration is unchecked")
+    off = table.height_at(x, y)
+    detail = (
+        f"it sees the table at {1000 * off:+.1f} mm, tilted by {table.tilt_deg:.1f} degrees, "
+        f"with {1000 * table.noise:.1f} mm of noise"
+    )
+    # An object may stand on a plinth, which the origin's height then gives.
+    if min(abs(off), abs(off - z)) > _TABLE_ERROR or table.tilt_deg > _TABLE_TILT:
+        return Finding(item, "wrong", detail, "correct arm.table_height, or calibrate it again")
+    if for_grasps and off + _NOISE_BAND * table.noise > rig.grasp.workspace.low[2]:
+        return Finding(item, "note", detail, "raise grasp.workspace's floor above that")
+    if view.colours is None:
+        return Finding(item, "note", detail, "with no colour, fingers may stay in the scans")
+    return Finding(item, "fine", detail)

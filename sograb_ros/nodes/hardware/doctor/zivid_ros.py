@@ -1,20 +1,21 @@
-"""Check the parameters of a camera that zivid-ros serves."""
+"""Check a camera that zivid-ros serves."""
 
-from collections.abc import Callable
 from concurrent.futures import Future
 
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
 
 from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.hardware.doctor.finding import Finding
+from sograb_ros.nodes.hardware.doctor.finding import Finding, Look
+from sograb_ros.nodes.topics import frames_of
 from sograb_ros.rig.cameras import CameraSettings
 
 _ASKED = ("serial_number", "file_camera_path", "settings_file_path", "settings_yaml")
 
 
-def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Callable[[], Finding]:
-    """Return a check to repeat. It asks whichever node stands in the camera's namespace."""
+def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Look:
+    """Ask whichever node stands in the camera's namespace for its parameters."""
     item = f"parameters of {name}"
     clients: dict[str, Service[GetParameters.Request, GetParameters.Response]] = {}
     answers: dict[str, Future[GetParameters.Response]] = {}
@@ -33,6 +34,16 @@ def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Callable
         return Finding(item, "note", "no zivid-ros node answers, so they are unchecked")
 
     return look
+
+
+def look_at_frames(node: Node, name: str) -> Finding:
+    """Check that the camera's frames would reach the runner."""
+    topic = node.resolve_topic_name(frames_of(name).name)
+    item, offers = f"topic {topic}", node.get_publishers_info_by_topic(topic)
+    if any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in offers):
+        detail = "it is best effort, so no frame would arrive"
+        return Finding(item, "wrong", detail, "use the driver stream_camera")
+    return Finding(item, "fine") if offers else Finding(item, "note", "not offered")
 
 
 def _judge(

@@ -1,22 +1,17 @@
 """What the running ROS graph offers. It only listens: no goal or command is sent."""
 
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import rclpy
 from rclpy.action import get_action_names_and_types
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 
-from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
@@ -29,37 +24,12 @@ PATIENCE = 5.0  # s for a first message, or for TF to place it
 _STREAM_PART = re.compile(r"/[^/]*(depth|point|cloud).*", re.IGNORECASE)  # after a camera's name
 
 
-@contextmanager
-def surveying() -> Iterator["Survey"]:
-    """Join the lab's ROS network for as long as the questions last."""
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    node, executor = Node("init", context=context), SingleThreadedExecutor(context=context)
-    executor.add_node(node)
-    done = threading.Event()
-
-    def spin() -> None:
-        with suppress(ExternalShutdownException):
-            while not done.is_set():
-                executor.spin_once(timeout_sec=0.1)
-
-    thread = threading.Thread(target=spin, daemon=True)
-    thread.start()
-    try:
-        Clock().sleep(DISCOVERY)
-        yield Survey(node)
-    finally:
-        done.set()
-        thread.join()
-        node.destroy_node()
-        context.try_shutdown()
-
-
 class Survey:
     """The topics and actions of the graph, and a first message of those that matter."""
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, spin: Guard) -> None:
+        self._node, self._spin = node, spin
+        Clock().sleep(DISCOVERY)
 
     def actions(self, kind: str) -> list[str]:
         """Return the actions of a type, such as `GripperCommand`."""
@@ -105,14 +75,13 @@ class Survey:
 
         def ready() -> bool:
             with suppress(RigError):
-                stream.connect()
                 stream.check()
                 return True
             return False
 
         try:
-            Clock().wait(ready, PATIENCE)
-            return stream.capture(camera.stream.frames * PATIENCE, lambda: None)
+            Clock().wait(ready, PATIENCE, self._spin)
+            return stream.capture(camera.stream.frames * PATIENCE, self._spin)
         finally:
             stream.disconnect()
 
@@ -120,16 +89,11 @@ class Survey:
         self, kind: type, topics: list[str], qos: QoSProfile | None = None
     ) -> dict[str, Any]:
         heard: dict[str, Any] = {}
-        subscriptions = [
-            self._node.create_subscription(
-                kind,
-                topic,
-                partial(heard.__setitem__, topic),
-                qos or offered_qos(self._node, topic),
-            )
-            for topic in topics
-        ]
-        Clock().wait(lambda: len(heard) == len(topics), PATIENCE)
+        subscriptions = []
+        for topic in topics:
+            take, profile = partial(heard.__setitem__, topic), qos or offered_qos(self._node, topic)
+            subscriptions.append(self._node.create_subscription(kind, topic, take, profile))
+        Clock().wait(lambda: len(heard) == len(topics), PATIENCE, self._spin)
         for subscription in subscriptions:
             unsubscribe(self._node, subscription)
         return {topic: heard[topic] for topic in topics if topic in heard}

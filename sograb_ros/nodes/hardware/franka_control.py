@@ -1,38 +1,16 @@
 """Keep franka_ros2's controller ready: collision thresholds first, and recovery after a reflex."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from sograb_ros.arm.settings import FrankaSettings
-from sograb_ros.drivers.arm import Control, TrajectoryLink
+from sograb_ros.drivers.arm import Control
 from sograb_ros.errors import RigError
+
+if TYPE_CHECKING:  # it needs franka_msgs
+    from sograb_ros.nodes.hardware.arm_link import RosArmLink
 
 USER_STOP = "its user stop is pressed"
 _MOVES_TO_FORGET = 20  # over two grasps, so a reflex that each trial meets still counts
-
-
-class ArmLink(TrajectoryLink, Protocol):
-    """franka_ros2. Each request raises `RigError` if it is refused or not answered."""
-
-    def is_fake(self) -> bool:
-        """Return whether all of the hardware is ros2_control's mock."""
-
-    def controllers(self) -> dict[str, str]:
-        """Return the state of each loaded controller, such as "active"."""
-
-    def switch(self, activate: list[str], deactivate: list[str]) -> None:
-        """Start and stop controllers."""
-
-    def set_collision_thresholds(self) -> None:
-        """Send the rig's thresholds."""
-
-    def clear_error(self) -> None:
-        """Run the robot's automatic error recovery."""
-
-    def activate_hardware(self) -> None:
-        """Bring the hardware component to its active state."""
-
-    def stop_reason(self) -> str:
-        """Return what the robot says keeps it from moving, such as a reflex, or ""."""
 
 
 class FrankaControl(Control):
@@ -46,7 +24,7 @@ class FrankaControl(Control):
 
     sag_advice = "check the load set in Desk, or rehearse with fake_hardware:=true"
 
-    def __init__(self, link: ArmLink, settings: FrankaSettings) -> None:
+    def __init__(self, link: "RosArmLink", settings: FrankaSettings) -> None:
         self._link, self._settings = link, settings
         self._started = False
         self._stop_reported = False

@@ -1,6 +1,7 @@
-"""Send a gripper's on and off commands, of any message or service type."""
+"""A gripper that is only told to grip or to let go: pneumatic, suction or many-fingered."""
 
 import importlib
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,8 @@ from rclpy.node import Node
 from rosidl_parser.definition import AbstractNestedType, BasicType, NamespacedType
 from std_msgs.msg import Bool
 
-from sograb_ros.drivers.clock import Clock
+from sograb_ros.devices import Grasp, GripperReading
+from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.nodes.clients import Service
@@ -16,26 +18,40 @@ from sograb_ros.nodes.hardware.vendor import call, sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 
 
-class SwitchLink:
-    """A topic or a service, and perhaps a sensor that says whether the gripper holds."""
+class SwitchedGripper:
+    """A topic or a service of any type, and perhaps a sensor that says whether it holds."""
 
     def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
-        switch, self._timeout = gripper.switch, gripper.answer_timeout
-        self._name = switch.topic or switch.service
+        self._settings, self._clock, switch = gripper, clock, gripper.switch
+        self._name, self._gripping = switch.topic or switch.service, False
         kind = _interface(switch.type, "msg" if switch.topic else "srv")
         asked = kind if switch.topic else kind.Request
-        self._commands = {
-            True: filled(asked, switch.grip, "switch.grip"),
-            False: filled(asked, switch.release, "switch.release"),
-        }
+        self._grip = filled(asked, switch.grip, "switch.grip")
+        self._release = filled(asked, switch.release, "switch.release")
         self._publisher = node.create_publisher(kind, switch.topic, 10) if switch.topic else None
-        self._service: Service[Any, Any] | None = (
-            Service(node, kind, switch.service) if switch.service else None
-        )
-        self.sensor: Feed[bool] | None = None
-        if switch.holding_topic:
-            self.sensor = Feed(switch.holding_topic, gripper.stale_after, clock)
-            node.create_subscription(Bool, switch.holding_topic, self._on_sensor, sensor_qos(10))
+        self._service = Service[Any, Any](node, kind, switch.service) if switch.service else None
+        self._sensor: Feed[Bool] | None = None
+        if topic := switch.holding_topic:
+            self._sensor = Feed(topic, gripper.stale_after, clock)
+            node.create_subscription(Bool, topic, self._sensor.add, sensor_qos(10))
+
+    def open(self, width: float, speed: float, guard: Guard) -> None:
+        """Let go."""
+        self._switch(False, guard)
+
+    def close(self, force: float, speed: float, slow_width: float, guard: Guard) -> Grasp:
+        """Grip, as hard as its own command says."""
+        self._switch(True, guard)
+        return Grasp(self.reading(), math.nan)
+
+    def reading(self) -> GripperReading:
+        """Return the state now. Raise `RigError` rather than let silence look like a drop."""
+        holding = bool(self._sensor and self._sensor.latest().data) and self._gripping
+        return GripperReading(self._clock.now(), math.nan, math.nan, "none", holding)
+
+    def width(self) -> float:
+        """Return NaN, since it knows neither its width nor its force."""
+        return math.nan
 
     def poll(self) -> None:
         """Raise `RigError` unless a command would be heard, and the sensor is too."""
@@ -43,23 +59,25 @@ class SwitchLink:
             raise RigError(f"nothing listens on {self._name}; start the gripper's driver")
         if self._service and not self._service.ready():
             raise RigError(f"nothing offers {self._name}; start the gripper's driver")
-        if self.sensor:
-            self.sensor.latest()
+        self.reading()
 
-    def send(self, grip: bool) -> None:
-        """Grip, or let go. A command that went nowhere must not pass for a failed grasp."""
+    def disconnect(self) -> None:
+        """Do nothing, since it has no port."""
+
+    def _switch(self, grip: bool, guard: Guard) -> None:
+        """A command that went nowhere must not pass for a failed grasp."""
+        guard()
+        command, timeout = self._grip if grip else self._release, self._settings.answer_timeout
         if self._service:
-            response = call(self._service, self._commands[grip], self._timeout)
+            response = call(self._service, command, timeout)
             if not getattr(response, "success", True):
                 raise RigError(f"{self._name} refused: {getattr(response, 'message', 'no cause')}")
         elif self._publisher:
-            if not Clock().wait(self._publisher.get_subscription_count, self._timeout):
+            if not self._clock.wait(self._publisher.get_subscription_count, timeout):
                 self.poll()
-            self._publisher.publish(self._commands[grip])
-
-    def _on_sensor(self, state: Bool) -> None:
-        if self.sensor:
-            self.sensor.add(state.data)
+            self._publisher.publish(command)
+        self._gripping = grip
+        self._clock.wait(lambda: False, self._settings.switch.wait, guard)
 
 
 def filled(kind: Any, values: Any, place: str) -> Any:

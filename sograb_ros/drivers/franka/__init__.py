@@ -1,1 +1,0 @@
-"""The Franka arm and hand."""

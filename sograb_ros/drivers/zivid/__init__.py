@@ -1,1 +1,0 @@
-"""Zivid cameras."""
