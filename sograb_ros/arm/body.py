@@ -6,24 +6,14 @@ from math import ceil
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sograb_ros.geometry import Array, Vector
+from sograb_ros.geometry import Array
 
 TCP = -1  # the TCP's index among a chain's frames
 SPACING = 0.025  # m between the spheres that fill a capsule: under half a link's radius
 FINGER_ROOT = -0.03  # m past the TCP, where the fingers leave the hand
 _FINGER_LINES = (-0.05, -0.025, 0, 0.025, 0.05)  # m; they span the open fingers' backs
-
-
-@dataclass(frozen=True)
-class Capsule:
-    """All points within `radius` of a line, in metres in one of a chain's frames."""
-
-    part: str
-    link: int
-    start: Vector | Array
-    end: Vector | Array
-    radius: float
 
 
 @dataclass(frozen=True)
@@ -42,14 +32,10 @@ class Spheres:
         return cls(np.full(count, part), np.full(count, link), offsets, np.zeros(count) + radii)
 
     @classmethod
-    def filling(cls, capsules: Iterable[Capsule]) -> Self:
-        """Return a row of spheres along each capsule."""
-        rows = []
-        for capsule in capsules:
-            length = float(np.linalg.norm(np.subtract(capsule.end, capsule.start)))
-            centres = np.linspace(capsule.start, capsule.end, ceil(length / SPACING) + 1)
-            rows.append(cls.on(capsule.part, capsule.link, centres, capsule.radius))
-        return cls.joined(rows)
+    def capsule(cls, part: str, link: int, start: ArrayLike, end: ArrayLike, radius: float) -> Self:
+        """Return the row of spheres that fills all within `radius` of a line."""
+        count = ceil(np.linalg.norm(np.subtract(end, start)) / SPACING) + 1
+        return cls.on(part, link, np.linspace(np.asarray(start), np.asarray(end), count), radius)
 
     @classmethod
     def joined(cls, groups: Iterable[Self]) -> Self:
@@ -78,7 +64,7 @@ def fingers_and_tool(fingertip: float, tool_offset: float) -> Spheres:
 
     They are lines, since they work right at the table.
     """
-    fingers = (
-        Capsule("fingers", TCP, (0, y, FINGER_ROOT), (0, y, fingertip), 0) for y in _FINGER_LINES
-    )
-    return Spheres.filling([*fingers, Capsule("tool", TCP, (0, 0, 0), (0, 0, tool_offset), 0)])
+    ends = [((0, y, FINGER_ROOT), (0, y, fingertip)) for y in _FINGER_LINES]
+    fingers = (Spheres.capsule("fingers", TCP, root, tip, 0) for root, tip in ends)
+    tool = Spheres.capsule("tool", TCP, (0, 0, 0), (0, 0, tool_offset), 0)
+    return Spheres.joined([*fingers, tool])

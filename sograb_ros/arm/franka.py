@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.arm.robot import Robot
+from sograb_ros.arm.robot import Robot, UrdfSettings
 from sograb_ros.paths import CONFIG
 
 READY = (0.0, -pi / 4, 0.0, -3 * pi / 4, 0.0, pi / 2, pi / 4)
@@ -31,10 +31,10 @@ URDFS = {model: CONFIG / "arms" / f"{model}.urdf" for model in _DYNAMICS}
 @cache
 def franka(model: str = "fr3", prefix: str = "", table_height: float = 0.0) -> Robot:
     """Return an FR3 or a Panda, whose base is `table_height` (m) below the table."""
-    from sograb_ros.arm.urdf import Mounting, read_urdf  # slow to load
+    from sograb_ros.arm.urdf import read_urdf  # slow to load
 
-    mounting = Mounting(tip_link=f"{model}_hand_tcp", table_height=table_height, capsules=True)
-    robot = read_urdf(URDFS[model], mounting)
+    urdf = UrdfSettings(file=URDFS[model], tip_link=f"{model}_hand_tcp")
+    robot = read_urdf(urdf, table_height=table_height, capsules=True)
     return replace(
         robot,
         joint_names=tuple(name.replace(model, prefix or model) for name in robot.joint_names),

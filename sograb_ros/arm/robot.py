@@ -1,12 +1,26 @@
-"""All that the planner knows of an arm."""
+"""All that the planner knows of an arm, and the settings that it is read from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pydantic import PositiveFloat
+
 from sograb_ros.arm.body import Spheres
 from sograb_ros.arm.chain import Chain
 from sograb_ros.arm.limits import JointLimits
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, Vector
+from sograb_ros.settings import RelativePath, Settings
+
+
+class UrdfSettings(Settings):
+    """The description of an arm of six or seven revolute joints, and where its gripper holds."""
+
+    file: RelativePath  # expanded, not xacro, and with collision shapes
+    tip_link: str = "tool0"  # the link that carries the gripper, with z out of it
+    tcp: Vector = (0.0, 0.0, 0.0)  # m in that link, midway between the fingers' pads
+    tcp_yaw_deg: float = 0.0  # about z, from that link's y to where the fingers open
+    # rad/s² on each joint at full speed; a URDF has no such limit
+    acceleration: PositiveFloat = 5.0
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from sograb_ros.arm.franka import READY, franka
-from sograb_ros.arm.robot import Robot
-from sograb_ros.geometry import Box, Vector
+from sograb_ros.arm.robot import Robot, UrdfSettings
+from sograb_ros.geometry import Box
 from sograb_ros.settings import RelativePath, Settings
 
 Joints = Annotated[tuple[float, ...], Field(min_length=6, max_length=7)]
@@ -17,18 +17,6 @@ TABLE_FRAME = "sograb_table"
 # m/N at the tool, over the table: from the gains in franka_fr3_moveit_config (600 N m/rad at the
 # large joints), and from the joint impedance in libfranka's examples (3000 N m/rad).
 _COMPLIANCE = {"effort": 0.00075, "position": 0.00015}
-
-
-class UrdfSettings(Settings):
-    """The description of an arm of six or seven revolute joints, and where its gripper holds."""
-
-    file: RelativePath  # expanded, not xacro, and with collision shapes
-    tip_link: str = "tool0"  # the link that carries the gripper, with z out of it
-    tcp: Vector = (0.0, 0.0, 0.0)  # m in that link, midway between the fingers' pads
-    tcp_yaw_deg: float = 0.0  # about z, from that link's y to where the fingers open
-    acceleration: PositiveFloat = (
-        5.0  # rad/s² on each joint at full speed; a URDF has no such limit
-    )
 
 
 class FollowingSettings(Settings):
@@ -142,14 +130,11 @@ class ArmSettings(Settings):
     @property
     def robot(self) -> Robot:
         """The arm's kinematics, limits and body. Raises `InputError` for an unusable URDF."""
-        if (urdf := self.urdf) is None:
+        if self.urdf is None:
             return franka(self.model, self.prefix, self.table_height)
-        from sograb_ros.arm.urdf import Mounting, read_urdf  # slow to load
+        from sograb_ros.arm.urdf import read_urdf  # slow to load
 
-        tool = urdf.tip_link, urdf.tcp, urdf.tcp_yaw_deg
-        return read_urdf(
-            urdf.file, Mounting(self.base, *tool, self.table_height, urdf.acceleration)
-        )
+        return read_urdf(self.urdf, self.base, self.table_height)
 
     @property
     def following(self) -> FrankaSettings | ControllerSettings:

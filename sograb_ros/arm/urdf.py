@@ -4,9 +4,8 @@ import io
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product, starmap
+from itertools import product
 from math import pi, radians
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,17 +18,18 @@ from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
 
-from sograb_ros.arm.body import FINGER_ROOT, TCP, Capsule, Spheres
+from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres
 from sograb_ros.arm.chain import Chain
 from sograb_ros.arm.covering import covering, parts_that_can_meet
 from sograb_ros.arm.limits import JointLimits
-from sograb_ros.arm.robot import Robot, Shell
+from sograb_ros.arm.robot import Robot, Shell, UrdfSettings
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, Vector, transform_points
+from sograb_ros.geometry import Array, transform_points
 from sograb_ros.limits import MAX_MESH_BYTES
 from sograb_ros.meshes import read_triangles
 
 _TURNING = ("revolute", "continuous")
+_UNREADABLE = (ElementTree.ParseError, LookupError, ValueError, AttributeError, TypeError)
 _FEWEST_JOINTS, _MOST_JOINTS = 6, 7
 _LARGEST_SHAPE = 3.0  # m; a larger one is a mesh in millimetres that lacks its scale
 _BARE_LENGTH = 0.02  # m between two joints; so short a link lies inside its neighbours' shapes
@@ -37,20 +37,8 @@ _HAND_RADIUS = 0.04  # m, of the stem from the last link to the fingers: a typic
 _ROUND = 1.02  # times its radius, so that the facets of a cylinder or a sphere enclose it
 _STROKE = np.linspace(0, 1, 5)  # shares of a finger's range, at each of which it is counted
 
+_Shapes = list[tuple[str, Trimesh]]  # each with its link's name
 _Body = tuple[Spheres, Spheres, tuple[Shell, ...]]  # a `Robot`'s body, outline and shells
-
-
-@dataclass(frozen=True)
-class Mounting:
-    """What a rig adds to a URDF."""
-
-    base_link: str = ""  # empty: the root
-    tip_link: str = ""
-    tcp: Vector = (0, 0, 0)  # m in the tip link
-    tcp_yaw_deg: float = 0.0
-    table_height: float = 0.0  # m
-    acceleration: float = 1.0  # rad/s^2
-    capsules: bool = False  # each link's spheres are the ends of capsules, two by two
 
 
 class Description:
@@ -61,7 +49,7 @@ class Description:
         try:
             root = ElementTree.fromstring(text)  # yourdfpy would guess its way past damage
             if any("xacro" in element.tag for element in root.iter()):
-                raise self.error("it is a xacro file; expand it first, with xacro")
+                raise ValueError("it is a xacro file; expand it first, with xacro")
             self._check_vectors(root)
             self._urdf = yourdfpy.URDF.load(
                 io.BytesIO(text), build_scene_graph=False, load_meshes=False
@@ -71,23 +59,15 @@ class Description:
                 if (origin := element.find("origin")) is not None:
                     angles = np.array(origin.get("rpy", "0 0 0").split(), float)
                     joint.origin[:3, :3] = Rotation.from_euler("xyz", angles).as_matrix()
-        except InputError:
-            raise
-        except (
-            ElementTree.ParseError,
-            LookupError,
-            ValueError,
-            AttributeError,
-            TypeError,
-        ) as error:
+        except _UNREADABLE as error:
             raise self.error(f"not a URDF that can be read ({error})") from None
         self.links = self._urdf.link_map
         self._above = {joint.child: joint for joint in self._urdf.robot.joints}
-        self._below = defaultdict(list)
+        self.below = defaultdict(list)
         for joint in self._urdf.robot.joints:
-            self._below[joint.parent].append(joint)
+            self.below[joint.parent].append(joint)
         roots = [name for name in self.links if name not in self._above]
-        joined = {*self._above, *self._below} <= set(self.links)
+        joined = {*self._above, *self.below} <= set(self.links)
         if len(roots) != 1 or not joined or len(self._above) < len(self._urdf.robot.joints):
             raise self.error("its joints do not join its links into one tree")
         self.root: str = roots[0]
@@ -104,7 +84,7 @@ class Description:
                 numbers = [float(word) for word in element.get(key, "0 0 0").split()]
                 if len(numbers) != 3 or not np.isfinite(numbers).all():
                     name = f"the {owner.tag} {owner.get('name')}"
-                    raise self.error(f"the {element.tag} of {name} needs three numbers as {key}")
+                    raise ValueError(f"the {element.tag} of {name} needs three numbers as {key}")
 
     def line_to(self, link: str) -> list[yourdfpy.Joint]:
         """Return the joints from the root to a link."""
@@ -123,7 +103,7 @@ class Description:
         link = self.root
         for _ in range(_MOST_JOINTS):
             fixed = self._fixed_to(link)
-            onwards = [j for name in fixed for j in self._below[name] if j.type != "fixed"]
+            onwards = [j for name in fixed for j in self.below[name] if j.type != "fixed"]
             if len(onwards) != 1 or onwards[0].type not in _TURNING:
                 break
             link = onwards[0].child
@@ -143,7 +123,7 @@ class Description:
         moving = {joint.name for joint in self._above.values() if joint.type != "fixed"}
         return [name for name, _ in self._branch(link, moving, 0)]
 
-    def shapes_on(self, link: str, stop: set[str]) -> list[tuple[str, Trimesh]]:
+    def shapes_on(self, link: str, stop: set[str]) -> _Shapes:
         """Return each shape that a link carries up to the joints `stop`, in the link's frame.
 
         A finger's shape is all that it sweeps through.
@@ -158,17 +138,13 @@ class Description:
             for collision in self.links[name].collisions
         ]
 
-    def own_shapes(self, link: str) -> list[tuple[str, Trimesh]]:
-        """Return a link's shapes without what stands beside it, such as a table or a wall."""
-        return self.shapes_on(link, {joint.name for joint in self._below[link]})
-
     def _branch(self, link: str, stop: set[str], share: float) -> list[tuple[str, Array]]:
         """Return a link and all below it, with each joint at a share of its range."""
         found = [(link, np.eye(4))]
         for name, pose in found:
             found.extend(
                 (joint.child, pose @ _origin(joint) @ self._opened(joint, share))
-                for joint in self._below[name]
+                for joint in self.below[name]
                 if joint.name not in stop
             )
         return found
@@ -219,28 +195,36 @@ class Description:
             raise self.error(f"its mesh {error}") from None
 
 
-def read_urdf(path: Path, mounting: Mounting) -> Robot:
-    """Return the arm between a URDF's base link and its tip link."""
+def read_urdf(
+    settings: UrdfSettings, base_link: str = "", table_height: float = 0.0, capsules: bool = False
+) -> Robot:
+    """Return the arm between a base link, by default the root, and the tip link.
+
+    With `capsules`, each link's spheres are the ends of capsules, two by two.
+    """
     try:
-        found = path.stat()
+        found = settings.file.stat()
         if found.st_size > MAX_MESH_BYTES:
-            raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
-        return _robot(path, mounting, (found.st_mtime_ns, found.st_size))
+            raise InputError(f"{settings.file}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
+        version = found.st_mtime_ns, found.st_size
+        return _robot(settings, base_link, table_height, capsules, version)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        raise InputError(f"{settings.file}: {error.strerror}") from None
 
 
 @lru_cache(maxsize=8)
-def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
-    urdf = Description(path)
-    base_link = mounting.base_link or urdf.root
+def _robot(
+    settings: UrdfSettings, base_link: str, table_height: float, capsules: bool, _version: object
+) -> Robot:
+    urdf = Description(settings.file)
+    base_link = base_link or urdf.root
     to_base = urdf.line_to(base_link)
     if any(joint.type != "fixed" for joint in to_base):
         raise urdf.error(f"the base link {base_link} moves")
     joints: list[yourdfpy.Joint] = []
     origins: list[Array] = []
     pose = np.linalg.inv(np.linalg.multi_dot([np.eye(4), np.eye(4), *map(_origin, to_base)]))
-    for joint in urdf.line_to(mounting.tip_link):
+    for joint in urdf.line_to(settings.tip_link):
         pose = pose @ _origin(joint)
         if joint.type != "fixed":
             joints, origins, pose = [*joints, joint], [*origins, pose], np.eye(4)
@@ -249,20 +233,20 @@ def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
     ):
         found = ", ".join(f"{joint.name} ({joint.type})" for joint in joints) or "none"
         raise urdf.error(
-            f"an arm needs six or seven revolute joints, and those before {mounting.tip_link} "
+            f"an arm needs six or seven revolute joints, and those before {settings.tip_link} "
             f"are: {found}"
         )
     if (longest := max(np.linalg.norm(each[:3, 3]) for each in [*origins, pose])) > _LARGEST_SHAPE:
         raise urdf.error(f"a link is {longest:.3g} m long; are its lengths in millimetres?")
-    yaw = rotation_matrix(radians(mounting.tcp_yaw_deg), (0, 0, 1))
-    tcp = pose @ translation_matrix(mounting.tcp) @ yaw
-    base = translation_matrix((0, 0, -mounting.table_height))
-    limits = _limits(urdf, joints, mounting.acceleration)
+    yaw = rotation_matrix(radians(settings.tcp_yaw_deg), (0, 0, 1))
+    tcp = pose @ translation_matrix(settings.tcp) @ yaw
+    base = translation_matrix((0, 0, -table_height))
+    limits = _limits(urdf, joints, settings.acceleration)
     chain = Chain(base, origins, [joint.axis for joint in joints], tcp)
-    if mounting.capsules:
-        body, outline, shells = _capsule_body(urdf, joints, mounting.tip_link)
+    if capsules:
+        body, outline, shells = _capsule_body(urdf, joints, settings.tip_link)
     else:
-        body, outline, shells = _mesh_body(_shapes(urdf, joints, chain), joints, tcp)
+        body, outline, shells = _mesh_body(urdf, joints, chain)
     return Robot(
         joint_names=tuple(joint.name for joint in joints),
         base_link=base_link,
@@ -275,35 +259,33 @@ def _robot(path: Path, mounting: Mounting, _version: tuple[int, int]) -> Robot:
     )
 
 
-def _mesh_body(
-    shapes: list[tuple[str, int, Trimesh]], joints: list[yourdfpy.Joint], tcp: Array
-) -> _Body:
-    shells = tuple(
-        Shell(part, link, _hull(shape), link == len(joints) and part != joints[-1].child)
-        for part, link, shape in shapes
-    )
-    hand = _hand(tcp)
-    corners = (Spheres.on(shell.part, shell.link, shell.vertices) for shell in shells)
-    body = Spheres.joined([*starmap(covering, shapes), *hand])
-    return body, Spheres.joined([*corners, *hand]), shells
+def _mesh_body(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) -> _Body:
+    spheres, shells = [], []
+    for link, shapes in enumerate(_shapes(urdf, joints, chain)):
+        for part, shape in shapes:
+            corners = shape.vertices[ConvexHull(shape.vertices, qhull_options="QJ").vertices]
+            of_gripper = link == len(joints) and part != joints[-1].child
+            shells.append(Shell(part, link, np.asarray(corners), of_gripper))
+            spheres.append(covering(part, link, shape))
+    points = [Spheres.on(shell.part, shell.link, shell.vertices) for shell in shells]
+    stem = _stem(chain.tcp)
+    return Spheres.joined(spheres + stem), Spheres.joined(points + stem), tuple(shells)
 
 
 def _capsule_body(urdf: Description, joints: list[yourdfpy.Joint], tip_link: str) -> _Body:
     """Spheres fill a capsule exactly, where those round its slices would bulge."""
-    capsules = []
+    ways = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)])
+    rows, shells = [], []
     for link, name in [*enumerate([urdf.root, *(j.child for j in joints)]), (TCP, tip_link)]:
         ends = [each for each in urdf.links[name].collisions if each.geometry.sphere]
-        for start, end in zip(ends[::2], ends[1::2], strict=True):
-            line = _origin(start)[:3, 3], _origin(end)[:3, 3]
-            capsules.append(Capsule(start.name, link, *line, start.geometry.sphere.radius))
-    ways = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)])
-    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
-    shells = []
-    for each in capsules:
-        ball = each.radius * ways / lengths
-        vertices = np.vstack([ball + each.start, ball + each.end])
-        shells.append(Shell(each.part, each.link, vertices, of_gripper=each.link == TCP))
-    body = Spheres.filling(capsules)
+        for first, last in zip(ends[::2], ends[1::2], strict=True):
+            start, end = _origin(first)[:3, 3], _origin(last)[:3, 3]
+            radius = first.geometry.sphere.radius
+            ball = radius * ways / np.linalg.norm(ways, axis=1, keepdims=True)
+            rows.append(Spheres.capsule(first.name, link, start, end, radius))
+            vertices = np.vstack([ball + start, ball + end])
+            shells.append(Shell(first.name, link, vertices, of_gripper=link == TCP))
+    body = Spheres.joined(rows)
     return body, body, tuple(shells)
 
 
@@ -334,17 +316,13 @@ def _copies(mesh: Trimesh, poses: Iterable[Array]) -> Trimesh:
     return Trimesh(np.vstack(placed), np.vstack(faces), process=False)
 
 
-def _hull(shape: Trimesh) -> Array:
-    return np.asarray(shape.vertices[ConvexHull(shape.vertices, qhull_options="QJ").vertices])
-
-
-def _shapes(
-    urdf: Description, joints: list[yourdfpy.Joint], chain: Chain
-) -> list[tuple[str, int, Trimesh]]:
-    """Return each collision shape, with its link's name and the frame of `chain` that it is in."""
+def _shapes(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) -> list[_Shapes]:
+    """Return the collision shapes in each frame of `chain`."""
     to_base = chain.origins[0] @ np.linalg.inv(_origin(joints[0]))
+    base = joints[0].parent  # taken without what stands beside it, such as a table or a wall
+    own = urdf.shapes_on(base, {joint.name for joint in urdf.below[base]})
     carried = [
-        [(name, _copies(shape, [to_base])) for name, shape in urdf.own_shapes(joints[0].parent)],
+        [(name, _copies(shape, [to_base])) for name, shape in own],
         *(urdf.shapes_on(joint.child, {joint.name for joint in joints}) for joint in joints),
     ]
     lengths = np.linalg.norm(chain.origins[1:, :3, 3], axis=1)
@@ -357,11 +335,12 @@ def _shapes(
         raise urdf.error(
             f"it has no collision shapes for {', '.join(bare)}, so paths cannot be checked"
         )
-    return [(name, link, shape) for link, shapes in enumerate(carried) for name, shape in shapes]
+    return carried
 
 
-def _hand(tcp: Array) -> list[Spheres]:
+def _stem(tcp: Array) -> list[Spheres]:
     """Return a stem from the last link to the fingers, since many URDFs leave the gripper out."""
-    behind, end = float(np.linalg.inv(tcp)[2, 3]), FINGER_ROOT - _HAND_RADIUS
-    stem = Capsule("hand", TCP, (0, 0, behind + _HAND_RADIUS), (0, 0, end), _HAND_RADIUS)
-    return [Spheres.filling([stem])] if stem.start[2] < end else []
+    start, end = float(np.linalg.inv(tcp)[2, 3]) + _HAND_RADIUS, FINGER_ROOT - _HAND_RADIUS
+    if start >= end:
+        return []
+    return [Spheres.capsule("hand", TCP, (0, 0, start), (0, 0, end), _HAND_RADIUS)]

@@ -1,6 +1,5 @@
 """How well calibrated cameras agree on the surfaces that they both see."""
 
-from collections import deque
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import median
@@ -43,17 +42,14 @@ class DriftWatch:
 
     def __init__(self, settings: AgreementSettings) -> None:
         self._settings = settings
-        self._first: list[float] = []
-        self._recent: deque[float] = deque(maxlen=_RECENT)
+        self._gaps: list[float] = []
 
     def add(self, gap: float | None) -> str:
         """Take one capture's disagreement (m). Return a warning, or "" if all is well."""
         if gap is None:
             return "the cameras share no surface, so one may have moved; check the calibration"
-        if len(self._first) < _RECENT:
-            self._first.append(gap)
-        self._recent.append(gap)
-        first, now = median(self._first), median(self._recent)
+        self._gaps.append(gap)
+        first, now = median(self._gaps[:_RECENT]), median(self._gaps[-_RECENT:])
         if now - first > self._settings.max_drift:
             return (
                 f"the cameras have drifted apart, from {1000 * first:.1f} mm to "
@@ -73,10 +69,10 @@ def _points_in(view: View, region: Box) -> Array:
     return np.asarray(points[region.contains(points)])
 
 
-def _gap(first: Array, first_eye: Array, second: Array, second_eye: Array) -> float | None:
+def _gap(first: Array, first_from: Array, second: Array, second_from: Array) -> float | None:
     seeds = first[:: len(first) // _PATCHES + 1]
-    centres, normals, widths, flat = _patches(first, seeds, first_eye)
-    others, other_normals, _, other_flat = _patches(second, centres, second_eye)
+    centres, normals, widths, flat = _patches(first, seeds, first_from)
+    others, other_normals, _, other_flat = _patches(second, centres, second_from)
     along = ((others - centres) * normals).sum(axis=1)
     beside = np.linalg.norm(others - centres - along[:, None] * normals, axis=1)
     facing = (normals * other_normals).sum(axis=1) > _SAME_SIDE
@@ -86,11 +82,11 @@ def _gap(first: Array, first_eye: Array, second: Array, second_eye: Array) -> fl
     return float(np.percentile(np.abs(along[shared]), _PERCENTILE))
 
 
-def _patches(points: Array, near: Array, eye: Array) -> tuple[Array, Array, Array, Array]:
-    """Return the centre, the normal towards `eye`, the width and the flatness of each patch."""
+def _patches(points: Array, near: Array, camera: Array) -> tuple[Array, Array, Array, Array]:
+    """Return the centre, the normal towards `camera`, the width and the flatness of each patch."""
     members = Tree(points).nearest(near, _PATCH_POINTS)[1]
     normals, offsets, thickness = fit_normals(points, members)
     centres = points[members[:, 0]] + offsets
-    normals *= np.sign(((eye - centres) * normals).sum(axis=1))[:, None]
+    normals *= np.sign(((camera - centres) * normals).sum(axis=1))[:, None]
     widths = np.sqrt(points[members].var(axis=1).sum(axis=1) / 2)
     return centres, normals, widths, thickness < _FLATNESS

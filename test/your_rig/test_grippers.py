@@ -1,13 +1,17 @@
 import pytest
 from foam.rigs import make_device
+from std_msgs.msg import Bool
 from trajectory_msgs.msg import JointTrajectory
+from your_rig.lab import PATIENT, until
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.drivers.grippers.commanded import CommandedJaws
 from sograb_ros.drivers.grippers.modbus_jaws import ModbusJaws
 from sograb_ros.drivers.grippers.parallel import ParallelHand
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, RigError
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.hardware.grippers import connect_gripper
 from sograb_ros.nodes.hardware.switched_gripper import filled
 from sograb_ros.rig.gripper import GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
@@ -93,6 +97,26 @@ def test_a_command_of_any_type_is_filled_from_the_rig_file():
         filled(JointTrajectory, True, "grip")
     with pytest.raises(InputError, match=r"grip\.points\.time_from_start: .*'sec'"):
         filled(JointTrajectory, {"points": [{"time_from_start": {"sec": "soon"}}]}, "grip")
+
+
+def test_a_vacuum_switch_says_whether_the_cup_holds(host):
+    node, valve, sent = host.add(SograbNode, "gripper"), host.add(SograbNode, "valve"), []
+    switch = {"topic": "/suck", "holding_topic": "/vacuum", "wait": 0}
+    settings = GripperSettings(driver="switch", switch=switch, stale_after=PATIENT)
+    cup = connect_gripper(node, settings, Clock())
+    with pytest.raises(RigError, match="nothing listens on /suck"):
+        cup.poll()
+    with pytest.raises(RigError, match="nothing has arrived from /vacuum"):
+        cup.reading()
+    valve.create_subscription(Bool, "/suck", lambda on: sent.append(on.data), 10)
+    vacuum, sealed = valve.create_publisher(Bool, "/vacuum", 10), Bool(data=True)
+    valve.create_timer(0.02, lambda: vacuum.publish(sealed))
+    until(lambda: cup._sensor.fresh() and valve.count_publishers("/suck"))
+    assert not cup.reading().holding
+    assert cup.close(1, 0.1, 0, go_on).reading.holding
+    sealed.data = False
+    until(lambda: not cup.reading().holding)
+    until(lambda: sent == [True])
 
 
 def test_a_gripper_inherits_what_it_does_not_say_unless_it_names_a_driver():

@@ -30,10 +30,11 @@ def init(sograb, monkeypatch, tmp_path):
     return run
 
 
-def test_one_camera_needs_no_calibration_and_no_answer(open_lab, init, tmp_path):
+def test_one_camera_needs_no_calibration_and_no_answer(open_lab, init, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey.Survey, "actions", lambda *_: [])  # offered, with control_msgs
     open_lab({"left": (0.3, 0.2, 0.3)}).stream("left", noise=0.0005)
-    status, output, _ = init("", {"Image": 2})
-    assert status == 0 and "The rig is ready." in output
+    status, output, asked = init("", {"Image": 2})
+    assert status == 0 and "The rig is ready." in output, asked
     rig = load_rig(tmp_path / "mine.yaml")
     (camera,) = rig.cameras.values()
     assert rig.arm.by_hand and camera.stream.colour

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from sograb_ros.arm.path import place
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.zivid import ZividCamera, load_sdk
@@ -51,9 +52,8 @@ def check_zivids(rig: Rig) -> Iterator[Finding]:
     sdk = attempt("package zivid", lambda: str(load_sdk().__version__), fix, "missing")
     yield sdk
     for name, settings in zivids.items():
-        absent = [
-            p for p in (settings.settings_file, settings.file_camera) if p and not p.is_file()
-        ]
+        files = filter(None, (settings.settings_file, settings.file_camera))
+        absent = [path for path in files if not path.is_file()]
         for path in absent:
             yield Finding(f"file of {name}", "missing", str(path), "save it from Zivid Studio")
         if sdk.passed and not absent:
@@ -95,7 +95,7 @@ def _calibration(rig: Rig, name: str) -> str:
         return "from TF" if camera.stream.tf else f"in {camera.calibration().parent or 'the base'}"
     if name in rig.grasp.cameras:
         check_aim(name, camera, rig.grasp.origin)
-    return "at ({:.3f}, {:.3f}, {:.3f}) m".format(*camera.pose()[:3, 3])
+    return f"at {place(camera.pose()[:3, 3])}"
 
 
 def _zivid(item: str, settings: CameraSettings) -> Finding:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import yaml
 
-from sograb_ros.arm.urdf import Description, Mounting, read_urdf
+from sograb_ros.arm.robot import Robot, UrdfSettings
+from sograb_ros.arm.urdf import Description, read_urdf
 from sograb_ros.errors import InputError
 from sograb_ros.nodes.hardware.setup.questions import ask, choose, length, number, tell
 from sograb_ros.nodes.hardware.setup.survey import Survey
@@ -41,33 +42,26 @@ def draft_arm(survey: Survey, urdf_file: Path) -> Draft:
     if not (text := survey.description()):
         raise InputError("nothing publishes robot_description; start robot_state_publisher")
     urdf_file.write_text(text, "utf-8")
-    urdf = Description(urdf_file)
 
-    def arm_to(link: str) -> str:
-        read_urdf(urdf_file, Mounting(tip_link=link))
-        return link
+    def arm_to(link: str) -> tuple[str, Robot]:
+        return link, read_urdf(UrdfSettings(file=urdf_file, tip_link=link))
 
-    tip = ask("The link that carries the gripper, with z out of it", urdf.flange(), arm_to)
-    robot = read_urdf(urdf_file, Mounting(tip_link=tip))
+    question = "The link that carries the gripper, with z out of it"
+    tip, robot = ask(question, Description(urdf_file).flange(), arm_to)
     topics = {t: at for t, at in survey.joints().items() if set(robot.joint_names) <= set(at)}
     if not topics:
         raise InputError(f"no JointState topic carries {', '.join(robot.joint_names)}")
     topic = min(topics, key=len)
     carried = robot.outline.offsets[robot.outline.links == len(robot.chain)]
     hand = (carried - robot.chain.tcp[:3, 3]) @ robot.chain.tcp[:3, :3]
-    reach = float(hand[:, 2].max(initial=0))
-    tips = length(
-        f"From {tip} to the ends of the longest fingers",
-        reach if reach > _LEAST_HAND else None,
-        0,
-        0.6,
-    )
-    yaws = np.radians(_YAWS)  # a hand is thinnest across the way that it opens
-    thickness = [np.ptp(hand[:, :2] @ (np.cos(yaw), np.sin(yaw))) for yaw in yaws if len(hand)]
-    likely = _YAWS[np.argmin(thickness)] if reach > _LEAST_HAND else 0
-    turn = number(
-        f"Degrees about z from the y of {tip} to where the fingers open", likely, -180, 180
-    )
+    likely_reach, likely_yaw = None, 0
+    if (reach := float(hand[:, 2].max(initial=0))) > _LEAST_HAND:
+        # A hand is thinnest across the way that it opens.
+        thickness = [np.ptp(hand[:, :2] @ (np.cos(yaw), np.sin(yaw))) for yaw in np.radians(_YAWS)]
+        likely_reach, likely_yaw = reach, _YAWS[np.argmin(thickness)]
+    tips = length(f"From {tip} to the ends of the longest fingers", likely_reach, 0, 0.6)
+    question = f"Degrees about z from the y of {tip} to where the fingers open"
+    turn = number(question, likely_yaw, -180, 180)
     return {
         "driver": "trajectory_arm",
         "urdf": {
