@@ -2,18 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations, pairwise
 from math import ceil
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sograb_ros.arm.chain import Chain, JointLimits
 from sograb_ros.geometry import Array
 
 TCP = -1  # the TCP's index among a chain's frames
 SPACING = 0.025  # m between the spheres that fill a capsule: under half a link's radius
 FINGER_ROOT = -0.03  # m past the TCP, where the fingers leave the hand
 _FINGER_LINES = (-0.05, -0.025, 0, 0.025, 0.05)  # m; they span the open fingers' backs
+_POSTURES = 200  # drawn at random, to see which parts the arm's build keeps close
+_CLOSE = 0.02  # m
+_ALWAYS = 0.9  # share of those postures
+# Parts so few joints apart work close together, as a wrist does by a forearm, and a tracking error
+# hardly moves them against each other. They keep no clearance but that of their spheres' bulge.
+_FEW_JOINTS = 3
 
 
 @dataclass(frozen=True)
@@ -68,3 +76,41 @@ def fingers_and_tool(fingertip: float, tool_offset: float) -> Spheres:
     fingers = (Spheres.capsule("fingers", TCP, root, tip, 0) for root, tip in ends)
     tool = Spheres.capsule("tool", TCP, (0, 0, 0), (0, 0, tool_offset), 0)
     return Spheres.joined([*fingers, tool])
+
+
+def covering(part: str, link: int, vertices: Array, edges: Array) -> Spheres:
+    """Cut a mesh into slices across its length, and return a sphere round each."""
+    axes = np.linalg.eigh(np.cov(vertices.T))[1]  # the longest is last
+    points = vertices @ axes
+    along, (a, b) = points[:, 2], points[edges].swapaxes(0, 1)
+
+    def section(at: float) -> Array:
+        cut = (a[:, 2] - at) * (b[:, 2] - at) < 0
+        return np.asarray(a[cut] + (b - a)[cut] * (at - a[cut, 2:]) / (b - a)[cut, 2:])
+
+    centres, radii = [], []
+    cuts = np.linspace(along.min(), along.max(), ceil(np.ptp(along) / SPACING) + 1)
+    for low, high in pairwise(cuts):
+        piece = np.vstack([section(low), points[(low <= along) & (along <= high)], section(high)])
+        if len(piece):
+            centres.append((piece.min(axis=0) + piece.max(axis=0)) / 2)
+            radii.append(np.linalg.norm(piece - centres[-1], axis=1).max())
+    return Spheres.on(part, link, np.array(centres) @ axes.T, np.array(radii))
+
+
+def parts_that_can_meet(
+    chain: Chain, limits: JointLimits, body: Spheres
+) -> dict[str, dict[str, float]]:
+    """Pair the parts that are two or more joints apart, and not close in nearly every posture."""
+    body = Spheres.joined([body, fingers_and_tool(0, 0)])
+    postures = np.random.default_rng(0).uniform(limits.low, limits.high, (_POSTURES, len(chain)))
+    centres = body.centres(chain.frames(postures))
+    order: Array = np.where(body.links < 0, len(chain), body.links)
+    link_of = dict(sorted(zip(body.parts.tolist(), order, strict=True), key=lambda pair: pair[1]))
+    found: dict[str, dict[str, float]] = {}
+    for first, later in combinations(link_of, 2):
+        if (apart := link_of[later] - link_of[first]) > 1:
+            gaps = body.gaps(centres, body.parts == later, body.parts == first).min(axis=1)
+            if np.mean(gaps < _CLOSE) < _ALWAYS:
+                found.setdefault(first, {})[later] = float(apart > _FEW_JOINTS)
+    return found

@@ -1,21 +1,44 @@
 """The kinematics of any chain of revolute joints."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import atan2, remainder, tau
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares, leastsq
 
-from sograb_ros.arm.limits import MARGIN, JointLimits
 from sograb_ros.geometry import Array
 
+MARGIN = 0.03  # rad kept from each end of a range, so that tracking error cannot reach it
 _POSE_FREEDOMS = 6
 _ROLL_JOINTS = [2, 4]  # of seven: the upper arm's and the forearm's, which swing the elbow aside
 _POSTURE_WEIGHT = 1e-3  # m per rad: settles the spare freedom and costs micrometres
 _NUDGE = 0.05  # rad; from an arm in one plane, a solver sees no side to lean to
 _POSE_TOLERANCE = 5e-5  # m, and on each element of the rotation: half an arm's repeatability
 _FIRST_STEP = 0.02  # share of the unknowns' size; a longer first step can jump to another branch
+
+
+@dataclass(frozen=True)
+class JointLimits:
+    """How far and how fast each joint may turn, in radians and seconds."""
+
+    low: Array
+    high: Array
+    velocity: Array
+    acceleration: Array
+    # At a distance d from a range's end, the FR3 allows only sqrt(gain * d) - offset.
+    braking_gain: Array | float = np.inf
+    braking_offset: Array | float = 0.0
+
+    def outside(self, joints: Array) -> Array:
+        """Return which values, of shape (..., n), are out of range or within `MARGIN` of it."""
+        return ~((joints >= self.low + MARGIN) & (joints <= self.high - MARGIN))
+
+    def velocity_at(self, joints: Array) -> Array:
+        """Return the speed allowed in both directions at `joints`, of shape (..., n)."""
+        room = np.minimum(joints - self.low, self.high - joints).clip(min=np.finfo(float).tiny)
+        return np.clip(np.sqrt(self.braking_gain * room) - self.braking_offset, 0, self.velocity)
 
 
 def along_tool(pose: Array, distance: float) -> Array:

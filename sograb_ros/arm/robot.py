@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pydantic import PositiveFloat
 
 from sograb_ros.arm.body import Spheres
-from sograb_ros.arm.chain import Chain
-from sograb_ros.arm.limits import JointLimits
+from sograb_ros.arm.chain import Chain, JointLimits
 from sograb_ros.geometry import Array, Vector
 from sograb_ros.settings import RelativePath, Settings
 

@@ -18,10 +18,8 @@ from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
 
-from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres
-from sograb_ros.arm.chain import Chain
-from sograb_ros.arm.covering import covering, parts_that_can_meet
-from sograb_ros.arm.limits import JointLimits
+from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres, covering, parts_that_can_meet
+from sograb_ros.arm.chain import Chain, JointLimits
 from sograb_ros.arm.robot import Robot, Shell, UrdfSettings
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
@@ -266,7 +264,7 @@ def _mesh_body(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) ->
             corners = shape.vertices[ConvexHull(shape.vertices, qhull_options="QJ").vertices]
             of_gripper = link == len(joints) and part != joints[-1].child
             shells.append(Shell(part, link, np.asarray(corners), of_gripper))
-            spheres.append(covering(part, link, shape))
+            spheres.append(covering(part, link, np.asarray(shape.vertices), shape.edges_unique))
     points = [Spheres.on(shell.part, shell.link, shell.vertices) for shell in shells]
     stem = _stem(chain.tcp)
     return Spheres.joined(spheres + stem), Spheres.joined(points + stem), tuple(shells)

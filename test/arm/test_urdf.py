@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from trimesh.transformations import rotation_matrix, translation_matrix
 
-from sograb_ros.arm.covering import covering
+from sograb_ros.arm.body import covering
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.devices import Move
@@ -100,7 +100,8 @@ def test_the_arm_may_not_cut_through_a_raised_table():
 @given(st.tuples(*[st.floats(0.01, 0.4)] * 3), st.integers(0, 99))
 def test_the_spheres_hold_all_of_a_shape(size, seed):
     corners = np.random.default_rng(seed).uniform(-0.5, 0.5, (12, 3)) * size
-    body = covering("link", 1, trimesh.convex.convex_hull(corners))
+    hull = trimesh.convex.convex_hull(corners)
+    body = covering("link", 1, hull.vertices, hull.edges_unique)
     inside = np.random.default_rng(seed).dirichlet(np.full(12, 0.1), 300) @ corners
     assert (cdist(inside, body.offsets) - body.radii).min(axis=1).max() < 1e-9
 

@@ -3,32 +3,39 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from rclpy.node import Node
 
+from sograb_ros.arm.path import place
+from sograb_ros.drivers.arm import TrajectoryLink
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
-from sograb_ros.errors import SograbError
+from sograb_ros.errors import RigError, SograbError
+from sograb_ros.geometry import View
+from sograb_ros.nodes.hardware.camera_stream import CameraStream
 from sograb_ros.nodes.hardware.doctor.finding import Finding, Look, attempt
-from sograb_ros.nodes.hardware.doctor.standard import standard_looks
 from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_frames, look_at_zivid_ros
-from sograb_ros.nodes.hardware.grippers import follow_force
+from sograb_ros.nodes.hardware.grippers import connect_gripper, follow_force
 from sograb_ros.nodes.hardware.joint_feed import JointFeed
 from sograb_ros.nodes.hardware.vendor import listening, load_link
-from sograb_ros.rig.gripper import ForceSensorSettings
+from sograb_ros.rig.gripper import ForceSensorSettings, GripperSettings
 from sograb_ros.rig.settings import Rig
+from sograb_ros.rig.table import find_table
 
 LISTENING = 6.0  # s for everything to be discovered and heard
 _GOAL = "/_action/send_goal"
 _START_FRANKA = "start franka_ros2 in this ROS domain, or correct the name in the rig file"
+_TABLE_ERROR = 0.01  # m, and...
+_TABLE_TILT = 3.0  # ...degrees: past either, a calibration is wrong and not merely rough
+_NOISE_BAND = 2  # standard deviations of one frame, which are four of a usual median's
 
 
 def check_graph(rig: Rig) -> Iterator[Finding]:
     """Listen until all is fine, or for `LISTENING` seconds."""
     with listening("doctor") as (node, spin):
-        robot, others = list(_franka(node, rig)), [*_sensors(node, rig), *standard_looks(node, rig)]
+        robot, others = list(_franka(node, rig)), list(_others(node, rig))
         deadline = time.monotonic() + LISTENING
         while True:
             spin()
@@ -63,11 +70,22 @@ def _franka(node: Node, rig: Rig) -> Iterator[Look]:
             yield partial(_service, node, f"{hand}/{action}{_GOAL}", fix)
 
 
-def _sensors(node: Node, rig: Rig) -> Iterator[Look]:
+def _others(node: Node, rig: Rig) -> Iterator[Look]:
+    """Standard devices are reached as a run would reach them."""
     if (sensor := rig.gripper.force_sensor).topic:
         yield partial(_force, node, sensor, follow_force(node, sensor, Clock()))
+    if rig.arm.driver == "trajectory_arm":
+        with suppress(SograbError):  # a bad URDF or a missing package has a line of its own
+            link = load_link("trajectory_link").RosTrajectoryLink(node, rig.arm, Clock())
+            yield partial(_arm, link, rig)
+    for name, gripper in {"": rig.gripper, **rig.grippers}.items():
+        if gripper.driver not in ("sim", "manual", "franka_hand"):
+            yield _gripper(node, f"gripper {name}".strip(), gripper, bool(rig.grippers))
     for name, camera in rig.cameras.items():
-        if camera.driver == "external":
+        if camera.streams:
+            with suppress(SograbError):  # so has a bad calibration file
+                yield _camera(node, rig, name)
+        elif camera.driver == "external":
             fix = f"start zivid-ros in the namespace {name}"
             yield partial(_service, node, f"{name}/capture", fix)
             yield look_at_zivid_ros(node, name, camera)
@@ -109,3 +127,67 @@ def _mode(link: Any) -> Finding:
     if reason := link.stop_reason():
         return Finding("robot state", "wrong", f"stopped: {reason}", "clear it in Desk")
     return Finding("robot state", "fine")
+
+
+def _arm(link: TrajectoryLink, rig: Rig) -> Finding:
+    if missing := link.missing():
+        fix = "start the arm's driver, or correct arm.controller and arm.urdf"
+        return Finding("arm", "missing", f"waiting for {missing}", fix)
+    tcp = rig.arm.robot.chain.forward(link.joints.newest())
+    return Finding("arm", "fine", f"its TCP is at {place(tcp[:3, 3])}")
+
+
+def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bool) -> Look:
+    try:
+        connected = connect_gripper(node, gripper, Clock())
+    except SograbError as error:
+        unusable = Finding(item, "wrong", str(error), "see the gripper in the rig file")
+        return lambda: unusable
+
+    def ready() -> str:
+        try:
+            connected.poll()
+        finally:
+            connected.disconnect()
+        return f"{1000 * connected.width():.0f} mm open" if gripper.has_jaws else "listening"
+
+    if one_of_several:
+        return lambda: attempt(item, ready, "it is needed only while it is fitted", "note")
+    return lambda: attempt(item, ready, "see the gripper in the rig file", "missing")
+
+
+def _camera(node: Node, rig: Rig, name: str) -> Look:
+    stream = CameraStream(node, rig.cameras[name], rig.arm.base_link)
+    judged = cache(lambda: _table_in(stream.glimpse(), rig, name))
+
+    def look() -> Finding:
+        try:
+            stream.check()
+            return judged()
+        except RigError as error:
+            fix = "see the camera in the rig file"
+            return Finding(f"camera {name}", "missing", str(error), fix)
+
+    return look
+
+
+def _table_in(view: View, rig: Rig, name: str) -> Finding:
+    item, for_grasps = f"camera {name}", name in rig.grasp.cameras
+    x, y, z = rig.grasp.origin if for_grasps else (*rig.cloth.centre, 0.0)
+    try:
+        table = find_table(view)
+    except RigError as error:
+        return Finding(item, "note", str(error), "so its calibration is unchecked")
+    off = table.height_at(x, y)
+    detail = (
+        f"it sees the table at {1000 * off:+.1f} mm, tilted by {table.tilt_deg:.1f} degrees, "
+        f"with {1000 * table.noise:.1f} mm of noise"
+    )
+    # An object may stand on a plinth, which the origin's height then gives.
+    if min(abs(off), abs(off - z)) > _TABLE_ERROR or table.tilt_deg > _TABLE_TILT:
+        return Finding(item, "wrong", detail, "correct arm.table_height, or calibrate it again")
+    if for_grasps and off + _NOISE_BAND * table.noise > rig.grasp.workspace.low[2]:
+        return Finding(item, "note", detail, "raise grasp.workspace's floor above that")
+    if view.colours is None:
+        return Finding(item, "note", detail, "with no colour, fingers may stay in the scans")
+    return Finding(item, "fine", detail)
