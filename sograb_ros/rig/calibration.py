@@ -13,7 +13,7 @@ _NOWHERE = 1e-9  # m; the first camera's pose in its own frame is zero, but for 
 
 
 def camera_calibration(
-    hand_eye: Path, multi_camera: Path | None, units: str, encoding: str
+    hand_eye: Path, multi_camera: Path | None, units: str, encoding: str = "utf-8"
 ) -> Calibration:
     """Return a camera's pose on the robot.
 

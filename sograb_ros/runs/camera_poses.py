@@ -33,7 +33,7 @@ class PoseFile:
     Each pose is a 4x4 matrix in metres, or the name of a calibration file in millimetres.
     """
 
-    def __init__(self, file: Path, encoding: str) -> None:
+    def __init__(self, file: Path, encoding: str = "utf-8") -> None:
         entries = read_yaml(file)
         if not isinstance(entries, dict):
             raise InputError(f"{file}: give each camera's frame or topic, a colon, and its pose")

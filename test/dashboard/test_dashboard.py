@@ -11,7 +11,6 @@ from dashboard.operators import Viewer
 from nodes.quick import until
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sograb_ros.msg import GraspScore, RunStatus, Trial, TrialTag
-from sograb_ros.nodes.grasp.body_message import encode_body
 from std_msgs.msg import Header
 
 from sograb_ros.arm.kinematics import forward
@@ -25,6 +24,7 @@ from sograb_ros.nodes.core.robot_model import DESCRIPTION
 from sograb_ros.nodes.dashboard import buttons, scene, status_text
 from sograb_ros.nodes.dashboard.dashboard_node import Dashboard
 from sograb_ros.nodes.grasp import drawing
+from sograb_ros.nodes.grasp.convert import encode_body
 from sograb_ros.nodes.session import rviz_arguments
 from sograb_ros.nodes.topics import PLANNED_PATH, STATUS, TRIAL, Topic
 from sograb_ros.paths import CONFIG
