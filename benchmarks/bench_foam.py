@@ -67,7 +67,7 @@ def _prony() -> dict[str, object]:
         (hold,) = analyse(log, curves.BLOCK).cycles[0].holds
         errors["ours"].append(curves.series_error(hold, limit, terms))
         if importlib.util.find_spec("pyvisco"):
-            peer = SimpleNamespace(series=_pyvisco(log, *hold.step.hold), duration=hold.duration)
+            peer = SimpleNamespace(series=_pyvisco(log, *hold.step.hold), figures=hold.figures)
             errors.setdefault("pyvisco", []).append(curves.series_error(peer, limit, terms))
     return {
         name: {

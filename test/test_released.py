@@ -186,6 +186,9 @@ def test_biased_moduli_are_refitted_wherever_they_are_read(tmp_path, sograb):
     (tmp_path / "machine.csv").write_text(f"sample,modulus_kpa\nsoft,{modulus.expected}\n")
     found = json.loads(sograb("foam", "compare", run.path, tmp_path / "machine.csv", "--json")[1])
     assert found["squeezers"]["robotiq_2f85"]["modulus"]["mean_error"] < 1e-6
+    log, size = next(run.path.glob("trials/*/samples.csv")), ("--area-mm2", 1600, "--height-mm", 40)
+    found = json.loads(sograb("foam", "fit", log, *size, "--known", run.path, "--json")[1])
+    assert found["grid"]["nearest"] == [["soft", pytest.approx(1, abs=1e-4)]]
     assert sograb("report", run.path, "--export", tmp_path / "paper")[0] == 0
     tables = "".join(file.read_text() for file in (tmp_path / "paper").rglob("*.tex"))
     assert "29.4" in tables

@@ -3,59 +3,43 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-import numpy as np
+from statistics import median
+from typing import Any
 
 from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
-from sograb_ros.foam import moduli, plausibility, trade, viscoelastic
+from sograb_ros.foam import moduli, plausibility
 from sograb_ros.foam.cycles import Cycle, split_cycles
 from sograb_ros.foam.log import Curve, Log
 from sograb_ros.foam.prepare import prepare
-from sograb_ros.foam.regression import MissingError
-from sograb_ros.foam.relaxation import Hold, fit_holds
+from sograb_ros.foam.regression import Estimate, MissingError, T, attempt
+from sograb_ros.foam.relaxation import Hold, equilibrium_modulus, fit_holds
 from sograb_ros.foam.settings import FitSettings, Specimen
+from sograb_ros.foam.viscoelastic import Model, Models, fit_models
 
-T = TypeVar("T")
 QUOTED_CYCLE = 4  # the foam trade quotes the fourth loading, when the foam has settled
 _SHORT = 0.01  # strain by which a squeeze may stop short of the window without remark
-
-
-@dataclass(frozen=True)
-class Models:
-    """Both viscoelastic fits. `missing` has the reason for whatever is None."""
-
-    kelvin_voigt: viscoelastic.Model | None
-    hunt_crossley: viscoelastic.Model | None
-    missing: dict[str, str]
+_GAINED = 1.03  # an energy return above this is more than noise
 
 
 @dataclass(frozen=True)
 class CycleFit:
-    """The figures of one cycle, in SI units. `missing` has the reason for whatever is None."""
+    """The fits to one cycle, in SI units, and the figures that come of them."""
 
     cycle: Cycle
     linear: moduli.Line
-    local: dict[float, moduli.Line | None]  # by strain
-    stresses: dict[float, float | None]  # by strain
-    support_factor: float | None
-    absorbed_energy: float  # J/m³
-    densification_strain: float | None
-    energy_return: float | None
     models: Models
     holds: list[Hold]
-    missing: dict[str, str]
+    figures: dict[str, Any]  # as the JSON has them; `missing` has the reason for whatever is None
 
 
 @dataclass(frozen=True)
 class Analysis:
     """Everything that one log gives."""
 
-    specimen: Specimen
     curve: Curve
     cycles: list[CycleFit]
-    all_cycles: Models  # one fit to them all, which can use their different speeds
+    all_cycles: dict[str, Any]  # the figures of one fit to them all, which can use their speeds
     warnings: list[Caveat]
     quoted: int  # the index of the cycle to quote
 
@@ -67,114 +51,114 @@ def analyse(log: Log, specimen: Specimen, settings: FitSettings | None = None) -
         settings = settings.model_copy(update={"in_steps": True})
     warnings: list[Caveat] = []
     curve = prepare(log, specimen, settings, warnings)
-    cycles = plausibility.squeezes(split_cycles(curve, settings), curve, warnings)
+    cycles = plausibility.squeezes(split_cycles(curve, settings), warnings)
     if settings.refuse_tension and not log.is_gap:  # a closing gap is proof of a squeeze
-        plausibility.refuse_tension(cycles, curve.noise)
-    fits = _fit_cycles(cycles, curve, specimen, settings, warnings)
+        plausibility.refuse_tension(cycles)
+    fits = _fit_each(cycles, settings, warnings)
     cycles = [fit.cycle for fit in fits]
-    pooled = fits[0].models if len(fits) == 1 else _fit_models(cycles, curve, specimen, settings)
-    quoted = _quoted(fits, settings.cycle)
+    pooled = fits[0].models if len(fits) == 1 else fit_models(cycles, settings)
+    returns = [fit.figures["energy_return"] for fit in fits]
+    quoted = _quoted(returns, settings.cycle)
     if curve.broke:
         strain, stress = curve.depth[-1] / specimen.height, curve.force[-1] / specimen.area
         warnings.append(FoamWarning.SAMPLE_BROKE(strain=strain, stress=stress / 1e3))
     warnings += plausibility.weakness_warnings(cycles[0], cycles[quoted], quoted + 1)
     warnings += plausibility.hold_warnings(cycles[quoted], fits[quoted].holds)
-    warnings += plausibility.fit_warnings(
-        curve,
-        cycles[quoted],
-        fits[quoted].linear,
-        [fit.energy_return for fit in fits if fit.energy_return is not None],
-    )
-    return Analysis(specimen, curve, fits, pooled, list(dict.fromkeys(warnings)), quoted)
+    warnings += plausibility.fit_warnings(cycles[quoted], fits[quoted].linear)
+    if median([each for each in returns if each is not None] or [0]) > _GAINED:
+        warnings.append(FoamWarning.ENERGY_GAINED())
+    return Analysis(curve, fits, _models(pooled, specimen), list(dict.fromkeys(warnings)), quoted)
 
 
-def viscosity(model: viscoelastic.Model | None, specimen: Specimen) -> float | None:
-    """Return Hunt-Crossley's B for stress and strain (Pa·s), which is free of the sample's size."""
-    if model is None or model.damping is None or model.exponent is None:
-        return None
-    length = np.power(specimen.height, model.exponent.value + 1)
-    return float(model.damping.value * length / specimen.area)
-
-
-def _quoted(fits: list[CycleFit], asked: int | None) -> int:
+def _quoted(energy_returns: list[float | None], asked: int | None) -> int:
     """Return the index of the cycle asked for, or the fourth, or else the last whole one."""
-    if asked and asked > len(fits):
-        raise InputError(f"there is no cycle {asked} to quote; the log has {len(fits)}")
-    early = fits[:QUOTED_CYCLE]
-    whole = [index for index, fit in enumerate(early) if fit.energy_return is not None]
+    if asked and asked > len(energy_returns):
+        raise InputError(f"there is no cycle {asked} to quote; the log has {len(energy_returns)}")
+    early = energy_returns[:QUOTED_CYCLE]
+    whole = [index for index, each in enumerate(early) if each is not None]
     return asked - 1 if asked else whole[-1] if whole else len(early) - 1
 
 
-def _fit_cycles(
-    cycles: list[Cycle],
-    curve: Curve,
-    specimen: Specimen,
-    settings: FitSettings,
-    warnings: list[Caveat],
-) -> list[CycleFit]:
+def _fit_each(cycles: list[Cycle], settings: FitSettings, warnings: list[Caveat]) -> list[CycleFit]:
     fits = []
     for cycle in cycles:
         with suppress(MissingError):
-            fits.append(_fit_cycle(cycle, curve, specimen, settings))
+            fits.append(_fit_cycle(cycle, settings))
     low, high = settings.strain_window
     if not fits:
-        deepest = max(cycle.peak_depth for cycle in cycles) / specimen.height
+        deepest = max(cycle.peak_strain for cycle in cycles)
         window = f"{low:.0%} to {high:.0%} strain"
         raise InputError(f"too few samples lie in {window}; the squeeze reaches {deepest:.1%}")
-    if len(fits) < len(cycles):
-        warnings.append(
-            FoamWarning.CYCLES_LEFT_OUT(low=low, high=high, count=len(cycles) - len(fits))
-        )
+    if count := len(cycles) - len(fits):
+        warnings.append(FoamWarning.CYCLES_LEFT_OUT(low=low, high=high, count=count))
     if (reached := max(fit.linear.window[1] for fit in fits)) + _SHORT < high < 1:
         warnings.append(FoamWarning.WINDOW_NOT_REACHED(low=low, high=high, reached=reached))
     return fits
 
 
-def _fit_cycle(cycle: Cycle, curve: Curve, specimen: Specimen, settings: FitSettings) -> CycleFit:
+def _fit_cycle(cycle: Cycle, settings: FitSettings) -> CycleFit:
+    linear = moduli.linear_modulus(cycle, settings.strain_window)
+    models, holds = fit_models([cycle], settings), fit_holds(cycle)
     missing: dict[str, str] = {}
-    sample = (cycle, specimen, curve.noise)
-    linear = moduli.linear_modulus(*sample, settings.strain_window)
-    local = {
-        at: _attempt(missing, f"local_modulus_{at * 100:.0f}", moduli.local_modulus, *sample, at)
-        for at in moduli.LOCAL_STRAINS
+
+    def find(figure: Callable[..., T], *percent: int) -> T | None:
+        name = "_".join([figure.__name__, *map(str, percent)])
+        return attempt(missing, name, figure, cycle, *(each / 100 for each in percent))
+
+    local = {str(at): find(moduli.local_modulus, at) for at in moduli.LOCAL_PERCENTS}
+    figures = {
+        "peak_strain": cycle.peak_strain,
+        "speed_mm_s": cycle.loading.speed and cycle.loading.speed * 1e3,
+        "linear_modulus_kpa": linear.modulus.value / 1e3,
+        "linear_modulus_interval_kpa": _interval(linear.modulus, 1e-3),
+        "linear_strains": linear.window,
+        "linear_r_squared": linear.r_squared,
+        "local_moduli_kpa": {at: line and line.modulus.value / 1e3 for at, line in local.items()},
+        "local_fits": {
+            at: line and {"interval_kpa": _interval(line.modulus, 1e-3), "strains": line.window}
+            for at, line in local.items()
+        },
+        **{f"stress_{at}_kpa": _kilo(find(moduli.stress, at)) for at in moduli.TRADE_PERCENTS},
+        "support_factor": find(moduli.support_factor),
+        "absorbed_energy_kj_m3": moduli.absorbed_energy(cycle) / 1e3,
+        "densification_strain": find(moduli.densification_strain),
+        "equilibrium_modulus_kpa": _kilo(equilibrium_modulus(holds)),
+        "holds": [hold.figures for hold in holds],
+        "energy_return": find(moduli.energy_return),
+        **_models(models, cycle.curve.specimen),
+        "missing": missing | models.missing,
     }
-    stresses = {
-        at: _attempt(missing, f"stress_{at * 100:.0f}", moduli.stress_at, cycle, specimen, at)
-        for at in trade.STRAINS
+    return CycleFit(cycle, linear, models, holds, figures)
+
+
+def _models(models: Models, specimen: Specimen) -> dict[str, Any]:
+    power, viscosity = models.hunt_crossley, None
+    if power and power.damping and power.exponent:  # B for stress and strain is free of the size
+        length = specimen.height ** (power.exponent.value + 1)
+        viscosity = power.damping.value * length / specimen.area
+    return {
+        "kelvin_voigt": models.kelvin_voigt and _model(models.kelvin_voigt),
+        "hunt_crossley": power and _model(power),
+        "viscosity_kpa_s": _kilo(viscosity),
+        "missing": models.missing,
     }
-    return CycleFit(
-        cycle,
-        linear,
-        local,
-        stresses,
-        _attempt(missing, "support_factor", trade.support_factor, *sample),
-        trade.absorbed_energy(cycle, specimen),
-        _attempt(missing, "densification_strain", trade.densification_strain, *sample),
-        _attempt(missing, "energy_return", moduli.energy_return, cycle, curve),
-        models := _fit_models([cycle], curve, specimen, settings),
-        fit_holds(cycle, curve, specimen),
-        missing | models.missing,
-    )
 
 
-def _fit_models(
-    cycles: list[Cycle], curve: Curve, specimen: Specimen, settings: FitSettings
-) -> Models:
-    low, high = np.multiply(settings.strain_window, specimen.height)
-    points = viscoelastic.gather(cycles, settings.in_steps, np.array([low or -np.inf, high]))
-    missing = {"damping": points.no_damping} if points.no_damping else {}
-    linear, power = (
-        _attempt(missing, fit.__name__, viscoelastic.sound_fit, fit, points, curve)
-        for fit in (viscoelastic.kelvin_voigt, viscoelastic.hunt_crossley)
-    )
-    if any(model and not model.damping for model in (linear, power)):
-        missing.setdefault("damping", "it is too small to tell from none")
-    return Models(linear, power, missing)
+def _model(model: Model) -> dict[str, Any]:
+    values = {"K": model.stiffness, "B": model.damping}
+    if model.exponent:
+        values["n"] = model.exponent
+    return {
+        **{name: each and each.value for name, each in values.items()},
+        "intervals": {name: each and _interval(each) for name, each in values.items()},
+        "r_squared": model.r_squared,
+        "rmse_n": model.rmse,
+    }
 
 
-def _attempt(missing: dict[str, str], name: str, fit: Callable[..., T], *data: Any) -> T | None:
-    try:
-        return fit(*data)
-    except MissingError as reason:
-        missing[name] = str(reason)
-        return None
+def _interval(estimate: Estimate, factor: float = 1) -> list[float]:
+    return [estimate.low * factor, estimate.high * factor]
+
+
+def _kilo(value: float | None) -> float | None:
+    return value and value / 1e3

@@ -1,13 +1,14 @@
 """Split a curve into cycles, and each cycle into ramps, holds and an unloading."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from sograb_ros.foam.dwells import Dwell, Indices, Motion, without_dwells
+from sograb_ros.foam.dwells import Dwell, Indices
 from sograb_ros.foam.even import even_curve, even_weights
-from sograb_ros.foam.log import Curve
+from sograb_ros.foam.log import UNKNOWN, Curve
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.foam.signals import scatter, smooth
 from sograb_ros.geometry import Array
@@ -48,22 +49,36 @@ class Step:
 class Cycle:
     """One squeeze, and its release if that was recorded."""
 
+    curve: Curve
     loading: Stroke
     unloading: Stroke | None
-    depth: Array  # m, the loading as logged
-    force: Array  # N, likewise
+    depth: Array  # m, the loading's as logged
     from_air: bool  # the loading began before the contact
     steps: list[Step]
 
     @property
-    def peak_depth(self) -> float:
-        """The deepest point (m)."""
-        return float(self.depth.max())
+    def peak_strain(self) -> float:
+        """The strain at the deepest point."""
+        return float(self.depth.max()) / self.curve.specimen.height
+
+    def phases(self) -> Iterator[tuple[str, int, int]]:
+        """Yield each ramp, hold and unloading in order, with its first and last rows."""
+        start, end = self.loading.rows[[0, -1]]
+        for step in self.steps:
+            yield "ramp", start, step.hold[0]
+            yield "hold", *step.hold
+            start = step.hold[1]
+        if start < end:
+            yield "ramp", start, end
+        if self.unloading:
+            yield "unloading", self.unloading.rows[0], self.unloading.rows[-1]
 
 
-def find_strokes(depth: Array, motion: Motion, min_cycle: float) -> list[tuple[slice, slice]]:
-    """Return where in `motion` each squeeze at least `min_cycle` of the deepest goes in and out."""
-    depth, resumes = depth[motion.rows], motion.resumes
+def find_strokes(curve: Curve, min_cycle: float) -> list[tuple[slice, slice]]:
+    """Return where in the motion each squeeze of `min_cycle` of the deepest goes in and out."""
+    motion, resumes = curve.motion, curve.motion.resumes
+    # Until the contact is known, the whole travel counts.
+    depth = curve.depth[motion.rows] - (curve.depth.min() if curve.contact is UNKNOWN else 0)
     inside = np.maximum(depth, 0)
     noisy = min(8 * scatter(depth), np.ptp(inside) / 2)
     peaks = _peaks(inside, max(min_cycle * np.ptp(inside), noisy, 1e-9))
@@ -86,9 +101,8 @@ def find_strokes(depth: Array, motion: Motion, min_cycle: float) -> list[tuple[s
 
 def split_cycles(curve: Curve, settings: FitSettings) -> list[Cycle]:
     """Return the cycles in order. A squeeze with too few samples in contact is left out."""
-    motion = without_dwells(len(curve.depth), curve.dwells, curve.time)
-    cycles = []
-    for inwards, outwards in find_strokes(curve.depth, motion, settings.min_cycle):
+    motion, cycles = curve.motion, []
+    for inwards, outwards in find_strokes(curve, settings.min_cycle):
         rows = motion.rows[inwards]
         steps = _steps(curve, rows) if len(rows) else []
         # A step can be quicker than the log, and its hold is still worth having.
@@ -96,13 +110,13 @@ def split_cycles(curve: Curve, settings: FitSettings) -> list[Cycle]:
             np.ptp(curve.depth[slice(*step.hold)]) < _TURN * np.ptp(curve.depth[step.ramp])
             for step in steps
         )
-        if loading := _stroke(curve, motion, inwards, settings, 2 if is_timed else _MIN_LINE):
+        if loading := _stroke(curve, inwards, settings, 2 if is_timed else _MIN_LINE):
             back = curve.depth[motion.rows[outwards]]
             unloading = None
             if len(back) and np.ptp(back) > _OVERSHOOT * np.ptp(loading.depth):
-                unloading = _stroke(curve, motion, outwards, settings, _MIN_LINE)
-            logged = curve.depth[loading.rows], loading.force
-            cycles.append(Cycle(loading, unloading, *logged, len(loading.rows) < len(rows), steps))
+                unloading = _stroke(curve, outwards, settings, _MIN_LINE)
+            logged, from_air = curve.depth[loading.rows], len(loading.rows) < len(rows)
+            cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps))
     return cycles
 
 
@@ -139,9 +153,8 @@ def _steps(curve: Curve, loading: Indices) -> list[Step]:
     return steps
 
 
-def _stroke(
-    curve: Curve, motion: Motion, part: slice, settings: FitSettings, least: int
-) -> Stroke | None:
+def _stroke(curve: Curve, part: slice, settings: FitSettings, least: int) -> Stroke | None:
+    motion = curve.motion
     touching = curve.depth[motion.rows[part]] >= 0
     rows = motion.rows[part][touching]
     logged, force = curve.depth[rows], curve.force[rows]

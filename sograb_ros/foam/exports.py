@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +12,21 @@ import numpy as np
 from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam import columns
-from sograb_ros.foam.blocks import choose_block
 from sograb_ros.foam.columns import CURRENT, FORCE, POSITION, STRAIN, STRESS, TIME, Quantity
+from sograb_ros.foam.cycles import MIN_POINTS
 from sograb_ros.foam.log import Log
 from sograb_ros.foam.settings import PAPER_2F85, Formula, Specimen
 from sograb_ros.geometry import Array
 from sograb_ros.limits import MAX_ROWS
 from sograb_ros.settings import Settings
-from sograb_ros.tables import Column, Table, read_blocks
+from sograb_ros.tables import Column, Table, name_key, read_blocks
 from sograb_ros.tables.cells import read_text
 
 _TENSION = re.compile(r"(?<![a-z])(tension|tensile|traction|zugversuch)", re.IGNORECASE)
 _TRAVELS = (0.02, 15)  # in heights; under a thousandfold, so at most one of m, mm and µm fits
 _INDEX_STEP = 0.99  # a time with no unit whose steps reach this may be the number of the row
 _TOP_CURRENT, _SPIKY = 2.55, 0.05  # A, a 2F-85's largest reading; the share that may be spikes
+_LISTED = 8  # blocks, in a message
 
 
 class Layout(Settings):
@@ -64,7 +66,7 @@ def read_log(
 def read_export(path: Path, layout: Layout, warnings: list[Caveat]) -> Table:
     """Read a table's `block`, or the longest lists of numbers in a JSON file, named by key."""
     if path.suffix.lower() != ".json":
-        return choose_block(read_blocks(path, layout.encoding), layout.block, warnings)
+        return _choose_block(read_blocks(path, layout.encoding), layout.block, warnings)
     try:
         series = dict(_series(json.loads(read_text(path, layout.encoding))))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -90,6 +92,54 @@ def read_time(table: Table, layout: Layout, warnings: list[Caveat]) -> Array | N
         return time
     warnings.append(FoamWarning.TIME_IS_INDEX(column=column.heading))
     return None
+
+
+def _choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat]) -> Table:
+    """Return the chosen blocks as one table. With no choice, take the longest and say so."""
+    runs: list[list[Table]] = []
+    for table in tables:  # a header that is repeated with nothing above it starts no new test
+        if runs and not table.preamble and _continues(runs[-1][0], table):
+            runs[-1].append(table)
+        else:
+            runs.append([table])
+    # A few rows of results or settings are no log.
+    blocks = [table for table in map(_joined, runs) if len(table) > MIN_POINTS]
+    blocks = blocks or [max(tables, key=len)]
+    listing = "; ".join(
+        f"{n}: {f'sheet {b.sheet!r}, ' * bool(b.sheet)}lines {b.lines[0]} to {b.lines[-1]}"
+        for n, b in enumerate(blocks[:_LISTED], start=1)
+    )
+    listing += "; ..." * (len(blocks) > _LISTED)
+    if choice is None:
+        longest = max(range(len(blocks)), key=lambda index: len(blocks[index]))
+        if len(blocks) > 1:
+            warnings.append(
+                FoamWarning.SEVERAL_BLOCKS(count=len(blocks), blocks=listing, longest=longest + 1)
+            )
+        return blocks[longest]
+    names = {name_key(each.sheet): [each] for each in reversed(blocks) if each.sheet}
+    names |= {str(n): [each] for n, each in enumerate(blocks, start=1)} | {"all": blocks}
+    try:
+        chosen = [each for part in choice.split(",") for each in names[name_key(part)]]
+    except KeyError:
+        raise InputError(f"{blocks[0].path}: no block {choice!r:.40}; it has {listing}") from None
+    if any((each.headings, each.units) != (chosen[0].headings, chosen[0].units) for each in chosen):
+        raise InputError(
+            f"{blocks[0].path}: blocks with different columns cannot be joined; choose among "
+            f"{listing}"
+        )
+    return _joined(chosen)
+
+
+def _continues(first: Table, table: Table) -> bool:
+    return (first.sheet, first.headings) == (table.sheet, table.headings) and (
+        not table.units or table.units == first.units
+    )
+
+
+def _joined(tables: list[Table]) -> Table:
+    rows = [row for table in tables for row in table.rows]
+    return replace(tables[0], rows=rows, lines=[n for table in tables for n in table.lines])
 
 
 def _series(data: Any) -> Iterator[tuple[str, list[Any]]]:

@@ -1,4 +1,9 @@
-"""The foam benchmark's own columns of `results.csv`. The figures are the quoted cycle's."""
+"""The foam benchmark's own columns of `results.csv`, and their way through a `FoamResult`."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
 
 from sograb_ros.figures import Figure
 
@@ -7,7 +12,7 @@ LABELS = (
     Figure("sample", "", "The sample's name in the plan."),
     Figure("speed_mm_s", "mm/s", "The speed asked for, or `own` if the device sets its own."),
 )
-FIGURES = (
+FIGURES = (  # of the quoted cycle
     Figure("linear_modulus_kpa", "kPa", "The slope of stress against strain over the loading."),
     Figure("stress_40_kpa", "kPa", "The stress on loading at 40 % strain."),
     Figure("energy_return", "", "The unloading's work over the loading's; a hold's loss counts."),
@@ -24,3 +29,39 @@ FIGURES = (
     Figure("cycle", "", "The cycle that the figures are from, counted from 1."),
     Figure("force_source", "", "Whether the force is `measured`, `calibrated` or `commanded`."),
 )
+# The fields of a `FoamResult`, each with its column and the size of that column's unit.
+_FIELDS = {
+    "linear_modulus": ("linear_modulus_kpa", 1e3),
+    "stress_40": ("stress_40_kpa", 1e3),
+    "energy_return": ("energy_return", 1),
+    "viscosity": ("viscosity_kpa_s", 1e3),
+    "peak_strain": ("peak_strain", 1),
+    "speed": ("measured_speed_mm_s", 1e-3),
+}
+
+
+def quoted(fit: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the cycle that a summary quotes."""
+    return dict(fit["cycles"][fit["quoted_cycle"] - 1])
+
+
+def result_fields(fit: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return the fields of a `FoamResult` that come from a summary, or from the lack of one."""
+    cycle = quoted(fit) if fit else {}
+    cycle["measured_speed_mm_s"] = cycle.get("speed_mm_s")
+    fields = {
+        field: math.nan if cycle.get(name) is None else cycle[name] * unit
+        for field, (name, unit) in _FIELDS.items()
+    }
+    if fit:
+        return fields | {"cycle": fit["quoted_cycle"], "fit_json": json.dumps(fit)}
+    return fields | {"cycle": 0, "fit_json": ""}
+
+
+def result_row(result: Any) -> dict[str, Any]:
+    """Return the columns of a `FoamResult`."""
+    values = json.loads(result.fit_json)["cycles"][result.cycle - 1] if result.fit_json else {}
+    for field, (name, unit) in _FIELDS.items():  # another program's estimator may fill only these
+        values[name] = None if math.isnan(value := getattr(result, field)) else value / unit
+    values |= {"cycle": result.cycle or None, "force_source": result.force_source or None}
+    return {figure.name: values.get(figure.name) for figure in FIGURES}

@@ -1,7 +1,10 @@
 """A force log as recorded, and the same log as depth into the sample."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from sograb_ros.foam.dwells import Dwell, Motion, without_dwells
+from sograb_ros.foam.settings import Specimen
 from sograb_ros.geometry import Array
 
 OVERFLOW = 1e15  # in any unit; machines mark a lost reading with a number such as 9.9e37
@@ -22,22 +25,36 @@ class Log:
 class Contact:
     """Where the sample begins and what the sensor reads in the air, with standard errors."""
 
-    travel: float  # m
+    travel: float = 0.0  # m
     travel_error: float = 0.0
     tare: float = 0.0  # N
     tare_error: float = 0.0
-    direction: int = 1  # the travel is the logged position times this
+
+
+UNKNOWN = Contact()  # of a curve whose depth is still the travel
 
 
 @dataclass(frozen=True)
 class Curve:
-    """A cleaned log. Depth is zero at contact, and compression is positive."""
+    """A cleaned log. Depth and force count from the `contact`, and compression is positive."""
 
+    specimen: Specimen
     depth: Array  # m
     force: Array  # N
     time: Array | None  # s
     noise: float  # N, one standard deviation
-    contact: Contact
+    dwells: list[Dwell]
+    direction: int  # the travel is the logged position times this
     spikes: int  # readings replaced
-    dwells: list[tuple[int, int]]  # the first and last rows of each rest
-    broke: bool  # the sample did, at the last row; the rest of the log is left out
+    contact: Contact = UNKNOWN
+    broke: bool = False  # the sample did, at the last row; the rest of the log is left out
+
+    @cached_property
+    def motion(self) -> Motion:
+        """The rows at which the jaws move."""
+        return without_dwells(len(self.depth), self.dwells, self.time)
+
+    def scaled(self, depth: Array, force: Array) -> tuple[Array, Array, float]:
+        """Return some of its depths as strains, and its forces and their noise as stresses (Pa)."""
+        area = self.specimen.area
+        return depth / self.specimen.height, force / area, self.noise / area

@@ -7,10 +7,8 @@ import numpy as np
 from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
-from sograb_ros.foam.log import Curve
-from sograb_ros.foam.moduli import Line, force_at
+from sograb_ros.foam.moduli import Line, smooth_stress
 from sograb_ros.foam.relaxation import SETTLED, Hold
-from sograb_ros.geometry import Array
 
 _MIN_CORRELATION = 0.6  # of force with depth; noise alone stays far below it
 _PULL = 0.045  # of the peak force; platens that stick to a foam pull with up to half of this
@@ -24,7 +22,7 @@ _UNSETTLED = 0.05  # of the equilibrium modulus, still to go when a hold ends
 _SLOW_RAMP = 1.5  # the instantaneous modulus over the measured peak
 
 
-def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[Caveat]) -> list[Cycle]:
+def squeezes(cycles: list[Cycle], warnings: list[Caveat]) -> list[Cycle]:
     """Keep the cycles whose force follows the depth, and refuse a log with none."""
     is_coarse = all(len(cycle.depth) < MIN_POINTS and not cycle.steps for cycle in cycles)
     if is_coarse and len(cycles) < _COARSE_CYCLES:
@@ -32,7 +30,7 @@ def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[Caveat]) -> list[
             f"no squeeze has {MIN_POINTS} samples in contact: "
             "a rigid object, or too fast for the sample rate"
         )
-    kept = [cycle for cycle in cycles if _rises(cycle, curve)]
+    kept = [cycle for cycle in cycles if _rises(cycle)]
     if len(kept) <= len(cycles) / 2:
         raise InputError(
             "the force does not rise steadily with the depth: no contact, a rigid object, "
@@ -45,7 +43,7 @@ def squeezes(cycles: list[Cycle], curve: Curve, warnings: list[Caveat]) -> list[
     return kept
 
 
-def refuse_tension(cycles: list[Cycle], noise: float) -> None:
+def refuse_tension(cycles: list[Cycle]) -> None:
     """Refuse a clamped specimen, whose force reverses; signs alone cannot show a tension test."""
     peak = max(cycle.loading.smooth_force.max() for cycle in cycles)
     for cycle in cycles[1:]:
@@ -53,7 +51,7 @@ def refuse_tension(cycles: list[Cycle], noise: float) -> None:
         force = cycle.loading.smooth_force
         tenth = min(max(len(force) // 20, 2), len(force) - 1)
         climbing = force[tenth] - force[0] > 0.3 * np.ptp(force) * tenth / len(force)
-        if force[0] < -_PULL * peak - 4 * noise and climbing:
+        if force[0] < -_PULL * peak - 4 * cycle.curve.noise and climbing:
             raise InputError(
                 f"the force reverses to {force[0] / peak:.0%} of its peak between cycles, so the "
                 "sample is clamped: a tension test, not a squeeze (if it was squeezed between "
@@ -61,33 +59,30 @@ def refuse_tension(cycles: list[Cycle], noise: float) -> None:
             )
 
 
-def fit_warnings(
-    curve: Curve, quoted: Cycle, line: Line, energy_returns: list[float]
-) -> Iterator[Caveat]:
+def fit_warnings(quoted: Cycle, line: Line) -> Iterator[Caveat]:
     """Yield the reasons to distrust a log's figures."""
+    curve, force = quoted.curve, quoted.loading.force
     peak, first = curve.force.max(), float(np.abs(curve.force[:5]).min())
     if peak < 12 * curve.noise:
         yield FoamWarning.WEAK_FORCE(ratio=peak / (curve.noise or 1))
     if first > 0.1 * peak + 4 * curve.noise:
         yield FoamWarning.STARTS_LOADED(force=first)
     # The 95 % error of a slope that comes from noise alone, however curved the loading is.
-    spread = 2 * curve.noise * np.sqrt(12 / len(quoted.force)) / (np.ptp(quoted.force) or 1)
+    spread = 2 * curve.noise * np.sqrt(12 / len(force)) / (np.ptp(force) or 1)
     if spread > 0.25:
         yield FoamWarning.NOISY_MODULUS(share=spread)
     if line.r_squared < _STRAIGHT and not quoted.steps:
         yield FoamWarning.CURVED_LOADING(r_squared=line.r_squared)
     if not _SOFTEST < line.modulus.value < _STIFFEST:
         yield FoamWarning.NOT_A_FOAM(kpa=line.modulus.value / 1e3)
-    if _creeps(quoted, curve):
+    if _creeps(quoted):
         yield FoamWarning.JAWS_CREEP()
-    if energy_returns and np.median(energy_returns) > 1.03:
-        yield FoamWarning.ENERGY_GAINED()
 
 
 def weakness_warnings(first: Cycle, quoted: Cycle, number: int) -> Iterator[Caveat]:
     """Remark on a quoted cycle that is much weaker than the first, over the depths of both."""
-    depths = np.linspace(0, min(first.peak_depth, quoted.peak_depth), 20)
-    before, now = (np.array([force_at(each, x) for x in depths]) for each in (first, quoted))
+    strains = np.linspace(0, min(first.peak_strain, quoted.peak_strain), 20)
+    before, now = smooth_stress(first, strains), smooth_stress(quoted, strains)
     if number > 1 and min(before.mean(), before[-1]) > 0:
         share = min(now.mean() / before.mean(), now[-1] / before[-1])
         if share < _WEAKER:
@@ -97,19 +92,20 @@ def weakness_warnings(first: Cycle, quoted: Cycle, number: int) -> Iterator[Cave
 def hold_warnings(cycle: Cycle, holds: list[Hold]) -> Iterator[Caveat]:
     """Yield the reasons to distrust the figures of a cycle with holds."""
     for hold in holds:
-        is_within = hold.step.hold[1] < cycle.loading.rows[-1]
-        if is_within and hold.relaxed_modulus < (1 - _SAWTOOTH) * hold.peak_modulus:
+        peak, relaxed = (hold.figures[f"{at}_modulus_kpa"] * 1e3 for at in ("peak", "relaxed"))
+        if hold.step.hold[1] < cycle.loading.rows[-1] and relaxed < (1 - _SAWTOOTH) * peak:
             yield FoamWarning.HOLDS_IN_LOADING()
-    for hold, series in ((hold, hold.series) for hold in holds if hold.series):
-        is_slow = series.times[-1] > 0.99 * SETTLED * (hold.duration or 0)
-        if is_slow or hold.relaxed_modulus > (1 + _UNSETTLED) * series.limit:
-            yield FoamWarning.HOLD_TOO_SHORT()
-        if series.limit + series.amplitudes.sum() > _SLOW_RAMP * hold.peak_modulus:
-            yield FoamWarning.RAMP_TOO_SLOW()
+        if series := hold.series:
+            is_slow = series.times[-1] > 0.99 * SETTLED * hold.figures["duration_s"]
+            if is_slow or relaxed > (1 + _UNSETTLED) * series.limit:
+                yield FoamWarning.HOLD_TOO_SHORT()
+            if series.limit + series.amplitudes.sum() > _SLOW_RAMP * peak:
+                yield FoamWarning.RAMP_TOO_SLOW()
 
 
-def _creeps(cycle: Cycle, curve: Curve) -> bool:
+def _creeps(cycle: Cycle) -> bool:
     """Return whether the second half of a loading's time is a slow motion at one force."""
+    curve = cycle.curve
     if curve.time is None:
         return False
     time = curve.time[cycle.loading.rows]
@@ -121,15 +117,11 @@ def _creeps(cycle: Cycle, curve: Curve) -> bool:
     )
 
 
-def _rises(cycle: Cycle, curve: Curve) -> bool:
+def _rises(cycle: Cycle) -> bool:
     """Judge a loading by its first ramp too, since the force falls in each hold."""
-    parts = [cycle.loading.rows, *(step.ramp for step in cycle.steps[:1])]
-    return any(_correlation(curve.depth[r], curve.force[r]) >= _MIN_CORRELATION for r in parts)
-
-
-def _correlation(depth: Array, force: Array) -> float:
-    """Return the better of Pearson's and the rank correlation, which a densifying foam needs."""
-    if np.ptp(force) == 0:
-        return 0.0
-    ranks = np.searchsorted(np.sort(force), force)
-    return float(np.corrcoef([depth, force, ranks])[0, 1:].max())
+    for rows in cycle.loading.rows, *(step.ramp for step in cycle.steps[:1]):
+        depth, force = cycle.curve.depth[rows], cycle.curve.force[rows]
+        ranks = np.searchsorted(np.sort(force), force)  # a densifying foam is far from straight
+        if np.ptp(force) and np.corrcoef([depth, force, ranks])[0, 1:].max() >= _MIN_CORRELATION:
+            return True
+    return False

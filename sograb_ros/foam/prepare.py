@@ -9,8 +9,7 @@ from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.contact import find_contact
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
-from sograb_ros.foam.dwells import Motion, find_dwells, without_dwells
-from sograb_ros.foam.fracture import find_fracture
+from sograb_ros.foam.dwells import find_dwells
 from sograb_ros.foam.log import OVERFLOW, Curve, Log
 from sograb_ros.foam.settings import FitSettings, Specimen
 from sograb_ros.foam.signals import noise_level, remove_spikes
@@ -20,6 +19,10 @@ _COARSE = 20  # samples in a stroke; with fewer, the curve's own bends would pas
 _STILL = 1e-3  # of the height; jaws that move less have not moved
 _JUMP, _IDLE = 0.25, 0.05  # of the position's range in one row; of the force's range
 _BULGE_SIGMAS = 30  # of the noise; a drifting sensor wanders by less
+_DROP_SIGMAS = 8  # of the noise, by which the force falls at a fracture, at least
+_LEAST_PEAK = 0.05  # of the log's range of force; a smaller bump is the surface settling
+_SLOWING = 0.8  # of a ramp's mean speed; below it, a viscous force falls by itself
+_TURN = 0.1  # of a ramp, at its end, in which machines slow down
 
 
 def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[Caveat]) -> Curve:
@@ -46,23 +49,16 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
         raise InputError("the force grows as the gap widens: a tension test, not a squeeze")
     travel, force = direction * position, sign * force
     dwells = [] if log.stepped else find_dwells(travel, time)
-    motion = without_dwells(len(travel), dwells, time)
-    noise = min(noise, _coarse_noise(travel, force, motion, settings.min_cycle))
-
-    fracture = None
-    if settings.fracture_drop < 1:
-        fracture = find_fracture(travel, force, motion, noise, settings)
-    if fracture is not None:
-        whole = slice(fracture + 1)
-        position, force, time = position[whole], force[whole], None if time is None else time[whole]
-        dwells = [dwell for dwell in dwells if dwell[1] <= fracture]
-        motion = without_dwells(len(force), dwells, time)
-    cleaned = replace(log, position=position, force=force, time=time)
-    contact = find_contact(cleaned, direction, motion, noise, specimen, settings, warnings)
+    curve = Curve(specimen, travel, force, time, noise, dwells, direction, spikes)
+    curve = replace(curve, noise=min(noise, _coarse_noise(curve, settings.min_cycle)))
+    end = _rows_until_fracture(curve, settings) if settings.fracture_drop < 1 else None
+    if end:
+        time, dwells = None if time is None else time[:end], [d for d in dwells if d[1] < end]
+        curve = replace(curve, depth=travel[:end], force=force[:end], time=time, dwells=dwells)
+    contact = find_contact(curve, log, settings, warnings)
     _check_strain(float(travel.max() - contact.travel) / specimen.height, settings.min_strain)
-    depth = direction * position - contact.travel
-    broke = fracture is not None
-    return Curve(depth, force - contact.tare, time, noise, contact, spikes, dwells, broke)
+    depth, force = curve.depth - contact.travel, curve.force - contact.tare
+    return replace(curve, depth=depth, force=force, contact=contact, broke=bool(end))
 
 
 def _usable_rows(log: Log, warnings: list[Caveat]) -> tuple[Array, Array, Array | None]:
@@ -112,12 +108,41 @@ def _signs(position: Array, force: Array, noise: float) -> tuple[int, int]:
     return direction, 1 if direction * (high - low) > 0 else -1
 
 
-def _coarse_noise(travel: Array, force: Array, motion: Motion, min_cycle: float) -> float:
+def _coarse_noise(curve: Curve, min_cycle: float) -> float:
     """Return the noise of a coarse log from the shallow half of its strokes, which is straight."""
-    strokes = find_strokes(travel - travel.min(), motion, min_cycle)
-    shallow = force[travel < travel.min() + np.ptp(travel) / 2]
-    is_coarse = len(motion.rows) < 2 * _COARSE * len(strokes) and len(shallow) > MIN_POINTS
+    strokes, travel = find_strokes(curve, min_cycle), curve.depth
+    shallow = curve.force[travel < travel.min() + np.ptp(travel) / 2]
+    is_coarse = len(curve.motion.rows) < 2 * _COARSE * len(strokes) and len(shallow) > MIN_POINTS
     return noise_level(shallow) if is_coarse else np.inf
+
+
+def _rows_until_fracture(curve: Curve, settings: FitSettings) -> int | None:
+    """Count the rows up to the peak before the first fall by `fracture_drop` within one ramp."""
+    travel, force, motion, noise = curve.depth, curve.force, curve.motion, curve.noise
+    least = max(_BULGE_SIGMAS * noise, _LEAST_PEAK * np.ptp(force))
+    clock = np.arange(len(motion.rows), dtype=float) if motion.time is None else motion.time
+    for inwards, _ in find_strokes(curve, settings.min_cycle):
+        places = np.arange(len(motion.rows))[inwards]
+        # A force that relaxes during a dwell is no fracture, so each ramp stands alone.
+        for ramp in np.split(places, np.flatnonzero(motion.resumes[inwards])):
+            if len(ramp) < MIN_POINTS:
+                continue
+            rows = motion.rows[ramp][: _at_speed(travel[motion.rows[ramp]], clock[ramp])]
+            level = median_filter(force[rows], 5, mode="nearest")
+            highest = np.maximum.accumulate(level)
+            rise = highest - min(force[motion.rows[places[0]]], level[0])
+            drop = np.maximum(settings.fracture_drop * rise, _DROP_SIGMAS * noise)
+            if (broken := (rise > least) & (highest - level > drop)).any():
+                return int(rows[force[rows[: broken.argmax()]].argmax()]) + 1
+    return None
+
+
+def _at_speed(travel: Array, clock: Array) -> int:
+    """Return how many of a ramp's rows come before it slows for its turn."""
+    left, time_left = travel[-1] - travel, clock[-1] - clock
+    turning = left <= _TURN * left[0]
+    is_slowing = left[turning][0] * time_left[0] < _SLOWING * left[0] * time_left[turning][0]
+    return max(int(turning.argmax()), 1) if is_slowing else len(travel)
 
 
 def _check_strain(strain: float, least: float) -> None:

@@ -1,15 +1,15 @@
 """Compare a sample with known ones: on the grid of modulus and viscosity, and by its error."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
 from scipy.stats import spearmanr
 
 from sograb_ros.foam import columns
-from sograb_ros.geometry import Array
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.tables import name_key, read_table
 
@@ -17,7 +17,7 @@ _NAME = ("sample", "name", "foam", "object")
 _MODULUS = ("linear_modulus_kpa", "modulus_kpa", "linear modulus", "modulus", "E", "E_kPa", "E_Pa")
 _SUMMARY_ROWS = {"total", "sum", "mean", "average", "median"}
 _VISCOSITY = ("viscosity_kpa_s", "viscosity")
-_FAR = 2.0  # a ratio on either axis beyond which two foams are unlike
+_Row = tuple[str, float, float]  # a name, a modulus and a viscosity
 
 
 @dataclass(frozen=True)
@@ -29,27 +29,18 @@ class Material:
     viscosity: float | None = None  # Pa·s, Hunt-Crossley's
 
 
-@dataclass(frozen=True)
-class Placement:
-    """Where a sample falls among the known ones."""
-
-    region: str  # such as "firm, lossy": its side of the known samples' middle
-    nearest: list[tuple[str, float]]  # every known name and its distance as a ratio, nearest first
-
-    @property
-    def is_like_nearest(self) -> bool:
-        """Whether the nearest known sample is near enough to stand for this one."""
-        return self.nearest[0][1] <= _FAR
-
-
 def dividers(known: Sequence[Material]) -> tuple[float, float | None]:
     """Return the modulus and the viscosity at which the grid's regions meet."""
     viscosities = [each.viscosity for each in known if each.viscosity and each.viscosity > 0]
-    return _middle([each.modulus for each in known]), _middle(viscosities) if viscosities else None
+    modulus = geometric_mean(each.modulus for each in known)
+    return modulus, geometric_mean(viscosities) if viscosities else None
 
 
-def place(sample: Material, known: Sequence[Material]) -> Placement:
-    """Compare on logarithmic axes, and by modulus alone unless every sample has a viscosity."""
+def place(sample: Material, known: Sequence[Material]) -> dict[str, Any]:
+    """Return a sample's side of the known ones' middle, and its ratio to each, `nearest` first.
+
+    The axes are logarithmic, and only the modulus counts unless every sample has a viscosity.
+    """
     both = all(each.viscosity and each.viscosity > 0 for each in (sample, *known))
     axes = [(each.modulus, each.viscosity if both else 1) for each in (sample, *known)]
     points = np.log(np.array(axes))
@@ -58,41 +49,32 @@ def place(sample: Material, known: Sequence[Material]) -> Placement:
     region = "firm" if sample.modulus > modulus else "soft"
     if viscosity and sample.viscosity is not None:
         region += ", lossy" if sample.viscosity > viscosity else ", springy"
-    return Placement(region, [(known[i].name, float(distances[i])) for i in distances.argsort()])
+    nearest = [(known[i].name, float(distances[i])) for i in distances.argsort()]
+    return {"region": region, "nearest": nearest}
 
 
-def _middle(values: Sequence[float]) -> float:
-    return float(np.exp(np.mean(np.log(values))))
-
-
-@dataclass(frozen=True)
-class ReferenceErrors:
-    """One device against the reference, over the samples that both measured."""
-
-    errors: dict[str, float]  # by sample, as a share of the reference
-    mean_error: float  # of the absolute errors
-    rank_correlation: float | None  # Spearman's; needs three samples that differ
-
-
-def errors_against(
-    measured: Sequence[Material], reference: Sequence[Material], quantity: str = "modulus"
-) -> ReferenceErrors | None:
-    """Compare the `modulus` or the `viscosity` by sample name. None if no sample has both."""
-    truths = {name_key(each.name) or each.name: getattr(each, quantity) for each in reference}
-    found = {
-        m.name: (getattr(m, quantity), truths.get(name_key(m.name) or m.name)) for m in measured
+def compare(measured: Sequence[Material], reference: Sequence[Material]) -> dict[str, Any]:
+    """Return the errors of each quantity, as shares of the reference. None if no sample has it."""
+    truths = {_key(each.name): each for each in reference}
+    common = [(each, truths[key]) for each in measured if (key := _key(each.name)) in truths]
+    return {
+        "modulus": _errors({a.name: (a.modulus, b.modulus) for a, b in common}),
+        "viscosity": _errors({a.name: (a.viscosity, b.viscosity) for a, b in common}),
     }
-    names = [name for name, (ours, theirs) in found.items() if ours is not None and theirs]
-    if not names:
+
+
+def _errors(found: Mapping[str, tuple[float | None, float | None]]) -> dict[str, Any] | None:
+    found = {name: pair for name, pair in found.items() if pair[0] is not None and pair[1]}
+    if not found:
         return None
-    pairs = np.array([found[name] for name in names])
+    pairs = np.array(list(found.values()))
     errors = pairs[:, 0] / pairs[:, 1] - 1
-    ranked = len(names) > 2 and np.ptp(pairs, axis=0).all()
-    return ReferenceErrors(
-        dict(zip(names, errors.tolist(), strict=True)),
-        float(np.abs(errors).mean()),
-        float(spearmanr(pairs).statistic) if ranked else None,
-    )
+    ranked = len(found) > 2 and np.ptp(pairs, axis=0).all()  # needs three samples that differ
+    return {
+        "errors": dict(zip(found, errors.tolist(), strict=True)),
+        "mean_error": float(np.abs(errors).mean()),
+        "rank_correlation": float(spearmanr(pairs).statistic) if ranked else None,
+    }
 
 
 def read_materials(path: Path, encoding: str = "utf-8") -> list[Material]:
@@ -106,28 +88,39 @@ def read_materials(path: Path, encoding: str = "utf-8") -> list[Material]:
     if second := table.find(*_VISCOSITY):
         in_pascals = columns.plain_unit(second.unit).startswith("pa")
         viscosities = second.numbers(missing=True) * (1 if in_pascals else 1e3)
-    rows: dict[str, list[int]] = {}
-    for row in np.flatnonzero(np.isfinite(moduli)):
-        if name_key(names[row]) not in _SUMMARY_ROWS:
-            rows.setdefault(name_key(names[row]) or names[row], []).append(int(row))
-    if not rows:
+    rows = zip(names, moduli.tolist(), viscosities.tolist(), strict=True)
+    kept = [row for row in rows if row[1] > 0 and name_key(row[0]) not in _SUMMARY_ROWS]
+    if not kept:
         raise column.error(0, "no sample has a modulus")
-    return [_median(names[own[0]], moduli[own], viscosities[own]) for own in rows.values()]
+    return _medians(kept, _key)
 
 
-def by_squeezer(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Material]]:
-    """Return each squeezer's samples from a run's results, as medians over speeds and repeats."""
-    trials: dict[str, dict[str, list[tuple[float, float]]]] = {}
+def of_results(rows: Iterable[Mapping[str, Any]]) -> list[Material]:
+    """Return the samples of a run's results, as medians over their trials."""
+    return _medians(
+        (row["sample"], row["linear_modulus_kpa"] * 1e3, (row["viscosity_kpa_s"] or np.nan) * 1e3)
+        for row in rows
+        if row["linear_modulus_kpa"]
+    )
+
+
+def by_squeezer(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Material]]:
+    """Return those samples for each squeezer that gave any."""
+    names = dict.fromkeys(row["squeezer"] for row in rows if row["linear_modulus_kpa"])
+    return {name: of_results(row for row in rows if row["squeezer"] == name) for name in names}
+
+
+def _medians(rows: Iterable[_Row], key: Callable[[str], str] = str) -> list[Material]:
+    """Join the rows whose names have one `key`. A missing viscosity is NaN."""
+    groups: dict[str, list[_Row]] = {}
     for row in rows:
-        if row["linear_modulus_kpa"]:
-            figures = row["linear_modulus_kpa"] * 1e3, (row["viscosity_kpa_s"] or np.nan) * 1e3
-            trials.setdefault(row["squeezer"], {}).setdefault(row["sample"], []).append(figures)
-    return {
-        squeezer: [_median(name, *np.transpose(figures)) for name, figures in samples.items()]
-        for squeezer, samples in trials.items()
-    }
+        groups.setdefault(key(row[0]), []).append(row)
+    found = []
+    for names, moduli, viscosities in (zip(*own, strict=True) for own in groups.values()):
+        known = [each for each in viscosities if np.isfinite(each)]
+        found.append(Material(names[0], median(moduli), median(known) if known else None))
+    return found
 
 
-def _median(name: str, moduli: Array, viscosities: Array) -> Material:
-    known = viscosities[np.isfinite(viscosities)]
-    return Material(name, float(np.median(moduli)), float(np.median(known)) if len(known) else None)
+def _key(name: str) -> str:
+    return name_key(name) or name

@@ -1,11 +1,15 @@
 """Fitted values with 95 % intervals, and the reason where there is none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
 
 from sograb_ros.geometry import Array
+
+T = TypeVar("T")
 
 
 class MissingError(Exception):
@@ -19,6 +23,15 @@ class Estimate:
     value: float
     low: float
     high: float
+
+
+def attempt(missing: dict[str, str], name: str, fit: Callable[..., T], *data: Any) -> T | None:
+    """Return `fit` of the `data`, or else None, with the reason in `missing` under `name`."""
+    try:
+        return fit(*data)
+    except MissingError as reason:
+        missing[name] = str(reason)
+        return None
 
 
 def weighted_fit(design: Array, observed: Array, weights: Array) -> Array:

@@ -1,7 +1,7 @@
 """Fit many logs, and give each sample's mean, spread and scatter."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from statistics import fmean, stdev
 from typing import Any
 
@@ -12,6 +12,7 @@ from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.analysis import Analysis, analyse
 from sograb_ros.foam.exports import read_log
+from sograb_ros.foam.figures import quoted
 from sograb_ros.foam.log_sheet import Entry
 from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import Specimen
@@ -30,17 +31,21 @@ _LIKE_DEPTH = 0.025  # of the strain; between cycles that differ by more, depth 
 _SAME_DEPTH = 1.1  # a ratio of strains, beyond which two linear moduli do not compare
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """One log's analysis, and its summary with every warning."""
+def fit_study(entries: Sequence[Entry]) -> tuple[dict[str, Any], list[Analysis]]:
+    """Return the JSON of `sograb foam fit` for several logs, and the analysis of each in it."""
+    fitted, refused = {}, []
+    for entry in entries:
+        try:
+            fitted[entry] = _fit_entry(entry)
+        except InputError as error:
+            refused.append(str(error))
+    if not fitted:
+        raise InputError(refused[0] + "; no other log fits either" * (len(refused) > 1))
+    return _summarise_study(fitted, refused), list(fitted.values())
 
-    entry: Entry
-    analysis: Analysis
-    fit: dict[str, Any]
 
-
-def fit_entry(entry: Entry) -> Fitted:
-    """Read and fit one log."""
+def _fit_entry(entry: Entry) -> Analysis:
+    """Read and fit one log. Its warnings include those of the reading."""
     if entry.area is None or entry.height is None:
         raise InputError(
             f"{entry.path}: give --area-mm2 and --height-mm, or a sheet whose column `log` lists "
@@ -55,42 +60,32 @@ def fit_entry(entry: Entry) -> Fitted:
     given, logged = entry.settings.speed, analysis.cycles[analysis.quoted].cycle.loading.speed
     if given and logged and not 1 / _SAME_SPEED < given / logged < _SAME_SPEED:
         warnings.append(FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3))
-    fields = caveats.fields(warnings + analysis.warnings)
-    return Fitted(entry, analysis, {**summarise(analysis), **fields})
+    return replace(analysis, warnings=warnings + analysis.warnings)
 
 
-def quoted(fit: Fit) -> Fit:
-    """Return the cycle that a summary quotes."""
-    return dict(fit["cycles"][fit["quoted_cycle"] - 1])
-
-
-def log_names(entries: Sequence[Entry]) -> list[str]:
-    """Name each log by its file, with its folder and its block where that is needed."""
-    paths = {entry.path for entry in entries}
+def _summarise_study(fitted: Mapping[Entry, Analysis], refused: list[str]) -> dict[str, Any]:
+    paths = {entry.path for entry in fitted}
     is_clear = len({path.name for path in paths}) == len(paths)
-    return [
-        (entry.path.name if is_clear else str(entry.path))
-        + (f", block {entry.layout.block}" if entry.layout.block else "")
-        for entry in entries
-    ]
-
-
-def summarise_study(fitted: Sequence[Fitted], refused: Sequence[str]) -> dict[str, Any]:
-    """Return the JSON of `sograb foam fit` for several logs."""
     spellings: dict[str, str] = {}
     groups: dict[str, list[Fit]] = {}
+    warned: dict[Caveat, list[str]] = {}
     logs = []
-    for each, name in zip(fitted, log_names([each.entry for each in fitted]), strict=True):
-        typed = each.entry.sample or name.replace(each.entry.path.name, each.entry.path.stem)
-        sample = spellings.setdefault(spelling_key(typed), typed)
-        speed = quoted(each.fit)["speed_mm_s"]
-        logs.append({"log": name, "sample": sample, "speed_mm_s": speed, **each.fit})
-        groups.setdefault(sample, []).append(logs[-1])
+    for entry, analysis in fitted.items():
+        # A log is named by its file, with its folder and its block where that is needed.
+        name = entry.path.name if is_clear else str(entry.path)
+        name += f", block {entry.layout.block}" if entry.layout.block else ""
+        typed = entry.sample or name.replace(entry.path.name, entry.path.stem)
+        sample, fit = spellings.setdefault(spelling_key(typed), typed), summarise(analysis)
+        logs.append({"log": name, "sample": sample, "speed_mm_s": quoted(fit)["speed_mm_s"], **fit})
+        groups.setdefault(sample, []).append(fit)
+        for warning in analysis.warnings:
+            warned.setdefault(warning, []).append(name)
     warnings = [FoamWarning.LOG_LEFT_OUT(cause=cause) for cause in refused]
     warnings += [doubt for sample, own in groups.items() for doubt in _unlike(sample, own)]
-    warnings += _log_warnings(logs)
+    for warning, own in warned.items():
+        warnings.append(warning.about("every log" if len(own) == len(logs) > 1 else ", ".join(own)))
     samples = [summarise_sample(sample, own) for sample, own in groups.items()]
-    return {**caveats.fields(warnings), "samples": samples, "logs": logs, "refused": list(refused)}
+    return {**caveats.fields(warnings), "samples": samples, "logs": logs, "refused": refused}
 
 
 def materials(study: Fit) -> list[Material]:
@@ -107,28 +102,16 @@ def reference_rows(study: Fit) -> Iterator[dict[str, object]]:
     """Yield each sample's row of a sheet that `reference.read_materials` reads."""
     for sample in study["samples"]:
         row = {"sample": sample["sample"], "logs": sample["logs"]}
-        for key, spread in sample["figures"].items():
-            row |= {key: spread and spread["mean"], f"sd_{key}": spread and spread["sd"]}
+        for key, figure in sample["figures"].items():
+            row |= {key: figure and figure["mean"], f"sd_{key}": figure and figure["sd"]}
         yield row
-
-
-def _log_warnings(logs: Sequence[Fit]) -> list[Caveat]:
-    names: dict[Caveat, list[str]] = {}
-    for log in logs:
-        for warning in caveats.of_fields(log["warnings"], log["warning_codes"]):
-            names.setdefault(warning, []).append(log["log"])
-    return [
-        warning.about("every log" if len(own) == len(logs) > 1 else ", ".join(own))
-        for warning, own in names.items()
-    ]
 
 
 def _unlike(sample: str, logs: Sequence[Fit]) -> Iterator[Caveat]:
     tops = [quoted(log)["linear_strains"][1] for log in logs]
     if max(tops) > _SAME_DEPTH * min(tops):
-        yield FoamWarning.UNLIKE_STRAINS(
-            sample=sample, least=int(1000 * min(tops)) / 1000, most=max(tops)
-        )
+        least = int(1000 * min(tops)) / 1000
+        yield FoamWarning.UNLIKE_STRAINS(sample=sample, least=least, most=max(tops))
     if len(numbers := {log["quoted_cycle"] for log in logs}) > 1:
         yield FoamWarning.UNLIKE_CYCLES(sample=sample, cycle=min(numbers))
 

@@ -6,16 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import least_squares
 
+from sograb_ros.foam import regression
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
 from sograb_ros.foam.log import Curve
-from sograb_ros.foam.regression import (
-    Estimate,
-    MissingError,
-    covariance,
-    estimate,
-    r_squared,
-    weighted_fit,
-)
+from sograb_ros.foam.regression import Estimate, MissingError, estimate, weighted_fit
+from sograb_ros.foam.settings import FitSettings
 from sograb_ros.geometry import Array
 
 DISTINCT_SPEEDS = 1.5  # the ratio from which two loadings can show damping
@@ -60,9 +55,31 @@ class Model:
         return np.asarray(shape * (self.stiffness.value + drag))
 
 
-def gather(cycles: Sequence[Cycle], stepped: bool, depths: Array) -> Points:
-    """Pool the strokes between two `depths`, without the turns, where the velocity is uncertain."""
-    reason = _why_no_damping(cycles, stepped)
+@dataclass(frozen=True)
+class Models:
+    """Both fits. `missing` has the reason for whatever is None."""
+
+    kelvin_voigt: Model | None
+    hunt_crossley: Model | None
+    missing: dict[str, str]
+
+
+def fit_models(cycles: Sequence[Cycle], settings: FitSettings) -> Models:
+    """Fit both models to the cycles together, within the window of strain."""
+    points, curve = _gather(cycles, settings), cycles[0].curve
+    missing = {"damping": points.no_damping} if points.no_damping else {}
+    linear, power = (
+        regression.attempt(missing, fit.__name__, _sound_fit, fit, points, curve)
+        for fit in (kelvin_voigt, hunt_crossley)
+    )
+    if any(model and not model.damping for model in (linear, power)):
+        missing.setdefault("damping", "it is too small to tell from none")
+    return Models(linear, power, missing)
+
+
+def _gather(cycles: Sequence[Cycle], settings: FitSettings) -> Points:
+    """Pool the strokes within the window, without the turns, where the velocity is uncertain."""
+    reason = _why_no_damping(cycles, settings.in_steps)
     strokes = [(cycle.loading, 1) for cycle in cycles]
     if reason is None:
         strokes += [(cycle.unloading, -1) for cycle in cycles if cycle.unloading]
@@ -76,11 +93,12 @@ def gather(cycles: Sequence[Cycle], stepped: bool, depths: Array) -> Points:
         moving = np.abs(rows[2]) >= _UNDER_WAY * (stroke.speed or 0)
         columns.append(rows[:, moving] if moving.sum() > _SPARE_POINTS else rows)
     rows = np.hstack(columns)
-    depth, force, velocity, weights = rows[:, (rows[0] >= depths[0]) & (rows[0] <= depths[1])]
+    low, high = np.multiply(settings.strain_window, cycles[0].curve.specimen.height)
+    depth, force, velocity, weights = rows[:, (rows[0] >= (low or -np.inf)) & (rows[0] <= high)]
     return Points(depth, force, velocity, weights, reason)
 
 
-def sound_fit(fit: Callable[[Points, Curve], Model], points: Points, curve: Curve) -> Model:
+def _sound_fit(fit: Callable[[Points, Curve], Model], points: Points, curve: Curve) -> Model:
     """Return `fit`'s model, unless its constants would mislead."""
     if len(points.depth) < MIN_POINTS:
         raise MissingError("too few samples under load")
@@ -115,18 +133,13 @@ def kelvin_voigt(points: Points, curve: Curve) -> Model:
     design, force, weights = design[rows], force[rows], points.weights[rows]
     residuals = force - design @ values
     shifts = _shifts(curve, np.full_like(force, values[0]))
-    variances = np.diag(covariance(design, residuals, weights, curve.noise, shifts))
-    stiffness, second = (
-        estimate(values[i], variances[i], len(force) - len(values)) for i in (0, 1)
+    variances = np.diag(regression.covariance(design, residuals, weights, curve.noise, shifts))
+    stiffness, *rest = (
+        estimate(*each, len(force) - len(values)) for each in zip(values, variances, strict=True)
     )
-    has_offset = points.no_damping or len(values) == 3
-    return Model(
-        stiffness,
-        None if points.no_damping else second,
-        None,
-        *_goodness(force, residuals, weights),
-        float(values[-1]) if has_offset else 0.0,
-    )
+    damping = None if points.no_damping else rest.pop(0)
+    offset = rest[0].value if rest else 0.0
+    return Model(stiffness, damping, None, *_goodness(force, residuals, weights), offset)
 
 
 def hunt_crossley(points: Points, curve: Curve) -> Model:
@@ -167,7 +180,7 @@ def hunt_crossley(points: Points, curve: Curve) -> Model:
 
     shifts = [shift / load for shift in _shifts(curve, n * predict(fit.x) / x * load / length)]
     shifts[0] = np.minimum(shifts[0], predict(fit.x).max())  # the slope is unbounded at x = 0
-    spread = covariance(jacobian(fit.x), residuals, weights, curve.noise / load, shifts)
+    spread = regression.covariance(jacobian(fit.x), residuals, weights, curve.noise / load, shifts)
     freedom, unit = len(y) - free, load / length**n
 
     def in_si(index: int, factor: float) -> Estimate:
@@ -201,10 +214,9 @@ def _clipped_depth(points: Points, curve: Curve) -> float:
 def _logarithmic_fit(design: Array, y: Array) -> Array:
     """Solve ln F = ln K + n·ln x + (B/K)·v, weighted by F to undo the logarithm's stretch."""
     loaded = y > _LOADED
-    weight = y[loaded]
-    fit = np.linalg.lstsq(design[loaded] * weight[:, None], np.log(weight) * weight, rcond=None)[0]
+    fit = weighted_fit(design[loaded], np.log(y[loaded]), y[loaded] ** 2)
     scale = np.exp(np.clip(fit[0], -5, 5))
-    return np.array([scale, np.clip(fit[1], 0.2, 6), *(scale * fit[2:])])
+    return np.array([scale, np.clip(fit[1], *_EXPONENTS), *(scale * fit[2:])])
 
 
 def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
@@ -213,9 +225,8 @@ def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
     speeds = [cycle.loading.speed for cycle in cycles if cycle.loading.speed]
     if len(speeds) < len(cycles):
         return "the log has no time in seconds, so no speed"
-    if any(cycle.unloading and cycle.unloading.speed for cycle in cycles):
-        return None
-    if max(speeds) < DISTINCT_SPEEDS * min(speeds):
+    unloads = any(cycle.unloading and cycle.unloading.speed for cycle in cycles)
+    if not unloads and max(speeds) < DISTINCT_SPEEDS * min(speeds):
         return "from loading alone at one speed, damping cannot be told from stiffness"
     return None
 
@@ -227,4 +238,4 @@ def _shifts(curve: Curve, slope: Array) -> list[Array]:
 
 def _goodness(force: Array, residuals: Array, weights: Array) -> tuple[float, float]:
     rmse = np.sqrt(np.average(residuals**2, weights=weights))
-    return r_squared(force, residuals, weights), float(rmse)
+    return regression.r_squared(force, residuals, weights), float(rmse)

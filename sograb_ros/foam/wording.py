@@ -6,13 +6,15 @@ from itertools import groupby
 from statistics import fmean, stdev
 from typing import Any
 
-from sograb_ros.foam.reference import Material, errors_against, place
+from sograb_ros.foam.figures import quoted
+from sograb_ros.foam.reference import Material, place
 
 ERROR_COLUMNS = ("Squeezer", "Quantity", "Samples", "Mean error", "Worst", "Rank correlation")
 Shown = tuple[str, list[str], list[list[object]]]  # a table's caption, columns and rows
 
 _MAX_CYCLES = 10  # in a table; of more, the first, the quoted and the last stand for the rest
 _MAX_HOLDS = 20
+_FAR = 2.0  # a ratio on either axis beyond which two foams are unlike
 _TRADE = {
     "stress_25_kpa": "At 25 %",
     "stress_40_kpa": "At 40 %",
@@ -48,23 +50,22 @@ def found_lines(fit: Mapping[str, Any]) -> list[str]:
     lines = [
         f"Found {found}, from contact at {fit['contact_mm']:z.4g} mm to {deepest} strain{end}."
     ]
-    quoted = fit["cycles"][fit["quoted_cycle"] - 1]
-    if len(quoted["holds"]) > 1:
-        slope = significant(quoted["equilibrium_modulus_kpa"])
+    if len(quoted(fit)["holds"]) > 1:
+        slope = significant(quoted(fit)["equilibrium_modulus_kpa"])
         lines.append(f"The equilibrium modulus is {slope} kPa, through the ends of the holds.")
     return lines
 
 
 def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
     """Return the tables of a summary."""
-    cycles, quoted = fit["cycles"], fit["quoted_cycle"]
+    cycles, starred = fit["cycles"], fit["quoted_cycle"]
     numbers = range(1, len(cycles) + 1)
-    shown = numbers if len(cycles) <= _MAX_CYCLES else sorted({1, 2, quoted, len(cycles)})
+    shown = numbers if len(cycles) <= _MAX_CYCLES else sorted({1, 2, starred, len(cycles)})
     moduli: list[list[object]] = []
     trade: list[list[object]] = []
     models: list[list[object]] = []
     for number in shown:
-        name, cycle = f"{number}{'*' * (number == quoted)}", cycles[number - 1]
+        name, cycle = f"{number}{'*' * (number == starred)}", cycles[number - 1]
         linear = _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"])
         local = (
             _figure(value, value and cycle["local_fits"][strain]["interval_kpa"])
@@ -142,7 +143,7 @@ def study_tables(study: Mapping[str, Any]) -> list[Shown]:
     """Return the tables of several logs: by sample, and last, log by log."""
     rows = []
     for log in study["logs"]:
-        cycle = log["cycles"][log["quoted_cycle"] - 1]
+        cycle = quoted(log)
         values = map(_figure, (log["speed_mm_s"], cycle["linear_modulus_kpa"]))
         which = f"{log['quoted_cycle']} of {len(log['cycles'])}"
         rows.append([log["log"], log["sample"], which, _percent(cycle["peak_strain"]), *values])
@@ -205,23 +206,17 @@ def _either(names: list[str]) -> str:
 def placement_line(sample: Material, known: Sequence[Material]) -> str:
     """Say where a sample falls on the grid."""
     placement = place(sample, known)
-    name, ratio = placement.nearest[0]
-    likeness = "most like" if placement.is_like_nearest else "unlike any known sample; nearest is"
-    side = f"{sample.name} lies on the {placement.region} side"
+    name, ratio = placement["nearest"][0]
+    likeness = "most like" if ratio <= _FAR else "unlike any known sample; nearest is"
+    side = f"{sample.name} lies on the {placement['region']} side"
     return f"{side}, {likeness} {name} ({ratio:.2f} times apart)"
 
 
-def error_rows(
-    squeezers: Mapping[str, Sequence[Material]], reference: Sequence[Material]
-) -> list[tuple[object, ...]]:
-    """Return each squeezer against the reference, under `ERROR_COLUMNS`."""
-    rows: list[tuple[object, ...]] = []
-    for squeezer, materials in squeezers.items():
-        for quantity in "modulus", "viscosity":
-            if found := errors_against(materials, reference, quantity):
-                name, error = max(found.errors.items(), key=lambda item: abs(item[1]))
-                errors = f"{found.mean_error:.1%}", f"{error:+.1%} on {name}"
-                rows.append(
-                    (squeezer, quantity, len(found.errors), *errors, found.rank_correlation)
-                )
-    return rows
+def error_rows(compared: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[object, ...]]:
+    """Yield what `reference.compare` found for each squeezer, under `ERROR_COLUMNS`."""
+    for squeezer, quantities in compared.items():
+        for quantity, found in quantities.items():
+            if found:
+                name, error = max(found["errors"].items(), key=lambda item: abs(item[1]))
+                errors = f"{found['mean_error']:.1%}", f"{error:+.1%} on {name}"
+                yield squeezer, quantity, len(found["errors"]), *errors, found["rank_correlation"]

@@ -4,7 +4,6 @@ Each step goes by what a file holds, not by its run's format, since an old run m
 """
 
 import functools
-import io
 import json
 import math
 import re
@@ -21,7 +20,8 @@ from sograb_ros import caveats
 from sograb_ros.caveats.kind import Caveat
 from sograb_ros.caveats.rig import RigWarning
 from sograb_ros.errors import InputError
-from sograb_ros.foam.settings import FitSettings, Specimen
+from sograb_ros.foam.figures import FIGURES, result_fields, result_row
+from sograb_ros.foam.settings import FitSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.decode import cloud_fields
 from sograb_ros.runs.plan import Plan
@@ -38,21 +38,6 @@ _NOTES = ("no corrected DCD", "whole body: ")
 _STARTS = (*_NOTES, "doubtful alignment: ", "low coverage: ", "not scored: ", "the run was paused")
 _BETWEEN = re.compile(rf"; (?={'|'.join(_STARTS)})|(?<=\?); ")
 _WHOLE_NOTE = re.compile(r"no corrected DCD[^;]*|whole body: [^;]*(; did the [^;]*\?)?")
-
-# The figures of a fit's quoted cycle: as a `FoamResult` names and scales them, and in a row.
-_FOAM_FIELDS = {
-    "linear_modulus": ("linear_modulus_kpa", 1e3),
-    "stress_40": ("stress_40_kpa", 1e3),
-    "energy_return": ("energy_return", 1),
-    "viscosity": ("viscosity_kpa_s", 1e3),
-    "peak_strain": ("peak_strain", 1),
-    "speed": ("speed_mm_s", 1e-3),
-}
-_FOAM_COLUMNS = (
-    *("linear_modulus_kpa", "stress_40_kpa", "energy_return", "viscosity_kpa_s", "stress_25_kpa"),
-    *("stress_50_kpa", "stress_65_kpa", "support_factor", "absorbed_energy_kj_m3"),
-    *("densification_strain", "equilibrium_modulus_kpa", "peak_strain"),
-)
 
 
 def manifest(stored: Mapping[str, Any], kind: type[Plan]) -> dict[str, Any]:
@@ -104,12 +89,8 @@ def refitted(
     fit = json.loads(message.fit_json) if message and message.fit_json else None
     own = caveats.of_message(message) if message else [_withheld("its bag cannot be read")]
     rest = _caveats_but(result.get("warnings"), [*stored_fit.get("warnings", ()), *own])
-    cycle = _quoted(fit)
-    figures = {name: cycle.get(name) for name in _FOAM_COLUMNS}
-    figures |= {
-        "measured_speed_mm_s": cycle.get("speed_mm_s"),
-        "cycle": fit and fit["quoted_cycle"],
-    }
+    blank = {figure.name: None for figure in FIGURES if figure.name != "force_source"}
+    figures = result_row(message) if message else blank
     return result | figures | caveats.columns([*own, *rest]), fit
 
 
@@ -165,9 +146,7 @@ def _filled(value: Any, description: Any, today: Typestore) -> Any:
 
 def _refit(result: Any, beside: Mapping[str, Any]) -> None:
     """Fit the samples again. Weighing each alike made a modulus up to 13 % too high."""
-    from sograb_ros.foam.analysis import analyse  # SciPy's solvers load slowly
-    from sograb_ros.foam.log import Log
-    from sograb_ros.foam.summary import curves, summarise
+    from sograb_ros.foam.summary import fit_squeeze  # SciPy's solvers load slowly
 
     replaced = json.loads(result.fit_json)["warnings"]
     kept = [each for each in caveats.of_message(result) if each not in replaced]
@@ -175,28 +154,15 @@ def _refit(result: Any, beside: Mapping[str, Any]) -> None:
     try:
         if beside.keys() != NEEDS[_FOAM_RESULT]:
             raise InputError("its bag lacks the sample's size or the settings")
-        squeeze, given = beside[_SQUEEZE], json.loads(beside[_TRIAL].settings_json)
-        steps = {"in_steps": True} if squeeze.in_steps else {}
-        settings = parse_settings(FitSettings, given, "its settings", steps)
-        text = io.StringIO(result.log_csv)
-        time, width, force = np.loadtxt(text, delimiter=",", skiprows=1, usecols=(0, 1, 3)).T
-        log = Log(width, force, time, is_gap=True, stepped=result.force_source == "commanded")
-        analysis = analyse(log, Specimen(area=squeeze.area, height=squeeze.height), settings)
-        summary = summarise(analysis)
-        fit = summary | {"curves": curves(analysis)}
-        own = caveats.of_fields(summary["warnings"], summary.get("warning_codes", ()))
+        given, lines = json.loads(beside[_TRIAL].settings_json), result.log_csv.splitlines()
+        settings = parse_settings(FitSettings, given, "its settings")
+        samples = np.loadtxt(lines, delimiter=",", skiprows=1, usecols=range(4))
+        fit = fit_squeeze(samples, result.force_source, beside[_SQUEEZE], settings)
+        own = caveats.of_fields(fit["warnings"], fit["warning_codes"])
     except InputError as refusal:
         own = [_withheld(str(refusal))]
-    for field, (name, factor) in _FOAM_FIELDS.items():
-        value = _quoted(fit).get(name)
-        setattr(result, field, math.nan if value is None else value * factor)
-    result.cycle, result.fit_json = (fit["quoted_cycle"], json.dumps(fit)) if fit else (0, "")
+    vars(result).update(result_fields(fit))
     _warn(result, [*own, *kept])
-
-
-def _quoted(fit: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    cycle: Mapping[str, Any] = fit["cycles"][fit["quoted_cycle"] - 1] if fit else {}
-    return cycle
 
 
 def _withheld(cause: str) -> Caveat:

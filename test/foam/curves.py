@@ -151,5 +151,5 @@ def random_relaxation(seed):
 
 def series_error(hold, limit, terms):
     """Return the worst relative error of a hold's relaxation curve, from 0 to its end."""
-    time = np.append(0, np.geomspace(0.01, hold.duration, 60))
+    time = np.append(0, np.geomspace(0.01, hold.figures["duration_s"], 60))
     return float(np.abs(hold.series(time) / prony(limit, terms, time) - 1).max())

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import yaml
 
-from sograb_ros.foam.reference import Material, errors_against, place, read_materials
+from sograb_ros.foam.reference import Material, compare, of_results, place, read_materials
 from sograb_ros.foam.settings import PAPER_2F85, PAPER_RG6
+from sograb_ros.foam.wording import placement_line
 from sograb_ros.rig.squeezers import SqueezerSettings
 
 OURS = (60.0, -150.0, 170.0, -1.0)
@@ -64,24 +65,25 @@ def test_a_useless_calibration_is_refused(sograb, tmp_path, current, cause):
 
 def test_the_grid_places_by_ratio_on_both_axes():
     placement = place(Material("x", 10e3, 9e3), KNOWN)
-    assert (placement.region, placement.is_like_nearest) == ("soft, lossy", True)
-    assert placement.nearest[0] == ("b", pytest.approx(1.2))
-    assert not place(Material("x", 900e3, 1e3), KNOWN).is_like_nearest
+    assert placement["region"] == "soft, lossy"
+    assert placement["nearest"][0] == ("b", pytest.approx(1.2))
+    assert "most like b" in placement_line(Material("x", 10e3, 9e3), KNOWN)
+    assert "unlike any" in placement_line(Material("x", 900e3, 1e3), KNOWN)
 
 
 def test_a_sample_with_no_viscosity_is_placed_by_modulus():
     placement = place(Material("x", 40e3), KNOWN)
-    assert (placement.region, placement.nearest[0]) == ("firm", ("c", pytest.approx(2)))
+    assert (placement["region"], placement["nearest"][0]) == ("firm", ("c", pytest.approx(2)))
 
 
 def test_agreement_gives_errors_and_spearmans_coefficient():
     measured = [Material("A", 15e3), Material("B", 9e3), Material("C", 80e3), Material("D", 1)]
-    found = errors_against(measured, KNOWN)
-    assert found.errors == pytest.approx({"A": 0.5, "B": -0.25, "C": 0})
-    assert found.mean_error == pytest.approx(0.25)
-    assert found.rank_correlation == pytest.approx(1 - 6 * 2 / (3 * 8))
-    assert errors_against(measured[:2], KNOWN).rank_correlation is None
-    assert errors_against(measured, KNOWN, "viscosity") is None
+    found = compare(measured, KNOWN)["modulus"]
+    assert found["errors"] == pytest.approx({"A": 0.5, "B": -0.25, "C": 0})
+    assert found["mean_error"] == pytest.approx(0.25)
+    assert found["rank_correlation"] == pytest.approx(1 - 6 * 2 / (3 * 8))
+    assert compare(measured[:2], KNOWN)["modulus"]["rank_correlation"] is None
+    assert compare(measured, KNOWN)["viscosity"] is None
 
 
 def test_a_sheet_gives_the_median_of_repeats_in_pascals(tmp_path):
@@ -89,3 +91,10 @@ def test_a_sheet_gives_the_median_of_repeats_in_pascals(tmp_path):
         "Foam,E_Pa\nRP1,6000\n\nrp1 ,7000\nRP1,9500\nV4,\nTotal,22500\n"
     )
     assert read_materials(tmp_path / "a.csv") == [Material("RP1", 7000)]
+
+
+def test_a_runs_samples_stay_apart_however_alike_their_names():
+    trials = [("1.5", 10, None), ("15", 30, 2), ("15", 50, None), ("2", None, None)]
+    keys = "sample", "linear_modulus_kpa", "viscosity_kpa_s"
+    rows = [dict(zip(keys, trial, strict=True)) for trial in trials]
+    assert of_results(rows) == [Material("1.5", 10e3), Material("15", 40e3, 2e3)]

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from sograb_ros.errors import InputError
 from sograb_ros.foam import summary
-from sograb_ros.foam.analysis import analyse, viscosity
+from sograb_ros.foam.analysis import analyse
 from sograb_ros.foam.log import Log
 from sograb_ros.foam.settings import FitSettings
 
@@ -60,59 +60,76 @@ def test_figures_match_their_closed_forms():
     stiffness, damping, n, speed = 8000, 40000, 1.4, 0.03
     log = squeeze(hunt_crossley(stiffness, damping, n), 4000, strain=0.82, speed=speed)
     fit, loading = first(log), stiffness + damping * speed
-    assert fit.energy_return == pytest.approx((stiffness - damping * speed) / loading, rel=0.003)
-    assert fit.stresses[0.4] == pytest.approx(loading * 0.016**n / BLOCK.area, rel=1e-3)
+    assert fit.figures["energy_return"] == pytest.approx(
+        (stiffness - damping * speed) / loading, rel=0.003
+    )
+    assert fit.figures["stress_40_kpa"] * 1e3 == pytest.approx(
+        loading * 0.016**n / BLOCK.area, rel=1e-3
+    )
     assert fit.linear.modulus.value == pytest.approx(curves.true_modulus(log), rel=1e-3)
     for strain in 0.05, 0.4, 0.7:
         tangent = n * loading * (strain * BLOCK.height) ** (n - 1) * TO_STRESS
-        assert fit.local[strain].modulus.value == pytest.approx(tangent, rel=0.01)
+        assert fit.figures["local_moduli_kpa"][f"{100 * strain:.0f}"] * 1e3 == pytest.approx(
+            tangent, rel=0.01
+        )
     eta = damping * BLOCK.height ** (n + 1) / BLOCK.area
-    assert viscosity(fit.models.hunt_crossley, BLOCK) == pytest.approx(eta, rel=1e-3)
+    assert fit.figures["viscosity_kpa_s"] * 1e3 == pytest.approx(eta, rel=1e-3)
 
 
 def test_the_local_window_is_narrow_on_a_clean_curve_and_wide_on_a_noisy_one():
     clean = squeeze(hunt_crossley(), 2000)
-    widths = [np.ptp(first(log).local[0.4].window) for log in (clean, curves.as_2f85(clean, 0))]
+    widths = [
+        np.ptp(first(log).figures["local_fits"]["40"]["strains"])
+        for log in (clean, curves.as_2f85(clean, 0))
+    ]
     assert widths == pytest.approx([0.02, 0.2], abs=0.01)
 
 
 def test_a_strain_never_reached_is_missing():
     fit = first(squeeze(hunt_crossley(), strain=0.38))
-    assert fit.stresses[0.4] is fit.local[0.4] is fit.local[0.7] is None
-    assert set(fit.missing) > {"stress_40", "local_modulus_40", "local_modulus_70"}
-    assert set(fit.missing.values()) == {"the squeeze did not reach that strain"}
-    assert first(squeeze(hunt_crossley(), strain=0.7)).local[0.7]
+    assert (
+        fit.figures["stress_40_kpa"]
+        is fit.figures["local_moduli_kpa"]["40"]
+        is fit.figures["local_moduli_kpa"]["70"]
+        is None
+    )
+    assert set(fit.figures["missing"]) > {"stress_40", "local_modulus_40", "local_modulus_70"}
+    assert set(fit.figures["missing"].values()) == {"the squeeze did not reach that strain"}
+    assert first(squeeze(hunt_crossley(), strain=0.7)).figures["local_moduli_kpa"]["70"]
 
 
 @pytest.mark.parametrize("sine", [False, True])
 def test_loading_alone_gives_no_damping(sine):
     fit = first(squeeze(hunt_crossley(), cycles=0.5, sine=sine))
-    assert fit.energy_return is fit.models.hunt_crossley.damping is None
+    assert fit.figures["energy_return"] is fit.models.hunt_crossley.damping is None
     assert fit.models.kelvin_voigt.damping is None
-    assert "cannot be told from stiffness" in fit.missing["damping"]
+    assert "cannot be told from stiffness" in fit.figures["missing"]["damping"]
 
 
 def test_loadings_at_several_speeds_give_the_damping_together():
     log = joined(*(squeeze(hunt_crossley(), cycles=0.5, speed=v) for v in (0.01, 0.03, 0.08)))
     analysis = analyse(log, BLOCK)
     assert [fit.models.hunt_crossley.damping for fit in analysis.cycles] == [None] * 3
-    assert analysis.all_cycles.hunt_crossley.damping.value == pytest.approx(40000, rel=0.02)
+    assert analysis.all_cycles["hunt_crossley"]["B"] == pytest.approx(40000, rel=0.02)
 
 
 def test_an_unloading_cut_short_gives_no_energy_return():
-    assert "stops before" in first(squeeze(hunt_crossley(), cycles=0.7)).missing["energy_return"]
+    assert (
+        "stops before"
+        in first(squeeze(hunt_crossley(), cycles=0.7)).figures["missing"]["energy_return"]
+    )
 
 
 def test_without_time_there_is_an_energy_return_but_no_damping():
     fit = first(replace(squeeze(hunt_crossley()), time=None))
-    assert fit.energy_return == pytest.approx(6800 / 9200, rel=0.02)
-    assert "no time" in fit.missing["damping"]
+    assert fit.figures["energy_return"] == pytest.approx(6800 / 9200, rel=0.02)
+    assert "no time" in fit.figures["missing"]["damping"]
 
 
 def test_cycles_of_growing_depth_are_each_found():
     strains = [0.1, 0.25, 0.45, 0.7]
     log = joined(*(squeeze(hunt_crossley(), strain=strain, air=0.003) for strain in strains))
-    peaks = [fit.cycle.peak_depth / BLOCK.height for fit in analyse(log, BLOCK).cycles]
+    peaks = [fit.cycle.peak_strain for fit in analyse(log, BLOCK).cycles]
     assert peaks == pytest.approx(strains, abs=0.01)
 
 
@@ -134,15 +151,15 @@ def test_spikes_an_offset_and_flipped_signs_change_nothing():
     fit, plain = analysis.cycles[0], first(log)
     assert (analysis.curve.spikes, len(analysis.cycles)) == (5, 1)
     assert fit.linear.modulus.value == pytest.approx(plain.linear.modulus.value, rel=0.04)
-    assert fit.energy_return == pytest.approx(plain.energy_return, rel=0.02)
+    assert fit.figures["energy_return"] == pytest.approx(plain.figures["energy_return"], rel=0.02)
 
 
 def test_a_gap_that_disagrees_with_the_height_is_warned_of_and_can_be_overruled():
     log = squeeze(hunt_crossley(), air=0.01)
     padded = replace(log, position=log.position + 0.006)
     assert "starts at a gap of 46 mm" in analyse(padded, BLOCK).warnings[0]
-    assert first(padded, contact="force").stresses[0.4] == pytest.approx(
-        first(log).stresses[0.4], rel=0.01
+    assert first(padded, contact="force").figures["stress_40_kpa"] == pytest.approx(
+        first(log).figures["stress_40_kpa"], rel=0.01
     )
 
 

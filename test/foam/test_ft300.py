@@ -163,7 +163,7 @@ def test_checksum_errors_that_last_ask_for_a_power_cycle(rig):
     until(named)
     impatient.close()
     device.wire.corrupt = 0
-    assert rig.prepare().squeeze().fit().energy_return
+    assert rig.prepare().squeeze().fit().figures["energy_return"]
 
 
 def test_a_sensor_left_streaming_is_stopped_first_and_at_the_end(rig):

@@ -94,7 +94,7 @@ def test_a_much_weaker_cycle_is_remarked_on():
 )
 def test_an_unsound_model_is_missing_with_the_reason(law, model, reason):
     cycle = fit(squeeze(law)).cycles[0]
-    assert getattr(cycle.models, model) is None and reason in cycle.missing[model]
+    assert getattr(cycle.models, model) is None and reason in cycle.figures["missing"][model]
 
 
 def test_the_contact_and_the_window_can_be_given():
@@ -146,4 +146,4 @@ def test_the_trades_figures_match_their_closed_forms():
         "densification_strain": 0.55,
     }
     assert {key: cycle[key] for key in expected} == pytest.approx(expected, rel=0.01)
-    assert fit(squeeze(spring, strain=0.75)).cycles[0].densification_strain is None
+    assert fit(squeeze(spring, strain=0.75)).cycles[0].figures["densification_strain"] is None

@@ -56,8 +56,13 @@ def test_steps_of_one_newton_give_a_modulus_and_no_damping(rig):
     assert rig.column("force")[1:-1] == pytest.approx(0.8678 * targets - 2.13)
     assert rig.column("width").min() >= 0.016
     assert fit.linear.modulus.value == pytest.approx(40e3, rel=0.03)
-    assert fit.energy_return is fit.models.hunt_crossley.damping is fit.local[0.05] is None
-    assert "moved in steps" in fit.missing["damping"]
+    assert (
+        fit.figures["energy_return"]
+        is fit.models.hunt_crossley.damping
+        is fit.figures["local_moduli_kpa"]["5"]
+        is None
+    )
+    assert "moved in steps" in fit.figures["missing"]["damping"]
 
 
 def test_no_step_exceeds_the_force_limit(rig):

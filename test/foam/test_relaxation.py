@@ -50,7 +50,7 @@ def test_a_hold_that_shows_no_relaxation_has_no_series():
         (replace(log, time=None), "no time"),
     ]:
         (hold,) = analyse(other, BLOCK).cycles[0].holds
-        assert hold.series is None and reason in hold.missing["prony"]
+        assert hold.series is None and reason in hold.figures["missing"]["prony"]
 
 
 def test_a_creep_test_is_warned_of():

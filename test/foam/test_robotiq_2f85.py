@@ -105,7 +105,7 @@ def test_it_reactivates_after_an_emergency_stop_but_only_when_prepared(rig):
         rig.squeeze()
     assert rig.device.activations == 1
     rig.samples.clear()
-    assert rig.prepare().squeeze().fit().energy_return
+    assert rig.prepare().squeeze().fit().figures["energy_return"]
     assert rig.device.activations == 2
 
 

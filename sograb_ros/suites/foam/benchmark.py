@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def _sections(runs: Sequence[Run], *_: object) -> list[Section]:
     from sograb_ros.suites.foam.report.contents import sections
 
-    return sections(list(runs))
+    return sections(runs)
 
 
 def _film(run: Run, trials: Sequence[PlannedTrial]) -> "Film":

@@ -12,7 +12,7 @@ from sograb_ros.sim.world import box_surface
 from sograb_ros.suites.foam.plan import FoamPlan
 from sograb_ros.tables import read_table
 
-_FRAMES = {"squeeze": 40}
+_FRAMES = 40
 _FOAM = (240, 200, 90)
 _JAW = 0.003  # m, half its thickness
 _EYE = np.array([0.5, 0.3, 0.12])  # m from the sample
@@ -28,9 +28,7 @@ def film(run: Run, trials: Sequence[PlannedTrial]) -> Film:
         log = read_table(run.trial_folder(trial.id) / "samples.csv", ("time", "width", "force"))
         rows = np.transpose([log.require(name).numbers() for name in ("time", "width", "force")])
         take = Take(f"{trial.labels['sample']} in {trial.labels['squeezer']}")
-        for time, width, force in rows[
-            np.linspace(0, len(rows) - 1, _FRAMES["squeeze"], dtype=int)
-        ]:
+        for time, width, force in rows[np.linspace(0, len(rows) - 1, _FRAMES, dtype=int)]:
             half = np.array([*size[:2], min(width, size[2])]) / 2
             heights = _JAW, 2 * _JAW + half[2], 3 * _JAW + width
             below, middle, above = (translation_matrix([0, 0, z]) for z in heights)
@@ -39,4 +37,4 @@ def film(run: Run, trials: Sequence[PlannedTrial]) -> Film:
             take.add("squeeze", Shot([*jaws, box_surface(middle, half, _FOAM)], caption))
         takes.append(take)
     target = np.array([0, 0, 2 * _JAW + max(size[2] for size in sizes) / 2])
-    return Film(takes, _FRAMES, target + _EYE, target, _SPAN * float(np.max(sizes)))
+    return Film(takes, {"squeeze": _FRAMES}, target + _EYE, target, _SPAN * float(np.max(sizes)))

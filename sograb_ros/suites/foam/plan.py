@@ -84,8 +84,9 @@ class FoamPlan(Plan):
     def conditions(self) -> Iterator[Mapping[str, Label]]:
         """Yield each squeezer, sample and speed."""
         for name in self.squeezers:
-            speeds: list[Label] = [int(v) if v == int(v) else v for v in self._speeds(name)]
-            for sample, speed in product(self._samples(name), speeds or [OWN_SPEED]):
+            own = self._for(name)
+            speeds: list[Label] = [int(v) if v == int(v) else v for v in own.speeds_mm_s]
+            for sample, speed in product(own.samples, speeds or [OWN_SPEED]):
                 yield {"squeezer": name, "sample": sample.name, "speed_mm_s": speed}
 
     def sample_named(self, name: Label) -> FoamSample:
@@ -99,10 +100,10 @@ class FoamPlan(Plan):
         return Squeeze(
             open_width=height + self.clearance,
             closed_width=height * (1 - self.max_strain),
-            max_force=self._max_force(name),
+            max_force=self._for(name).max_force,
             speed=0.0 if speed == OWN_SPEED else float(speed) / 1e3,
             cycles=1 if rig.squeezers[name].driver == "vendor_topics" else self.cycles,
-            hold=self._hold(name),
+            hold=self._for(name).hold,
         )
 
     def devices(self, rig: Rig) -> dict[str, str]:
@@ -129,13 +130,13 @@ class FoamPlan(Plan):
         """Return each press's way from home to its highest and its lowest point, and back."""
         moves = []
         for name in self.squeezers:
-            heights = [sample.size_mm[2] / 1e3 for sample in self._samples(name)]
+            own, press = self._for(name), rig.squeezers[name].press
+            heights = [sample.size_mm[2] / 1e3 for sample in own.samples]
             if rig.squeezers[name].uses_arm and heights:
-                press = rig.squeezers[name].press
                 top = max(heights) + self.clearance + HOVER
                 bottom = max(min(heights) * (1 - self.max_strain), press.min_width)
                 strokes = (press_move(press, width, 0.1) for width in (bottom, top))
-                pressing = (replace(each, press_force=self._max_force(name)) for each in strokes)
+                pressing = (replace(each, press_force=own.max_force) for each in strokes)
                 moves += [press_move(press, top), *pressing, Move(joints=rig.arm.home)]
         return moves
 
@@ -144,38 +145,19 @@ class FoamPlan(Plan):
         for name in self.squeezers:
             device = rig.squeezers[name]
             device.check_address()
-            problems = [
-                *self._speed_problems(name, device, rig),
-                *self._force_problems(name, device, rig),
-                *self._size_problems(name, device),
-                *self._hold_problems(name, device),
-            ]
-            if problems:
+            own = self._for(name)
+            if problems := [*own._drive_problems(device, rig), *own._sample_problems(device)]:
                 raise InputError(f"squeezers.{name}: the {device.model.title} {problems[0]}")
 
-    def _samples(self, name: str) -> list[FoamSample]:
-        skipped = {each.casefold() for each in self.squeezers[name].skip}
-        return [sample for sample in self.samples if sample.name.casefold() not in skipped]
+    def _for(self, name: str) -> Self:
+        """Return the plan with one squeezer's departures from it."""
+        own = self.squeezers[name].model_dump(exclude_none=True)
+        skipped = {each.casefold() for each in own.pop("skip")}
+        kept = tuple(sample for sample in self.samples if sample.name.casefold() not in skipped)
+        return self.model_copy(update=own | {"samples": kept})
 
-    def _speeds(self, name: str) -> tuple[float, ...]:
-        own = self.squeezers[name].speeds_mm_s
-        return self.speeds_mm_s if own is None else own
-
-    def _max_force(self, name: str) -> float:
-        return self.squeezers[name].max_force or self.max_force
-
-    def _hold(self, name: str) -> float:
-        own = self.squeezers[name].hold
-        return self.hold if own is None else own
-
-    def _hold_problems(self, name: str, device: SqueezerSettings) -> Iterator[str]:
-        if self._hold(name) and not device.uses_arm:
-            yield "cannot be asked to hold, as only a press can; give it `hold: 0`"
-        if self._hold(name) * self.cycles > MAX_HOLD:
-            yield f"may hold for {MAX_HOLD:g} s in a trial; lower hold or cycles"
-
-    def _speed_problems(self, name: str, device: SqueezerSettings, rig: Rig) -> Iterator[str]:
-        speeds, top = self._speeds(name), device.model.top_speed
+    def _drive_problems(self, device: SqueezerSettings, rig: Rig) -> Iterator[str]:
+        speeds, top, force = self.speeds_mm_s, device.model.top_speed, self.max_force
         if top is None:
             if speeds:
                 yield "has no speed to set; give it `speeds_mm_s: []` to squeeze at its own"
@@ -183,9 +165,6 @@ class FoamPlan(Plan):
             yield "needs at least one speed"
         elif max(speeds) / 1e3 > (top := min(top, rig.arm.tool_speed if device.uses_arm else top)):
             yield f"cannot do {max(speeds):g} mm/s; give it speeds_mm_s up to {top * 1e3:g}"
-
-    def _force_problems(self, name: str, device: SqueezerSettings, rig: Rig) -> Iterator[str]:
-        force = self._max_force(name)
         if force > device.model.max_force:
             yield f"is good for {device.model.max_force:g} N, less than max_force"
         first = np.polyval(device.formula, device.first_force)
@@ -197,10 +176,14 @@ class FoamPlan(Plan):
         if device.uses_arm and not (device.simulated or rig.arm.urdf) and force >= reflex:
             yield f"would trip the arm's reflex at {reflex:g} N; lower max_force"
 
-    def _size_problems(self, name: str, device: SqueezerSettings) -> Iterator[str]:
-        for sample in self._samples(name):
+    def _sample_problems(self, device: SqueezerSettings) -> Iterator[str]:
+        for sample in self.samples:
             height, opening = sample.size_mm[2] / 1e3, device.model.stroke - device.pad_thickness
             if height + _LEAST_AIR > opening:
                 yield f"opens {opening * 1e3:g} mm, too little for {sample.name}; list it in skip"
             if device.uses_arm and height <= device.press.min_width:
                 yield f"stops at press.min_width, above {sample.name}; list it in skip"
+        if self.hold and not device.uses_arm:
+            yield "cannot be asked to hold, as only a press can; give it `hold: 0`"
+        if self.hold * self.cycles > MAX_HOLD:
+            yield f"may hold for {MAX_HOLD:g} s in a trial; lower hold or cycles"

@@ -1,11 +1,14 @@
 """`sograb foam compare`: a run against a testing machine."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sograb_ros.cli.options import Commands, add_encoding, add_json
 from sograb_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from sograb_ros.runs.folder import Run
 
 
 def register(actions: Commands) -> None:
@@ -18,26 +21,25 @@ def register(actions: Commands) -> None:
     compare.set_defaults(run=_compare)
 
 
-def _compare(arguments: argparse.Namespace) -> None:
-    from sograb_ros.cli.output import print_json, print_table
-    from sograb_ros.foam.reference import by_squeezer, errors_against, read_materials
-    from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows
+def open_run(folder: Path) -> "Run":
+    """Open a run, which must be of foam."""
     from sograb_ros.runs.folder import Run
 
-    run, reference = Run.open(arguments.folder), read_materials(arguments.sheet, arguments.encoding)
-    if run.benchmark != "foam":
+    if (run := Run.open(folder)).benchmark != "foam":
         raise InputError(f"{run.path}: a {run.benchmark} run, not a foam run")
-    squeezers, simulated = by_squeezer(run.results()), run.simulated
-    if not (rows := error_rows(squeezers, reference)):
+    return run
+
+
+def _compare(arguments: argparse.Namespace) -> None:
+    from sograb_ros.cli.output import print_json, print_table
+    from sograb_ros.foam.reference import by_squeezer, compare, read_materials
+    from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows
+
+    run, reference = open_run(arguments.folder), read_materials(arguments.sheet, arguments.encoding)
+    found = {name: compare(own, reference) for name, own in by_squeezer(run.results()).items()}
+    if not (rows := list(error_rows(found))):
         raise InputError(f"{arguments.sheet}: it names no sample that {run.path} measured")
     if arguments.json:
-        found = {
-            name: {
-                quantity: (each := errors_against(materials, reference, quantity)) and asdict(each)
-                for quantity in ("modulus", "viscosity")
-            }
-            for name, materials in squeezers.items()
-        }
-        print_json({"squeezers": found, "simulated": simulated})
+        print_json({"squeezers": found, "simulated": run.simulated})
     else:
-        print_table("Against the reference" + " (simulated)" * simulated, ERROR_COLUMNS, rows)
+        print_table("Against the reference" + " (simulated)" * run.simulated, ERROR_COLUMNS, rows)

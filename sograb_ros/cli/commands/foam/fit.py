@@ -2,18 +2,18 @@
 
 import argparse
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sograb_ros.cli.commands.foam.calibrate import SIGNALS
+from sograb_ros.cli.commands.foam.compare import open_run
 from sograb_ros.cli.options import CSV_FILE, Commands, add_encoding, add_outputs, add_set
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros.foam.log_sheet import Entry
     from sograb_ros.foam.reference import Material
-    from sograb_ros.foam.study import Fitted
 
 
 def register(actions: Commands) -> None:
@@ -80,33 +80,40 @@ def _formula(text: str) -> tuple[float, ...]:
 
 
 def _fit(arguments: argparse.Namespace) -> int:
-    from sograb_ros.foam.study import fit_entry, materials, summarise_study
+    from sograb_ros.foam import reference, study, summary
+    from sograb_ros.tables import write_csv
 
-    entries, known = _entries(arguments), _known(arguments.known, arguments.encoding)
-    is_one_log = [entry.path for entry in entries] == arguments.logs[:1]
-    fitted, refused = [], []
-    for entry in entries:
-        try:
-            fitted.append(fit_entry(entry))
-        except InputError as error:
-            refused.append(str(error))
-    if not fitted:
-        raise InputError(refused[0] + "; no other log fits either" * (len(refused) > 1))
-    study = summarise_study(fitted, refused)
-    samples = materials(study)
-    if is_one_log:
+    entries, known = _entries(arguments), []
+    if arguments.known and arguments.known.is_dir():
+        known = reference.of_results(open_run(arguments.known).results())
+        if not known:
+            raise InputError(f"{arguments.known}: no sample has a modulus")
+    elif arguments.known:
+        known = reference.read_materials(arguments.known, arguments.encoding)
+    result, analyses = study.fit_study(entries)
+    samples, pairs = study.materials(result), list(zip(result["logs"], analyses, strict=True))
+    rows = (
+        {"log": log["log"], "sample": log["sample"], **row}
+        for log, analysis in pairs
+        for row in summary.cleaned_rows(analysis)
+    )
+    for out, table in (arguments.reference, study.reference_rows(result)), (arguments.curves, rows):
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            write_csv(out, table)
+    if is_one_log := [entry.path for entry in entries] == arguments.logs[:1]:
         samples = [replace(samples[0], name=entries[0].sample or entries[0].path.name)]
-    _write(arguments, fitted, study, known, samples[0] if is_one_log else None)
-    _print(arguments, fitted[0].fit if is_one_log else study, samples if known else [], known)
-    return 2 * bool(refused)
+        result = summary.summarise(analyses[0])
+    if arguments.report:
+        from sograb_ros.suites.foam.report.fits import write_fit, write_study
 
-
-def _known(source: Path | None, encoding: str) -> "list[Material]":
-    from sograb_ros.foam.reference import read_materials
-
-    if source and source.is_dir():
-        return read_materials(source / "results.csv")
-    return read_materials(source, encoding) if source else []
+        logs = [log | {"curves": summary.curves(analysis)} for log, analysis in pairs]
+        if is_one_log:
+            write_fit(arguments.report, logs[0], samples[0], known)
+        else:
+            write_study(arguments.report, result | {"logs": logs}, known)
+    _print(result, samples if known else [], known, arguments.json)
+    return 2 * (len(analyses) < len(entries))
 
 
 def _entries(arguments: argparse.Namespace) -> "list[Entry]":
@@ -146,42 +153,8 @@ def _entries(arguments: argparse.Namespace) -> "list[Entry]":
     return entries
 
 
-def _write(
-    arguments: argparse.Namespace,
-    fitted: "list[Fitted]",
-    study: dict[str, Any],
-    known: "list[Material]",
-    lone: "Material | None",  # the sample, if the command names just one log
-) -> None:
-    from sograb_ros.foam.study import reference_rows
-    from sograb_ros.foam.summary import cleaned_rows, curves
-    from sograb_ros.tables import write_csv
-
-    pairs = list(zip(study["logs"], (each.analysis for each in fitted), strict=True))
-    rows = (
-        {"log": log["log"], "sample": log["sample"], **row}
-        for log, analysis in pairs
-        for row in cleaned_rows(analysis)
-    )
-    for out, content in (arguments.reference, reference_rows(study)), (arguments.curves, rows):
-        if out:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            write_csv(out, content)
-    if arguments.report:
-        from sograb_ros.suites.foam.report.fits import write_fit, write_study
-
-        logs = [log | {"curves": curves(analysis)} for log, analysis in pairs]
-        if lone:
-            write_fit(arguments.report, logs[0], lone, known)
-        else:
-            write_study(arguments.report, study | {"logs": logs}, known)
-
-
 def _print(
-    arguments: argparse.Namespace,
-    result: dict[str, Any],
-    samples: "list[Material]",
-    known: "list[Material]",
+    result: dict[str, Any], samples: "list[Material]", known: "list[Material]", as_json: bool
 ) -> None:
     """Print one log's summary or a study's, with the place of `samples` among the `known`."""
     from sograb_ros.cli.output import print_json, print_table, warn
@@ -191,8 +164,8 @@ def _print(
     is_study = "logs" in result
     for warning in result["warnings"]:
         warn(warning)
-    if arguments.json:
-        if grid := {each.name: asdict(place(each, known)) for each in samples}:
+    if as_json:
+        if grid := {each.name: place(each, known) for each in samples}:
             result = result | {"grid": grid if is_study else grid[samples[0].name]}
         print_json(result)
         return

@@ -1,6 +1,6 @@
 """The foam report's figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,17 +33,6 @@ def holds_chart(holds: Sequence[Line]) -> Figure:
     return figure
 
 
-def study_chart(lines: Sequence[tuple[str, Line]], samples: Sequence[str]) -> Figure:
-    """Draw one cycle of each log, in its sample's colour."""
-    figure = new_figure(height=4.2)
-    axes = figure.subplots()
-    for sample, line in lines:
-        _plot(axes, line, lw=1.1, color=_colour(samples, sample))
-    axes.set(xlabel="Strain (%)", ylabel="Stress (kPa)")
-    _legend(figure, samples)
-    return figure
-
-
 def fit_chart(fit: Mapping[str, Any]) -> Figure:
     """Draw one log's cycles, and the models over the samples of its quoted cycle."""
     figure, curves = new_figure(), fit["curves"]
@@ -62,12 +51,12 @@ def fit_chart(fit: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def curves_chart(lines: Mapping[str, Mapping[str, Line]], samples: Sequence[str]) -> Figure:
-    """Draw one cycle of each sample, with a panel for each squeezer."""
+def curves_chart(lines: Mapping[str, Iterable[tuple[str, Line]]], samples: Sequence[str]) -> Figure:
+    """Draw cycles, each in its sample's colour, with a panel for each squeezer."""
     figure = new_figure()
     panels = figure.subplots(1, len(lines), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (squeezer, of_samples) in zip(panels, lines.items(), strict=True):
-        for sample, line in of_samples.items():
+        for sample, line in of_samples:
             _plot(axes, line, color=_colour(samples, sample))
         axes.set(title=squeezer, xlabel="Strain (%)")
     panels[0].set_ylabel("Stress (kPa)")

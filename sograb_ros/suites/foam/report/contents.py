@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from sograb_ros.foam.reference import Material, by_squeezer
+from sograb_ros.foam.reference import Material, by_squeezer, compare
 from sograb_ros.foam.study import summarise_sample
 from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows, sample_tables
 from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
 from sograb_ros.runs.folder import Row, Run
+from sograb_ros.suites.foam.report import fits
 from sograb_ros.suites.foam.report.charts import Line, curves_chart, speed_chart
-from sograb_ros.suites.foam.report.fits import MAX_CHARTS, MAX_DETAILS, fit_blocks, grid_blocks
 
 Squeezers = Mapping[str, Sequence[Material]]
 
@@ -19,7 +19,7 @@ _SOURCES = {
 }
 
 
-def sections(runs: list[Run]) -> list[Section]:
+def sections(runs: Sequence[Run]) -> list[Section]:
     """Return the report of one or more foam runs."""
     rows: list[Row] = [r | {"fit": run.fit(r["trial"])} for run in runs for r in run.results()]
     if not rows:
@@ -27,17 +27,17 @@ def sections(runs: list[Run]) -> list[Section]:
     plans = [run.manifest.get("plan") or {} for run in runs]
     planned = [sample for plan in plans for sample in plan.get("samples", ())]
     samples = list(dict.fromkeys(row["sample"] for row in rows))
-    squeezers = by_squeezer(rows)
+    squeezers, fitted = by_squeezer(rows), [row for row in rows if row["fit"]]
     unknown = [sample["name"] for sample in planned if sample["unknown"]]
     is_simulated = any(run.simulated for run in runs)
     source = "simulated materials' true values" if is_simulated else "testing machine"
     return [
         Section("Findings", _findings(rows, squeezers, samples)),
         Section(f"Against the {source}", _reference(squeezers, planned)),
-        Section("Curves", _curves(rows, samples)),
-        Section("Effect of speed", _speed(rows, samples)),
-        Section("Grid", grid_blocks(squeezers, unknown)),
-        Section("Fits", _fits(rows)),
+        Section("Curves", _curves(fitted, samples)),
+        Section("Effect of speed", _speed(fitted, samples)),
+        Section("Grid", fits.grid_blocks(squeezers, unknown)),
+        Section("Fits", _fits(fitted)),
     ]
 
 
@@ -81,10 +81,8 @@ def _trade(rows: list[Row]) -> list[Block]:
     for row in rows:
         if row["fit"]:
             groups.setdefault(f"{row['sample']} in {row['squeezer']}", []).append(row["fit"])
-    samples = [summarise_sample(name, fits) for name, fits in groups.items()]
-    tables = sample_tables(samples) if samples else []
-    blocks = [Table(columns, cells, caption) for caption, columns, cells in tables]
-    return [Details("Spread, stresses and energy", blocks)] if blocks else []
+    blocks = fits.tables(sample_tables([summarise_sample(*group) for group in groups.items()]))
+    return [Details("Spread, stresses and energy", blocks)] if groups else []
 
 
 def _reference(squeezers: Squeezers, planned: list[Row]) -> list[Block]:
@@ -95,22 +93,22 @@ def _reference(squeezers: Squeezers, planned: list[Row]) -> list[Block]:
         for viscosity in [sample["reference_viscosity_kpa_s"]]
     ]
     caption = "Errors against the plan's reference values, and Spearman's correlation."
-    rows = error_rows(squeezers, reference)
+    rows = list(error_rows({name: compare(own, reference) for name, own in squeezers.items()}))
     return [Table(ERROR_COLUMNS, rows, caption, decimals=2)] if rows else []
 
 
 def _curves(rows: list[Row], samples: list[str]) -> list[Block]:
     lines: dict[str, dict[str, Line]] = {}
     for row in rows:
-        if row["fit"]:
-            line = row["fit"]["curves"]["quoted"]
-            lines.setdefault(row["squeezer"], {}).setdefault(row["sample"], line)
+        line = row["fit"]["curves"]["quoted"]
+        lines.setdefault(row["squeezer"], {}).setdefault(row["sample"], line)
+    panels = {squeezer: own.items() for squeezer, own in lines.items()}
     caption = "The quoted cycle of each sample's first trial, smoothed."
-    return [Chart(curves_chart(lines, samples), caption)] if lines else []
+    return [Chart(curves_chart(panels, samples), caption)] if lines else []
 
 
 def _speed(rows: list[Row], samples: list[str]) -> list[Block]:
-    timed = [row for row in rows if row["fit"] and not isinstance(row["speed_mm_s"], str)]
+    timed = [row for row in rows if not isinstance(row["speed_mm_s"], str)]
     if len({row["speed_mm_s"] for row in timed}) < 2:
         return []
     return [Chart(speed_chart(timed, samples), "Each point is one trial's quoted cycle.")]
@@ -118,13 +116,13 @@ def _speed(rows: list[Row], samples: list[str]) -> list[Block]:
 
 def _fits(rows: list[Row]) -> list[Block]:
     blocks: list[Block] = []
-    for number, row in enumerate([row for row in rows if row["fit"]][:MAX_DETAILS]):
+    for number, row in enumerate(rows[: fits.MAX_DETAILS]):
         speed = row["speed_mm_s"]
         pace = "its own speed" if isinstance(speed, str) else f"{speed:g} mm/s"
         doubts = [Caution(row["warnings"])] if row["warnings"] else []
-        inside = [*doubts, *fit_blocks(row["fit"], chart=number < MAX_CHARTS)]
+        inside = [*doubts, *fits.fit_blocks(row["fit"], chart=number < fits.MAX_CHARTS)]
         title = f"{row['sample']} in {row['squeezer']} at {pace}, repeat {row['repeat']}"
         blocks.append(Details(title, inside, open=number == 0))
-    if len(rows) > MAX_CHARTS:
+    if len(rows) > fits.MAX_CHARTS:
         blocks.append(Text("For any trial's chart, run sograb foam fit on its samples.csv."))
     return blocks

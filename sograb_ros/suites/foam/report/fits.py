@@ -4,51 +4,43 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sograb_ros.foam import wording
 from sograb_ros.foam.calibration import Calibration
+from sograb_ros.foam.figures import quoted
 from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import Formula
-from sograb_ros.foam.study import materials, quoted
+from sograb_ros.foam.study import materials
 from sograb_ros.foam.viscoelastic import DISTINCT_SPEEDS
-from sograb_ros.foam.wording import (
-    fit_tables,
-    found_lines,
-    missing_lines,
-    placement_line,
-    significant,
-    study_tables,
-)
 from sograb_ros.pages import page
 from sograb_ros.pages.figures import figure_style
 from sograb_ros.pages.page import Block, Cards, Chart, Section, Text, format_cell, write_page
-from sograb_ros.suites.foam.report.charts import (
-    calibration_chart,
-    fit_chart,
-    grid_chart,
-    holds_chart,
-    speed_chart,
-    study_chart,
-)
+from sograb_ros.suites.foam.report import charts
 
 MAX_DETAILS = 200  # logs or trials with their tables
 MAX_CHARTS = 30  # of those, with charts too
+
+
+def tables(shown: Sequence[wording.Shown]) -> list[Block]:
+    """Return the terminal's tables as a page's."""
+    return [page.Table(columns, rows, caption) for caption, columns, rows in shown]
 
 
 def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
     """Return the chart and tables of a summary that holds its `curves`."""
     holds = fit["curves"]["holds"] if chart else None
     return [
-        *map(Text, found_lines(fit)),
-        *([Chart(fit_chart(fit), "Stress against strain.")] if chart else []),
-        *([Chart(holds_chart(holds), "Holds, each with its Prony series.")] if holds else []),
-        *(page.Table(columns, rows, caption) for caption, columns, rows in fit_tables(fit)),
-        *([page.Bullets(reasons)] if (reasons := missing_lines(fit)) else []),
+        *map(Text, wording.found_lines(fit)),
+        *([Chart(charts.fit_chart(fit), "Stress against strain.")] if chart else []),
+        *([Chart(charts.holds_chart(holds), "Holds and their Prony series.")] if holds else []),
+        *tables(wording.fit_tables(fit)),
+        *([page.Bullets(reasons)] if (reasons := wording.missing_lines(fit)) else []),
     ]
 
 
 def grid_blocks(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str]) -> list[Block]:
     """Return the grid of each group, and where it places the `unknown` samples."""
     blocks: list[Block] = [
-        Text(f"{title}: {placement_line(material, known)}.")
+        Text(f"{title}: {wording.placement_line(material, known)}.")
         for title, group in groups.items()
         if (known := [each for each in group if each.name not in unknown])
         for material in group
@@ -64,7 +56,7 @@ def grid_blocks(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str]
             "The lines are the known samples' geometric means: firm is to the right, lossy above. "
             "A star is an unknown sample. One with no viscosity cannot be drawn."
         )
-        blocks.append(Chart(grid_chart(drawn, unknown), caption))
+        blocks.append(Chart(charts.grid_chart(drawn, unknown), caption))
     return blocks
 
 
@@ -79,7 +71,7 @@ def write_fit(
         "stress at 40 %, kPa": cycle["stress_40_kpa"],
         "energy return": cycle["energy_return"],
     }
-    cards = [(significant(value), label) for label, value in figures.items() if value is not None]
+    cards = [(wording.significant(x), label) for label, x in figures.items() if x is not None]
     rows = [each | {"sample": sample.name} for each in fit["cycles"]]
     with figure_style():
         sections = [
@@ -96,7 +88,7 @@ def write_study(out: Path, study: Mapping[str, Any], known: Sequence[Material]) 
     """Write the page of several logs, each of whose summaries holds its `curves`."""
     logs, samples = study["logs"], materials(study)
     names = [sample.name for sample in samples]
-    *by_sample, by_log = (page.Table(c, rows, title) for title, c, rows in study_tables(study))
+    *by_sample, by_log = tables(wording.study_tables(study))
     lines = [(log["sample"], log["curves"]["quoted"]) for log in logs]
     rows = [{**quoted(log), "sample": log["sample"]} for log in logs]
     others = [each for each in known if each.name not in names]
@@ -105,7 +97,7 @@ def write_study(out: Path, study: Mapping[str, Any], known: Sequence[Material]) 
             page.Details(log["log"], fit_blocks(log, chart=number < MAX_CHARTS))
             for number, log in enumerate(logs[:MAX_DETAILS])
         ]
-        chart = Chart(study_chart(lines, names), "The quoted cycle of each log, smoothed.")
+        chart = Chart(charts.curves_chart({"": lines}, names), "Each log's quoted cycle, smoothed.")
         grid = grid_blocks({"Grid": [*others, *samples]}, names if others else [])
         sections = [
             Section("Samples", [*by_sample, chart]),
@@ -124,7 +116,7 @@ def _speed_blocks(cycles: Sequence[Mapping[str, Any]], caption: str) -> list[Blo
     for row in rows:
         speeds.setdefault(row["sample"], []).append(row["speed_mm_s"])
     if any(max(own) > DISTINCT_SPEEDS * min(own) for own in speeds.values()):
-        return [Chart(speed_chart(rows, list(speeds)), caption)]
+        return [Chart(charts.speed_chart(rows, list(speeds)), caption)]
     return []
 
 
@@ -138,6 +130,6 @@ def write_calibration(
         (format_cell(calibration.r_squared), "R²"),
     ]
     with figure_style():
-        chart = Chart(calibration_chart(calibration, paper, signal), "Formulas and residuals.")
+        chart = Chart(charts.calibration_chart(calibration, paper, signal), "Fits and residuals.")
         section = Section("Refit", [Cards(cards), Text(f"For the rig file: {rig_line}"), chart])
         write_page(out, "Gripper calibration", [section], warnings=calibration.warnings)
