@@ -108,7 +108,7 @@ def _fit_cycle(cycle: Cycle, settings: FitSettings) -> CycleFit:
     local = {str(at): find(moduli.local_modulus, at) for at in moduli.LOCAL_PERCENTS}
     figures = {
         "peak_strain": cycle.peak_strain,
-        "speed_mm_s": cycle.loading.speed and cycle.loading.speed * 1e3,
+        "speed_mm_s": cycle.loading.speed * 1e3 or None,
         "linear_modulus_kpa": linear.modulus.value / 1e3,
         "linear_modulus_interval_kpa": _interval(linear.modulus, 1e-3),
         "linear_strains": linear.window,

@@ -99,10 +99,8 @@ def read_pairs(
 def _pick(
     table: Table, name: str | None, usual: tuple[str, ...], quantity: Quantity, option: str
 ) -> Column:
-    if name:
-        return columns.named(table, name)
     suffixed = [f"{each} {unit}" for each in usual for unit in ("", "n", "a", "ma")]
-    if column := table.find(*suffixed) or columns.recognise(table, quantity):
+    if column := (None if name else table.find(*suffixed)) or columns.find(table, name, quantity):
         return column
     raise InputError(f"{table.path}: no column is clearly the {option[2:]}; name it with {option}")
 

@@ -71,15 +71,11 @@ def names_a_gap(column: Column) -> bool:
     return any(word.startswith(GAP_WORDS) for word in _words(column))
 
 
-def named(table: Table, name: str) -> Column:
-    """Return the column that a user named, or numbered from 1."""
-    if name.isdecimal() and 1 <= int(name) <= len(table.columns):
-        return table.columns[int(name) - 1]
-    return table.require(name)
-
-
-def recognise(table: Table, quantity: Quantity) -> Column | None:
-    """Return the one column that holds `quantity`, or None. Two different ones are an error."""
+def find(table: Table, name: str | None, quantity: Quantity) -> Column | None:
+    """Return the column that a user named or numbered from 1, or else the one of `quantity`."""
+    if name:
+        is_number = name.isdecimal() and 1 <= int(name) <= len(table.columns)
+        return table.columns[int(name) - 1] if is_number else table.require(name)
     merits = [_merit(column, quantity) for column in table.columns]
     best = max(merits)
     if not (best[1] or best[2]):

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sograb_ros.foam.dwells import Dwell, Indices
 from sograb_ros.foam.even import even_curve, even_weights
-from sograb_ros.foam.log import UNKNOWN, Curve
+from sograb_ros.foam.log import UNKNOWN, Curve, Dwell, Indices
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.foam.signals import scatter, smooth
 from sograb_ros.geometry import Array
@@ -31,8 +30,8 @@ class Stroke:
     depth: Array  # m, smoothed
     force: Array  # N; not smoothed, since fits need independent errors
     smooth_force: Array  # N
-    velocity: Array | None  # m/s, positive inwards
-    speed: float | None  # m/s, the mean
+    velocity: Array  # m/s, positive inwards; zero if the log has no time
+    speed: float  # m/s, the mean; likewise
     weights: Array  # even in depth
     rows: Indices  # in the curve
 
@@ -171,12 +170,10 @@ def _stroke(curve: Curve, part: slice, settings: FitSettings, least: int) -> Str
     return Stroke(depth, force, smooth_force, velocity, speed, even_weights(depth), rows)
 
 
-def _kinematics(
-    depth: Array, time: Array | None, share: float
-) -> tuple[Array, Array | None, float | None]:
+def _kinematics(depth: Array, time: Array | None, share: float) -> tuple[Array, Array, float]:
     """Return the smoothed depth, the velocity and the mean speed."""
     if time is None or np.ptp(time) == 0:
-        return depth, None, None
+        return depth, np.zeros_like(depth), 0.0
     time = time - time[0]
     mean_velocity = float((depth[-1] - depth[0]) / time[-1])
     if len(depth) < MIN_POINTS:

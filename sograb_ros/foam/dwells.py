@@ -1,16 +1,11 @@
-"""Find where the jaws rest, and give the log as if they had not."""
-
-from dataclasses import dataclass
+"""Find where the jaws rest."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from sograb_ros.foam.log import Dwell, Indices
 from sograb_ros.foam.signals import resolution, scatter
 from sograb_ros.geometry import Array
-
-Indices = NDArray[np.intp]
-Dwell = tuple[int, int]  # the row at which the jaws arrive, and the last before they leave
 
 _BAND = (0.002, 0.05)  # of the travel: the narrowest that matters, and the widest that is of use
 _BAND_SIGMAS = 9  # of the position's noise, which then stays inside one band
@@ -18,15 +13,6 @@ _MAX_BANDS = 1_000_000  # bounds the time on a log of endless cycles
 _NEIGHBOURS = 31  # bands whose median is the usual pace, so a change of speed is no dwell
 _SLOWER = 3.5  # times the usual pace; a sharp turn costs two bands, and uneven stamps one more
 _ARRIVED = 5e-4  # of the travel; a servo settles within this
-
-
-@dataclass(frozen=True)
-class Motion:
-    """A log without the insides of its dwells. Both ends of each stay."""
-
-    rows: Indices  # in the whole log
-    resumes: NDArray[np.bool_]  # which of those end a dwell
-    time: Array | None  # s, on a clock that stops during dwells
 
 
 def find_dwells(travel: Array, time: Array | None) -> list[Dwell]:
@@ -61,16 +47,6 @@ def find_dwells(travel: Array, time: Array | None) -> list[Dwell]:
         if leaves - arrives > 1:
             dwells.append((arrives, leaves))
     return dwells
-
-
-def without_dwells(length: int, dwells: list[Dwell], time: Array | None) -> Motion:
-    """Return the rows of a log of `length` at which the jaws move, arrive or set off."""
-    moved, resumes = np.ones(length, bool), np.zeros(length, bool)
-    for arrives, leaves in dwells:
-        moved[arrives + 1 : leaves + 1], resumes[leaves] = False, True
-    rows = np.flatnonzero(moved | resumes)
-    clock = None if time is None else np.cumsum(np.diff(time, prepend=time[0]) * moved)[rows]
-    return Motion(rows, resumes[rows], clock)
 
 
 def _path(travel: Array, play: float) -> Array:

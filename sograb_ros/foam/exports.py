@@ -81,7 +81,7 @@ def read_export(path: Path, layout: Layout, warnings: list[Caveat]) -> Table:
 
 def read_time(table: Table, layout: Layout, warnings: list[Caveat]) -> Array | None:
     """Return the time in seconds, or None if the table has none that can be trusted."""
-    column = None if layout.time == "none" else _column(table, layout.time, TIME)
+    column = None if layout.time == "none" else columns.find(table, layout.time, TIME)
     if column is None:
         return None
     time = _numbers(column)
@@ -149,10 +149,6 @@ def _series(data: Any) -> Iterator[tuple[str, list[Any]]]:
         yield from _series(value)
 
 
-def _column(table: Table, name: str | None, quantity: Quantity) -> Column | None:
-    return columns.named(table, name) if name else columns.recognise(table, quantity)
-
-
 def _numbers(column: Column) -> Array:
     values = column.numbers(missing=True)
     if np.isnan(values).all():
@@ -171,9 +167,9 @@ def _not_found(table: Table, quantity: Quantity) -> InputError:
 def _position(
     table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]
 ) -> tuple[Array, bool]:
-    column = _column(table, layout.gap or layout.displacement, POSITION)
+    column = columns.find(table, layout.gap or layout.displacement, POSITION)
     if column is None:
-        if strain := columns.recognise(table, STRAIN):
+        if strain := columns.find(table, None, STRAIN):
             scale = columns.factor(strain, STRAIN) or 1.0
             return strain.numbers(missing=True) * scale * specimen.height, False
         raise _not_found(table, POSITION)
@@ -190,17 +186,17 @@ def _position(
 
 
 def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]) -> Array:
-    if not layout.current and (column := _column(table, layout.force, FORCE)):
+    if not layout.current and (column := columns.find(table, layout.force, FORCE)):
         scale = columns.factor(column, FORCE, layout.force_unit)
         if scale is None:
             warnings.append(FoamWarning.FORCE_UNIT(column=column.heading))
         force = _numbers(column) * (scale or 1.0)
         return np.asarray(np.polyval(layout.calibration, force)) if layout.calibration else force
-    if not layout.current and (column := columns.recognise(table, STRESS)):
+    if not layout.current and (column := columns.find(table, None, STRESS)):
         if (scale := columns.factor(column, STRESS)) is None:
             raise InputError(f"{table.path}: {column.heading!r} needs a unit, such as (kPa)")
         return column.numbers(missing=True) * scale * specimen.area
-    if (column := _column(table, layout.current, CURRENT)) is None:
+    if (column := columns.find(table, layout.current, CURRENT)) is None:
         raise _not_found(table, FORCE)
     current = np.abs(_numbers(column)) * (columns.factor(column, CURRENT) or 1.0)
     if layout.calibration is None:

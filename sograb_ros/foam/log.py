@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sograb_ros.foam.dwells import Dwell, Motion, without_dwells
+import numpy as np
+from numpy.typing import NDArray
+
 from sograb_ros.foam.settings import Specimen
 from sograb_ros.geometry import Array
+
+Indices = NDArray[np.intp]
+Dwell = tuple[int, int]  # the row at which the jaws arrive, and the last before they leave
 
 OVERFLOW = 1e15  # in any unit; machines mark a lost reading with a number such as 9.9e37
 
@@ -19,6 +24,15 @@ class Log:
     time: Array | None = None  # s
     is_gap: bool = False  # the position is the distance between the jaws, not a displacement
     stepped: bool = False  # the jaws rested at each sample, so the log shows no damping
+
+
+@dataclass(frozen=True)
+class Motion:
+    """A log without the insides of its dwells. Both ends of each stay."""
+
+    rows: Indices  # in the whole log
+    resumes: NDArray[np.bool_]  # which of those end a dwell
+    time: Array | None  # s, on a clock that stops during dwells
 
 
 @dataclass(frozen=True)
@@ -51,8 +65,14 @@ class Curve:
 
     @cached_property
     def motion(self) -> Motion:
-        """The rows at which the jaws move."""
-        return without_dwells(len(self.depth), self.dwells, self.time)
+        """The rows at which the jaws move, arrive or set off."""
+        length, time = len(self.depth), self.time
+        moved, resumes = np.ones(length, bool), np.zeros(length, bool)
+        for arrives, leaves in self.dwells:
+            moved[arrives + 1 : leaves + 1], resumes[leaves] = False, True
+        rows = np.flatnonzero(moved | resumes)
+        clock = None if time is None else np.cumsum(np.diff(time, prepend=time[0]) * moved)[rows]
+        return Motion(rows, resumes[rows], clock)
 
     def scaled(self, depth: Array, force: Array) -> tuple[Array, Array, float]:
         """Return some of its depths as strains, and its forces and their noise as stresses (Pa)."""

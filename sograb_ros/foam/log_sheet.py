@@ -120,15 +120,14 @@ def _numbers(table: Table, name: str) -> Sequence[float]:
     """Return a column in SI units, with NaN where it is empty or absent."""
     quantity = _NUMBERS[name]
     usual = next(iter(quantity.units))
-    for word in quantity.words:
-        for unit in "", *quantity.units:
-            if column := table.find(f"{word} {unit}"):
-                unit = columns.plain_unit(column.unit) or unit or usual
-                factor = columns.factor(column, quantity, unit) or 1.0
-                values = column.numbers(missing=True, unit=unit) * factor
-                if name != "contact_position" and (values <= 0).any():
-                    raise column.error(int(np.argmax(values <= 0)), "it must be above zero")
-                return list(values.tolist())
+    for heading in _names(quantity):
+        if column := table.find(heading):
+            unit = columns.plain_unit(column.unit) or heading.partition(" ")[2] or usual
+            factor = columns.factor(column, quantity, unit) or 1.0
+            values = column.numbers(missing=True, unit=unit) * factor
+            if name != "contact_position" and (values <= 0).any():
+                raise column.error(int(np.argmax(values <= 0)), "it must be above zero")
+            return list(values.tolist())
     # A unit that is not known must not pass as an absent column.
     for column in table.columns:
         if column.name.lower().replace("_", " ").partition(" ")[0] in quantity.words:

@@ -121,7 +121,8 @@ def _rises(cycle: Cycle) -> bool:
     """Judge a loading by its first ramp too, since the force falls in each hold."""
     for rows in cycle.loading.rows, *(step.ramp for step in cycle.steps[:1]):
         depth, force = cycle.curve.depth[rows], cycle.curve.force[rows]
-        ranks = np.searchsorted(np.sort(force), force)  # a densifying foam is far from straight
+        # The better of Pearson's and the rank correlation counts, which a densifying foam needs.
+        ranks = np.searchsorted(np.sort(force), force)
         if np.ptp(force) and np.corrcoef([depth, force, ranks])[0, 1:].max() >= _MIN_CORRELATION:
             return True
     return False

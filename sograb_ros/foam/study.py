@@ -1,11 +1,10 @@
 """Fit many logs, and give each sample's mean, spread and scatter."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
 from typing import Any
-
-import numpy as np
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, FoamWarning
@@ -162,5 +161,4 @@ def _spread(values: Sequence[float | None]) -> dict[str, Any] | None:
 def _scatter(groups: Iterable[Sequence[float]]) -> float | None:
     """Return the pooled coefficient of variation within the groups."""
     pairs = [((stdev(g) / fmean(g)) ** 2, len(g) - 1) for g in groups if len(g) > 1]
-    squares, freedom = np.reshape(pairs, (-1, 2)).T
-    return float(np.sqrt(np.average(squares, weights=freedom))) if pairs else None
+    return math.sqrt(fmean(*zip(*pairs, strict=True))) if pairs else None

@@ -68,9 +68,7 @@ def curves(analysis: Analysis) -> dict[str, Any]:
         return list((points / [[specimen.height], [specimen.area * 1e3]]).round(4).tolist())
 
     def fitted(model: Model) -> list[list[float]]:
-        return line(
-            quoted.cycle, lambda s: model.force(s.depth, 0 if s.velocity is None else s.velocity)
-        )
+        return line(quoted.cycle, lambda stroke: model.force(stroke.depth, stroke.velocity))
 
     models = {name: getattr(quoted.models, name) for name in ("kelvin_voigt", "hunt_crossley")}
     holds = [hold for fit in analysis.cycles for hold in fit.holds if hold.figures["duration_s"]]

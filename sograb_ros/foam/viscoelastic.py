@@ -85,12 +85,11 @@ def _gather(cycles: Sequence[Cycle], settings: FitSettings) -> Points:
         strokes += [(cycle.unloading, -1) for cycle in cycles if cycle.unloading]
     columns = []
     for stroke, direction in strokes:
-        velocity = np.zeros_like(stroke.depth) if stroke.velocity is None else stroke.velocity
-        trim = 1 + len(velocity) // 100 if len(velocity) > _SPARE_POINTS else 0
-        rows = np.array([stroke.depth, stroke.force, velocity, stroke.weights])[:, ::direction]
-        rows = rows[:, trim : len(velocity) - trim]
+        rows = np.array([stroke.depth, stroke.force, stroke.velocity, stroke.weights])
+        trim = 1 + len(stroke.rows) // 100 if len(stroke.rows) > _SPARE_POINTS else 0
+        rows = rows[:, trim : len(stroke.rows) - trim][:, ::direction]
         # A pause would pile its samples onto one depth, and pull the fit to it.
-        moving = np.abs(rows[2]) >= _UNDER_WAY * (stroke.speed or 0)
+        moving = np.abs(rows[2]) >= _UNDER_WAY * stroke.speed
         columns.append(rows[:, moving] if moving.sum() > _SPARE_POINTS else rows)
     rows = np.hstack(columns)
     low, high = np.multiply(settings.strain_window, cycles[0].curve.specimen.height)
@@ -222,8 +221,8 @@ def _logarithmic_fit(design: Array, y: Array) -> Array:
 def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
     if stepped:
         return "the jaws moved in steps, which hides it"
-    speeds = [cycle.loading.speed for cycle in cycles if cycle.loading.speed]
-    if len(speeds) < len(cycles):
+    speeds = [cycle.loading.speed for cycle in cycles]
+    if not all(speeds):
         return "the log has no time in seconds, so no speed"
     unloads = any(cycle.unloading and cycle.unloading.speed for cycle in cycles)
     if not unloads and max(speeds) < DISTINCT_SPEEDS * min(speeds):

@@ -12,6 +12,5 @@ def simulated_device(settings: SqueezerSettings, arm: ArmSettings, seed: int) ->
     """Return a device with empty jaws, listening on its line. Close its `wire` after use."""
     if settings.uses_arm:
         return SimulatedPress(settings, seed, arm)
-    grippers = {"robotiq_2f85": Simulated2F85, "onrobot_rg6": SimulatedRG6}
-    device: SimulatedDevice = grippers[settings.driver](settings, seed)
-    return device
+    gripper = Simulated2F85 if settings.driver == "robotiq_2f85" else SimulatedRG6
+    return gripper(settings, seed)

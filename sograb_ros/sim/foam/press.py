@@ -88,10 +88,6 @@ class SimulatedPress(SimulatedDevice):
         """Reply only while not streaming."""
         return unit == self.unit and not self.streaming
 
-    def read(self, address: int, count: int) -> list[int]:
-        """Refuse: the driver uses only the stream."""
-        raise LookupError(address)
-
     def write(self, unit: int, address: int, values: list[int]) -> None:
         """Start the stream."""
         if (address, values) != (410, [0x0200]):
