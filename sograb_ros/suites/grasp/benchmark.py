@@ -1,31 +1,18 @@
 """The grasp benchmark, as shared code sees it."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
 from sograb_ros.grasp.score import Outcome, parse_outcome
-from sograb_ros.pages.page import Section
-from sograb_ros.runs.folder import Row, Run
-from sograb_ros.runs.plan import PlannedTrial
+from sograb_ros.runs.folder import Row
 from sograb_ros.suites.benchmark import Benchmark, Correction
 from sograb_ros.suites.grasp.methods import methods
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.tables.numbers import parse_number
 
-if TYPE_CHECKING:
-    from sograb_ros.sim.film import Film
-
 _MOST_RANKED = 6  # grippers that fit in a line
 _DROP_TIMES = 10  # offered in the menu, evenly through the cycle
-
-
-def _sections(runs: Sequence[Run], tables: Sequence[Path], encoding: str) -> list[Section]:
-    from sograb_ros.suites.grasp.report.contents import sections
-
-    return sections(runs, tables, encoding)
 
 
 def _standing(rows: Sequence[Row]) -> str:
@@ -55,20 +42,12 @@ def _read_correction(words: list[str]) -> tuple[str, float]:
         raise InputError("partial needs the seconds from the lift to the drop") from None
 
 
-def _film(run: Run, trials: Sequence[PlannedTrial]) -> "Film":
-    from sograb_ros.suites.grasp.film import film
-
-    return film(run, trials)
-
-
 GRASP = Benchmark(
     name="grasp",
     plan=GraspPlan,
     runner="grasp_runner",
     processors={"fusion": "fusion", "scoring": "scoring"},
-    sections=_sections,
     methods=methods,
-    film=_film,
     standing=_standing,
     corrections=_corrections,
     read_correction=_read_correction,
