@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sograb_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Benchmarks of how a robot handles soft things: grasps, cloth and foam.</description>
   <maintainer email="maintainers@sograb-ros.invalid">The sograb_ros developers</maintainer>
   <license>MIT</license>

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sograb_ros.grasp.measure import measure as measure
     from sograb_ros.grasp.measurement import Measurement as Measurement
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A checkout holds no generated messages, so it borrows those of the installed package.
 __path__ = pkgutil.extend_path(__path__, __name__)

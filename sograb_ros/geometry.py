@@ -13,9 +13,6 @@ from sograb_ros.settings import Settings
 Array = NDArray[Any]
 Vector = tuple[float, float, float]
 
-# Far finer than any depth camera's noise, and the zeroed bits make a bag a third smaller.
-_STEPS_PER_METRE = np.float32(2**17)
-
 
 def all_axes(tests: Array) -> Array:
     """Return where x, y and z all pass. `all` takes ten times as long over so short an axis."""
@@ -45,15 +42,6 @@ def rigid_part(start: Array, end: Array, weights: Array) -> Array:
     pose[:3, :3] = nearest_rotation((weights[:, None] * (start - centre)).T @ (end - own))
     pose[:3, 3] = centre - pose[:3, :3] @ own
     return pose
-
-
-def quantised(points: Array) -> Array:
-    """Return a camera's points to the nearest 8 µm. Doing so again changes nothing."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        points = points * _STEPS_PER_METRE
-        np.rint(points, out=points)
-        points /= _STEPS_PER_METRE
-    return points
 
 
 def top_down(position: ArrayLike, yaw: float = 0.0) -> Array:
@@ -124,12 +112,21 @@ class View:
         return replace(self, colours=self._aligned(colours, "colour image"))
 
     def masked(self, mask: Array) -> Self:
-        """Return the view with a mask, which is not zero on the object."""
-        held = np.asarray(mask.any(axis=2) if mask.ndim == 3 else mask != 0)
-        return replace(self, mask=self._aligned(held, "mask"))
+        """Return the view with a mask: a picture that is neither black nor clear on the object."""
+        self._aligned(mask, "mask")
+        if mask.dtype.kind == "f" and not np.isin(mask, (0, 1, 255)).all():
+            raise InputError("a mask of floats must hold only 0 and 1; apply your threshold first")
+        held = mask != 0
+        if held.ndim == 3:
+            held = held[..., :3].any(axis=2) & held[..., 3:].all(axis=2)
+        if np.concatenate([held[0], held[-1], held[:, 0], held[:, -1]]).mean() > 0.5:
+            raise InputError(
+                "the mask marks most of the frame's edge; make it black off the object"
+            )
+        return replace(self, mask=held)
 
     def _aligned(self, picture: Array, name: str) -> Array:
         height, width = self.points.shape[:2]
-        if picture.shape[:2] != (height, width):
+        if picture.shape[:2] != (height, width) or picture.ndim > 3:
             raise InputError(f"the {name} is not aligned to the {width}x{height} depth image")
         return picture

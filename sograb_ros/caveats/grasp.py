@@ -14,6 +14,10 @@ class GraspWarning(Kind):
         "several things are in view, and the largest was taken for the object",
         "check with sograb preview, and crop to the right one",
     )
+    MASK_EMPTY = (
+        "the mask of view {number} is black wherever it has a point, so that camera is left out",
+        "check the mask",
+    )
     NO_OBJECT = "no object was found in the capture {when} the grasp", "crop to it, or give a mask"
     LOW_OVERLAP = (
         "doubtful alignment: the scans overlap by only {overlap:.0%}",

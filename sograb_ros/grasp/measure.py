@@ -30,7 +30,7 @@ def measure(
     those of `sograb score`, and change the `settings`. A trial's `labels` choose its mesh,
     material and fingers from those settings, and its `warnings` join the result's.
     """
-    given, labels = Options(**options), labels or {}
+    given, labels = Options.of(options), labels or {}
     outcome, reading = given.checked_outcome(), given.reading()
     settings = given.settings(settings or GraspSettings())
     if not labels:

@@ -1,20 +1,19 @@
 """The options of `sograb score`, which `measure` takes under the same names."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import numpy as np
+from pydantic import Field
 
 from sograb_ros.depth import METRES_PER_COUNT, Intrinsics
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
-from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.settings import GraspSettings, Rgb
 from sograb_ros.grasp.views.files import Reading
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
-from sograb_ros.settings import parse_settings, with_overrides
+from sograb_ros.settings import Settings, parse_settings, with_overrides
 from sograb_ros.units import METRES_PER, Units
 
 _NO_FILTER = {
@@ -25,17 +24,16 @@ _NO_FILTER = {
 }
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Settings):
     """What a user says of one grasp. Wherever a file is due, its content will do too."""
 
     # The captures.
     units: Units = "m"
-    box: Box | Sequence[float] | None = None
+    box: Box | tuple[float, ...] | None = None
     intrinsics: Any = None
     depth_scale: float = METRES_PER_COUNT
-    colour: Sequence[Any] = ()  # a picture or None for each capture
-    mask: Sequence[Any] = ()  # likewise
+    colour: tuple[Any, ...] = ()  # a picture or None for each capture
+    mask: tuple[Any, ...] = ()  # likewise
     empty: Any = None
     init: Any = None
     encoding: str = "utf-8"
@@ -44,8 +42,8 @@ class Options:
     t_dropped: float | None = None
     t_cycle: float | None = None
     # The settings.
-    drop_colour: Sequence[Any] = ()
-    keep_colour: Any = None
+    drop_colour: tuple[Rgb, ...] = ()
+    keep_colour: Rgb | None = None
     no_filter: bool = False
     align: str | None = None
     metric: str | None = None
@@ -55,25 +53,28 @@ class Options:
     hardness: float | str | None = None
     modulus_kpa: float | str | None = None
     foam_fit: Path | str | None = None
-    set: Mapping[str, Any] = field(default_factory=dict)
+    set: dict[str, Any] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check the options. One that is None was not given."""
+        return parse_settings(cls, {k: v for k, v in given.items() if v is not None}, "")
 
     def checked_outcome(self) -> Outcome:
         """Return the outcome, if its times are possible."""
         if self.outcome is None and self.t_dropped is not None:
             raise InputError("--t-dropped needs --outcome partial")
-        outcome = parse_outcome(self.outcome or Outcome.SUCCESS)
+        outcome = Outcome.SUCCESS if self.outcome is None else parse_outcome(self.outcome)
         check_times(outcome, self.t_dropped, self.t_cycle)
         return outcome
 
     def reading(self) -> Reading:
         """Return how the captures are read."""
         box, optics, empty = self.box, self.intrinsics, self.empty
-        if self.units not in METRES_PER:
-            raise InputError(f"--units is m or mm, not {self.units!r:.40}")
         if not 0 < self.depth_scale < 1:
             raise InputError("--depth-scale is the metres for each count, such as 0.001 or 0.00025")
         if box is not None and not isinstance(box, Box):
-            corners = (np.ravel(box) * METRES_PER[self.units]).tolist()
+            corners = [value * METRES_PER[self.units] for value in box]
             box = parse_settings(Box, {"low": corners[:3], "high": corners[3:]}, "--box")
         if optics is not None and not isinstance(optics, Intrinsics):
             optics = read_intrinsics(optics, encoding=self.encoding)
@@ -104,5 +105,5 @@ class Options:
             given |= material
         if self.mesh or (self.units != "m" and "mesh_units" not in base.body.model_fields_set):
             given["body.mesh_units"] = self.units
-        overrides = (_NO_FILTER if self.no_filter else colours) | given | dict(self.set)
+        overrides = (_NO_FILTER if self.no_filter else colours) | given | self.set
         return with_overrides(base, overrides) if overrides else base

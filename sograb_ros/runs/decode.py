@@ -9,7 +9,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, Box, View, quantised
+from sograb_ros.geometry import Array, Box, View
 from sograb_ros.limits import MAX_POINTS
 
 try:
@@ -19,6 +19,9 @@ except ImportError:  # the ROS wheels have no sensor_msgs_py
 
 FRAME_SUFFIX = "/points/xyzrgba"  # a camera's topic is its name and this
 FrameKey = tuple[str, str, int]
+
+# Far finer than any depth camera's noise, and the zeroed bits make a bag a third smaller.
+_STEPS_PER_METRE = np.float32(2**17)
 
 
 def nanoseconds(stamp: Any) -> int:
@@ -109,15 +112,22 @@ def cloud_colours(fields: Array) -> Array | None:
 def view(cloud: Any, camera_pose: Array) -> View:
     """Read a camera's cloud, to the nearest 8 µm. Reading it back from a bag changes nothing."""
     fields = cloud_fields(cloud)
-    return View(quantised(cloud_points(fields)), cloud_colours(fields), camera_pose)
+    with np.errstate(invalid="ignore", over="ignore"):
+        points = cloud_points(fields) * _STEPS_PER_METRE
+        np.rint(points, out=points)
+        points /= _STEPS_PER_METRE
+    return View(points, cloud_colours(fields), camera_pose)
 
 
 def captured_view(cloud: Any, frame: Any) -> View:
-    """Read a cloud with the pose and any mask of the `CameraFrame` that names it."""
-    seen, image = view(cloud, pose(frame.pose)), frame.mask
+    """Read a cloud as its `CameraFrame` says. One with a mask is recorded and read unchanged."""
+    image, camera_pose = frame.mask, pose(frame.pose)
     if not len(image.data):
-        return seen
+        return view(cloud, camera_pose)
     if image.encoding not in ("mono8", "8UC1") or len(image.data) != image.height * image.step:
         raise InputError(f"the mask of {frame.camera} must be a whole mono8 image")
     rows = np.frombuffer(image.data, np.uint8).reshape(image.height, image.step)
-    return seen.masked(rows[:, : image.width])
+    fields = cloud_fields(cloud)
+    return View(cloud_points(fields), cloud_colours(fields), camera_pose).masked(
+        rows[:, : image.width]
+    )

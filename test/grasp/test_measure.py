@@ -66,6 +66,13 @@ def test_millimetres_are_refused_unless_named():
     assert in_mm.dcd == pytest.approx(sograb_ros.measure(BEFORE, AFTER).dcd, abs=1e-3)
 
 
+def test_options_may_be_none_or_arrays():
+    scans = [Scan(each, np.full(each.shape, (200, 60, 40), np.uint8)) for each in (BEFORE, AFTER)]
+    options = {"keep_colour": np.array([200, 60, 40]), "box": np.repeat([-1, 1], 3)}
+    found = sograb_ros.measure(*scans, mask=None, set=None, depth_scale=None, **options)
+    assert found.dcd == sograb_ros.measure(BEFORE, AFTER).dcd
+
+
 def test_a_whole_scene_loses_its_table_and_its_missing_points():
     x, y = np.mgrid[0.35:0.65:0.003, -0.15:0.15:0.003].reshape(2, -1)
     top = np.column_stack([x, y, np.full_like(x, BEFORE[:, 2].min() - 0.001)])
@@ -84,7 +91,13 @@ def test_a_whole_scene_loses_its_table_and_its_missing_points():
         ({"points": BEFORE}, {}, "give a file's path"),
         (None, {}, "no such capture"),
         (np.ones((40, 40), np.uint16), {}, "--intrinsics"),
-        (BEFORE, {"units": "inch"}, "m or mm"),
+        (BEFORE, {"units": "inch"}, "'m' or 'mm'"),
+        (BEFORE, {"outcome": False}, "outcome"),
+        (BEFORE, {"outcome": 0}, "outcome"),
+        (BEFORE, {"set": ["filter.voxel=0.001"]}, "set"),
+        (BEFORE, {"box": "0 0 0 1 1 1"}, "box"),
+        (BEFORE, {"alfa": 1}, "did you mean alpha"),
+        (Scan(1000 * BEFORE, found=True), {}, "--units mm"),
         (BEFORE, {"mask": (np.ones((2, 2)), None)}, "only a depth image"),
         (BEFORE, {"mask": "one.png"}, "one picture for each"),
         (BEFORE, {"hardness": 40}, "give --mesh"),
@@ -161,11 +174,13 @@ def test_a_mask_chooses_the_object_the_same_way_by_every_route(sograb, frames):
     assert json.loads(score(sograb, "score", "before.yaml", "after.yaml", "--json")) == by_flags
 
     Path("grasps.csv").write_text(
-        "before,after,outcome,Before Colour,after_color,before mask,Mask After\n"
+        "before,after,outcome,Before Colour,after_color,ungrasped mask file,Mask After\n"
         "before.png,after.png,yes,c.png,c.png,mask.png,mask.png\n"
     )
     score(sograb, "rescore", "grasps.csv", "--out", "run", "--jobs", 1)
     assert float(table(Path("run"))[0]["dcd"]) == by_flags["dcd"]
+    Path("grasps.csv").write_text("before,after,outcome,mask\nbefore.png,after.png,yes,mask.png\n")
+    assert "before mask or after mask" in sograb("rescore", "grasps.csv", "--out", "lone")[2]
 
     depths = (np.asarray(Image.open(f"{name}.png")) for name in ("before", "after"))
     options = {"intrinsics": OPTICS, "depth_scale": 2e-5, "colour": ["c.png"] * 2}
@@ -175,14 +190,19 @@ def test_a_mask_chooses_the_object_the_same_way_by_every_route(sograb, frames):
     assert 0.9 * frames.sum() < seen["points"]["before"]["kept"] <= frames.sum()
 
 
-@pytest.mark.parametrize("form", ["labels.png", "deep.png", "red.png", "cutout.png", "mask.jpg"])
+@pytest.mark.parametrize(
+    "form",
+    ["labels.png", "deep.png", "red.png", "cutout.png", "opaque.png", "mask.jpg", "mask.webp"],
+)
 def test_a_mask_is_read_as_programs_save_one(frames, form):
     values = {
         "labels.png": frames.astype("u1"),
         "deep.png": 256 * frames.astype("u2"),
         "red.png": frames[..., None] * np.uint8([128, 0, 0]),
         "cutout.png": np.where(frames[..., None], 255, [255, 255, 255, 0]).astype("u1"),
+        "opaque.png": np.where(frames[..., None], 255, [0, 0, 0, 255]).astype("u1"),
         "mask.jpg": 255 * frames.astype("u1"),
+        "mask.webp": 255 * frames.astype("u1"),
     }
     Image.fromarray(values[form]).save(form)
 
@@ -190,17 +210,31 @@ def test_a_mask_is_read_as_programs_save_one(frames, form):
         options = {"intrinsics": OPTICS, "depth_scale": 2e-5, "mask": (mask, mask)}
         return sograb_ros.measure("before.png", "after.png", **options).json()
 
-    assert measured(form) == measured("mask.png")
+    np.save("mask.npy", values[form] != 0)
+    assert measured(form) == measured(values[form]) == measured("mask.npy") == measured("mask.png")
 
 
-@pytest.mark.parametrize(
-    ("mask", "cause"), [(np.ones((60, 80)), "not aligned"), (np.zeros((120, 160)), "mask is black")]
-)
-def test_a_mask_that_cannot_be_right_is_refused(frames, mask, cause):
-    with pytest.raises(InputError, match=f"after.png.*{cause}"):
-        sograb_ros.measure(
-            "before.png", "after.png", intrinsics=OPTICS, depth_scale=2e-5, mask=(frames, mask)
-        )
+def test_a_mask_that_cannot_be_right_is_refused(frames):
+    for mask, cause in [
+        (frames[::2], "not aligned"),
+        (np.zeros_like(frames), "mask is black"),
+        (~frames, "frame's edge"),
+        (np.where(frames[..., None], [253, 231, 36], [68, 1, 84]), "frame's edge"),  # a colour map
+        (np.where(frames, 0.99, 0.01), "threshold"),
+        (np.where(frames, 1, np.nan), "threshold"),
+    ]:
+        options = {"intrinsics": OPTICS, "depth_scale": 2e-5, "mask": (frames, mask)}
+        with pytest.raises(InputError, match=f"after.png.*{cause}"):
+            sograb_ros.measure("before.png", "after.png", **options)
+
+
+def test_one_cameras_mask_teaches_the_other_and_a_black_one_is_warned_of():
+    left, right = squeezes.views(EGG, table=(150, 110, 70))
+    left = replace(left, mask=transform_points(left.pose, left.points)[..., 2] > 0.005)
+    taught = sograb_ros.measure([left, right], [left, right], box=squeezes.WORKSPACE)
+    assert (set(taught.scans.before.views), taught.warnings) == ({0, 1}, [])
+    blind = [left, replace(right, mask=np.zeros_like(left.mask))]
+    assert "mask_empty" in sograb_ros.measure([left, right], blind).warning_codes
 
 
 def test_the_example_prints_the_score(clouds, monkeypatch, capsys):

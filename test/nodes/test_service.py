@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from geometry_msgs.msg import Point, Pose
 from grasp import real_pairs
 from nodes.quick import table, write_job
 from sensor_msgs.msg import Image
@@ -77,6 +78,8 @@ def test_calls_make_trials_that_resume_report_and_replay(sograb, tmp_path):
         caller.ask("during")
         with pytest.raises(RigError, match="cycle time"):
             caller.ask("result", outcome="partial", t_dropped=3.0)
+        with pytest.raises(RigError, match="in metres"):
+            caller.ask("result", estimate=[Pose(position=Point(z=-40.0))])
         answer = caller.ask("result", outcome="partial", t_dropped=3.0, t_cycle=12.0)
         assert answer.result.score == pytest.approx((1 - answer.result.dcd) * 3 / 24)
         assert answer.result.deformation_mean_mm < 0.05  # it stood still

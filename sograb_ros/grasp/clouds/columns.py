@@ -87,7 +87,7 @@ def read_numpy(path: Path) -> tuple[Array, Array | None]:
             raise InputError("the points have no x, y and z")
         channels = [name for choices in _CHANNELS for name in choices if name in names]
         values = np.stack([values[name] for name in ["x", "y", "z", *channels]], axis=-1)
-    if values.dtype.kind not in "fiu":
+    if values.dtype.kind not in "bfiu":
         raise InputError(f"the array holds {values.dtype}, not numbers")
     return values, None if colours is None else as_colours(colours)
 

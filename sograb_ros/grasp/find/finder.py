@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from sograb_ros.caveats import Caveat
+from sograb_ros.caveats import GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box
 from sograb_ros.grasp.find.clusters import bounds_of
@@ -58,10 +58,13 @@ def find_object(
 ) -> Scan:
     """Return the object. Outliers go last, so that what else was in view has no say in them."""
     cropped = Cropped.of(scene, workspace, settings.find_object)
-    scan, (masked, kept), warnings = cropped.scan, cropped.marked(), list[Caveat]()
+    scan, (masked, kept) = cropped.scan, cropped.marked()
+    black = [n for n, mask in enumerate(cropped.masks, 1) if mask is not None and not mask.any()]
+    warnings = [GraspWarning.MASK_EMPTY(number=number) for number in black]
     if not masked.all():
         like = like or (scan.only(kept) if kept.any() else None)
-        kept[~masked], warnings = isolate(scan.only(~masked), settings, like, empty)
+        kept[~masked], doubts = isolate(scan.only(~masked), settings, like, empty)
+        warnings += doubts
     if 1 < settings.outlier_neighbours < kept.sum():
         points = scan.points.compress(kept, axis=0)
         bounds = partial(cropped.spread_bounds, points, kept, settings.outlier_neighbours)

@@ -39,7 +39,7 @@ class Captures:
     ) -> Self:
         """Read files or check arrays. Each capture may have a colour image and a mask."""
         for option, pictures in ("colour", colours), ("mask", masks):
-            if not isinstance(pictures, list | tuple) or len(pictures) not in (0, len(given)):
+            if len(pictures) not in (0, len(given)):
                 raise InputError(f"--{option} takes one picture for each capture")
         names = [
             str(each) if _is_path(each) else name for each, name in zip(given, _NAMES, strict=False)

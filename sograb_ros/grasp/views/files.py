@@ -18,7 +18,7 @@ from sograb_ros.depth import (
     open_picture,
 )
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, Box, View, quantised
+from sograb_ros.geometry import Array, Box, View
 from sograb_ros.grasp.clouds.columns import (
     MOST_VALUES,
     NUMPY_SUFFIXES,
@@ -39,6 +39,7 @@ Scene = Scan | Sequence[View]  # one plain cloud, or the views of calibrated cam
 
 _IMAGE_SUFFIXES = (".png", ".tif", ".tiff")
 _LIST_SUFFIXES = (".yaml", ".yml", ".json")
+_LOSSY = ("JPEG", "WEBP", "AVIF")
 _DEPTH_RANGE = (0.05, 5.0)  # m, of most of a grasp's depth image; else its scale is wrong
 
 
@@ -91,7 +92,7 @@ def _from_arrays(given: Any, reading: Reading) -> Scene:
     if given is None:
         raise InputError("there is no such capture")
     if isinstance(given, Scan):
-        return given if given.found else checked_scan(given, reading.units)
+        return checked_scan(given, reading.units)
     views = [given] if isinstance(given, View) else given
     if isinstance(views, list | tuple) and views and all(isinstance(v, View) for v in views):
         return [checked_view(view, reading.units) for view in views]
@@ -159,8 +160,7 @@ def _is_image(values: Array) -> bool:
 def _depth_view(values: Array, reading: Reading, colours: Array | None) -> View:
     if reading.intrinsics is None:
         raise InputError("a depth image needs its camera's --intrinsics")
-    view = depth_view(_metres(values.squeeze(), reading), reading.intrinsics, colours, np.eye(4))
-    return replace(view, points=quantised(view.points))  # as a live frame is, to score the same
+    return depth_view(_metres(values.squeeze(), reading), reading.intrinsics, colours, np.eye(4))
 
 
 def _metres(values: Array, reading: Reading) -> Array:
@@ -193,13 +193,13 @@ def _read_colours(given: Any) -> Array:
 
 
 def _read_mask(given: Any) -> Array:
-    """Return which pixels are neither black nor transparent."""
     if not isinstance(given, str | PathLike):
         return np.asarray(given)
+    if Path(given).suffix.lower() in NUMPY_SUFFIXES:
+        with naming(str(given)):
+            return read_numpy(Path(given))[0]
     image = _read_image(given)
-    if image.mode.startswith(("I", "F")):  # more than eight bits
-        return np.asarray(image) != 0
-    values = np.asarray(image.convert("RGBA"))
-    brightness = values[..., :3].max(axis=2) * (values[..., 3] > 0)
-    # JPEG leaves grey ripples beside every edge.
-    return np.asarray(brightness > (brightness.max() // 2 if image.format == "JPEG" else 0))
+    if image.format in _LOSSY:  # which leaves grey ripples beside every edge
+        brightness = np.asarray(image.convert("RGB")).max(axis=2)
+        return np.asarray(brightness > brightness.max() // 2)
+    return np.asarray(image if image.mode.startswith(("I", "F")) else image.convert("RGBA"))

@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from rclpy.task import Future
 
 from sograb_ros.errors import InputError, SograbError, TrialError
+from sograb_ros.geometry import transform_points
 from sograb_ros.grasp.hardness import RIGID, parse_hardness
 from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
 from sograb_ros.grasp.scan import MIN_POINTS
@@ -118,12 +120,16 @@ class GraspService(Runner):
         check_times(outcome, t_dropped, t_cycle)
         if outcome != Outcome.UNSUCCESSFUL and GRASPED not in self._phases:
             raise InputError("a grasp that held needs the step during before its result")
+        estimate, box = next(map(decode.pose, request.estimate), None), self.rig.grasp.workspace
+        middle, span = np.mean([box.low, box.high], axis=0), math.dist(box.low, box.high)
+        if estimate is not None and math.dist(transform_points(estimate, middle), middle) > span:
+            raise InputError("the estimate leads out of grasp.workspace; is it in metres?")
         message = GraspOutcome(
             outcome=outcome.value,
             reason="as given",
             t_dropped=encode.number(t_dropped),
             t_cycle=encode.number(t_cycle),
-            estimate=estimate_pose(next(map(decode.pose, request.estimate), None)),
+            estimate=estimate_pose(estimate),
             force=math.nan,
             peak_force=math.nan,
         )

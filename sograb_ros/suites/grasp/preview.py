@@ -43,7 +43,7 @@ def sort_points(
     **options: Any,
 ) -> tuple[list[Sorted], list[Caveat]]:
     """Find the object in one or two captures as `measure` does. Return them, and its warnings."""
-    given, scenes = Options(**options), [before] if after is None else [before, after]
+    given, scenes = Options.of(options), [before] if after is None else [before, after]
     captures = Captures.read(scenes, given.reading(), given.colour, given.mask, given.init)
     scans = find_objects(captures, settings.filter)
     few = [name for name, scan in zip(_NAMES, scans, strict=False) if len(scan) < MIN_POINTS]

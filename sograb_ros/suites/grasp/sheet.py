@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,18 @@ def _file_names(*stems: str) -> tuple[str, ...]:
     return tuple(stem + end for stem in stems for end in ("", " file", " cloud", " scan", " path"))
 
 
-_CLOUDS = ("before", "after")
+_CLOUDS = {
+    "before": ("before", "ungrasped", "reference", "pre grasp", "undeformed"),
+    "after": ("after", "grasped", "post grasp", "deformed"),
+}
 _PICTURES = {"colour": ("colour", "color", "rgb"), "mask": ("mask",)}
 _NAMES = {
-    "before": _file_names("before", "ungrasped", "reference", "pre grasp", "undeformed"),
-    "after": _file_names("after", "grasped", "post grasp", "deformed"),
+    **{cloud: _file_names(*stems) for cloud, stems in _CLOUDS.items()},
     **{
-        f"{cloud}_{kind}": tuple(name for w in words for name in (f"{cloud} {w}", f"{w} {cloud}"))
-        for cloud in _CLOUDS
+        f"{cloud}_{kind}": _file_names(
+            *map(" ".join, [*product(stems, words), *product(words, stems)])
+        )
+        for cloud, stems in _CLOUDS.items()
         for kind, words in _PICTURES.items()
     },
     "init": _file_names("init", "initial", "initial pose", "transform"),
@@ -101,6 +106,9 @@ def read_grasp_sheet(
     found = {key: table.find(*names) for key, names in _NAMES.items()}
     for key in _CLOUDS:
         table.require(*_NAMES[key])
+    for column in table.columns:
+        if "mask" in name_key(column.name) and column not in found.values():
+            raise InputError(f"{path}: {column.heading}: name it before mask or after mask")
     outcomes = ["success"] * len(table)
     if found["outcome"] or not controls:
         outcomes = table.require(*_NAMES["outcome"]).texts()

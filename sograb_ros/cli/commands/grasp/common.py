@@ -76,21 +76,18 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
 
 def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the options that were given, as `measure` takes them."""
-    from dataclasses import fields
-
     from sograb_ros.grasp.options import Options
     from sograb_ros.settings import parse_assignments
 
-    given = {each.name: getattr(arguments, each.name, None) for each in fields(Options)}
-    given["set"] = parse_assignments(arguments.set)
-    return {name: value for name, value in given.items() if value is not None}
+    given = {name: value for name, value in vars(arguments).items() if name in Options.model_fields}
+    return given | {"set": parse_assignments(arguments.set)}
 
 
 def options(arguments: argparse.Namespace) -> "Options":
     """Return the same, for a command that applies them to several grasps."""
     from sograb_ros.grasp.options import Options
 
-    return Options(**given_options(arguments))
+    return Options.of(given_options(arguments))
 
 
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: list[Path]) -> None:

@@ -103,9 +103,12 @@ def trials(scores: Sequence[Score]) -> Iterator[Block]:
     """Show each trial's figures and warnings, and link its picture."""
     if not any(score.trial or "dcd" in score.figures for score in scores):
         return
-    if warned := [(score.trial, score.warnings) for score in scores if score.warnings]:
+    if warned := [score for score in scores if score.warnings]:
         yield Caution(f"Trials with a warning: {len(warned):,} of {len(scores):,}.")
-        yield Table(("Trial", "Warning"), warned).folded("Warnings")
+        rows = [
+            (score.trial, text) for score in warned for text in score.sentences or [score.warnings]
+        ]
+        yield Table(("Trial", "Warning"), rows).folded("Warnings")
     yield Table.of(list(map(_trial, scores))).folded("Every trial")
 
 

@@ -72,6 +72,7 @@ class Score:
     figures: Mapping[str, float] = field(default_factory=dict)  # those known, but for the score
     warnings: str | None = None  # their words, together
     kinds: frozenset[Kind] = frozenset()  # of those warnings
+    sentences: tuple[str, ...] = ()  # those words one by one, which only a run keeps
     picture: Path | None = None
     force: float | None = None  # N, as it was set
 
@@ -83,7 +84,8 @@ class Score:
         # A name may look like a number.
         values: dict[str, Any] = {name: str(known[name]) for name in _TEXTS if name in known}
         values |= {name: known[name] for name in _VALUES if name in known}
-        return cls(**values, figures=figures, kinds=_kinds(result))
+        sentences = tuple(caveats.of_row(result))
+        return cls(**values, figures=figures, kinds=_kinds(result), sentences=sentences)
 
     @property
     def doubtful(self) -> bool:
