@@ -106,9 +106,9 @@ def read_grasp_sheet(
     found = {key: table.find(*names) for key, names in _NAMES.items()}
     for key in _CLOUDS:
         table.require(*_NAMES[key])
-    for column in table.columns:
-        if "mask" in name_key(column.name) and column not in found.values():
-            raise InputError(f"{path}: {column.heading}: name it before mask or after mask")
+    for each in table.columns:
+        if "mask" in name_key(each.name) and each not in found.values():
+            raise InputError(f"{path}: {each.heading}: name it before mask or after mask")
     outcomes = ["success"] * len(table)
     if found["outcome"] or not controls:
         outcomes = table.require(*_NAMES["outcome"]).texts()
