@@ -1,9 +1,10 @@
 """Turn a depth image into points, whether it came from a file, a bag or a live camera."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import numpy as np
 from PIL import Image
@@ -13,8 +14,12 @@ from sograb_ros.geometry import Array, View
 from sograb_ros.limits import MAX_POINTS
 
 METRES_PER_COUNT = 0.001  # of an integer depth image, by ROS's convention (REP 118)
-_FISHEYE = ("equidistant", "fisheye", "kannala_brandt4")
+FISHEYE = ("equidistant", "fisheye", "kannala_brandt4")
 _OPENCV = ("", "plumb_bob", "rational_polynomial", "brown_conrady", "radtan")
+# librealsense projects with both as OpenCV does, but for the order of two small terms.
+_REALSENSE = ("inverse_brown_conrady", "modified_brown_conrady")
+ROI_FIELDS = ("x_offset", "y_offset", "width", "height")  # of a `CameraInfo`'s region of interest
+_OFF_CENTRE = 0.05  # of a side; a lens's own decentring is less
 # At most so many steps, down to so many pixels: OpenCV's 5 leave pixels in a wide lens's corners.
 _UNDISTORT_LIMITS = 40, 1e-4
 
@@ -30,16 +35,26 @@ class Intrinsics:
     size: tuple[int, int] | None = None  # the width and height that they hold for, if known
     distortion: tuple[float, ...] = ()  # in OpenCV's order
     model: str = ""  # as `CameraInfo` names it
+    depth_scale: float | None = None  # m for each count, if their file says
 
     def __post_init__(self) -> None:
         numbers = [self.fx, self.fy, self.cx, self.cy, *self.distortion]
         if not (np.isfinite(numbers).all() and min(self.fx, self.fy) > 0):
             raise InputError("the intrinsics have no focal length; is the camera calibrated?")
-        if any(self.distortion) and self.model not in _FISHEYE + _OPENCV:
+        if any(self.distortion) and self.model not in FISHEYE + _OPENCV + _REALSENSE:
             raise InputError(
                 f"the distortion model {self.model!r:.40} is not plumb_bob, rational_polynomial "
                 "or equidistant"
             )
+
+    def windowed(self, roi: Sequence[int], binning: Sequence[int]) -> Self:
+        """Return the optics of a binned part of the sensor. As in `CameraInfo`, 0 is not set."""
+        across, down = (max(each, 1) for each in binning)
+        width, height = self.size or (0, 0)
+        size = (roi[2] or width) // across, (roi[3] or height) // down
+        cx, cy = (self.cx - roi[0]) / across, (self.cy - roi[1]) / down
+        scaled = replace(self, fx=self.fx / across, fy=self.fy / down, cx=cx, cy=cy)
+        return replace(scaled, size=size if all(size) else None)
 
 
 def open_picture(source: Path | BinaryIO) -> Image.Image:
@@ -70,7 +85,10 @@ def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Ar
         raise InputError(f"a depth image must have from 1 to {MAX_POINTS:,} pixels")
     expected = optics.size or (width, height)
     if expected != (width, height) or not (optics.size or _is_centred(optics, width, height)):
-        raise InputError(f"the intrinsics are for another size than the image's {width}x{height}")
+        raise InputError(
+            f"the intrinsics are for another size than the image's {width}x{height}; if it is "
+            "only cropped, give them in a file with that width and height"
+        )
     with np.errstate(invalid="ignore", over="ignore"):
         depth = np.where(np.isfinite(depth) & (depth > 0), depth, np.nan).astype(np.float32)
     view = View(_rays(optics, width, height) * depth[..., None], None, pose)
@@ -78,15 +96,16 @@ def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Ar
 
 
 def _is_centred(optics: Intrinsics, width: int, height: int) -> bool:
-    """Say whether the optical axis meets the middle third, as it does at the right resolution."""
-    return 1 / 3 < optics.cx / width < 2 / 3 and 1 / 3 < optics.cy / height < 2 / 3
+    """Say whether the optical axis meets the middle. A resize moves it alike on both axes."""
+    x, y = optics.cx / width - 0.5, optics.cy / height - 0.5
+    return max(abs(x), abs(y)) < 1 / 6 and not (x * y > 0 and min(abs(x), abs(y)) > _OFF_CENTRE)
 
 
 @functools.lru_cache(maxsize=8)
 def _rays(optics: Intrinsics, width: int, height: int) -> Array:
     """Return each pixel's point at a depth of 1."""
     pixels = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(float)
-    if any(optics.distortion) or optics.model in _FISHEYE:
+    if any(optics.distortion) or optics.model in FISHEYE:
         pixels = _undistorted(pixels.reshape(-1, 1, 2), optics).reshape(pixels.shape)
     slopes = (pixels - (optics.cx, optics.cy)) / (optics.fx, optics.fy)
     return np.dstack([slopes, np.ones((height, width))]).astype(np.float32)
@@ -98,7 +117,7 @@ def _undistorted(pixels: Array, optics: Intrinsics) -> Array:
     matrix = np.array([[optics.fx, 0, optics.cx], [0, optics.fy, optics.cy], [0, 0, 1]])
     terms = np.array(optics.distortion, float)
     try:
-        if optics.model in _FISHEYE:
+        if optics.model in FISHEYE:
             return cv2.fisheye.undistortPoints(pixels, matrix, terms[:4], P=matrix)
         until = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, *_UNDISTORT_LIMITS
         return cv2.undistortImagePoints(pixels, matrix, terms, None, until)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from sograb_ros.depth import METRES_PER_COUNT, Intrinsics
+from sograb_ros.depth import Intrinsics
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
@@ -31,7 +31,7 @@ class Options(Settings):
     units: Units = "m"
     box: Box | tuple[float, ...] | None = None
     intrinsics: Any = None
-    depth_scale: float = METRES_PER_COUNT
+    depth_scale: float | None = None
     colour: tuple[Any, ...] = ()  # a picture or None for each capture
     mask: tuple[Any, ...] = ()  # likewise
     empty: Any = None
@@ -71,7 +71,7 @@ class Options(Settings):
     def reading(self) -> Reading:
         """Return how the captures are read."""
         box, optics, empty = self.box, self.intrinsics, self.empty
-        if not 0 < self.depth_scale < 1:
+        if self.depth_scale is not None and not 0 < self.depth_scale < 1:
             raise InputError("--depth-scale is the metres for each count, such as 0.001 or 0.00025")
         if box is not None and not isinstance(box, Box):
             corners = [value * METRES_PER[self.units] for value in box]

@@ -6,7 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.depth import METRES_PER_COUNT, Intrinsics, counts_in_metres, open_picture
+from sograb_ros.depth import (
+    METRES_PER_COUNT,
+    ROI_FIELDS,
+    Intrinsics,
+    counts_in_metres,
+    open_picture,
+)
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 
@@ -63,17 +69,11 @@ def colours(image: Any) -> Array:
 def intrinsics(info: Any, rectified: bool) -> Intrinsics:
     """Read a `CameraInfo`: P for a `rectified` image, and K with the distortion for a raw one."""
     matrix = np.reshape(info.p, (3, 4)) if rectified and info.p[0] else np.reshape(info.k, (3, 3))
-    across, down, roi = max(info.binning_x, 1), max(info.binning_y, 1), info.roi
-    size = (roi.width or info.width) // across, (roi.height or info.height) // down
-    return Intrinsics(
-        fx=float(matrix[0, 0] / across),
-        fy=float(matrix[1, 1] / down),
-        cx=float((matrix[0, 2] - roi.x_offset) / across),
-        cy=float((matrix[1, 2] - roi.y_offset) / down),
-        size=size if all(size) else None,
-        distortion=() if rectified else tuple(map(float, info.d)),
-        model="" if rectified else info.distortion_model,
-    )
+    fx, fy, cx, cy = matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist()
+    terms, model = ((), "") if rectified else (tuple(map(float, info.d)), info.distortion_model)
+    whole = Intrinsics(fx, fy, cx, cy, (info.width, info.height), terms, model)
+    roi = [getattr(info.roi, name) for name in ROI_FIELDS]
+    return whole.windowed(roi, (info.binning_x, info.binning_y))
 
 
 def is_rectified(topic: str) -> bool:

@@ -17,6 +17,7 @@ _COLOUR_NAMES = [
     ("red", "green", "blue"),
     ("diffuse_red", "diffuse_green", "diffuse_blue"),
     ("r", "g", "b"),
+    ("rf", "gf", "bf"),
 ]
 
 

@@ -50,7 +50,7 @@ class Reading:
     units: Units = "m"  # of clouds, poses and depth images of floats
     box: Box | None = None  # m, in each scene's own frame
     intrinsics: Intrinsics | None = None  # of depth images
-    depth_scale: float = METRES_PER_COUNT  # m for each count of an integer depth image
+    depth_scale: float | None = None  # m for each count of an integer depth image
     empty: Any = None  # the scene without the object
     encoding: str = "utf-8"  # of tables
 
@@ -169,7 +169,12 @@ def _metres(values: Array, reading: Reading) -> Array:
     if values.dtype.kind == "f":
         depths, fix = values * METRES_PER[reading.units], "--units"
     else:
-        depths, fix = counts_in_metres(values, reading.depth_scale), "--depth-scale"
+        given, filed = reading.depth_scale, reading.intrinsics and reading.intrinsics.depth_scale
+        if given and filed and not np.isclose(given, filed, rtol=1e-3):
+            raise InputError(
+                f"its depth scale is given as {given:g} m, but its intrinsics say {filed:g}"
+            )
+        depths, fix = counts_in_metres(values, given or filed or METRES_PER_COUNT), "--depth-scale"
     seen = depths[np.isfinite(depths) & (depths > 0)]
     if not len(seen):
         raise InputError("no pixel has a depth")
