@@ -20,7 +20,7 @@ def spawn():
     yield lambda process: started.append(process) or process
     for process in started:
         process.kill()
-        process.communicate(timeout=120)
+        print(process.args, process.communicate(timeout=120)[1])  # shown if the test failed
 
 
 class Watcher(SograbNode):
