@@ -69,9 +69,8 @@ def ours(captures: Frames) -> tuple[float, Scan, Scan, Array]:
     views = Captures.read(captures, Reading(box=STATION.workspace))
     before, after = find_objects(views, SETTINGS.filter)
     registration = register(before, after, ESTIMATE, SETTINGS)
-    kept, alignment = registration.kept, registration.alignment
-    pose = alignment.transform
-    moved = after.moved_points(pose).compress(kept, axis=0)
+    pose = registration.alignment.transform
+    moved = after.moved_points(pose)
     dcd = density_aware_chamfer(before.points, moved, SETTINGS.dcd)
     grasp_score(Outcome.SUCCESS, dcd)
     return dcd, before, after, pose

@@ -3,45 +3,57 @@
 from itertools import product
 
 import numpy as np
+from scipy import ndimage
 
 from sograb_ros.geometry import Array, Box, View
 
-_ROUNDING = 1e-4  # m; far more than two ways of summing in float32 can differ
+Window = tuple[slice, slice]  # rows and columns
+
+_AROUND = 0.05  # m round the workspace, which brings in the table that the object stands on
+_BESIDE = 2  # pixels round the workspace's own, which show what lies behind its edges
+_THINNING = 4  # pixels between the others that are kept; a table needs few, and a bag stays small
 _GRID = 32  # pixels between those that show how a frame was projected
 _FILLED = 0.25  # of those must be valid, so that the fit is not stretched far beyond them
 _FEWEST = 100  # of them; a frame with fewer is quick to search whole
 
 
 def crop_view(view: View, workspace: Box) -> View:
-    """Return the smallest rectangle of pixels that holds the workspace, with NaN outside the box.
+    """Return the smallest rectangle that holds the workspace and a sample of its surroundings.
 
-    Cropping again changes nothing. A view that misses the box becomes one NaN pixel.
+    The other pixels are NaN. Cropping again changes nothing.
     """
-    view = near_box(view, workspace)
-    inside = inside_box(base_planes(view), workspace)
-    if not inside.any():
-        colours = None if view.colours is None else np.zeros((1, 1, 3), np.uint8)
-        return View(np.full((1, 1, 3), np.nan, np.float32), colours, view.pose)
-    window = window_of(inside)
-    view, inside = cut_view(view, window), inside[window][..., None]
-    points = np.where(inside, view.points, np.nan).astype(np.float32)
-    return View(points, None if view.colours is None else view.colours * inside, view.pose)
+    window, kept = crop_of(view, workspace)
+    view, kept = cut_view(view, window), kept[..., None]
+    points = np.where(kept, view.points, np.nan).astype(np.float32)
+    return View(points, None if view.colours is None else view.colours * kept, view.pose)
 
 
-def near_box(view: View, workspace: Box) -> View:
-    """Narrow a frame to where the box shows, and then one axis at a time, the height first."""
-    view = cut_view(view, _outline(view, workspace))
-    for axis in (2, 0, 1):
-        direction, offset = view.pose[axis, :3].astype(np.float32), view.pose[axis, 3]
-        low = float(workspace.low[axis] - offset - _ROUNDING)
-        high = float(workspace.high[axis] - offset + _ROUNDING)
-        with np.errstate(invalid="ignore", over="ignore"):
-            along = view.points @ direction
-        view = cut_view(view, window_of((along >= low) & (along <= high)))
-    return view
+def crop_of(view: View, workspace: Box) -> tuple[Window, Array]:
+    """Return that rectangle, and which of its pixels are kept. It has one pixel at least."""
+    low, high = np.subtract(workspace.low, _AROUND), np.add(workspace.high, _AROUND)
+    around = Box(low=tuple(low), high=tuple(high))
+    rough = _on_grid(_outline(view, around))
+    planes = base_planes(cut_view(view, rough))
+    kept = ndimage.maximum_filter(inside_box(planes, workspace), 2 * _BESIDE + 1)
+    sparse = np.s_[::_THINNING, ::_THINNING]
+    kept[sparse] |= inside_box(planes[:, *sparse], around)
+    if not (kept := kept & np.isfinite(planes[2])).any():
+        return (slice(0, 1), slice(0, 1)), np.zeros((1, 1), bool)
+    tight = _on_grid(window_of(kept))
+    rows, columns = (
+        slice(outer.start + inner.start, outer.start + inner.stop)
+        for outer, inner in zip(rough, tight, strict=True)
+    )
+    return (rows, columns), kept[tight]
 
 
-def _outline(view: View, workspace: Box) -> tuple[slice, slice]:
+def _on_grid(window: Window) -> Window:
+    """Start a rectangle on a pixel that thinning keeps, so that a second crop keeps the same."""
+    rows, columns = (slice((s.start or 0) // _THINNING * _THINNING, s.stop) for s in window)
+    return rows, columns
+
+
+def _outline(view: View, workspace: Box) -> Window:
     """Return a rectangle that holds the box's corners, as the camera would see them.
 
     A pinhole is fitted to a grid of pixels. The margin grows with the worst misfit, so a lens's
@@ -87,15 +99,16 @@ def inside_box(planes: Array, workspace: Box | None) -> Array:
     return np.asarray(((planes >= low) & (planes <= high)).all(axis=0))
 
 
-def window_of(mask: Array) -> tuple[slice, slice]:
-    """Return the smallest rectangle that holds a mask."""
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    if not len(rows):
+def window_of(mask: Array, margin: int = 0) -> Window:
+    """Return the smallest rectangle that holds a mask, and so many pixels round it."""
+    if not mask.any():
         return slice(0, 0), slice(0, 0)
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+    held = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    rows, columns = (slice(max(each[0] - margin, 0), each[-1] + 1 + margin) for each in held)
+    return rows, columns
 
 
-def cut_view(view: View, window: tuple[slice, slice]) -> View:
+def cut_view(view: View, window: Window) -> View:
     """Return a rectangle of a view, uncopied."""
     colours = None if view.colours is None else view.colours[window]
     mask = None if view.mask is None else view.mask[window]

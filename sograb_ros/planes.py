@@ -17,6 +17,7 @@ _THINNEST = 1e-4  # m, for a plane with no noise
 _THICKEST = 0.15  # of its radius; a thicker band is a slice through something round
 _SETTLED = 0.03  # of the band; a refit that changes it by less is the last
 _MOST_PLANES = 3  # a wall or the floor may be larger than the table
+_CELLS, _LARGER = 4, 1.5  # to a radius; times a disc, since cells at a rim count whole
 _SIDES = np.exp(2j * np.pi * np.arange(8) / 8)
 _OPEN_SIDES = 2  # of those eight, for the object's shadow or the table's edge
 
@@ -46,12 +47,22 @@ class Plane:
         """The distance (m) from its centre that half of its points lie beyond."""
         return float(np.median(np.linalg.norm(self.own - self.centre, axis=1)))
 
+    def covers(self, radius: float) -> bool:
+        """Whether its points fill more area than a thing of that radius (m) can show."""
+        cells = np.unique(np.round(self._flat(self.own) / radius * _CELLS))
+        return bool(len(cells) > _LARGER * np.pi * _CELLS**2)
+
     def lies_under(self, points: Array) -> bool:
         """Whether points lie closer together than its own, as a thing that it surrounds does."""
         flat = self._flat(points)
         middle = complex(np.median(flat.real), np.median(flat.imag))
         inner, outer = (np.median(np.abs(each - middle)) for each in (flat, self._flat(self.own)))
         return bool(inner < outer)
+
+    def spans(self, point: Array) -> bool:
+        """Whether a point lies over it, with some of its own points in most directions."""
+        sides = ((self._flat(self.own) - self._flat(point))[:, None] * _SIDES).real
+        return bool(np.sum(sides.max(axis=0) < 0) < _OPEN_SIDES)
 
     def surrounds(self, thing: Array) -> bool:
         """Whether most of it lies beyond a thing's reach, and it shows on nearly every side."""
@@ -66,6 +77,11 @@ class Plane:
 
     def _flat(self, points: Array) -> Array:
         return np.asarray((points - self.centre) @ self.axes[:2].T @ [1, 1j])
+
+
+def band_of(distances: Array) -> float:
+    """Return the distance (m) that holds a plane's points, from those of most of them."""
+    return max(_BAND * float(np.median(distances)), _THINNEST)
 
 
 def planes_in(points: Array) -> Iterator[Plane]:
@@ -103,7 +119,7 @@ def _flattest(sample: Array, random: np.random.Generator) -> Plane | None:
         centre = own.mean(axis=0)
         axes = np.linalg.eigh((own - centre).T @ (own - centre))[1].T[::-1]
         heights = np.abs((sample - centre) @ axes[2])
-        last, band = band, max(_BAND * float(np.median(heights[heights <= band])), _THINNEST)
+        last, band = band, band_of(heights[heights <= band])
         if abs(band - last) < _SETTLED * band:
             break
     plane = Plane(centre, axes, band, own)

@@ -14,6 +14,15 @@ class GraspWarning(Kind):
         "several things are in view, and the largest was taken for the object",
         "check with sograb preview, and crop to the right one",
     )
+    NOT_ALONE = (
+        "the object touches the frame's edge or something else before the grasp, so its outline "
+        "is a guess",
+        "check with sograb preview, and give a mask if it is wrong",
+    )
+    NOT_IN_VIEW = (
+        "view {number} does not show the object where the others do, so that camera is left out",
+        "check its pose, and that nothing hides the object",
+    )
     MASK_EMPTY = (
         "the mask of view {number} is black wherever it has a point, so that camera is left out",
         "check the mask",

@@ -48,7 +48,7 @@ def walls_by_level(small: Rgb) -> list[Mask]:
     """Return the edges that are stronger than each level, without grain and drawn lines."""
     wiped = cv2.inpaint(small, _drawn_lines(small).view(np.uint8), 2, cv2.INPAINT_TELEA)
     smooth = np.asarray(cv2.medianBlur(wiped, _GRAIN_PX), np.uint8)
-    strength = edges.edge_strength(edges.to_lab(smooth), 1)
+    strength = edges.edge_strength(to_lab(smooth), 1)
     levels = edges.flood_levels(strength)[:: edges.STEPS_PER_DOUBLING - 1]
     return [edges.walls_above(strength, level, 1) for level in levels] or [strength < 0]
 

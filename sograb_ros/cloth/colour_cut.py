@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from sograb_ros.cloth.edges import to_lab
 from sograb_ros.cloth.masks import Hints, discs, filled, frame_of, grow, touching, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb
+from sograb_ros.colour import to_lab
 
 _CORE = 0.5  # of the cloth's inner radius; a gripper or a strip of tape is narrower
 _SAMPLES = 3000  # pixels of each kind, for five colours each

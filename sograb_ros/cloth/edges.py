@@ -15,11 +15,6 @@ _FAINTEST_EDGE = 0.15  # CIELAB units a pixel: a step that the eye just fails to
 _MARKER_MARGIN = 0.15  # of a marker's size, which reaches onto the white paper round it
 
 
-def to_lab(rgb: Rgb) -> Field:
-    """Return CIELAB colours, in which equal distances look about equally different."""
-    return np.asarray(cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), np.float32)
-
-
 def edge_strength(lab: Field, blur: float) -> Field:
     """Return the colour gradient, less its broad part, which is all that a soft shadow has."""
 

@@ -40,11 +40,11 @@ class Flooded:
 def flood(rgb: Rgb, hints: Hints) -> Flooded:
     """Return the cloth's mask, at the size of `rgb`. It reaches the frame if the cloth does."""
     small = fit(rgb, edges.LONG_SIDE_PX)
-    lab, blur = edges.to_lab(small), 1
+    lab, blur = to_lab(small), 1
     best = _attempt(lab, hints, blur)
     if best.steadiness < STEADY or _mostly_table(lab, best.mask):
         smooth = np.asarray(cv2.medianBlur(small, _GRAIN_PX), np.uint8)
-        second = _attempt(edges.to_lab(smooth), hints, 2)
+        second = _attempt(to_lab(smooth), hints, 2)
         if best.steadiness < min(STEADY, second.steadiness):
             best, blur = second, 2
         elif second.steadiness >= STEADY and overlap(second.mask, best.mask) < _OTHER_THING:

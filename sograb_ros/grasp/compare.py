@@ -9,7 +9,7 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation.map import Deformation, map_warnings, measure_deformation
-from sograb_ros.grasp.find.ordering import as_given
+from sograb_ros.grasp.ordering import as_given
 from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
@@ -32,24 +32,21 @@ class Comparison:
     signed: Array  # float32 m for each point of AFTER; positive outwards, NaN where unseen
     below_detection: bool | None  # needs a floor
     warnings: tuple[Caveat, ...]
-    kept: Array  # for each point of AFTER, false if it proved to be no part of the object
     noise_mm: float  # the noisier scan's scatter about its own surface
     registration: Registration = field(repr=False)
 
     @classmethod
     def of(cls, pair: Registration, settings: GraspSettings) -> Self:
         """Score the scans as they came, and map their smoothed surfaces."""
-        alignment, kept = pair.alignment, pair.kept
-        moved = pair.after.moved_points(alignment.transform).compress(kept, axis=0)
+        alignment = pair.alignment
+        moved = pair.after.moved_points(alignment.transform)
         dcd = density_aware_chamfer(pair.before.points, moved, settings.dcd)
 
         found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
         if pair.surfaces:
             scans = pair.old.scan, pair.new.scan
             found = measure_deformation(*scans, alignment.transform, settings.deformation)
-        signed = np.full(len(kept), np.nan, np.float32)
-        signed[kept] = found.signed
-        mean, p95, largest = _summary_mm(signed)
+        mean, p95, largest = _summary_mm(found.signed)
 
         warnings = [*pair.before.warnings, *pair.after.warnings, *alignment.warnings]
         warnings += map_warnings(found, pair.old, pair.new, settings.deformation)
@@ -72,10 +69,9 @@ class Comparison:
             deformation_p95_mm=p95,
             deformation_max_mm=largest,
             coverage=found.coverage,
-            signed=as_given(signed, pair.order),
+            signed=as_given(found.signed, pair.order),
             below_detection=below_detection,
             warnings=tuple(dict.fromkeys(warnings)),
-            kept=as_given(kept, pair.order),
             noise_mm=1000 * max(pair.old.noise, pair.new.noise),
             registration=pair,
         )

@@ -1,10 +1,11 @@
 """Measure one grasp. Every command, node and program comes through here."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from sograb_ros.caveats import Caveat
-from sograb_ros.grasp.body.subject import check_subject, fit_trial
+from sograb_ros.grasp.body.subject import check_subject, fingers_of, fit_trial
 from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.find.finder import find_objects, require_objects
 from sograb_ros.grasp.measurement import Measurement
@@ -40,7 +41,8 @@ def measure(
         return Measurement.unsuccessful(warnings)
 
     captures = Captures.read((before, after), reading, given.colour, given.mask, given.init)
-    old, new = find_objects(captures, settings.filter.for_gripper(labels.get("gripper")))
+    filters = settings.filter.for_gripper(labels.get("gripper"))
+    old, new = find_objects(captures, filters, partial(fingers_of, settings.body, labels))
     require_objects(captures, old, new)
     registration = register(old, new, captures.estimate(old, new), settings)
     found = Comparison.of(registration, settings)

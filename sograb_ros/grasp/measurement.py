@@ -68,7 +68,6 @@ class Measurement:
         warnings: Sequence[Caveat],
     ) -> Self:
         """Gather what the stages found."""
-        after, signed = after.only(found.kept), found.signed[found.kept]
         return cls(
             score=score,
             outcome=outcome.value,
@@ -85,7 +84,7 @@ class Measurement:
             warnings=list(
                 dict.fromkeys([*warnings, *found.warnings, *(fit.warnings if fit else ())])
             ),
-            scans=Scans(before, after, after.moved_points(found.transform), signed),
+            scans=Scans(before, after, after.moved_points(found.transform), found.signed),
             fit=fit,
         )
 

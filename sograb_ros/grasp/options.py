@@ -34,6 +34,7 @@ class Options(Settings):
     depth_scale: float | None = None
     colour: tuple[Any, ...] = ()  # a picture or None for each capture
     mask: tuple[Any, ...] = ()  # likewise
+    at: Any = None  # column and row
     empty: Any = None
     init: Any = None
     encoding: str = "utf-8"
@@ -91,6 +92,7 @@ class Options(Settings):
                 "--no-filter keeps every colour, so it cannot go with a colour's option"
             )
         named = {
+            "filter.at": self.at,
             "alignment.method": self.align,
             "dcd.metric": self.metric,
             "dcd.alpha": self.alpha,

@@ -1,6 +1,7 @@
 """One capture of the object, fused from any number of cameras."""
 
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,14 @@ from sograb_ros.geometry import Array
 MIN_POINTS = 50  # fewer are specks, not an object
 _BLOCK = 16_384  # points moved at once, which stay in the processor's cache
 _OCCLUDER_STEP = 2.0**-12  # m; finer than visibility needs, and zero bits compress in a bag
+
+
+class Edge(IntEnum):
+    """Where a point lies in its camera's image of the object."""
+
+    INSIDE = 0
+    OWN = 1  # on an outline at which the object ends
+    HIDDEN = 2  # on one where something else begins, which may hide more of it
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,10 @@ class Scan:
     # What the filters removed inside the workspace, such as fingers. It hides what lies behind.
     occluders: Array = field(default_factory=lambda: np.empty((0, 3), np.float32))
     occluder_views: Array = field(default_factory=lambda: np.empty(0, np.uint8))
+    edges: Array = field(default_factory=lambda: np.empty(0, np.uint8))  # (n,) each one's `Edge`
+    # The cameras as their calibration placed them, before they were registered to each other.
+    calibrated: Array = field(default_factory=lambda: np.empty((0, 4, 4)))
+    masks: tuple[Array, ...] = ()  # the object's pixels in each image; messages leave them out
     warnings: tuple[Caveat, ...] = ()  # reasons to doubt that the points are the object's
     found: bool = False  # it is the object alone, so nothing searches it again
     masked: bool = False  # the user's masks chose its points
@@ -45,6 +58,7 @@ class Scan:
             points=self.points.compress(kept, axis=0),
             colours=None if self.colours is None else self.colours.compress(kept, axis=0),
             views=self.views[labelled],
+            edges=self.edges[kept[: len(self.edges)]],
             occluders=np.concatenate([self.occluders, dropped]),
             occluder_views=np.concatenate([self.occluder_views, self.views[~labelled]]),
         )

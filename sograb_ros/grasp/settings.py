@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, ValidationInfo, model_validator
 
 from sograb_ros.geometry import Box, Vector
 from sograb_ros.grasp.hardness import HardnessSetting
@@ -14,13 +14,17 @@ from sograb_ros.settings import RelativePath, Settings, load_settings
 Metric = Literal["paper", "released"]
 Channel = Annotated[int, Field(ge=0, le=255)]
 Rgb = tuple[Channel, Channel, Channel]
+Pixel = tuple[NonNegativeInt, NonNegativeInt]
 DEFAULT_CAMERAS = ("camera_left", "camera_right")
 
 
 class FilterSettings(Settings):
     """What is not the object. A zero turns its filter off."""
 
-    colour: Rgb = (0, 0, 0)  # RGB of the gripper and background
+    at: Pixel | None = None  # column and row of a pixel on the object, in the first view
+    # m, where the object stands; a plan fills it in from the rig
+    station: Vector | None = None
+    colour: Rgb = (0, 0, 0)  # RGB to drop; black is dropped only where `find_object` is off
     colour_tolerance: float = Field(default=0.2, ge=0, le=1)  # of the distance from black to white
     outlier_neighbours: int = Field(default=20, ge=0, le=100)  # counting the point itself
     # above the mean distance to those neighbours
@@ -29,6 +33,7 @@ class FilterSettings(Settings):
     drop_colours: tuple[Rgb, ...] = ()  # more RGB colours to drop, within the same tolerance
     keep_colour: Rgb | None = None  # keep only this RGB colour, in any light
     find_object: bool = True  # drop zeros, repeats, the table, other things and foreign colours
+    register_cameras: bool = True  # mend their calibration from the table and the object
     empty_scene: bool = False  # on a rig, scan the empty station once and drop what it holds
     # RGB to drop in each gripper's trials; a plan fills it in from the rig
     gripper_colours: dict[str, Rgb] = Field(default_factory=dict)
@@ -76,6 +81,7 @@ class BodySettings(Settings):
     objects: tuple[ObjectSpec, ...] = ()  # the shapes, found by a trial's object name
     # A downward hand in the grasped scan: x, y and z of its TCP in m, then its yaw in degrees.
     tcp: tuple[float, float, float, float] | None = None
+    lift: float | None = None  # m by which the hand had raised the object there
     centred_band: float | None = None  # m; the hand was centred on so wide a band of the first scan
     not_parallel: tuple[str, ...] = ()  # grippers that may touch the object anywhere
     finger_width: float = Field(default=0.02, gt=0, le=0.5)  # m; the band in which a finger presses

@@ -19,6 +19,7 @@ class Fingers:
     pose: Array  # 4x4, of the TCP in the grasped scan
     width: float  # m, along x
     reach: float  # m, from the TCP to the tips
+    lift: float = np.inf  # m by which they have raised the object, if that is known
 
     def moved(self, pose: Array) -> Self:
         """Return the fingers in another frame."""
@@ -34,6 +35,20 @@ class Fingers:
         one = (y > y[between].max() - _WRAP) & (facing > _FACING)
         other = (y < y[between].min() + _WRAP) & (facing < -_FACING)
         return np.asarray(between & (one | other))
+
+    def covers(self, points: Array, top: float) -> Array:
+        """Return which points are the fingers, given the height (m) of the object's top before.
+
+        Above the object there is nothing else, so they show their own opening there.
+        """
+        x, y, z = self._own(points).T
+        between = (np.abs(x) < self.width / 2 + 2 * _SLACK) & (z < self.reach + 2 * _SLACK)
+        height = points[:, 2] - top - self.lift
+        covered = height > 2 * _SLACK
+        for out in (y, -y):
+            if (shown := between & covered & (height < 2 * _WRAP) & (out > 0)).any():
+                covered |= between & (out > out[shown].min() - _SLACK / 2)
+        return np.asarray(covered)
 
     def grip(self, places: Array, loads: Array) -> Array:
         """Return each finger's push, for every (patches, 3) set of `loads` at `places`."""

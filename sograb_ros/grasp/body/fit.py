@@ -50,9 +50,9 @@ def fit_body(
     try:
         check_closed(mesh, "the mesh")
         scanned = found.registration.surfaces
-        if scanned is None or min(len(before), found.kept.sum()) < _LEAST_POINTS:
+        if scanned is None or min(len(before), len(after)) < _LEAST_POINTS:
             raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
-        ungrasped, grasped = Cloud.of(before), Cloud.of(after.only(found.kept))
+        ungrasped, grasped = Cloud.of(before), Cloud.of(after)
         checks.check_size(mesh, ungrasped)
         model = model_of(mesh, material.poisson)
         whole = Surface.of(Scan(model.surface.points), len(model.normals), model.normals)

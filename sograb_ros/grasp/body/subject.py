@@ -38,15 +38,19 @@ def fit_trial(
         return BodyFit.refused(str(error))
     from sograb_ros.grasp.body.fit import fit_body
 
-    fingers = None
-    if settings.tcp and labels.get("gripper") not in settings.not_parallel:
-        spec = _spec(settings, labels)
-        yaw = spec.yaw_deg if spec and spec.yaw_deg is not None else settings.tcp[3]
-        pose = top_down(settings.tcp[:3], math.radians(yaw))
-        if settings.centred_band:
-            pose[:3, 3] += centring(before, pose, settings.centred_band)
-        fingers = Fingers(pose, settings.finger_width, settings.finger_reach)
-    return fit_body(mesh, before, after, found, material, fingers)
+    return fit_body(mesh, before, after, found, material, fingers_of(settings, labels, before))
+
+
+def fingers_of(settings: BodySettings, labels: Mapping[str, Any], before: Scan) -> Fingers | None:
+    """Return where parallel fingers were in the grasped capture, if that is known."""
+    if not settings.tcp or labels.get("gripper") in settings.not_parallel:
+        return None
+    spec = _spec(settings, labels)
+    yaw = spec.yaw_deg if spec and spec.yaw_deg is not None else settings.tcp[3]
+    pose = top_down(settings.tcp[:3], math.radians(yaw))
+    if settings.centred_band:
+        pose[:3, 3] += centring(before, pose, settings.centred_band)
+    return Fingers(pose, settings.finger_width, settings.finger_reach, settings.lift or math.inf)
 
 
 def check_subject(settings: BodySettings) -> None:

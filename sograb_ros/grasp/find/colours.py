@@ -1,46 +1,76 @@
 """Tell the object's colours from those of the fingers and the table."""
 
-import numpy as np
+from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+from scipy import ndimage
+
+from sograb_ros.colour import to_lab
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.settings import FilterSettings, Rgb
 
 _BLACK_TO_WHITE = 255 * np.sqrt(3)  # the longest distance between two RGB colours
-_LEVEL = 8  # of 255; colours this close share a bin of the palette
-_BINS = 256 // _LEVEL
-_RARE = 5e-4  # share of a scan below which a colour is an edge's blend, not the object's own
-_TINT = 30.0  # RGB distance that noise, white balance and reflected light can explain
-# Factors on the object's brightness:
-ANY_LIGHT = (0.25, 1.5)  # from deep shadow to a highlight
-SAME_LIGHT = (1.0, 1.0)
+_BLACK = (0, 0, 0)
+_ANY_LIGHT = (0.25, 1.5)  # factors on a colour's brightness, from deep shadow to a highlight
+# Factors on a known colour's brightness, and how often a hand's shadow or a turn gives each.
+_LIGHTS = {1.0: 0.8, 0.75: 0.1, 1.25: 0.08, 0.55: 0.02}
+_SAMPLE = 3000  # colours that make a palette
+_STEP = np.array([6, 3.5, 3.5], np.float32)  # CIELAB; a camera's noise, and more in lightness
+_BINS = np.array([18, 48, 48])
+_RARE = 1e-4  # of a palette in one bin; a colour as rare as this says nothing
+
+
+@dataclass(frozen=True)
+class Palette:
+    """How often something shows each colour."""
+
+    shares: Array  # of the bins of CIELAB
+
+    @classmethod
+    def of(cls, colours: Array, relit: bool = False) -> Self:
+        """Learn from (n, 3) RGB colours. If `relit`, expect them in another light too."""
+        colours, counts = (
+            colours[:: len(colours) // _SAMPLE + 1],
+            np.zeros(_BINS.prod(), np.float32),
+        )
+        for factor, share in _LIGHTS.items() if relit else [(1.0, 1.0)]:
+            np.add.at(
+                counts, bins_of(np.minimum(factor * colours, 255)), share / max(len(colours), 1)
+            )
+        return cls(ndimage.gaussian_filter(counts.reshape(_BINS), 1, truncate=3).ravel())
+
+    def against(self, rival: "Palette", colours: Array) -> Array:
+        """Say how much each colour speaks for this palette (up to 1) or for the rival (to -1)."""
+        bins = bins_of(colours)
+        own, other = self.shares[bins] + _RARE / 10, rival.shares[bins] + _RARE
+        return np.asarray((own - other) / (own + other))
+
+    def lacks(self, colours: Array) -> Array:
+        """Return which colours it hardly ever shows."""
+        return np.asarray(self.shares[bins_of(colours)] < _RARE)
+
+
+def bins_of(colours: Array) -> Array:
+    """Return the bin of each RGB colour."""
+    steps = (to_lab(colours) / _STEP + (0, *_BINS[1:] / 2)).astype(np.intp)
+    return np.asarray(np.ravel_multi_index(tuple(steps.T), tuple(_BINS), "clip"))
 
 
 def as_named(colours: Array, settings: FilterSettings) -> Array:
     """Return which RGB colours, of shape (n, 3), pass the colours that the settings name."""
-    reach = _BLACK_TO_WHITE * settings.colour_tolerance
-    if not reach:
-        return np.ones(len(colours), bool)
-    if settings.keep_colour:
-        wanted = _is_shade_of(colours, np.array([settings.keep_colour]), ANY_LIGHT, reach / 2)
-        # A dim shade of any colour is black, and so is a black finger.
-        wanted &= _further(colours, settings.colour, reach) | _is_near(settings, reach)
-    else:
-        wanted = _further(colours, settings.colour, reach)
-    for unwanted in settings.drop_colours:
-        wanted &= _further(colours, unwanted, reach)
-    return wanted
-
-
-def like(colours: Array, known: Array, light: tuple[float, float]) -> Array:
-    """Return which `colours` a surface with the `known` ones could show under such `light`."""
-    counts = np.bincount(_bins(known))
-    return _is_shade_of(
-        colours, _centres(np.flatnonzero(counts > _RARE * len(known))), light, _TINT
-    )
-
-
-def _is_near(settings: FilterSettings, reach: float) -> bool:
-    return not _further(np.array([settings.keep_colour]), settings.colour, reach)[0]
+    reach, wanted = _BLACK_TO_WHITE * settings.colour_tolerance, np.ones(len(colours), bool)
+    unwanted = list(settings.drop_colours)
+    if own := settings.keep_colour:
+        # Light scales a colour, and a dim shade of any is black, as a black finger is.
+        light = (colours @ np.float32(own) / max(np.dot(own, own), 1)).clip(*_ANY_LIGHT)
+        wanted = np.linalg.norm(colours - light[:, None] * own, axis=1) < reach / 2
+        unwanted += [settings.colour] * bool(_further(np.array([own]), settings.colour, reach)[0])
+    elif settings.colour != _BLACK or not settings.find_object:  # the search keeps a dark object
+        unwanted.append(settings.colour)
+    for colour in unwanted:
+        wanted &= _further(colours, colour, reach)
+    return np.asarray(wanted | (not reach))
 
 
 def _further(colours: Array, other: Rgb, distance: float) -> Array:
@@ -48,26 +78,3 @@ def _further(colours: Array, other: Rgb, distance: float) -> Array:
     for channel, value in enumerate(other):
         squared += np.square(colours[:, channel].astype(np.float32) - value)
     return squared > distance**2
-
-
-def _is_shade_of(colours: Array, palette: Array, light: tuple[float, float], reach: float) -> Array:
-    """Light scales a colour, so each known one stands for part of a line through black."""
-    bins = _bins(colours)
-    present = np.flatnonzero(np.bincount(bins))
-    seen, palette = _centres(present), palette.astype(np.float32)
-    along, squares = seen @ palette.T, np.maximum(np.square(palette).sum(axis=1), 1)
-    factor = np.clip(along / squares, *light)
-    apart = np.square(seen).sum(axis=1)[:, None] - 2 * factor * along + factor**2 * squares
-    fits = np.zeros(_BINS**3, bool)
-    fits[present] = apart.min(axis=1, initial=np.inf) < reach**2
-    return np.asarray(fits.take(bins))
-
-
-def _bins(colours: Array) -> Array:
-    red, green, blue = (colours // _LEVEL).T.astype(np.uint16, order="C")
-    return np.asarray((red * _BINS + green) * _BINS + blue, np.intp)
-
-
-def _centres(bins: Array) -> Array:
-    levels = np.column_stack(np.unravel_index(bins, (_BINS,) * 3))
-    return ((levels + 0.5) * _LEVEL).astype(np.float32)

@@ -1,36 +1,54 @@
-"""Find the object in each capture: by its masks, or else by a search, and then drop outliers."""
+"""Find the object in each capture: by its masks, or else by a search."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from sograb_ros.caveats import GraspWarning
+from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box
-from sograb_ros.grasp.find.clusters import bounds_of
-from sograb_ros.grasp.find.cropping import Cropped
-from sograb_ros.grasp.find.isolation import isolate
-from sograb_ros.grasp.find.outliers import cell_means, inliers, voxel_cells
-from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.body.fingers import Fingers
+from sograb_ros.grasp.clouds.files import naming
+from sograb_ros.grasp.find import search
+from sograb_ros.grasp.find.colours import as_named
+from sograb_ros.grasp.find.frame import Frame, frames_of
+from sograb_ros.grasp.find.merging import merged, registered
+from sograb_ros.grasp.points import voxel_cells
+from sograb_ros.grasp.register.misplaced import check_depth
+from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.grasp.views.captures import Captures
 from sograb_ros.grasp.views.files import Scene
+from sograb_ros.neighbours import Tree
 
 EMPTY = "empty"  # the phase of a capture with no object in it
 _EMPTY_VOXEL = 0.0005  # m; finer than a camera's noise lets two surfaces be told apart
-_WIDEST_VIEW = np.radians(65)  # from the optical axis; the corner of a wide depth camera's frame
-_NEAREST_VIEW = 0.07  # m; the least range of any common depth camera
+_STILL = 0.001  # m within which a point is the empty scene's own, at least
+_SAME_POSE = 1e-5  # of each entry; a message rounds a pose by less
+_AS_THEY_ARE = FilterSettings(outlier_neighbours=0)
 
 
-def find_objects(captures: Captures, settings: FilterSettings) -> list[Scan]:
+def find_objects(
+    captures: Captures,
+    settings: FilterSettings,
+    fingers: Callable[[Scan], Fingers | None] = lambda first: None,
+) -> list[Scan]:
     """Return the object in each capture. The first says what to look for in the second."""
     box, empty, found = captures.reading.box, captures.empty, list[Scan]()
     points = None if empty is None else empty_scene(empty, box)
-    for scene in captures.scenes:
-        if not (isinstance(scene, Scan) and scene.found):
-            scene = find_object(scene, box, settings, found[0] if found else None, points)
-        found.append(scene)
+    for name, scene in zip(captures.names, captures.scenes, strict=True):
+        if isinstance(scene, Scan) and scene.found:
+            found.append(scene)
+        elif found and captures.are_one():
+            found.append(found[0])
+        else:
+            first = found[0] if found else None
+            hand = fingers(first) if first else None
+            with naming(name):
+                found.append(
+                    find_object(scene, box, settings, first, points, hand, captures.motion())
+                )
     return found
 
 
@@ -44,8 +62,8 @@ def require_objects(captures: Captures, *scans: Scan) -> None:
             raise InputError(f"{name}: its mask is black wherever there is a point")
         if not len(scan):
             raise InputError(
-                f"{name}: the filters leave no point; see why with sograb preview, then name "
-                "the object's colour with --keep-colour, or give --no-filter"
+                f"{name}: no object was found; look at it with sograb preview, and then give --at "
+                "or a mask, or --no-filter if it holds the object alone"
             )
 
 
@@ -55,27 +73,55 @@ def find_object(
     settings: FilterSettings,
     like: Scan | None = None,
     empty: Array | None = None,
+    fingers: Fingers | None = None,
+    motion: Array | None = None,
 ) -> Scan:
-    """Return the object. Outliers go last, so that what else was in view has no say in them."""
-    cropped = Cropped.of(scene, workspace, settings.find_object)
-    scan, (masked, kept) = cropped.scan, cropped.marked()
-    black = [n for n, mask in enumerate(cropped.masks, 1) if mask is not None and not mask.any()]
-    warnings = [GraspWarning.MASK_EMPTY(number=number) for number in black]
-    if not masked.all():
-        like = like or (scan.only(kept) if kept.any() else None)
-        kept[~masked], doubts = isolate(scan.only(~masked), settings, like, empty)
-        warnings += doubts
-    if 1 < settings.outlier_neighbours < kept.sum():
-        points = scan.points.compress(kept, axis=0)
-        bounds = partial(cropped.spread_bounds, points, kept, settings.outlier_neighbours)
-        kept[kept] = inliers(points, bounds, settings)
-    scan = replace(scan.only(kept), warnings=tuple(warnings), found=True, masked=bool(masked.all()))
-    return _seen_from(_on_grid(scan, settings.voxel) if settings.voxel and len(scan) else scan)
+    """Return the object. In a later capture it is `like` the first, after about that `motion`."""
+    frames = [
+        _sifted(f, settings, empty) for f in frames_of(scene, workspace, settings.find_object)
+    ]
+    views, warnings = () if isinstance(scene, Scan) else scene, list[Caveat]()
+    calibrated = np.concatenate([frame.scan.cameras for frame in frames])
+    mended = like is not None and like.calibrated.shape == like.cameras.shape == calibrated.shape
+    if (
+        mended := mended
+        and like is not None
+        and len(views) > 0
+        and np.allclose(like.calibrated, calibrated, atol=_SAME_POSE)
+    ):
+        assert like is not None
+        poses = like.cameras @ np.linalg.inv(like.calibrated)
+        frames = [frame.moved(pose) for frame, pose in zip(frames, poses, strict=True)]
+
+    if not settings.find_object:
+        kept = [frame.usable if frame.mask is None else frame.masked() for frame in frames]
+    elif like is not None and len(like) >= MIN_POINTS:
+        kept = search.in_later(frames, like, motion, fingers)
+    else:
+        for number, view in enumerate(views, 1):
+            check_depth(view, number)
+        kept = search.in_first(frames, settings, workspace is not None, warnings)
+    if len(frames) > 1 and settings.find_object and settings.register_cameras and not mended:
+        frames = registered(views, frames, kept, warnings)
+
+    black = [n for n, f in enumerate(frames, 1) if f.mask is not None and not f.masked().any()]
+    warnings += [GraspWarning.MASK_EMPTY(number=number) for number in black]
+    return replace(
+        merged(frames, kept, settings),
+        calibrated=calibrated,
+        masks=tuple(
+            f.whole_image(own) for f, own in zip(frames, kept, strict=True) if f.has_pixels
+        ),
+        warnings=tuple(dict.fromkeys(warnings)),
+        found=True,
+        masked=all(frame.mask is not None for frame in frames),
+    )
 
 
 def unfiltered(scene: Scene, workspace: Box | None) -> Scan:
     """Return every valid point of a scene that lies in the workspace, in the base frame."""
-    return _seen_from(Cropped.of(scene, workspace).scan)
+    frames = frames_of(scene, workspace)
+    return merged(frames, [frame.inside for frame in frames], _AS_THEY_ARE)
 
 
 def empty_scene(scene: Scene, workspace: Box | None) -> Array:
@@ -87,28 +133,15 @@ def empty_scene(scene: Scene, workspace: Box | None) -> Array:
     return points[np.unique(voxel_cells(points, _EMPTY_VOXEL)[0], return_index=True)[1]]
 
 
-def _seen_from(scan: Scan) -> Scan:
-    """Forget cameras that cannot have seen the object, as when its cloud was moved elsewhere."""
-    if not len(scan) or all(_could_see(camera, scan.points) for camera in scan.cameras):
-        return scan
-    unknown = Scan(scan.points)
-    return replace(scan, cameras=unknown.cameras, views=unknown.views, occluder_views=unknown.views)
-
-
-def _could_see(camera: Array, points: Array) -> bool:
-    x, y, z = (bounds_of(points).mean(axis=0) - camera[:3, 3]) @ camera[:3, :3]
-    return bool(z > _NEAREST_VIEW and np.arctan2(np.hypot(x, y), z) < _WIDEST_VIEW)
-
-
-def _on_grid(scan: Scan, size: float) -> Scan:
-    """Keep the mean of each voxel, as seen by the first camera that saw into it."""
-    cells, counts = voxel_cells(scan.points, size)
-    colours = scan.colours
-    if colours is not None:
-        colours = cell_means(colours, cells, counts).round().astype(np.uint8)
-    return replace(
-        scan,
-        points=cell_means(scan.points, cells, counts).astype(scan.points.dtype),
-        colours=colours,
-        views=scan.views[np.unique(cells, return_index=True)[1]] if len(scan.views) else scan.views,
-    )
+def _sifted(frame: Frame, settings: FilterSettings, empty: Array | None) -> Frame:
+    """Set aside what the user has ruled out, by its colour or by the empty scene."""
+    scan, usable = frame.scan, frame.usable.copy()
+    if frame.mask is not None:
+        return frame
+    if scan.colours is not None:
+        usable &= as_named(scan.colours, settings)
+    if empty is not None and len(empty) >= MIN_POINTS and usable.any():
+        tree = Tree(empty.astype(scan.points.dtype))
+        spacing = np.median(tree.nearest(empty[:: len(empty) // 500 + 1], 5)[0][:, -1])
+        usable[usable] = tree.nearest(scan.points[usable])[0] >= max(2 * spacing, _STILL)
+    return replace(frame, usable=usable)

@@ -1,167 +1,191 @@
-"""Find the object in a scene: by its colours, by what it stands on, and by the first scan."""
+"""Say which points of one frame are the object's, once its place is known."""
+
+from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.find import colours
-from sograb_ros.grasp.find.clusters import Pieces, reach_of
+from sograb_ros.grasp.body.fingers import Fingers
+from sograb_ros.grasp.find.choice import LARGEST, Thing
+from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.grasp.find.cut import Graph
+from sograb_ros.grasp.find.frame import Frame
+from sograb_ros.grasp.find.layout import Layout, Nearby, nearby
+from sograb_ros.grasp.find.things import things_in
+from sograb_ros.grasp.find.tracking import Known
+from sograb_ros.grasp.points import reach_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
-from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.neighbours import Tree
-from sograb_ros.planes import Plane, planes_in
 
-_FURNITURE = 0.12  # m, a plane's `radius`: 0.3 m square is more than a gripper holds
-_RIVAL = 0.25  # of the object's points; another thing this large could be the object too
-_MOSTLY = 0.8  # of a thing's points, to say that it has or lacks a colour
-_UNDERSIDE = 0.02  # of what stands on a plane; as much behind it means that it has a thickness
-_SPECKS = 0.01  # of the object's points; so few odd colours are its own glints and marks
-_GLANCE = 500  # points that tell whether a plane is worth a closer look
-_WIDER = 1.2  # times the object's reach; a scene with less has no room for a table
-_STILL = 0.001  # m within which a point is the empty scene's own, at least
-
-
-def isolate(
-    scan: Scan, settings: FilterSettings, first: Scan | None, empty: Array | None
-) -> tuple[Array, list[Caveat]]:
-    """Return which points are the object's, and any warnings. `first` is the ungrasped scan."""
-    points, warnings = scan.points, list[Caveat]()
-    present = np.ones(len(points), bool) if empty is None else ~_in_empty_scene(points, empty)
-    named = present if scan.colours is None else present & colours.as_named(scan.colours, settings)
-    if not settings.find_object or present.sum() < MIN_POINTS:
-        return named, warnings
-    if first is not None and len(first) >= MIN_POINTS:
-        kept, support = _like_first(scan, present, named, first, settings), None
-    else:
-        first, (kept, support) = None, _off_support(scan, present, named, settings, warnings)
-    # Each pass looks at a smaller region, and so on a finer grid.
-    while kept.sum() >= MIN_POINTS:
-        chosen = _one_object(points.compress(kept, axis=0), first, support, warnings)
-        kept[kept] = chosen
-        if chosen.mean() > _MOSTLY:
-            break
-    return kept, list(dict.fromkeys(warnings))
+_STRIP = 0.12  # of the object's radius; a narrower strip of some colour follows the shape
+_BENEFIT = 0.15  # of full evidence, for what is near the object and has nothing against it
+_SURE = 100.0  # evidence that no cut overrules
+_CLEAR = 0.5  # evidence on which a single point is kept or dropped
+_LOW = 3.0  # bands; a camera rounds the foot of an object off into the table up to here
+_LEVEL = 0.85  # a cosine; a low patch that lies as flat as this is the table's
+_FATTENED = 3  # pixels by which stereo matching spreads an object over what is behind it
+_SHARES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # of a thing that is held, which the object may be
+# Distances from the object's centre, in its radii, and what each says. Dough can spread to 1.6.
+_REACH = (1.1, 1.6, 1.9, 2.1), (_BENEFIT, -_BENEFIT, -1, -10)
 
 
-def _in_empty_scene(points: Array, empty: Array) -> Array:
-    if len(empty) < MIN_POINTS:
-        return np.zeros(len(points), bool)
-    tree = Tree(empty.astype(points.dtype))
-    spacing = np.median(tree.nearest(empty[:: len(empty) // 500 + 1], 5)[0][:, -1])
-    return np.asarray(tree.nearest(points)[0] < max(2 * spacing, _STILL))
+def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Caveat]) -> Array:
+    """Return the points of a thing in the first capture, less whatever holds it at a `seed`."""
+    frame, centre, radius = layout.frame, thing.centre, thing.radius
+    if seed is not None and 2 * radius > LARGEST:
+        centre, radius = seed, 0.7 * LARGEST
+    near = nearby(
+        frame,
+        centre,
+        radius,
+        (1.4 if layout.supports else 4) * radius,
+        radius if layout.supports else np.inf,
+    )
+    if not (loose := _Loose.of(near)):
+        return np.zeros(len(frame.scan), bool)
+    graph, patches = loose.graph, loose.graph.surface.points
+    aim = np.median(thing.points, axis=0) if seed is None else seed
+    anchors = Tree(patches).nearest(thing.points if seed is None else seed[None])[1]
+    pieces = things_in(patches, graph.means(near.heights[loose.points] < _LOW) > 0)
+    own, others = np.zeros((2, len(patches)), bool)
+    main = max(pieces, key=lambda piece: np.isin(anchors, piece).sum())
+    for piece in pieces:
+        (own if piece is main or np.isin(piece, anchors).mean() > 0.2 else others)[piece] = True
+    specks = ~own & ~others
+    at_side = frame.sides[near.indices[loose.points]].any(axis=1)
+    apart = np.linalg.norm(patches - aim, axis=1)
+    outside = own & ((graph.means(at_side) > 0.5) | (apart > radius) & (2 * thing.radius > LARGEST))
+    if outside.any() and (layout.supports or seed is not None):
+        own = _let_go(loose, own, outside, int(apart.argmin()), warnings)
+    evidence = np.select([own, specks], [_BENEFIT, -_BENEFIT / 10], -_SURE) + loose.off_table(own)
+    own = graph.cut(evidence, _STRIP * reach_of(patches[own])[1])
+    return _points(frame, loose, own, None)
 
 
-def _off_support(
-    scan: Scan, present: Array, named: Array, settings: FilterSettings, warnings: list[Caveat]
-) -> tuple[Array, Plane | None]:
-    """Keep what stands on a plane that surrounds it, unless the two may be one flanged part."""
-    for plane in planes_in(scan.points.compress(present, axis=0)):
-        heights = plane.heights(scan.points)
-        clear = present & (np.abs(heights) > plane.band)
-        if clear.sum() < MIN_POINTS:
-            break
-        if len(scan.cameras):
-            seen = np.bincount(scan.views[present & ~clear], minlength=len(scan.cameras))
-            witnesses = scan.cameras[seen >= (1 - _MOSTLY) * seen.max()]
-            if not _bears_anything(plane, witnesses, heights, clear):
-                continue
-        things = _standing_on(plane, scan.points, heights, clear)
-        if not things:
-            continue
-        # Only if nothing else stands there is a thing of the dropped colour the object.
-        bright = [thing for thing in things if named[thing].mean() > 1 - _MOSTLY]
-        if not bright and (settings.keep_colour or settings.drop_colours):
-            continue
-        standing = np.logical_or.reduce(bright or things[:1])
-        up = np.median(heights[standing])
-        if len(scan.cameras) and (plane.heights(scan.cameras[:, :3, 3]) * up < 0).all():
-            continue  # seen from its other side, so it is the object's own top
-        behind = clear & (heights * up < 0)
+def _let_go(
+    loose: "_Loose", own: Array, outside: Array, seed: int, warnings: list[Caveat]
+) -> Array:
+    """Part a thing from what leads away from it, such as fingers, if they meet at a joint."""
+    graph = loose.graph
+    distances, tried = np.where(own & ~outside, graph.distances(seed), np.inf), []
+    for share in _SHARES:
+        part = np.isfinite(distances) & (distances <= np.sort(distances)[int(share * own.sum())])
+        for _ in range(2):
+            if part.sum() < 10:
+                break
+            colour = graph.means(loose.colour(loose.palette(part), own & ~part))
+            evidence = np.where(
+                own & ~outside, colour + np.where(part, _BENEFIT, -_BENEFIT), -_SURE
+            )
+            evidence[seed] = _SURE
+            part = graph.cut(evidence, _STRIP * reach_of(graph.surface.points[part])[1])
+        links = graph.strengths[part[graph.ends[0]] & (own & ~part)[graph.ends[1]]]
+        if part.sum() >= 10:
+            tried.append(((1 + links.sum()) / np.sqrt(part.sum()), len(links), part))
+    _, links, part = min(tried, key=lambda each: each[0], default=(0, 1, own))
+    warnings += [GraspWarning.NOT_ALONE()] * bool(links)
+    return part
+
+
+def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> Array:
+    """Return the object's points in a later capture, given about where its `centre` now is."""
+    radius = known.radius
+    near = nearby(frame, centre, radius, _REACH[0][-1] * radius, radius)
+    if not (loose := _Loose.of(near)):
+        return np.zeros(len(frame.scan), bool)
+    graph, patches = loose.graph, loose.graph.surface.points
+    distances = graph.means(near.distances[loose.points]) / radius
+    place = np.interp(distances, *_REACH) - known.stayed(patches)
+    if fingers:
+        place -= fingers.covers(patches, known.top)
+    palette = known.palette if loose.scan.colours is not None else None
+    own = place > -_CLEAR
+    for _ in range(2):  # the second learns the colours of what the first has cut away
+        colour = loose.colour(palette, ~own)
+        own = graph.cut(place + graph.means(colour) + loose.off_table(own), _STRIP * radius)
+    return _points(frame, loose, own, colour)
+
+
+@dataclass(frozen=True)
+class _Loose:
+    """The nearby points that are clear of the supports, as a graph."""
+
+    near: Nearby
+    points: Array  # which of the nearby ones they are
+    scan: Scan
+    graph: Graph
+    table: Palette | None  # the colours of the supports
+
+    @classmethod
+    def of(cls, near: Nearby) -> "_Loose | None":
+        if (points := near.heights > 1).sum() < MIN_POINTS:
+            return None
+        scan, colours = near.scan.only(points), near.scan.colours
+        table = None if colours is None else Palette.of(colours[np.abs(near.heights) <= 1])
+        return cls(near, points, scan, Graph.of(scan), table)
+
+    def palette(self, patches: Array) -> Palette | None:
+        colours = self.scan.colours
+        return (
+            None if colours is None else Palette.of(colours[patches[self.graph.surface.patch_of]])
+        )
+
+    def colour(self, own: Palette | None, others: Array) -> Array:
+        """Return each point's evidence, between the object's colours and those of `others`."""
+        if own is None or self.scan.colours is None or (rival := self.palette(others)) is None:
+            return np.zeros(len(self.scan))
+        return own.against(rival, self.scan.colours)
+
+    def off_table(self, own: Array) -> Array:
+        """Return the evidence against low patches: that they are level, or the table's colour."""
+        if not self.near.table:
+            return np.zeros(len(own))
+        low = self.graph.means(self.near.heights[self.points] < _LOW)
+        against = _CLEAR * (
+            np.abs(self.graph.surface.normals @ self.near.table.plane.axes[2]) > _LEVEL
+        )
         if (
-            plane.radius > _FURNITURE
-            or behind.sum() < _UNDERSIDE * standing.sum()
-            or _colours_differ(scan, standing, present & ~clear)
+            self.table
+            and self.scan.colours is not None
+            and (palette := self.palette(own & (low < 0.5)))
         ):
-            return standing & ~behind & (named if bright else True), plane
-        warnings.append(GraspWarning.FLAT_BASE())
-        break
-    return named.copy(), None
+            against += self.graph.means(self.table.against(palette, self.scan.colours))
+        return np.asarray(-low * against.clip(0))
 
 
-def _bears_anything(plane: Plane, cameras: Array, heights: Array, clear: Array) -> bool:
-    """Whether enough lies on a side that the `cameras` (n, 4, 4) see, for a closer look.
-
-    The object's own faces have nearly all of it behind them.
-    """
-    sides = np.unique(np.sign(plane.heights(cameras[:, :3, 3])))
-    share = np.count_nonzero(clear & (heights * sides[0] > 0)) / np.count_nonzero(clear)
-    return bool(len(sides) > 1 or plane.radius > _FURNITURE or share > 1 - _MOSTLY)
-
-
-def _standing_on(plane: Plane, points: Array, heights: Array, clear: Array) -> list[Array]:
-    """Return the things that a plane surrounds. A small one must surround the largest."""
-    glance = points[np.flatnonzero(clear)[:: np.count_nonzero(clear) // _GLANCE + 1]]
-    if plane.radius <= _FURNITURE and not plane.lies_under(glance):
-        return []
-    pieces, found, rests = Pieces.of(points.compress(clear, axis=0)), list[Array](), False
-    for cells in pieces.things():
-        thing = clear.copy()
-        thing[clear] = cells[pieces.cell_of]
-        if thing.sum() >= MIN_POINTS and plane.surrounds(pieces.centres[cells]):
-            found.append(thing)
-            rests |= np.abs(heights[thing]).min() < plane.band + pieces.size(cells) / 2
-        elif plane.radius <= _FURNITURE and not found:
-            break
-    return found if rests else []
-
-
-def _colours_differ(scan: Scan, thing: Array, plane: Array) -> bool:
-    if scan.colours is None:
-        return False
-    alike = colours.like(scan.colours[plane], scan.colours[thing], colours.SAME_LIGHT)
-    return bool(alike.mean() < 1 - _MOSTLY)
-
-
-def _like_first(
-    scan: Scan, present: Array, named: Array, first: Scan, settings: FilterSettings
-) -> Array:
-    """Keep what has the first scan's colours, and is on no plane too wide to be the object's."""
-    kept = named.copy()
-    if scan.colours is not None and first.colours is not None:
-        if colours.as_named(first.colours, settings).mean() < _MOSTLY:  # a dark object
-            kept = present & colours.like(scan.colours, first.colours, colours.SAME_LIGHT)
-        alike = colours.like(scan.colours, first.colours, colours.ANY_LIGHT)
-        if (kept & ~alike).sum() > _SPECKS * len(first):
-            kept &= alike
-    radius = reach_of(first.points)[1]
-    if (
-        kept.sum() >= MIN_POINTS
-        and reach_of(scan.points.compress(kept, axis=0))[1] > _WIDER * radius
-    ):
-        for plane in planes_in(scan.points[kept]):
-            if plane.radius > radius:
-                kept &= np.abs(plane.heights(scan.points)) > plane.band
-    return np.asarray(kept)
-
-
-def _one_object(
-    points: Array, first: Scan | None, support: Plane | None, warnings: list[Caveat]
-) -> Array:
-    """Take the largest thing, and whatever near it has no reason to be another.
-
-    A thing is another if it stands on the support by itself, or was scenery in the first scan.
-    """
-    pieces = Pieces.of(points)
-    things = pieces.things()
-    if first and len(things) > 1 and len(first.occluders):
-        scenery = Tree(first.occluders.astype(float)).nearest(pieces.centres)[0] < pieces.pitch
-        things = [cells for cells in things if scenery[cells].mean() < _MOSTLY] or things
-    chosen, size = things[0], pieces.size(things[0])
-    for cells in things[1:]:
-        lowest = np.abs(support.heights(pieces.centres[cells])).min() if support else np.inf
-        stands = support and lowest < support.band + 2 * pieces.pitch
-        if not stands and pieces.distances(things[0], cells).min() < size:
-            chosen = chosen | cells
-        elif pieces.counts[cells].sum() > _RIVAL * pieces.counts[things[0]].sum():
-            warnings.append(GraspWarning.SEVERAL_THINGS())
-    return np.asarray(chosen[pieces.cell_of])
+def _points(frame: Frame, loose: _Loose, own: Array, colour: Array | None) -> Array:
+    """Turn patches into points, and let each point's colour settle those at the borders."""
+    near, patch_of = loose.near, loose.graph.surface.patch_of
+    sure = (
+        ~loose.graph.beside(~own)[patch_of]
+        if colour is None
+        else ~loose.graph.beside(~own)[patch_of] | (colour > _CLEAR)
+    )
+    kept = np.zeros(len(frame.scan), bool)
+    kept[near.indices[loose.points]] = own[patch_of] & sure
+    colours = frame.scan.colours
+    if colours is None or not frame.has_pixels or not kept.any():
+        return kept
+    mask, side = frame.image(kept), 2 * _FATTENED + 1
+    inner = (
+        frame.at_points(ndimage.minimum_filter(ndimage.maximum_filter(mask, 3), side + 2)) & kept
+    )
+    behind = frame.at_points(ndimage.maximum_filter(mask, 3 * side)) & ~kept
+    if inner.sum() < MIN_POINTS:
+        inner = kept
+    palette = Palette.of(colours[inner], relit=True)
+    rim = np.flatnonzero(kept & ~inner)
+    kept[rim] = ~palette.lacks(colours[rim]) | Palette.of(colours[behind]).lacks(colours[rim])
+    if near.table and loose.table:
+        foot = near.indices[(near.heights > 0) & ~loose.points]
+        foot = foot[behind[foot]]
+        foot = foot[palette.against(loose.table, colours[foot]) > _CLEAR]
+        apart = (
+            Tree(frame.scan.points[kept]).nearest(frame.scan.points[foot])[0]
+            if kept.any()
+            else np.inf
+        )
+        kept[foot] = apart < 2 * near.table.band
+    return kept

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.points import voxel_cells
 from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.neighbours import Tree
 
@@ -14,7 +15,6 @@ _SAMPLE = 1500  # points that give the cloud's typical spacing to about 1 %
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which mixes bits well
 _HUGE = 1_000_000  # points in a file, above which to search round every one takes too long
 _CUBE = 6.0  # typical spreads; such a cube holds about five times the neighbours
-_DENSE = 8  # cells for each point, up to which counting in a whole grid beats sorting
 _CHUNK = 200_000  # points searched at once, to bound memory
 _RING = 2.4  # pixels for each neighbour, so that the half inside an edge holds more than enough
 _LOOSE = 1.15  # times the mean bound; a lower one passes anyway, so a tighter one is not sought
@@ -124,24 +124,3 @@ def _spread_by_density(points: Array, typical: float, neighbours: int) -> Array:
     cells, counts = voxel_cells(points, size)
     radii = size * np.sqrt(neighbours / (np.pi * counts))
     return np.asarray((2 / 3 * radii).astype(np.float32)[cells])  # a disc's mean radius
-
-
-def voxel_cells(points: Array, size: float) -> tuple[Array, Array]:
-    """Return each point's cell in a grid of cubes, and the number of points in each cell."""
-    keys = np.zeros(len(points), np.int64)
-    for axis in map(np.ascontiguousarray, points.T):
-        steps = ((axis - axis.min()) / size).astype(np.int64)
-        keys = keys * (steps.max() + 1) + steps
-    if keys.max() < _DENSE * len(keys):
-        counts = np.bincount(keys)
-        filled = np.flatnonzero(counts)
-        sizes = counts[filled]
-        counts[filled] = np.arange(len(filled))
-        return counts[keys], sizes
-    _, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return cells, counts
-
-
-def cell_means(values: Array, cells: Array, counts: Array) -> Array:
-    """Average rows of `values` over each cell."""
-    return np.column_stack([np.bincount(cells, column) / counts for column in values.T])

@@ -69,7 +69,7 @@ def refine(
         amounts = np.einsum("pi,pij->pj", slope, motions) / (stiffness + pull)
         step = -np.einsum("pij,pj->pi", motions, amounts)
         travelled[live] += step
-        poses[live] = _motions(step[:, :3], step[:, 3:] * size, centres) @ poses[live]
+        poses[live] = small_motions(step[:, :3], step[:, 3:] * size, centres) @ poses[live]
 
         least = _RIGID_CUTOFFS[1] * size if rigid else np.maximum(_TUKEY * typical, _WIDE * wide)
         cutoffs[live] = np.minimum(cutoff, np.maximum(_SHRINK * cutoff, least))
@@ -92,7 +92,7 @@ def matches(
     return points, Match(*by_pose)
 
 
-def _motions(turns: Array, shifts: Array, centres: Array) -> Array:
+def small_motions(turns: Array, shifts: Array, centres: Array) -> Array:
     """Return small `turns` about `centres` (Cayley's form) and then `shifts`, as poses."""
     halves = np.cross(np.eye(3), turns[:, None] / 2)
     poses = np.tile(np.eye(4), (len(turns), 1, 1))

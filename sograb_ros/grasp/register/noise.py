@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sograb_ros.geometry import Array, dot
+from sograb_ros.grasp.points import some
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals
@@ -37,10 +38,10 @@ def smoothed(scan: Scan) -> Smoothed:
     points, worst, left = scan.points, 0.0, 0.0
     for view in np.flatnonzero(np.bincount(views) >= MIN_POINTS):
         own = np.flatnonzero(views == view)
-        sample = scan.points.take(_some(own, _PROBED), axis=0)
+        sample = scan.points.take(some(own, _PROBED), axis=0)
         noise, thin = _scatter(sample, _NEIGHBOURS[:1])
         if not thin:
-            noise = _scatter(scan.points[_some(own, _AVERAGED)], _NEIGHBOURS)[0]
+            noise = _scatter(scan.points[some(own, _AVERAGED)], _NEIGHBOURS)[0]
         worst = max(worst, noise)
         if noise > _VISIBLE * 2 * np.sqrt(sum(axis.var() for axis in sample.T)):
             points = points.copy() if points is scan.points else points
@@ -49,18 +50,12 @@ def smoothed(scan: Scan) -> Smoothed:
     return Smoothed(replace(scan, points=points), worst, left)
 
 
-def _some(indices: Array, count: int) -> Array:
-    if len(indices) <= count:
-        return indices
-    return indices[np.sort(np.random.default_rng(0).choice(len(indices), count, False))]
-
-
 def _scatter(points: Array, counts: Sequence[int]) -> tuple[float, bool]:
     """Return the scatter about a curved surface, and whether its neighbourhoods were thin.
 
     They widen until they are. If they meet a wall's far side first, the thinnest are taken.
     """
-    tree, probes = Tree(points), points[_some(np.arange(len(points)), _PROBES)]
+    tree, probes = Tree(points), points[some(np.arange(len(points)), _PROBES)]
     tried = []
     for count in counts:
         neighbours = tree.nearest(probes, count)[1]
@@ -80,7 +75,7 @@ def _scatter(points: Array, counts: Sequence[int]) -> tuple[float, bool]:
 
 def _averaged(points: Array, noise: float) -> tuple[Array, int]:
     """Lay points onto the plane of their neighbours. Return them, and how many each averages."""
-    chosen = _some(np.arange(len(points)), _AVERAGED)
+    chosen = some(np.arange(len(points)), _AVERAGED)
     sample = points[chosen].astype(float)
     reach = Tree(sample).nearest(sample[:: len(sample) // _PROBES + 1], _MOST_NEIGHBOURS)[0]
     count = max(int(np.sum(np.median(reach, axis=0) < _WINDOW * noise)), _NEIGHBOURS[0])

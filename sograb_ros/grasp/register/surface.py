@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 
 from sograb_ros.geometry import Array, dot, transform_points
-from sograb_ros.grasp.find.clusters import bounds_of
-from sograb_ros.grasp.find.outliers import cell_means, voxel_cells
+from sograb_ros.grasp.points import bounds_of, cell_means, voxel_cells
 from sograb_ros.grasp.register.visibility import SIGHT_DOUBT, line_of_sight
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree

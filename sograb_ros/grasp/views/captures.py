@@ -57,6 +57,23 @@ class Captures:
         )
         return cls(scenes, names, reading, empty, init)
 
+    def are_one(self) -> bool:
+        """Whether the first capture and the last hold the very same."""
+        first, last = ([s] if isinstance(s, Scan) else s for s in (self.scenes[0], self.scenes[-1]))
+        return len(first) == len(last) and all(
+            np.array_equal(getattr(one, name, None), getattr(other, name, None), name == "points")
+            for one, other in zip(first, last, strict=True)
+            for name in ("points", "colours", "pose", "mask")
+        )
+
+    def motion(self) -> Array | None:
+        """Return the object's motion by `init`, in metres."""
+        if self.init is None:
+            return None
+        motion = np.linalg.inv(self.init)
+        motion[:3, 3] *= METRES_PER[self.reading.units]
+        return motion
+
     def estimate(self, before: Scan, after: Scan) -> Array | None:
         """Return `init` in metres. It is scaled, unless only metres bring the objects together."""
         if self.init is None:

@@ -95,14 +95,16 @@ class GraspPlan(Plan):
         hand = {
             "objects": self.objects,
             "tcp": None if rig.arm.by_hand or self.served else tcp,
+            "lift": self.motion.lift,
             "centred_band": self.motion.finger_width if self.motion.max_centring else None,
             "not_parallel": tuple(name for name, own in grippers.items() if not own.has_jaws),
         }
         colours = {name: own.colour for name, own in grippers.items() if own.colour}
+        station = {"gripper_colours": colours, "station": rig.grasp.origin}
         filled = {
             "floor": self.settings.floor or rig.grasp.floor,
             "body": self.settings.body.model_copy(update=hand),
-            "filter": self.settings.filter.model_copy(update={"gripper_colours": colours}),
+            "filter": self.settings.filter.model_copy(update=station),
         }
         return self.settings.model_copy(update=filled)
 

@@ -41,6 +41,7 @@ def in_order(scan: Scan) -> tuple[Scan, Array | None]:
         points=points.take(order, axis=0),
         colours=None if scan.colours is None else scan.colours.take(order, axis=0),
         views=scan.views[order] if len(scan.views) else scan.views,
+        edges=scan.edges[order] if len(scan.edges) else scan.edges,
     ), order
 
 

@@ -1,0 +1,125 @@
+"""One camera's points in the base frame, and the pixels that they came from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sograb_ros.cropping import Window, base_planes, crop_of, cut_view
+from sograb_ros.geometry import Array, Box, View, all_axes, dot
+from sograb_ros.grasp.find.edges import flying
+from sograb_ros.grasp.find.outliers import first_of_each
+from sograb_ros.grasp.ordering import in_order
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.views.files import Scene
+
+_SINGLE_PRECISION = 16.0  # m from the origin, within which float32 resolves a micrometre
+_BORDER = 0.06  # of a frame's side; an aligned depth image has no depth in about so much
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A view's valid points. A cloud from no known camera is a frame with no pixels."""
+
+    scan: Scan  # in and around the workspace
+    inside: Array  # (n,) which points are in the workspace
+    usable: Array  # (n,) which of those could be the object's
+    sides: Array  # (n, k) whether a point lies at each side of the frame, or past each of the box
+    mask: Array | None = None  # (n,) the user's
+    depth: Array | None = None  # m, of the pixels in `window`; NaN in all but the points' own
+    window: Window = (slice(0, 0), slice(0, 0))
+    shape: tuple[int, int] = (0, 0)  # of the whole image
+
+    @classmethod
+    def of_cloud(cls, scan: Scan, workspace: Box | None, tidy: bool) -> Self:
+        """Take a cloud's valid points, sorted by place if they were shuffled."""
+        points = scan.points
+        valid = all_axes(np.isfinite(points)) if workspace is None else workspace.contains(points)
+        if tidy:
+            zeros = all_axes(points == 0)
+            valid &= first_of_each(points) & ~(zeros & (zeros.sum() > 1))
+        points = points.compress(valid, axis=0)
+        if max(points.max(initial=0), -points.min(initial=0)) < _SINGLE_PRECISION:
+            points = points.astype(np.float32, copy=False)
+        scan = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
+        return cls(scan, *np.ones((2, len(scan)), bool), np.zeros((len(scan), 0), bool))
+
+    @classmethod
+    def of_view(cls, view: View, workspace: Box | None, tidy: bool) -> Self:
+        """Take a view's valid points, and set its flying pixels aside."""
+        height, width = view.points.shape[:2]
+        window, valid = (slice(0, height), slice(0, width)), np.array(True)
+        if workspace is not None:
+            window, valid = crop_of(view, workspace)
+        planes = base_planes(view := cut_view(view, window))
+        valid = valid & np.isfinite(planes).all(axis=0)
+        if tidy:
+            valid &= (view.points[..., 2] != 0) & (height > 1 or first_of_each(view.points[0]))
+        points = np.column_stack([plane[valid] for plane in planes])
+        colours = None if view.colours is None else view.colours[valid]
+        scan = Scan(points, colours, np.zeros(len(points), np.uint8), np.array([view.pose], float))
+        depth = np.where(valid, view.points[..., 2], np.nan)
+        if workspace is not None:
+            sides = np.hstack(
+                [points < np.float32(workspace.low), points > np.float32(workspace.high)]
+            )
+        else:
+            place = np.argwhere(valid) / (height, width) if height > 1 else points[:, :0]
+            sides = np.hstack([place < _BORDER, place > 1 - _BORDER])
+        inside = np.ones(len(points), bool) if workspace is None else ~sides.any(axis=1)
+        usable = inside & ~flying(view.points, depth)[valid] if tidy and height > 1 else inside
+        mask = None if view.mask is None else view.mask[valid]
+        return cls(scan, inside, usable, sides, mask, depth, window, (height, width))
+
+    @property
+    def has_pixels(self) -> bool:
+        """Whether its points came as an image."""
+        return self.shape[0] > 1
+
+    def masked(self) -> Array:
+        """Return the points that the user's mask holds, which are none without one."""
+        return self.usable & (False if self.mask is None else self.mask)
+
+    def within(self, centre: Array, radius: float) -> Array:
+        """Return which points lie within a radius (m) of a place."""
+        offsets = self.scan.points - centre.astype(self.scan.points.dtype)
+        return np.asarray(dot(offsets, offsets) < radius**2)
+
+    def image(self, values: Array) -> Array:
+        """Lay one value for each point out as the pixels of `window`, with zeros between."""
+        assert self.depth is not None
+        image = np.zeros(self.depth.shape, values.dtype)
+        image[np.isfinite(self.depth)] = values
+        return image
+
+    def whole_image(self, chosen: Array) -> Array:
+        """Return the `chosen` points as a mask of the whole image."""
+        mask = np.zeros(self.shape, bool)
+        mask[self.window] = self.image(chosen)
+        return mask
+
+    def at_points(self, image: Array) -> Array:
+        """Undo `image`."""
+        assert self.depth is not None
+        return np.asarray(image[np.isfinite(self.depth)])
+
+    def pixels(self) -> Array:
+        """Return each point's column and row in the whole image."""
+        assert self.depth is not None
+        corner = [part.start for part in self.window]
+        return np.asarray(np.argwhere(np.isfinite(self.depth)) + corner)[:, ::-1]
+
+    def moved(self, pose: Array) -> Self:
+        """Return the frame once its camera has been moved by a 4x4 pose."""
+        scan = self.scan
+        if np.allclose(pose, np.eye(4), atol=1e-7):
+            return self
+        moved = replace(scan, points=scan.moved_points(pose), cameras=pose @ scan.cameras)
+        return replace(self, scan=moved)
+
+
+def frames_of(scene: Scene, workspace: Box | None, tidy: bool = True) -> list[Frame]:
+    """Crop a scene. To `tidy` it is to drop zeros, repeats and flying pixels."""
+    if isinstance(scene, Scan):
+        return [Frame.of_cloud(scene, workspace, tidy)]
+    return [Frame.of_view(view, workspace, tidy) for view in scene]

@@ -1,0 +1,126 @@
+"""Find what things stand on: the table, and any other plane that is scenery."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sograb_ros.caveats import Caveat, GraspWarning
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.grasp.find.frame import Frame
+from sograb_ros.grasp.find.things import things_in
+from sograb_ros.grasp.points import some
+from sograb_ros.grasp.scan import MIN_POINTS
+from sograb_ros.planes import Plane, band_of, planes_in
+
+FURNITURE = 0.13  # m; no gripper holds a thing with a flat face that covers such a radius
+_SAMPLE = 4000  # points to which a table is bent
+_FLATTEST = 0.0005  # m; a table's grain, joints and dust stand as high as this
+_AT_A_SIDE = 0.01  # of a plane's points; a table that fills the frame has 6 % at each side
+_UNDERSIDE = 0.02  # of what stands on a plane; as much behind it means that it has a thickness
+_LEFTOVER = 3.0  # bands
+_LEAST = 0.08  # of the points; a plane with fewer is a slice through several things
+
+
+@dataclass(frozen=True)
+class Support:
+    """A plane that is bent to follow its own points."""
+
+    plane: Plane
+    bend: Array  # coefficients of its height over the plane
+    bounds: Array  # (2, 2) of its points along the plane; the bend is not followed past them
+
+    @classmethod
+    def fit(cls, plane: Plane, points: Array) -> Self | None:
+        """Bend a plane to those of some points that lie on it, if there are enough."""
+        local = (points[some(np.arange(len(points)), _SAMPLE)] - plane.centre) @ plane.axes.T
+        terms, band, misses = _terms(local[:, :2] / plane.radius), plane.band, np.abs(local[:, 2])
+        for _ in range(5):  # its own points spread as it comes to follow them
+            if (own := misses <= band).sum() < MIN_POINTS:
+                return None
+            bend = np.linalg.lstsq(terms[own], local[own, 2], rcond=1e-3)[0]
+            misses = np.abs(local[:, 2] - terms @ bend)
+            band = max(band_of(misses[misses <= band]), _FLATTEST)
+        bounds = np.array([local[own, :2].min(axis=0), local[own, :2].max(axis=0)])
+        held = local[own] @ plane.axes + plane.centre
+        return cls(
+            replace(plane, band=band, own=held),
+            bend / _terms(np.full((1, 2), plane.radius))[0],
+            bounds,
+        )
+
+    def flat(self) -> Plane:
+        """Return the plane that is nearest to its own points."""
+        centre = (own := self.plane.own).mean(axis=0)
+        return replace(self.plane, centre=centre, axes=np.linalg.eigh(np.cov(own.T))[1].T[::-1])
+
+    @property
+    def band(self) -> float:
+        """The distance (m) on either side that holds its own points."""
+        return self.plane.band
+
+    def heights(self, points: Array) -> Array:
+        """Return signed distances (m) from it."""
+        offsets = (points - self.plane.centre.astype(points.dtype)).astype(np.float32)
+        x, y, z = np.einsum("ij,nj->in", self.plane.axes.astype(np.float32), offsets)
+        along = np.column_stack([x, y]).clip(*self.bounds.astype(np.float32))
+        return np.asarray(z - np.einsum("nk,k->n", _terms(along), self.bend.astype(np.float32)))
+
+
+def _terms(places: Array) -> Array:
+    """Return the terms of a cubic, which follows a bowed table and a camera's own distortion."""
+    x, y = places.T
+    xx, yy = x * x, y * y
+    return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
+
+
+def supports_in(
+    frame: Frame, sample: Array, widest: float, warnings: list[Caveat]
+) -> list[Support]:
+    """Return the planes among the `sample` of a frame's points that are no part of the object.
+
+    Such a plane is larger than a thing of the `widest` radius (m), leads out of view on two sides, or
+    surrounds a thing that stands on it.
+    """
+    points, found = frame.scan.points[sample], list[Support]()
+    free = np.ones(len(points), bool)
+    for plane in planes_in(points):
+        # What a table leaves over, where it is noisier or creased, is no second one.
+        leftover = any(np.median(np.abs(s.heights(plane.own))) < _LEFTOVER * s.band for s in found)
+        if leftover or not (support := Support.fit(plane, points[free])):
+            continue
+        heights = support.heights(points)
+        own = free & (np.abs(heights) <= support.band)
+        leads_out = np.sum(frame.sides[sample[own]].sum(axis=0) > _AT_A_SIDE * own.sum()) > 1
+        if own.mean() > _LEAST and (
+            support.plane.covers(widest)
+            or leads_out
+            or (not found and _bears_a_thing(support, frame, sample, heights, warnings))
+        ):
+            found.append(support)
+            free &= ~own
+    return found
+
+
+def _bears_a_thing(
+    support: Support, frame: Frame, sample: Array, heights: Array, warnings: list[Caveat]
+) -> bool:
+    """Whether a small plane is a stand. It may also be a flange, and then it stays."""
+    scan, clear = frame.scan, np.abs(heights) > support.band
+    if clear.sum() < MIN_POINTS or not support.plane.lies_under(scan.points[sample[clear]]):
+        return False
+    thing = np.flatnonzero(clear)[things_in(scan.points[sample[clear]])[0]]
+    up, points = np.median(heights[thing]), scan.points[sample[thing]]
+    rests = np.abs(heights[thing]).min() < support.band + np.ptp(points, axis=0).max() / 2
+    from_behind = any(support.plane.heights(scan.cameras[:, :3, 3]) * up < 0)
+    if from_behind or not (rests and support.plane.surrounds(points)):
+        return False
+    if np.sum(clear & (heights * up < 0)) < _UNDERSIDE * len(thing):
+        return True
+    if scan.colours is not None:
+        own, other = (scan.colours[sample[each]] for each in (thing, ~clear))
+        if np.median(Palette.of(own).against(Palette.of(other), other)) < -0.5:
+            return True
+    warnings.append(GraspWarning.FLAT_BASE())
+    return False

@@ -1,0 +1,93 @@
+"""What the first capture teaches of the object, and where that puts it in a later one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.grasp.find.layout import Layout
+from sograb_ros.grasp.points import reach_of, some, voxel_cells
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.neighbours import Tree
+
+_CELLS = 8  # across the object's radius; a cell stands for the same area wherever it is
+_PLACES = 400  # that are tried
+_SCENERY = 20_000  # points of the first capture that are not the object's
+_WANDER = 0.3  # m from where it is expected, at which a thing must be twice as like the object
+_STILL = 0.8  # evidence against what has stayed where the first capture had scenery
+
+
+@dataclass(frozen=True)
+class Known:
+    """The object as the first capture showed it."""
+
+    points: Array  # a sample
+    centre: Array
+    radius: float  # m
+    top: float  # m, its greatest z
+    palette: Palette | None
+    others: Palette | None  # of the rest of that capture
+    scenery: Array  # a sample of those points
+
+    @classmethod
+    def of(cls, scan: Scan) -> Self:
+        """Learn from the first capture's scan."""
+        points = scan.points[some(np.arange(len(scan)), 4000)].astype(float)
+        centre, radius = reach_of(points)
+        palette = None if scan.colours is None else Palette.of(scan.colours, relit=True)
+        near = np.abs(scan.occluders - centre).max(axis=1) < _WANDER
+        scenery = scan.occluders[some(np.flatnonzero(near), _SCENERY)].astype(float)
+        return cls(points, centre, radius, float(points[:, 2].max()), palette, None, scenery)
+
+    def stayed(self, points: Array) -> Array:
+        """Return the evidence against points that lie where something else stood before."""
+        if len(self.scenery) < 5:
+            return np.zeros(len(points))
+        tree = Tree(self.scenery)
+        distances = tree.nearest(points, 5)[0]
+        apart = Tree(self.points).nearest(points)[0] > 2 * distances[:, -1]
+        return np.asarray(
+            _STILL
+            * (
+                apart
+                & (distances[:, -1] < self.radius / 4)
+                & (distances[:, 0] < 0.7 * distances[:, -1])
+            )
+        )
+
+    def located(self, layouts: Sequence[Layout], expected: Array | None) -> Array | None:
+        """Return the centre of the ball that holds most of the object's colours, if any has some."""
+        scans = [(each.frame.scan, each.loose) for each in layouts]
+        points = np.concatenate([scan.points[loose] for scan, loose in scans]).astype(float)
+        if not len(points):
+            return None
+        weights = np.ones(len(points))
+        if self.palette and all(scan.colours is not None for scan, _ in scans):
+            colours = np.concatenate([scan.colours[loose] for scan, loose in scans])
+            weights = (1 + self.palette.against(Palette.of(colours), colours)) / 2
+        cells, counts = voxel_cells(points, self.radius / _CELLS)
+        first = np.unique(cells, return_index=True)[1]
+        points, weights = points[first], np.bincount(cells, weights) / counts
+        weights = weights * (1 - self.stayed(points)) + 1e-9
+        random = np.random.default_rng(0)
+        places = points[random.choice(len(points), _PLACES, p=weights**2 / np.sum(weights**2))]
+        likely = weights > 0.1 * weights.max()
+        points, weights = points[likely], weights[likely]
+        expected = self.centre if expected is None else expected
+        whole = len(voxel_cells(self.points, self.radius / _CELLS)[1])
+        apart = cdist(places, points) / self.radius
+        likeness = (
+            np.minimum((apart < 1.3) @ weights, whole)
+            - 0.3 * ((apart > 2) & (apart < 2.5)) @ weights
+        )
+        centre = places[
+            np.argmax(likeness / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))
+        ]
+        for _ in range(8):  # mean shift
+            within = weights * (np.linalg.norm(points - centre, axis=1) < 1.2 * self.radius)
+            centre = within @ points / within.sum()
+        return np.asarray(centre + self.centre - self.points.mean(axis=0))
