@@ -8,6 +8,7 @@ from sograb_ros.settings import RelativePath, Settings
 from sograb_ros.units import Units
 
 _Channel = Annotated[int, Field(ge=0, le=255)]
+_Rgb = tuple[_Channel, _Channel, _Channel]
 _Count = Annotated[int, Field(ge=1, le=6)]
 
 
@@ -18,6 +19,13 @@ class SensorSettings(Settings):
     colour_noise: NonNegativeFloat = 3.0  # standard deviation, of 255
     dropout: float = Field(default=0.01, ge=0, le=1)  # share of pixels lost at random
     grazing_angle_deg: float = Field(default=80.0, gt=0, le=90)  # steeper surfaces return no point
+    stereo_baseline: float = Field(default=0.0, ge=0, le=0.3)  # m; above 0, it is active stereo
+    distortion: float = Field(default=0.0, ge=0, le=0.02)  # m, RMS of a smooth, steady depth error
+    depth_step: float = Field(default=0.0, ge=0, le=0.02)  # m to which depth is rounded
+    flying_pixels: float = Field(default=0.0, ge=0, le=1)  # share of the pixels at a depth edge
+    colour_offset_px: tuple[int, int] = (0, 0)  # the colour lies so far right of and below depth
+    calibration_error: float = Field(default=0.0, ge=0, le=0.05)  # m from where the rig says it is
+    calibration_error_deg: float = Field(default=0.0, ge=0, le=10)  # from how the rig says it faces
 
 
 class FinRaySettings(Settings):
@@ -49,7 +57,7 @@ class FingerSettings(Settings):
     mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF: the tip towards +z, the face to -y
     mesh_units: Units = "mm"  # of that file
     friction: PositiveFloat | None = None  # against the object; empty: `sim.friction`
-    colour: tuple[_Channel, _Channel, _Channel] = (22, 22, 24)  # RGB, as the cameras see it
+    colour: _Rgb = (22, 22, 24)  # RGB, as the cameras see it
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -62,6 +70,9 @@ class SimSettings(Settings):
     """The simulated cameras, and the physics of the simulated grasp."""
 
     sensor: SensorSettings = SensorSettings()
+    exact_cameras: tuple[str, ...] = ()  # the names of those that have no calibration error
+    table_colour: _Rgb = (22, 22, 24)  # RGB, of the grasp's table
+    table_grain: float = Field(default=0.0, ge=0, le=1)  # share by which streaks vary that colour
     max_pace: PositiveFloat | None = None  # simulated seconds a second; 1 is good for watching
     friction: PositiveFloat = 1.0  # between the object and the fingers
     table_friction: PositiveFloat = 0.3  # between the object and the table

@@ -4,23 +4,37 @@ from collections.abc import Sequence
 
 import numpy as np
 from open3d.t.geometry import RaycastingScene
+from scipy import ndimage
 
-from sograb_ros.geometry import Array, View
+from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.rig.simulation import SensorSettings
-from sograb_ros.sim.world import BLACK, Colour, Surface
+from sograb_ros.sim import flaws, stereo
+from sograb_ros.sim.world import BLACK, Colour, Surface, wood_grain
 
 _RANGE = 3.0  # m, past any Zivid's working distance; the table beyond it returns no point
 _AMBIENT = 0.65  # share of the light that does not come from the camera's own projector
+_Seed = int | Sequence[int]
 
 
 class RayCamera:
-    """A pinhole camera above a table at z = 0. `fov` is the angle across the width, in radians."""
+    """A pinhole camera above a table at z = 0. `fov` is the angle across the width, in radians.
+
+    It sees from `true_pose` and reports `pose`. Its `serial` number decides its steady flaws.
+    """
 
     def __init__(
-        self, pose: Array, width: int, height: int, fov: float, sensor: SensorSettings
+        self,
+        pose: Array,
+        width: int,
+        height: int,
+        fov: float,
+        sensor: SensorSettings,
+        serial: int = 0,
     ) -> None:
-        self.pose = pose
-        self._sensor = sensor
+        own = np.random.default_rng(serial)
+        self.pose, self.true_pose = pose, flaws.true_pose(pose, sensor, own)
+        self._distortion = sensor.distortion * flaws.smooth_field(width, height, own)
+        self._sensor, self._serial = sensor, serial
         self._size = np.array([width, height])
         self._focal = width / 2 / np.tan(fov / 2)  # pixels
         # Each ray has z = 1 in the camera's frame, so the distance to a hit is its depth.
@@ -29,27 +43,53 @@ class RayCamera:
         self._rays[..., 1] = (np.arange(height)[:, None] - (height - 1) / 2) / self._focal
 
     def capture(
-        self, surfaces: Sequence[Surface], seed: int | Sequence[int], table: Colour = BLACK
+        self, surfaces: Sequence[Surface], seed: _Seed, table: Colour = BLACK, grain: float = 0.0
     ) -> View:
         """Return an organised frame, with noise and missing points that depend on `seed` alone."""
-        depth, facing, hit = self._trace(surfaces)
+        depth, facing, colours = self._shade(surfaces, self.true_pose, table, grain)
         sensor, random = self._sensor, np.random.default_rng(seed)
+        if sensor.stereo_baseline:
+            right_eye = self.true_pose.copy()
+            right_eye[:3, 3] += sensor.stereo_baseline * right_eye[:3, 0]
+            right_depth, _, right_colours = self._shade(surfaces, right_eye, table, grain)
+            # The projector is midway between the eyes, so each sees half of the disparity.
+            scale = np.float32(self._focal * sensor.stereo_baseline)  # pixels times metres
+            left = stereo.infrared(-scale / depth / 2, colours, self._serial, random)
+            right = stereo.infrared(scale / right_depth / 2, right_colours, self._serial, random)
+            depth = scale / stereo.matched_disparity(left, right, scale / depth)
+        if sensor.flying_pixels:
+            depth = flaws.with_flying_pixels(depth, sensor.flying_pixels, random)
 
+        depth += self._distortion
         depth += sensor.depth_noise * random.standard_normal(depth.shape, np.float32)
         lost = random.random(depth.shape, np.float32) < sensor.dropout
         lost |= facing < np.cos(np.radians(sensor.grazing_angle_deg))
         depth[lost] = np.nan
+        if sensor.depth_step:
+            depth = sensor.depth_step * np.rint(depth / sensor.depth_step)
 
-        palette = np.array([table, *(surface.colour for surface in surfaces)], np.float32)
-        colours = palette.take(hit, axis=0)
-        colours *= (_AMBIENT + (1 - _AMBIENT) * facing)[..., None]
+        if any(offset := sensor.colour_offset_px):
+            colours = ndimage.shift(colours, (*offset[::-1], 0), order=0, mode="nearest")
         colours += sensor.colour_noise * random.standard_normal((*depth.shape, 1), np.float32)
         colours = colours.clip(0, 255, out=colours).astype(np.uint8)
         return View(self._rays * depth[..., None], colours, self.pose)
 
-    def _trace(self, surfaces: Sequence[Surface]) -> tuple[Array, Array, Array]:
+    def _shade(
+        self, surfaces: Sequence[Surface], pose: Array, table: Colour, grain: float
+    ) -> tuple[Array, Array, Array]:
+        """Return each pixel's true depth, cosine of incidence and colour."""
+        depth, facing, hit = self.trace(surfaces, pose)
+        palette = np.array([table, *(surface.colour for surface in surfaces)], np.float32)
+        colours = palette.take(hit, axis=0)
+        colours *= (_AMBIENT + (1 - _AMBIENT) * facing)[..., None]
+        if grain:
+            points = transform_points(pose, self._rays * np.nan_to_num(depth)[..., None])
+            colours *= (1 + grain * wood_grain(points) * (hit == 0))[..., None]
+        return depth, facing, colours
+
+    def trace(self, surfaces: Sequence[Surface], pose: Array) -> tuple[Array, Array, Array]:
         """Return each pixel's depth, cosine of incidence, and surface counted from 1."""
-        rotation, eye = self.pose[:3, :3], self.pose[:3, 3]
+        rotation, eye = pose[:3, :3], pose[:3, 3]
         length = np.sqrt(np.einsum("ijk,ijk->ij", self._rays, self._rays))
         descent = self._rays @ -rotation[2].astype(np.float32)
         depth = np.float32(eye[2]) / np.where(descent * _RANGE > eye[2], descent, np.nan)

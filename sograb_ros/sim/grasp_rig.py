@@ -33,6 +33,7 @@ class GraspRig(SimulatedRig):
 
     def __init__(self, rig: Rig, objects: Iterable[ObjectSpec]) -> None:
         self._rig = rig
+        self.table, self.grain = rig.sim.table_colour, rig.sim.table_grain
         specs = list(objects)
         self._meshes = {spec.name: simulated_mesh(spec) for spec in specs}
         self._physics = {spec.name: divided(spec, rig.sim) for spec in specs}

@@ -1,6 +1,7 @@
 """An arm, a gripper and cameras in one world, with no ROS."""
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
@@ -12,11 +13,14 @@ from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.gripper import SimulatedGripper
 from sograb_ros.sim.world import BLACK, Colour, World
 
+_EXACT = {"calibration_error": 0.0, "calibration_error_deg": 0.0}
+
 
 class SimulatedRig:
     """The simulated devices. A benchmark overrides `stage`, and calls `restart` for each trial."""
 
     table: Colour = BLACK
+    grain = 0.0
     arm_colour: Colour = (205, 205, 210)
 
     def __init__(self, rig: Rig, cameras: Iterable[str], world: World) -> None:
@@ -28,7 +32,9 @@ class SimulatedRig:
         for name in cameras:
             camera = rig.cameras[name]
             optics = camera.width, camera.height, camera.fov
-            self.cameras[name] = RayCamera(camera.pose(), *optics, rig.sim.sensor)
+            spared = _EXACT if name in rig.sim.exact_cameras else {}
+            sensor, serial = rig.sim.sensor.model_copy(update=spared), zlib.crc32(name.encode())
+            self.cameras[name] = RayCamera(camera.pose(), *optics, sensor, serial)
         self._seed = 0
         self._captures: Counter[str] = Counter()
 
@@ -48,7 +54,7 @@ class SimulatedRig:
         self._captures[camera] += 1
         seed = [self._seed, list(self.cameras).index(camera), self._captures[camera]]
         surfaces = [*self.world.surfaces(), *self.arm.surfaces(self.arm_colour)]
-        return self.cameras[camera].capture(surfaces, seed, self.table)
+        return self.cameras[camera].capture(surfaces, seed, self.table, self.grain)
 
     def _stepped(self) -> None:
         self.gripper.record()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 import trimesh
 from numpy.typing import ArrayLike
 
@@ -50,3 +51,10 @@ class World(Protocol):
 def box_surface(pose: Array, half_size: ArrayLike, colour: Colour = BLACK) -> Surface:
     """Return a box centred on the 4x4 `pose`."""
     return Surface(transform_points(pose, _CUBE.vertices * half_size), _CUBE.faces, colour)
+
+
+def wood_grain(points: Array) -> Array:
+    """Return uneven streaks from -1 to 1 on the table, which run along x, 7 to 30 mm apart."""
+    x, y = points[..., 0], points[..., 1]
+    across = y + 0.004 * np.sin(23 * x + 31 * y) + 0.002 * np.sin(61 * x - 47 * y)
+    return np.asarray((np.sin(210 * across) + np.sin(470 * across) + np.sin(890 * across)) / 3)
