@@ -66,7 +66,8 @@ def test_a_grasp_over_ros_reports_what_the_simulator_did(start):
     assert 2 * driver.joints[-1].position[7] == sim.world.width
 
     view = driver.cameras.view(driver.cameras.capture()[0])
-    heights = transform_points(view.pose, view.points[view.colours[..., 0] > 100])[:, 2]
+    white = view.colours[..., 2] > 135  # the wooden table has little blue
+    heights = transform_points(view.pose, view.points[white])[:, 2]
     assert np.nanmin(heights) == pytest.approx(sim.world.vertices[:, 2].min(), abs=0.001)
 
 
