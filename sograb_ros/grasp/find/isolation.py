@@ -1,5 +1,6 @@
 """Say which points of one frame are the object's, once its place is known."""
 
+from sograb_ros.grasp.find.colours import bins_of
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,7 @@ from sograb_ros.neighbours import Tree
 
 _STRIP = 0.12  # of the object's radius; a narrower strip of some colour follows the shape
 _BENEFIT = 0.15  # of full evidence, for what is near the object and has nothing against it
+_SHAPE = 0.5  # evidence for surface that lies where the first capture had it
 _SURE = 100.0  # evidence that no cut overrules
 _CLEAR = 0.5  # evidence on which a single point is kept or dropped
 _LOW = 3.0  # bands; a camera rounds the foot of an object off into the table up to here
@@ -28,7 +30,7 @@ _LEVEL = 0.85  # a cosine; a low patch that lies as flat as this is the table's
 _FATTENED = 3  # pixels by which stereo matching spreads an object over what is behind it
 _SHARES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # of a thing that is held, which the object may be
 # Distances from the object's centre, in its radii, and what each says. Dough can spread to 1.6.
-_REACH = (1.1, 1.6, 1.9, 2.1), (_BENEFIT, -_BENEFIT, -1, -10)
+_REACH = (1.1, 1.6, 1.9, 2.1), (-0.02, -_BENEFIT, -1, -10)
 
 
 def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Caveat]) -> Array:
@@ -98,13 +100,17 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
     graph, patches = loose.graph, loose.graph.surface.points
     distances = graph.means(near.distances[loose.points]) / radius
     place = np.interp(distances, *_REACH) - known.stayed(patches)
+    likeness = known.likeness(graph.surface, centre)
+    place += _SHAPE * likeness
     if fingers:
         place -= fingers.covers(patches, known.top)
     palette = known.palette if loose.scan.colours is not None else None
     own = place > -_CLEAR
     for _ in range(2):  # the second learns the colours of what the first has cut away
         colour = loose.colour(palette, ~own)
-        own = graph.cut(place + graph.means(colour) + loose.off_table(own), _STRIP * radius)
+        if palette:
+            colour = np.maximum(colour, np.where(palette.shares[bins_of(loose.scan.colours)] > 1e-3, -0.2, -1))
+        own = graph.cut(place + np.minimum(graph.means(colour), 0.06 + likeness) + loose.off_table(own), _STRIP * radius)
     return _points(frame, loose, own, colour)
 
 

@@ -59,10 +59,10 @@ def nearby(frame: Frame, centre: Array, radius: float, reach: float, widest: flo
     points, core = scan.points[indices], scan.points[layout.loose[distances[layout.loose] < 1.4 * radius]]
     heights, table = np.full(len(indices), np.inf), None
     for support in reversed(layout.supports) if len(core) else ():
-        above = np.mean(support.heights(core) > 0)
-        if not _BELOW < above < 1 - _BELOW:
-            own = support.heights(points) * np.sign(above - 0.5) / support.band
-            heights, table = np.minimum(heights, own), support
+        side = np.sign(np.median(support.heights(scan.cameras[:, :3, 3] if len(scan.cameras) else core)))
+        if np.mean(side * support.heights(core) < 0) < _BELOW:
+            heights = np.minimum(heights, side * support.heights(points) / support.band)
+            table = support
     colours = None if scan.colours is None else scan.colours[indices]
     part = Scan(points, colours, scan.views[: len(indices)], scan.cameras)
     return Nearby(

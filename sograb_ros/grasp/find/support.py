@@ -90,6 +90,8 @@ def supports_in(
         leftover = any(np.median(np.abs(s.heights(plane.own))) < _LEFTOVER * s.band for s in found)
         if leftover or not (support := Support.fit(plane, points[free])):
             continue
+        if any(support.band > _LEFTOVER * each.band for each in found):
+            continue  # a slab through several things
         heights = support.heights(points)
         own = free & (np.abs(heights) <= support.band)
         leads_out = np.sum(frame.sides[sample[own]].sum(axis=0) > _AT_A_SIDE * own.sum()) > 1

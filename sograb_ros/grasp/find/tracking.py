@@ -1,5 +1,8 @@
 """What the first capture teaches of the object, and where that puts it in a later one."""
 
+from sograb_ros.grasp.register import icp
+from sograb_ros.grasp.register.surface import Surface
+from dataclasses import replace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -15,6 +18,8 @@ from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 
 _CELLS = 8  # across the object's radius; a cell stands for the same area wherever it is
+_PATCHES = 1200
+_SQUEEZED = 0.15  # of the radius; so far from its former place, a surface is still the same
 _PLACES = 400  # that are tried
 _SCENERY = 20_000  # points of the first capture that are not the object's
 _WANDER = 0.3  # m from where it is expected, at which a thing must be twice as like the object
@@ -30,7 +35,7 @@ class Known:
     radius: float  # m
     top: float  # m, its greatest z
     palette: Palette | None
-    others: Palette | None  # of the rest of that capture
+    surface: Surface
     scenery: Array  # a sample of those points
 
     @classmethod
@@ -41,7 +46,7 @@ class Known:
         palette = None if scan.colours is None else Palette.of(scan.colours, relit=True)
         near = np.abs(scan.occluders - centre).max(axis=1) < _WANDER
         scenery = scan.occluders[some(np.flatnonzero(near), _SCENERY)].astype(float)
-        return cls(points, centre, radius, float(points[:, 2].max()), palette, None, scenery)
+        return cls(points, centre, radius, float(points[:, 2].max()), palette, Surface.of(scan, _PATCHES), scenery)
 
     def stayed(self, points: Array) -> Array:
         """Return the evidence against points that lie where something else stood before."""
@@ -58,6 +63,15 @@ class Known:
                 & (distances[:, 0] < 0.7 * distances[:, -1])
             )
         )
+
+    def likeness(self, surface: Surface, centre: Array) -> Array:
+        """Say from 0 to 1 how well each patch lies on the object, once that is at `centre`."""
+        pose = np.eye(4)
+        pose[:3, 3] = self.centre - centre
+        near = replace(surface, points=surface.points)
+        pose = icp.refine(self.surface, near, pose, 600, "distant", 8)
+        match = self.surface.match(*surface.moved(pose))
+        return np.asarray(np.exp(-np.square(match.distance / (_SQUEEZED * self.radius))) * match.agreement.clip(0) ** 2)
 
     def located(self, layouts: Sequence[Layout], expected: Array | None) -> Array | None:
         """Return the centre of the ball that holds most of the object's colours, if any has some."""

@@ -5,6 +5,7 @@ and any surface of the object that two of them see. Cameras that face each other
 it also moves every point out of the space that another camera saw to be empty.
 """
 
+from sograb_ros.grasp.register.noise import smoothed
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -24,6 +25,7 @@ _PATCHES, _PROBES, _RAYS, _TABLE = 1200, 1200, 12_000, 400  # points that are us
 _FIRST_SCALE, _SHRINK, _STEPS = 0.004, 0.7, 12  # m at which a gap weighs half, narrowing each step
 _EXPECTED = np.repeat([np.radians(1), 0.008], 3)  # an ordinary calibration's error, at the object
 _INDEPENDENT = 100  # gaps; a camera's errors are smooth, so thousands say no more than this many
+_LOST = 2  # pixels of an outline, which a camera loses where the surface turns away
 _BETTER = 0.8  # of the calibration's own misfit; a smaller gain is the noise's
 _CLASH = 0.15  # of the object's size; no camera puts a surface so far into empty space
 
@@ -55,7 +57,7 @@ class Sighting:
         tree = Tree(rays[: len(own)])
         pixel = float(np.median(tree.nearest(rays[: len(own) : 20], 4)[0][:, -1]))
         probes = some(np.arange(len(scan)), _PROBES)
-        surface = Surface.of(scan, _PATCHES)
+        surface = Surface.of(smoothed(scan).scan, _PATCHES)
         return cls(surface, table, probes, Tree(rays), seen[:, 2], tree, sample, pixel)
 
     @property
@@ -73,12 +75,14 @@ class Sighting:
         seen = transform_points(np.linalg.inv(camera), points)
         depths, rays = seen[:, 2], seen[:, :2] / seen[:, 2:]
         apart, nearest = self.rays.nearest(rays)
-        in_the_open = (apart < 3 * self.pixel) & (self.depths[nearest] > depths + 3 * self.grain)
+        aside, edge = self.own.nearest(rays)
+        in_the_open = (apart < np.maximum(0.8 * self.pixel, aside / 2)) & (self.depths[nearest] > depths + self.grain)
 
         gaps = (points - self.surface.points[match.patch]) * in_the_open[:, None]
         past = in_the_open & (nearest >= len(self.sample))  # the outline
-        edge = transform_points(np.linalg.inv(camera), self.sample[self.own.nearest(rays[past])[1]])
+        edge = transform_points(np.linalg.inv(camera), self.sample[edge[past]])
         gaps[past] = (seen[past] - edge * (depths[past] / edge[:, 2])[:, None]) @ camera[:3, :3].T
+        gaps[past] *= np.maximum(1 - _LOST * self.pixel / aside[past], 0)[:, None]
         shared = match.over & (match.agreement > PARALLEL) & ~past
         shared &= match.distance < _CLASH * self.surface.size
         gaps[shared] = (match.direction * match.gap[:, None])[shared]
