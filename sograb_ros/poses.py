@@ -1,4 +1,4 @@
-"""Pose files: a matrix as text, JSON, YAML or NumPy, or Zivid's or easy_handeye2's calibration."""
+"""Pose files: a matrix as text, JSON, YAML or NumPy, or Zivid's or easy_handeye's calibration."""
 
 import json
 from collections.abc import Mapping
@@ -16,12 +16,13 @@ from sograb_ros.units import METRES_PER
 
 _KEYS = ("transform", "transforms", "transformation", "matrix", "pose", "init")
 _ZIVID_KEYS = ("floatmatrix", "posestate", "data")
+_ROS1 = "transformation"  # the key of ROS 1's easy_handeye, which has x, y, z and qx to qw
 _MOST_NUMBERS = 16
 _UNIT_LENGTH = 0.01  # by which a quaternion's length may miss 1, from rounding
 
 
 class Calibration(NamedTuple):
-    """Where a camera is. Only easy_handeye2's files name frames, and those are in metres."""
+    """Where a camera is. Only easy_handeye's files name frames, and those are in metres."""
 
     pose: Array  # 4x4, of `child` in `parent`
     parent: str = ""  # empty: the robot's base
@@ -32,14 +33,29 @@ class Calibration(NamedTuple):
 def read_pose(
     path: Path, clouds: tuple[Path, Path] | None = None, units: str = "m", encoding: str = "utf-8"
 ) -> Array:
-    """Read a pose, with its translation in `units`. Only easy_handeye2's files say their own.
+    """Read a pose, with its translation in `units`. Only easy_handeye's files say their own.
 
     JSON and YAML may hold the matrix under a key such as `transform`, or one pose for each of the
     `clouds` (BEFORE and AFTER) under its file name. The result then moves AFTER onto BEFORE.
     """
     found = read_pose_and_frames(path, clouds, encoding)
+    check_fixed(found, path)
+    if found.child.endswith("link") and "optical" not in found.child:
+        raise InputError(
+            f"{path}: it places the link {found.child!r}, and only TF can join that to the "
+            "optical frame; give the pose of the points' own frame as a matrix"
+        )
     found.pose[:3, 3] /= METRES_PER[units] if found.parent else 1
     return found.pose
+
+
+def check_fixed(found: Calibration, path: Path) -> None:
+    """Refuse a wrist camera's calibration where a pose in the room is needed."""
+    if found.on_wrist:
+        raise InputError(
+            f"{path}: an eye_in_hand calibration places the camera on the moving "
+            f"{found.parent!r}, so it is no fixed pose"
+        )
 
 
 def read_pose_and_frames(
@@ -49,7 +65,7 @@ def read_pose_and_frames(
     if (content := read_numbers(path, encoding)) is None:
         raise InputError(f"{path}: holds no 4x4 or 3x4 matrix")
     while entries := _entries(content):
-        if "rotation" in _entries(entries.get("transform")):
+        if "rotation" in _entries(entries.get("transform")) or "qw" in _entries(entries.get(_ROS1)):
             return _from_easy_handeye(entries, path)
         own = [entries.get(name_key(c.name), entries.get(name_key(c.stem))) for c in clouds or ()]
         if own and None not in own:
@@ -101,24 +117,33 @@ def as_pose(numbers: Any, source: Path | str) -> Array:
 
 
 def _from_easy_handeye(entries: Mapping[str, Any], path: Path) -> Calibration:
-    parameters, transform = _entries(entries.get("parameters")), _entries(entries["transform"])
+    parameters = _entries(entries.get("parameters")) or entries  # ROS 1's first layout is flat
+    parts = _entries(entries.get("transform"))
     try:
-        shift = np.array([float(_entries(transform["translation"])[axis]) for axis in "xyz"])
-        turn = np.array([float(_entries(transform["rotation"])[axis]) for axis in "xyzw"])
+        if flat := _entries(entries.get(_ROS1)):
+            parts = {"translation": flat, "rotation": {axis: flat[f"q{axis}"] for axis in "xyzw"}}
+        shift = np.array([float(_entries(parts["translation"])[axis]) for axis in "xyz"])
+        turn = np.array([float(_entries(parts["rotation"])[axis]) for axis in "xyzw"])
     except (KeyError, TypeError, ValueError, OverflowError):
         raise InputError(f"{path}: its transform needs a translation and a rotation") from None
     if not (abs(np.linalg.norm(turn) - 1) < _UNIT_LENGTH and np.isfinite(shift).all()):
         raise InputError(f"{path}: its transform needs finite numbers, and a unit quaternion")
     kind = parameters.get("calibrationtype")
+    if isinstance(on_hand := parameters.get("eyeonhand"), bool):
+        kind = "eye_in_hand" if on_hand else "eye_on_base"
     if kind not in ("eye_in_hand", "eye_on_base"):
-        raise InputError(f"{path}: its calibration_type must be eye_in_hand or eye_on_base")
+        raise InputError(
+            f"{path}: its calibration_type must be eye_in_hand or eye_on_base, or else its "
+            "eye_on_hand true or false"
+        )
     parent = "robot_effector_frame" if kind == "eye_in_hand" else "robot_base_frame"
     frames = [parameters.get(name_key(key), "") for key in (parent, "tracking_base_frame")]
     if not all(frame and isinstance(frame, str) for frame in frames):
         raise InputError(f"{path}: it needs its {parent} and its tracking_base_frame")
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = Rotation.from_quat(turn).as_matrix(), shift
-    return Calibration(pose, frames[0], frames[1], on_wrist=kind == "eye_in_hand")
+    parent, child = (frame.lstrip("/") for frame in frames)  # as ROS 1 may write them
+    return Calibration(pose, parent, child, on_wrist=kind == "eye_in_hand")
 
 
 def _entries(content: Any) -> dict[str, Any]:

@@ -14,7 +14,9 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.drivers.calibration import read_calibration
 from sograb_ros.errors import InputError
 from sograb_ros.poses import as_pose, read_pose
+from sograb_ros.rig.calibration import read_calibration_file
 from sograb_ros.runs.camera_poses import Frame, PoseFile
+from sograb_ros.runs.transforms import Transforms
 
 POSE = [[0, -1, 0, 0.25], [1, 0, 0, -0.5], [0, 0, 1, 1e-05], [0, 0, 0, 1]]
 IN_METRES = np.array([[0, -1, 0, 0.5], [1, 0, 0, -0.25], [0, 0, 1, 0.75], [0, 0, 0, 1]])
@@ -25,6 +27,25 @@ transform:
   translation: {x: 0.5, y: -0.25, z: 0.75}
   rotation: {x: 0, y: 0, z: 0.7071068, w: 0.7071068}
 """
+ROS1_POSE = "transformation: {qw: 0.707107, qx: 0, qy: 0, qz: 0.707107, x: 5e-1, y: -0.25, z: 0.75}"
+HANDEYE = {
+    "a.calib": EASY_HANDEYE,
+    "flat.yaml": f"""\
+eye_on_hand: false
+robot_base_frame: /base
+tracking_base_frame: /left
+{ROS1_POSE}
+""",
+    "nested.yaml": f"""\
+parameters:
+  eye_on_hand: false
+  namespace: /ur5_eye_on_base/
+  robot_base_frame: base
+  robot_effector_frame: tool0
+  tracking_base_frame: left
+{ROS1_POSE}
+""",
+}
 
 
 def save_with_opencv(path):
@@ -41,18 +62,19 @@ WRITERS = {
     "a.json": lambda path: path.write_text(json.dumps({"transform": IN_MM.tolist()})),
     "zivid.yaml": lambda path: path.write_text(yaml.safe_dump(ZIVID)),
     "opencv.yml": save_with_opencv,
-    "a.calib": lambda path: path.write_text(EASY_HANDEYE),
-}
+} | dict.fromkeys(HANDEYE, lambda path: path.write_text(HANDEYE[path.name]))
 
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_serves_a_scan_a_rig_and_a_bag(tmp_path, name):
     WRITERS[name](path := tmp_path / name)
-    assert read_pose(path) == pytest.approx(IN_METRES if name == "a.calib" else IN_MM)
+    assert read_pose(path) == pytest.approx(IN_METRES if name in HANDEYE else IN_MM)
     assert read_calibration(path) == pytest.approx(IN_METRES)
     (tmp_path / "poses.yaml").write_text(f"/left: {name}\nright: {IN_METRES[:3].tolist()}\n")
-    for frame in Frame("left", "", 0, 0), Frame("points", "right", 0, 0):
-        assert PoseFile(tmp_path / "poses.yaml").pose(frame) == pytest.approx(IN_METRES)
+    for frame in Frame("left", "left", 0, 0), Frame("points", "right", 0, 0):
+        assert PoseFile(tmp_path / "poses.yaml", Transforms()).pose(frame) == pytest.approx(
+            IN_METRES
+        )
 
 
 @pytest.mark.parametrize(
@@ -70,6 +92,20 @@ def test_a_wrong_easy_handeye2_file_is_refused(tmp_path, right, wrong, cause):
     (tmp_path / "a.calib").write_text(EASY_HANDEYE.replace(right, wrong))
     with pytest.raises(InputError, match=rf"a\.calib: .*{cause}"):
         read_calibration(tmp_path / "a.calib")
+
+
+@pytest.mark.parametrize("name", HANDEYE)
+def test_a_wrist_or_a_link_is_no_views_pose(tmp_path, name):
+    wrist = HANDEYE[name].replace("false", "true").replace("eye_on_base,", "eye_in_hand,")
+    if "tool0" not in wrist:
+        wrist = wrist.replace("robot_base_frame", "robot_effector_frame").replace("base", "tool0")
+    (path := tmp_path / name).write_text(wrist.replace("tracking_tool0", "tracking_base"))
+    assert read_calibration_file(path, "mm")[1:] == ("tool0", "left", True)
+    with pytest.raises(InputError, match=r"eye_in_hand .* 'tool0', so it is no fixed pose"):
+        read_pose(path)
+    path.write_text(HANDEYE[name].replace("left", "camera_link"))
+    with pytest.raises(InputError, match=r"'camera_link'.* optical frame"):
+        read_pose(path)
 
 
 def test_rounded_digits_stretch_nothing():

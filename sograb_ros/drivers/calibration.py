@@ -7,5 +7,5 @@ from sograb_ros.rig.calibration import read_calibration_file
 
 
 def read_calibration(path: Path, units: str = "mm") -> Array:
-    """Read a 4x4 pose, and return it in metres. easy_handeye2's files are always in metres."""
+    """Read a 4x4 pose, and return it in metres. easy_handeye's files are always in metres."""
     return read_calibration_file(path, units).pose

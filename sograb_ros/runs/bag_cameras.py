@@ -17,7 +17,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.runs import decode, images
 from sograb_ros.runs.bags import Bag
-from sograb_ros.runs.camera_poses import Frame, PoseFile, TransformTree
+from sograb_ros.runs.camera_poses import Frame, PoseFile, TransformTree, read_links
 from sograb_ros.runs.decode import FRAME_SUFFIX
 from sograb_ros.settings import RelativePath, Settings
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE, Units, check_units
@@ -62,7 +62,7 @@ class BagCameras:
                 raise bag.error(f"it has no message on /{silent[0]}")
         frame_ids = dict.fromkeys(frame.frame_id for t in topics for frame in self._index[t])
         self.poses = (
-            PoseFile(choice.poses, choice.encoding)
+            PoseFile(choice.poses, read_links(bag), choice.encoding)
             if choice.poses
             else TransformTree(bag, frame_ids, choice.base_frame)
         )

@@ -3,7 +3,7 @@
 import io
 import shutil
 import struct
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from runs.foreign_bags import EPOCH, POSES, Messages, ball_depths, dome, seen_from, two_cameras
+from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import look_at
@@ -242,3 +243,32 @@ def test_a_mangled_bag_is_read_or_refused(small, share, junk, cut):
     file.write_bytes(content[:place] + junk + (b"" if cut else content[place + len(junk) :]))
     with suppress(InputError):
         assert ForeignBag(Bag(file), {}).views(1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("", "", None),
+        ("b_link", "camera_link", "do not link 'b' to 'camera_link'"),
+        ("stand", "table", "do not link 'table' to 'base'"),
+        ("eye_on_base", "eye_in_hand", "no fixed pose"),
+    ],
+)
+def test_hand_eye_files_place_links_that_the_bag_joins_to_lenses(tmp_path, old, new, cause):
+    messages, lens = two_cameras(BALLS, tf=False), look_at([0, 0.015, 0], [1, 0.015, 0])
+    stand = look_at([0.3, 0.1, 0], [1, 2, 3])
+    messages.tf("/tf_static", 0, "base", "stand", stand)
+    for name, parent, pose in ("a", "base", np.eye(4)), ("b", "stand", stand):
+        messages.tf("/tf_static", 0, f"{name}_link", name, lens)
+        link = np.linalg.inv(pose) @ POSES[name] @ np.linalg.inv(lens)
+        (x, y, z), (qx, qy, qz, qw) = link[:3, 3], Rotation.from_matrix(link[:3, :3]).as_quat()
+        text = f"""
+            parameters: {{calibration_type: eye_on_base, robot_base_frame: {parent},
+              robot_effector_frame: tool0, tracking_base_frame: {name}_link}}
+            transform:
+              translation: {{x: {x}, y: {y}, z: {z}}}
+              rotation: {{x: {qx}, y: {qy}, z: {qz}, w: {qw}}}"""
+        (tmp_path / f"{name}.calib").write_text(text.replace(old, new))
+    (poses := tmp_path / "poses.yaml").write_text("a: a.calib\nb: b.calib\n")
+    with pytest.raises(InputError, match=cause) if cause else nullcontext():
+        assert radii_mm(messages.write(tmp_path / "bag"), 2, poses=poses) == ball(30)
