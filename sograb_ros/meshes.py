@@ -1,20 +1,21 @@
 """Read the meshes that users bring, and refuse those that are damaged or describe no solid."""
 
-import io
-import logging
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
 
 from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array
 from sograb_ros.limits import MAX_MESH_BYTES
+from sograb_ros.mesh_formats import parse
+from sograb_ros.units import METRES_PER
 
-_SUFFIXES = (".stl", ".obj", ".ply", ".off")
-_SCENES = (".dae", ".glb", ".gltf")  # in robots' descriptions; their readers notice a cut
+_SUFFIXES = (".stl", ".obj", ".ply", ".off", ".3mf", ".dae", ".glb", ".gltf")
 _MOST_OPEN = 0.1  # of the surface's area; the Stanford bunny's open base is 0.02, a lidless box 0.2
-_STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes of a binary file; the header ends in their count
+_FLAT = 0.999  # of a part's area faces one way, if the part is a plane
 
 
 def mesh_files(path: Path) -> list[Path]:
@@ -27,83 +28,97 @@ def mesh_files(path: Path) -> list[Path]:
     return found
 
 
-def read_mesh(path: Path) -> trimesh.Trimesh:
-    """Return a solid thing's triangles, in the file's own unit and pose."""
-    mesh = read_triangles(path, _SUFFIXES)
+def read_mesh(path: Path, units: str = "m") -> trimesh.Trimesh:
+    """Return a solid thing's triangles in metres, each facing out of it."""
+    mesh = read_triangles(path, units)
     if np.linalg.matrix_rank(np.cov(mesh.vertices.T), hermitian=True) < 3:
         raise InputError(f"{path}: is flat, and an object needs a thickness")
-    return mesh
+    return outward(mesh)
 
 
-def read_triangles(path: Path, suffixes: tuple[str, ...] = _SUFFIXES + _SCENES) -> trimesh.Trimesh:
-    """Return all of a mesh file's triangles, whatever shape they have."""
-    if (suffix := path.suffix.lower()) not in suffixes:
-        raise InputError(f"{path}: a mesh must be one of {', '.join(suffixes)}")
+def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
+    """Return a file's triangles in metres. They are in `units`, unless it declares its own."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
     if not path.is_file():
         raise InputError(f"{path}: no such mesh file")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
     content = path.read_bytes()
-    logging.getLogger("trimesh.util").setLevel(logging.ERROR)  # it warns of normals, unused here
     try:
-        beside = trimesh.resolvers.FilePathResolver(str(path))  # a glTF's buffers
-        loaded = trimesh.load_mesh(
-            _stream(content, suffix), suffix[1:], beside, process=False, skip_materials=True
-        )
-        # Built anew without textures, whose seams would keep vertices from merging.
-        mesh = trimesh.Trimesh(loaded.vertices, loaded.faces)
-        has_surface, is_cut = mesh.area > 0, _is_cut_short(content, suffix)
-    except Exception as error:  # trimesh's readers raise whatever their parsing runs into
+        corners, metres = parse(content, path)
+    except Exception as error:  # the readers raise whatever their parsing runs into
         has_commas = re.search(rb"\d,\d+ +-?\d+,\d", content)
-        cause = "it has decimal commas; export it with points" if has_commas else error
-        raise InputError(f"{path}: not a readable mesh: {cause}") from None
-    if is_cut:
-        raise InputError(f"{path}: has fewer faces than its header says; is it cut short?")
-    if not has_surface:
-        raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
-    if not np.isfinite(loaded.vertices).all():
+        cure = "it has decimal commas; export it with points" if has_commas else "is it cut short?"
+        raise InputError(f"{path}: not a readable mesh ({error}); {cure}") from None
+    if not np.isfinite(corners).all():
         raise InputError(f"{path}: some of its coordinates are not numbers")
+    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
+    mesh.update_faces((mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))  # as at a pole
+    if not mesh.area > 0:
+        raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
+    mesh.vertices = mesh.vertices * (metres or METRES_PER[units])
     return mesh
 
 
-def _stream(content: bytes, suffix: str) -> io.BytesIO | io.StringIO:
-    """Return what trimesh is to read, less the three things that it misreads."""
-    if suffix == ".obj":  # it skips any line that is indented, or has a tab after its keyword
-        lines = content.decode("utf-8-sig", "replace").splitlines()
-        return io.StringIO("\n".join(" ".join(line.partition("#")[0].split()) for line in lines))
-    if suffix == ".ply":  # it takes the second line for the format, even if that is a comment
-        header, end, body = content.partition(b"end_header")
-        return io.BytesIO(re.sub(rb"(?m)^(comment|obj_info).*\n", b"", header) + end + body)
-    if suffix == ".stl":  # it takes a binary file that is padded for a text file with no triangles
-        count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
-        if 0 < len(content) - (size := _STL_HEADER + _STL_TRIANGLE * count) < _STL_TRIANGLE:
-            return io.BytesIO(content[:size])
-    return io.BytesIO(content)
+def outward(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
+    """Return the mesh with each part facing out, and each one wholly inside another as a cavity."""
+    mesh = _without_walls(mesh)
+    if not mesh.is_winding_consistent:
+        mended = to_open3d(mesh)
+        mended.orient_triangles()  # trimesh takes 100 times as long
+        mesh = trimesh.Trimesh(mesh.vertices, np.asarray(mended.triangles), process=False)
+    parts = _parts(mesh)
+    neighbours = np.bincount(mesh.face_adjacency.ravel(), minlength=len(parts))
+    parts[np.isin(parts, parts[neighbours < 3])] = -1  # open patches can only be judged together
+    corners, faces = mesh.triangles, np.array(mesh.faces)
+    groups = sorted(trimesh.grouping.group(parts), key=lambda g: -np.ptp(corners[g], (0, 1)).sum())
+    boxes = np.array([[corners[g].min((0, 1)), -corners[g].max((0, 1))] for g in groups])
+    solid: list[bool] = []
+    for index, group in enumerate(groups):  # the largest first
+        own = corners[group]
+        around = np.flatnonzero((boxes[:index] < boxes[index]).all(axis=(1, 2)))[::-1]
+        holders = (other for other in around if _holds(corners[groups[other]], own))
+        solid.append(not next((solid[other] for other in holders), False))
+        if (np.linalg.det(own - own.mean(axis=(0, 1))).sum() >= 0) != solid[-1]:  # 6 volumes
+            faces[group] = faces[group, ::-1]
+    return trimesh.Trimesh(mesh.vertices, faces, process=False)
 
 
-def _is_cut_short(content: bytes, suffix: str) -> bool:
-    """Count the lines of an OFF file or a text PLY, since trimesh takes whichever are there."""
-    header, _, body = content.partition(b"end_header")
-    if suffix == ".off":
-        lines = re.sub(rb"#.*", b"", content).partition(b"OFF")[2].splitlines()
-        first, *rows = filter(bytes.strip, lines)
-        counts = first.split()[:2]
-    elif suffix == ".ply" and b"format ascii" in header:
-        rows = list(filter(bytes.strip, body.splitlines()))
-        counts = re.findall(rb"(?m)^element +(?:vertex|face) +(\d+)", header)
-    else:
-        return False
-    listed = sum(map(int, counts))
-    if len(rows) < listed:
-        return True
-    last = rows[listed - 1].split()  # a face: its count of corners, and then each
-    return len(counts) > 1 and last[0].isdigit() and len(last) <= int(last[0])
+def to_open3d(mesh: trimesh.Trimesh) -> Any:
+    """Return a copy as Open3D's `TriangleMesh`."""
+    import open3d as o3d  # slow to load
+
+    vertices = o3d.utility.Vector3dVector(np.array(mesh.vertices))
+    return o3d.geometry.TriangleMesh(vertices, o3d.utility.Vector3iVector(np.array(mesh.faces)))
+
+
+def _parts(mesh: trimesh.Trimesh) -> Array:
+    return trimesh.graph.connected_component_labels(mesh.face_adjacency, len(mesh.faces))
+
+
+def _rim(mesh: trimesh.Trimesh) -> Array:
+    return mesh.edges[trimesh.grouping.group_rows(mesh.edges_sorted, require_count=1)]
+
+
+def _without_walls(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
+    """Drop the flat faces at which parts touch, as mirrored halves do, if that leaves no hole."""
+    parts = _parts(mesh)
+    spans = [np.bincount(parts, along) for along in mesh.triangles_cross.T / 2]
+    is_bent = np.linalg.norm(spans, axis=0) < _FLAT * np.bincount(parts, mesh.area_faces)
+    joined = trimesh.Trimesh(mesh.vertices, mesh.faces[is_bent[parts]])
+    return joined if is_bent.any() and joined.is_watertight and not len(_rim(mesh)) else mesh
+
+
+def _holds(outer: Array, inner: Array) -> bool:
+    """Say whether triangles enclose the corners and the middles of others."""
+    shell = trimesh.Trimesh(**trimesh.triangles.to_kwargs(outer), process=False)
+    return bool(shell.contains(np.vstack([inner.reshape(-1, 3), inner.mean(axis=1)])).all())
 
 
 def check_closed(mesh: trimesh.Trimesh, name: str) -> None:
     """Refuse a mesh whose holes are so large that its inside is a guess."""
-    rim = mesh.edges[trimesh.grouping.group_rows(mesh.edges_sorted, require_count=1)]
-    if not len(rim):
+    if not len(rim := _rim(mesh)):
         return
     holes = trimesh.graph.connected_component_labels(rim, len(mesh.vertices))[rim[:, 0]]
     ends = mesh.vertices[rim]

@@ -8,7 +8,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 
 Units = Literal["m", "mm"]
-METRES_PER = {"m": 1.0, "mm": 0.001}
+METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 # No scan of a grasp is 5 m across, and no grasped object is under 5 mm.
 UNIT_DIVIDE = 5.0
 

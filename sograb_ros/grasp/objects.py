@@ -16,7 +16,7 @@ class ObjectSpec(Settings):
     name: str = Field(min_length=1, max_length=100)  # its label in the results
     seed: int | None = Field(default=None, ge=0, lt=2**32)  # one seed, one spline
     shape: Literal["ring", "ball"] | None = None  # a ring stands on its rim, with its axis along y
-    mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF, in any unit
+    mesh: RelativePath | None = None  # STL, OBJ, PLY, OFF, 3MF, COLLADA or glTF, in any unit
     width: float = Field(default=0.055, ge=0.005, le=0.5)  # m, to which its longest side is scaled
     height: float = Field(default=0.03, ge=0.002, le=0.5)  # m, by which an outline is extruded
     wall: float | None = Field(default=None, ge=0.0005)  # m along the radius; makes it hollow

@@ -68,7 +68,7 @@ class BodySettings(Settings):
 
     fit: bool = True  # fit every object whose shape is known
     mesh: RelativePath | None = None  # the object's shape, for scans that no plan describes
-    mesh_units: Literal["m", "mm"] = "m"  # of that mesh, and of those that a sheet names
+    mesh_units: Literal["m", "cm", "mm", "in"] = "m"  # of mesh files that do not declare a unit
     hardness: HardnessSetting | None = None  # such as 40A or 00-30, in place of a trial's
     modulus_kpa: float | None = Field(default=None, gt=0, le=1e9)  # Young's, in place of a hardness
     foam_fit: RelativePath | None = None  # the output of `sograb foam fit --json`, likewise

@@ -80,7 +80,4 @@ def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trime
 def _scaled(mesh: trimesh.Trimesh, width: float) -> trimesh.Trimesh:
     low, high = mesh.bounds
     foot = [*(low[:2] + high[:2]) / 2, low[2]]
-    scaled = trimesh.Trimesh((mesh.vertices - foot) * width / mesh.extents.max(), mesh.faces)
-    if scaled.is_watertight and scaled.volume < 0:
-        scaled.invert()
-    return scaled
+    return trimesh.Trimesh((mesh.vertices - foot) * width / mesh.extents.max(), mesh.faces)

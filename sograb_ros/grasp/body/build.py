@@ -8,6 +8,7 @@ from sograb_ros.geometry import Array
 from sograb_ros.grasp.body import solid
 from sograb_ros.grasp.body.cells import VOXELS_ACROSS, Cells
 from sograb_ros.grasp.body.model import BodyModel, Probe, rigid_motions
+from sograb_ros.meshes import outward
 
 # These counts trade detail for time. The lengths are those of an object 55 mm wide.
 _SPLINES = 2400  # makes cells of about 3 mm
@@ -22,7 +23,7 @@ _OTHER_SIDE = -0.3  # a cosine between normals, below which a load does not reac
 
 def build_model(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
     """Return the model of a mesh in metres, or raise `InputError` if it encloses no solid."""
-    mesh = solid.outward(mesh)
+    mesh = outward(mesh).apply_translation(-mesh.bounds.mean(axis=0))
     voxels = solid.voxelise(mesh, _cell_size(mesh) / VOXELS_ACROSS, VOXELS_ACROSS)
     cells = Cells(voxels)
 

@@ -15,7 +15,8 @@ from sograb_ros.grasp.body.build import build_model
 from sograb_ros.grasp.body.model import BodyModel
 
 _MOST_BYTES = 2 * 10**9  # about forty objects; those unused for longest go first
-_RECIPE = ("build.py", "cells.py", "model.py", "solid.py")  # a change in these outdates a model
+# A change in these outdates a model.
+_RECIPE = ("build.py", "cells.py", "model.py", "solid.py", "../../meshes.py")
 
 
 def model_of(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
@@ -27,7 +28,7 @@ def model_of(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
 @lru_cache(maxsize=2)
 def _model_of(vertices: bytes, faces: bytes, poisson: float) -> BodyModel:
     arrays = np.frombuffer(vertices).reshape(-1, 3), np.frombuffer(faces, np.int64).reshape(-1, 3)
-    recipe = [Path(__file__).with_name(name).read_bytes() for name in _RECIPE]
+    recipe = [(Path(__file__).parent / name).read_bytes() for name in _RECIPE]
     folder = user_cache_path("sograb") / "bodies"
     try:
         memory = joblib.Memory(folder, verbose=0)

@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
+from sograb_ros.meshes import to_open3d
 from sograb_ros.neighbours import Tree
 
 # Rays along x, y and z disagree about what is inside wherever one of them passes through a hole.
@@ -31,17 +32,6 @@ class Voxels:
     def at(self, points: Array) -> Array:
         """Return the fill at points inside the grid."""
         return np.asarray(self.fill[tuple(((points - self.corner) / self.size).astype(int).T)])
-
-
-def outward(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
-    """Return the mesh around its own centre, with every triangle facing out."""
-    vertices, faces = mesh.vertices - mesh.bounds.mean(axis=0), np.asarray(mesh.faces)
-    if not mesh.is_winding_consistent:
-        mended = _legacy(mesh)
-        mended.orient_triangles()
-        faces = np.asarray(mended.triangles)
-    mesh = trimesh.Trimesh(vertices, faces, process=False)
-    return mesh if mesh.volume >= 0 else trimesh.Trimesh(vertices, faces[:, ::-1], process=False)
 
 
 def voxelise(mesh: trimesh.Trimesh, size: float, block: int) -> Voxels:
@@ -106,7 +96,7 @@ def drawable(mesh: trimesh.Trimesh, edge: float) -> tuple[Array, Array]:
 
 def decimated(mesh: trimesh.Trimesh, triangles: int) -> trimesh.Trimesh:
     """Return the mesh with so many triangles, by Garland and Heckbert's quadrics."""
-    coarse = _legacy(mesh).simplify_quadric_decimation(triangles)
+    coarse = to_open3d(mesh).simplify_quadric_decimation(triangles)
     return trimesh.Trimesh(np.asarray(coarse.vertices), np.asarray(coarse.triangles))
 
 
@@ -132,8 +122,3 @@ def _inside(scene: RaycastingScene, mesh: trimesh.Trimesh, grid: Voxels, axis: i
     np.add.at(entered, tuple(places.T), entering.astype(np.int8))
     depth = entered.cumsum(axis, np.int8)
     return np.asarray((depth > 0).astype(np.int8) + (depth > depth.take([-1], axis)))
-
-
-def _legacy(mesh: trimesh.Trimesh) -> o3d.geometry.TriangleMesh:
-    vertices = o3d.utility.Vector3dVector(np.array(mesh.vertices))
-    return o3d.geometry.TriangleMesh(vertices, o3d.utility.Vector3iVector(np.array(mesh.faces)))

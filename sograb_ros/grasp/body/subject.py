@@ -16,7 +16,6 @@ from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.protocol.aiming import centring
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
-from sograb_ros.units import METRES_PER
 
 if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and a grasp with no mesh needs neither
     import trimesh
@@ -62,7 +61,7 @@ def mesh_of(settings: BodySettings, labels: Mapping[str, Any]) -> "trimesh.Trime
     if path := labels.get("mesh") or settings.mesh:
         from sograb_ros.meshes import read_mesh
 
-        return read_mesh(Path(path)).apply_scale(METRES_PER[settings.mesh_units])
+        return read_mesh(Path(path), settings.mesh_units)
     if (spec := _spec(settings, labels)) and spec.has_shape:
         from sograb_ros.grasp.shapes import object_mesh
 
