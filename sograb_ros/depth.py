@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array, View
+from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.limits import MAX_POINTS
 
 METRES_PER_COUNT = 0.001  # of an integer depth image, by ROS's convention (REP 118)
@@ -46,6 +46,11 @@ class Intrinsics:
                 f"the distortion model {self.model!r:.40} is not plumb_bob, rational_polynomial "
                 "or equidistant"
             )
+
+    @property
+    def matrix(self) -> Array:
+        """The 3x3 camera matrix, K."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 
     def windowed(self, roi: Sequence[int], binning: Sequence[int]) -> Self:
         """Return the optics of a binned part of the sensor. As in `CameraInfo`, 0 is not set."""
@@ -95,6 +100,20 @@ def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Ar
     return view if colours is None else view.coloured(colours)
 
 
+def colour_view(view: View, picture: Array, optics: Intrinsics, into_lens: Array) -> View:
+    """Colour a view from another lens's picture. Points beyond that picture become missing."""
+    import cv2
+
+    if optics.size != picture.shape[1::-1]:
+        raise InputError("the colour image's intrinsics are for another size")
+    seen = transform_points(into_lens, view.points)
+    pixels = np.nan_to_num((seen @ optics.matrix.T)[..., :2] / seen[..., 2:], nan=-1)
+    opaque = np.dstack([picture, np.ones_like(picture[..., 0])])
+    straight = cv2.undistort(opaque, optics.matrix, np.array(optics.distortion))
+    colours = cv2.remap(straight, pixels.astype(np.float32), None, cv2.INTER_NEAREST)
+    return View(np.where(colours[..., 3:], view.points, np.nan), colours[..., :3], view.pose)
+
+
 def _is_centred(optics: Intrinsics, width: int, height: int) -> bool:
     """Say whether the optical axis meets the middle. A resize moves it alike on both axes."""
     x, y = optics.cx / width - 0.5, optics.cy / height - 0.5
@@ -114,8 +133,7 @@ def _rays(optics: Intrinsics, width: int, height: int) -> Array:
 def _undistorted(pixels: Array, optics: Intrinsics) -> Array:
     import cv2  # slow to load, and most depth images are rectified already
 
-    matrix = np.array([[optics.fx, 0, optics.cx], [0, optics.fy, optics.cy], [0, 0, 1]])
-    terms = np.array(optics.distortion, float)
+    matrix, terms = optics.matrix, np.array(optics.distortion, float)
     try:
         if optics.model in FISHEYE:
             return cv2.fisheye.undistortPoints(pixels, matrix, terms[:4], P=matrix)

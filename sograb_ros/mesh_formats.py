@@ -46,7 +46,7 @@ def parse(content: bytes, path: Path) -> tuple[Array, float | None]:
 
 def _collada(content: bytes) -> tuple[Array, float | None]:
     harmless = [DaeUnsupportedError, DaeBrokenRefError]  # as of lights and textures
-    document, polygons = collada.Collada(io.BytesIO(content), ignore=harmless), []
+    document, polygons = collada.Collada(io.BytesIO(content), ignore=harmless), list[Array]()
     for geometry in document.scene.objects("geometry"):
         for part in filter(len, geometry.primitives()):
             corners, ranges = part.vertex[part.vertex_index], getattr(part, "polyindex", None)

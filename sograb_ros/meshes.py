@@ -51,13 +51,14 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
         has_commas = re.search(rb"\d,\d+ +-?\d+,\d", content)
         cure = "it has decimal commas; export it with points" if has_commas else "is it cut short?"
         raise InputError(f"{path}: not a readable mesh ({error}); {cure}") from None
-    if not np.isfinite(corners).all():
+    scale = metres or METRES_PER[units]
+    if not np.isfinite(corners * scale).all():
         raise InputError(f"{path}: some of its coordinates are not numbers")
     mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
     mesh.update_faces((mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))  # as at a pole
     if not mesh.area > 0:
         raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
-    mesh.vertices = mesh.vertices * (metres or METRES_PER[units])
+    mesh.vertices = mesh.vertices * scale
     return mesh
 
 

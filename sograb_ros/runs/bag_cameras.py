@@ -26,7 +26,7 @@ _CLOUD, _INFO = "sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/CameraInfo"
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 # Frames that REP 105 and arms' drivers give to the room or the robot, and never to a lens.
 _FIXED_FRAME = re.compile(r"(.*/)?(world|map|odom|table|base|base_link|base_footprint|\w+_link0)")
-_COLOUR_LAG = 500_000_000  # ns between a depth image and a colour image of the same still scene
+COLOUR_LAG = 500_000_000  # ns between a depth image and a colour image of the same still scene
 _COPIED = 0.99  # of a filtered topic's points lie on the raw one's; a second camera sees more
 _ONE_HOUSING = 0.1  # m; lenses nearer than this that fire together are one device's
 _COPY_SAMPLE = 2000  # points
@@ -41,7 +41,8 @@ class CameraChoice(Settings):
     encoding: str = "utf-8"  # of poses that are saved as tables
     base_frame: str = ""  # empty: the root of the bag's transforms
     units: Units = "m"  # of the clouds, and of depth images of floats
-    depth_scale: PositiveFloat = METRES_PER_COUNT  # m for each count of a 16-bit depth image
+    # m for each count of a 16-bit depth image; by default what the bag says, or else 0.001
+    depth_scale: PositiveFloat | None = None
     # whether depth images are free of distortion; by default, if their topic says image_rect
     rectified: bool | None = None
     pair_by: Literal["stamp", "order"] = "stamp"  # order: the nth frame of each camera
@@ -128,13 +129,14 @@ class BagCameras:
         records = self._bag.records([frame.topic], at=frame.received)
         return next(islice(records, frame.twin, None)).decode()
 
-    def _nearest(self, topic: str, frame: Frame) -> Frame:
+    def _nearest(self, topic: str, frame: Frame, by: str = "stamp") -> Frame:
         self._list([topic])
-        return min(self._index[topic], key=lambda other: abs(other.stamp - frame.stamp))
+        return min(self._index[topic], key=lambda other: abs(vars(other)[by] - vars(frame)[by]))
 
     def _from_depths(self, frame: Frame, message: Any, pose: Array) -> View:
         choice, by_name = self._choice, images.is_rectified(frame.topic)
-        depths = images.depths(message, choice.depth_scale / METRES_PER[choice.units])
+        scale = (choice.depth_scale or METRES_PER_COUNT) / METRES_PER[choice.units]
+        depths = images.depths(message, scale)
         info = self._message(self._nearest(self._info_topic(frame), frame))
         optics = images.intrinsics(info, by_name if choice.rectified is None else choice.rectified)
         return depth_view(depths, optics, self._colours(frame, depths.shape), pose)
@@ -164,7 +166,7 @@ class BagCameras:
             nearest = self._nearest(topic, frame)
             colours = images.colours(self._message(nearest))
             if colours.shape[:2] == shape:
-                if abs(nearest.stamp - frame.stamp) > _COLOUR_LAG:
+                if abs(nearest.stamp - frame.stamp) > COLOUR_LAG:
                     raise InputError(f"/{topic} has no colour image of that time")
                 return colours
         return None

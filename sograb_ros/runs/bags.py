@@ -145,7 +145,7 @@ class Bag:
                 stop = None if at is None else at + 1
                 for link, time, data in reader.messages(links, at, stop) if links else ():
                     if isinstance(reader, Ros1Reader):
-                        data = bytes(typestore().ros1_to_cdr(data, _type(link)))
+                        data = bytes(typestore().ros1_to_cdr(_standard(link, data), _type(link)))
                     record = Record(_topic(link), _type(link), time, unpacked(bytes(data)))
                     if link.id in old:
                         stored = record.decode(old[link.id])
@@ -185,6 +185,12 @@ def _old_types(link: Connection) -> Typestore | None:
     if link.msgdef.format != MessageDefinitionFormat.MSG:
         return None
     return migrations.old_types(link.msgtype, link.msgdef.data, typestore())
+
+
+def _standard(link: Connection, data: bytes) -> bytes:
+    """Drop the float that librealsense adds to an image whose `frame_id` it has set to 1."""
+    is_longer = link.topic.endswith("/image/data") and data[12:17] == b"\1\0\0\0" + b"1"
+    return data[:-4] if is_longer else data
 
 
 def _topic(link: Connection) -> str:

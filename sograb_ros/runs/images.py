@@ -1,6 +1,7 @@
 """Read depth images, colour images and `CameraInfo`. They may come from rclpy or from a bag."""
 
 import io
+import re
 import struct
 from typing import Any
 
@@ -16,6 +17,7 @@ from sograb_ros.depth import (
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 
+VIEWER_STREAM = re.compile(r"device_\d+/sensor_\d+/(\w+)_\d+/image/data")  # RealSense Viewer's
 _DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4", "64FC1": "f8"}
 _RGB_CHANNELS = {"rgb8": [0, 1, 2], "rgba8": [0, 1, 2], "bgr8": [2, 1, 0], "bgra8": [2, 1, 0]}
 # compressed_depth_image_transport puts its format and two constants before the PNG.
@@ -29,6 +31,8 @@ def encoding(image: Any) -> str:
 
 def is_depth(image: Any, topic: str) -> bool:
     """Say whether an image holds depths. Infrared pictures are `mono16` too."""
+    if stream := VIEWER_STREAM.fullmatch(topic):
+        return stream[1] == "Depth"
     return encoding(image) in _DEPTH_TYPES and (encoding(image) != "mono16" or "depth" in topic)
 
 

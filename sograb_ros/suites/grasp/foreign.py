@@ -15,6 +15,8 @@ from sograb_ros.poses import read_pose
 from sograb_ros.runs.bag_cameras import BagCameras, CameraChoice
 from sograb_ros.runs.bag_captures import Captures, Moment
 from sograb_ros.runs.bags import Bag
+from sograb_ros.runs.images import VIEWER_STREAM
+from sograb_ros.runs.realsense import ViewerCameras
 from sograb_ros.settings import RelativePath, parse_settings
 
 
@@ -43,7 +45,8 @@ class ForeignBag:
 
     def __init__(self, bag: Bag, described: Mapping[str, object]) -> None:
         self.settings = parse_settings(ForeignSettings, {}, "bag", described)
-        self._bag, self._cameras = bag, BagCameras(bag, self.settings)
+        kind = ViewerCameras if any(map(VIEWER_STREAM.fullmatch, bag.topics)) else BagCameras
+        self._bag, self._cameras = bag, kind(bag, self.settings)
         self._captures = Captures(bag, self._cameras.frames, self.settings.pair_by == "order")
         self.name = bag.path.resolve().stem
         self.topics = list(self._cameras.frames)
