@@ -50,6 +50,8 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
     except Exception as error:  # the readers raise whatever their parsing runs into
         has_commas = re.search(rb"\d,\d+ +-?\d+,\d", content)
         cure = "it has decimal commas; export it with points" if has_commas else "is it cut short?"
+        if "unexpected length" in str(error):  # trimesh needs a binary PLY's faces to be alike
+            cure += " If it mixes triangles with other polygons, export it as text"
         raise InputError(f"{path}: not a readable mesh ({error}); {cure}") from None
     scale = metres or METRES_PER[units]
     if not np.isfinite(corners * scale).all():

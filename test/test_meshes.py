@@ -221,3 +221,12 @@ def test_a_bore_that_a_crack_parts_from_the_rest_still_faces_inward(tmp_path):
     corners[(np.abs(corners[..., :2]) < 1).all(axis=(1, 2))] *= 1.00001
     cracked = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners)).export(file_type="stl")
     assert read(tmp_path, "a.stl", cracked).volume == pytest.approx(20 * (32 - 0.02))
+
+
+def test_a_binary_ply_of_mixed_polygons_is_named(tmp_path):
+    vertices, faces = prism([(0, 0), (1, 0), (0, 1)])
+    header = ply(vertices, faces).replace("ascii", "binary_little_endian").split("end_header")[0]
+    body = np.array(vertices, "<f4").tobytes()
+    body += b"".join(bytes([len(face)]) + np.array(face, "<i4").tobytes() for face in faces)
+    with pytest.raises(InputError, match="mixes triangles with other polygons"):
+        read(tmp_path, "a.ply", f"{header}end_header\n".encode() + body)
