@@ -1,5 +1,6 @@
 """What the first capture teaches of the object, and where that puts it in a later one."""
 
+from sograb_ros.grasp.points import cell_means
 from sograb_ros.grasp.register import icp
 from sograb_ros.grasp.register.surface import Surface
 from dataclasses import replace
@@ -20,7 +21,7 @@ from sograb_ros.neighbours import Tree
 _CELLS = 8  # across the object's radius; a cell stands for the same area wherever it is
 _PATCHES = 1200
 _SQUEEZED = 0.15  # of the radius; so far from its former place, a surface is still the same
-_PLACES = 400  # that are tried
+_VOTERS, _PARTS = 2500, 80  # cells of a later capture, and of the object, that vote
 _SCENERY = 20_000  # points of the first capture that are not the object's
 _WANDER = 0.3  # m from where it is expected, at which a thing must be twice as like the object
 _STILL = 0.8  # evidence against what has stayed where the first capture had scenery
@@ -68,13 +69,16 @@ class Known:
         """Say from 0 to 1 how well each patch lies on the object, once that is at `centre`."""
         pose = np.eye(4)
         pose[:3, 3] = self.centre - centre
-        near = replace(surface, points=surface.points)
-        pose = icp.refine(self.surface, near, pose, 600, "distant", 8)
+        pose = icp.refine(self.surface, surface, pose, 600, "distant", 8)
         match = self.surface.match(*surface.moved(pose))
         return np.asarray(np.exp(-np.square(match.distance / (_SQUEEZED * self.radius))) * match.agreement.clip(0) ** 2)
 
-    def located(self, layouts: Sequence[Layout], expected: Array | None) -> Array | None:
-        """Return the centre of the ball that holds most of the object's colours, if any has some."""
+    def located(self, layouts: Sequence[Layout], expected: Array) -> Array | None:
+        """Return where the object's centre now is, or None if the frames hold nothing.
+
+        Each part of the frames votes for every centre that would make it a part of the object, as
+        far as it has the object's colours (Ballard, 1981).
+        """
         scans = [(each.frame.scan, each.loose) for each in layouts]
         points = np.concatenate([scan.points[loose] for scan, loose in scans]).astype(float)
         if not len(points):
@@ -83,25 +87,13 @@ class Known:
         if self.palette and all(scan.colours is not None for scan, _ in scans):
             colours = np.concatenate([scan.colours[loose] for scan, loose in scans])
             weights = (1 + self.palette.against(Palette.of(colours), colours)) / 2
-        cells, counts = voxel_cells(points, self.radius / _CELLS)
+        cells, counts = voxel_cells(points, pitch := self.radius / _CELLS)
         first = np.unique(cells, return_index=True)[1]
         points, weights = points[first], np.bincount(cells, weights) / counts
         weights = weights * (1 - self.stayed(points)) + 1e-9
-        random = np.random.default_rng(0)
-        places = points[random.choice(len(points), _PLACES, p=weights**2 / np.sum(weights**2))]
-        likely = weights > 0.1 * weights.max()
-        points, weights = points[likely], weights[likely]
-        expected = self.centre if expected is None else expected
-        whole = len(voxel_cells(self.points, self.radius / _CELLS)[1])
-        apart = cdist(places, points) / self.radius
-        likeness = (
-            np.minimum((apart < 1.3) @ weights, whole)
-            - 0.3 * ((apart > 2) & (apart < 2.5)) @ weights
-        )
-        centre = places[
-            np.argmax(likeness / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))
-        ]
-        for _ in range(8):  # mean shift
-            within = weights * (np.linalg.norm(points - centre, axis=1) < 1.2 * self.radius)
-            centre = within @ points / within.sum()
-        return np.asarray(centre + self.centre - self.points.mean(axis=0))
+        likely = some(np.flatnonzero(weights > weights.max() / 10), _VOTERS)
+        parts = self.points[some(np.unique(voxel_cells(self.points, 2 * pitch)[0], return_index=True)[1], _PARTS)]
+        places = (points[likely, None] + (self.centre - parts)).reshape(-1, 3)
+        cells, counts = voxel_cells(places, 2 * pitch)
+        votes, places = np.bincount(cells, weights[likely].repeat(len(parts))), cell_means(places, cells, counts)
+        return np.asarray(places[np.argmax(votes / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))])

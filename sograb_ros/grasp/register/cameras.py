@@ -5,6 +5,7 @@ and any surface of the object that two of them see. Cameras that face each other
 it also moves every point out of the space that another camera saw to be empty.
 """
 
+from dataclasses import replace
 from sograb_ros.grasp.register.noise import smoothed
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -99,11 +100,11 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         middles = [bounds_of(each.sample).mean(axis=0) for each in (sightings[0], own)]
         centred[:3, 3] = middles[0] - middles[1]
         tried = [unmoved, *(_fitted(fixed, own, start, grain) for start in (unmoved, centred))]
-        sizes = [np.linalg.norm(_gaps(fixed, own, pose)[1], axis=1) for pose in tried]
+        sizes = [_sizes(fixed, own, pose) for pose in tried]
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
         poses.append(tried[best])
-        clashes.append(float(np.mean(sizes[best] > _CLASH * own.surface.size + 3 * grain)))
+        clashes.append(float(np.mean(_sizes(fixed, replace(own, table=None), tried[best]) > _CLASH * own.surface.size + 3 * grain)))
     return poses, clashes
 
 
@@ -111,6 +112,10 @@ def error_of(correction: Array, place: Array) -> tuple[float, float]:
     """Return the degrees by which a correction turns, and the mm by which it moves a place."""
     shift = np.linalg.norm(transform_points(correction, place) - place)
     return float(np.degrees(turn_angle(correction))), float(1000 * shift)
+
+
+def _sizes(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> Array:
+    return np.asarray(np.linalg.norm(_gaps(fixed, own, pose)[1], axis=1))
 
 
 def _gaps(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> tuple[Array, Array]:
