@@ -10,7 +10,7 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector
 from sograb_ros.grasp.find.frame import Frame
-from sograb_ros.grasp.find.layout import Layout
+from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.find.things import things_in
 from sograb_ros.grasp.points import reach_of, some
 from sograb_ros.neighbours import Tree

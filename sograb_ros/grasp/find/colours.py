@@ -36,22 +36,22 @@ class Palette:
         )
         for factor, share in _LIGHTS.items() if relit else [(1.0, 1.0)]:
             np.add.at(
-                counts, bins_of(np.minimum(factor * colours, 255)), share / max(len(colours), 1)
+                counts, _bins(np.minimum(factor * colours, 255)), share / max(len(colours), 1)
             )
         return cls(ndimage.gaussian_filter(counts.reshape(_BINS), 1, truncate=3).ravel())
 
     def against(self, rival: "Palette", colours: Array) -> Array:
         """Say how much each colour speaks for this palette (up to 1) or for the rival (to -1)."""
-        bins = bins_of(colours)
+        bins = _bins(colours)
         own, other = self.shares[bins] + _RARE / 10, rival.shares[bins] + _RARE
         return np.asarray((own - other) / (own + other))
 
-    def lacks(self, colours: Array) -> Array:
-        """Return which colours it hardly ever shows."""
-        return np.asarray(self.shares[bins_of(colours)] < _RARE)
+    def holds(self, colours: Array) -> Array:
+        """Return which colours it shows often."""
+        return np.asarray(self.shares[_bins(colours)] > 10 * _RARE)
 
 
-def bins_of(colours: Array) -> Array:
+def _bins(colours: Array) -> Array:
     """Return the bin of each RGB colour."""
     steps = (to_lab(colours) / _STEP + (0, *_BINS[1:] / 2)).astype(np.intp)
     return np.asarray(np.ravel_multi_index(tuple(steps.T), tuple(_BINS), "clip"))
@@ -63,7 +63,7 @@ def as_named(colours: Array, settings: FilterSettings) -> Array:
     unwanted = list(settings.drop_colours)
     if own := settings.keep_colour:
         # Light scales a colour, and a dim shade of any is black, as a black finger is.
-        light = (colours @ np.float32(own) / max(np.dot(own, own), 1)).clip(*_ANY_LIGHT)
+        light = (colours @ np.array(own, np.float32) / max(np.dot(own, own), 1)).clip(*_ANY_LIGHT)
         wanted = np.linalg.norm(colours - light[:, None] * own, axis=1) < reach / 2
         unwanted += [settings.colour] * bool(_further(np.array([own]), settings.colour, reach)[0])
     elif settings.colour != _BLACK or not settings.find_object:  # the search keeps a dark object

@@ -82,6 +82,13 @@ class Graph:
         linked = np.isfinite(found)
         return np.asarray(found[linked][Tree(points[linked]).nearest(points)[1]])
 
+    def joined(self, seed: int, chosen: Array) -> Array:
+        """Return the `chosen` patches that are linked to the `seed` through each other."""
+        starts, ends = self.ends[:, chosen[self.ends].all(axis=0)]
+        links = csr_matrix((np.ones(len(starts), bool), (starts, ends)), (len(chosen),) * 2)
+        piece = csgraph.connected_components(links, directed=False)[1]
+        return np.asarray(piece == piece[seed])
+
     def beside(self, chosen: Array) -> Array:
         """Return the patches that lie next to any of the `chosen`."""
         near = self.surface.distances[:, :_LINKS] < 2 * self.surface.pitch

@@ -1,11 +1,14 @@
-"""What a depth image shows at its edges: flying pixels, and whose outline each edge is."""
+"""What a depth image shows at its edges: flying pixels, fattening, and whose outline each is."""
 
+from sograb_ros.grasp.find.colours import Palette
 import numpy as np
 from scipy import ndimage
 
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.scan import Edge
 
+FATTENED = 5  # pixels by which stereo matching may spread an object over what is behind it
+_FOREIGN = 0.3  # evidence; a colour that is twice as common behind the object as on it
 _STEEPEST = np.tan(np.radians(82))  # no camera measures a surface that is turned further away
 _DEVIATIONS = 4 * 1.4826  # times the median step between pixels; noise makes no larger one
 _LOOK = 3  # pixels past an outline, which skip the flying ones
@@ -15,9 +18,7 @@ _SAMPLE = 5000  # steps that give their median
 def flying(points: Array, depth: Array) -> Array:
     """Return the pixels that hang between two surfaces, with a jump in depth on either side."""
     found = np.zeros(depth.shape, bool)
-    for xyz, z, out in (
-        [(points, depth, found), (points.swapaxes(0, 1), depth.T, found.T)]
-    ):
+    for xyz, z, out in [(points, depth, found), (points.swapaxes(0, 1), depth.T, found.T)]:
         steps = np.abs(z[1:] - z[:-1])
         known = np.flatnonzero(steps >= 0)
         if not len(known):
@@ -29,6 +30,22 @@ def flying(points: Array, depth: Array) -> Array:
         jumps = steps > z[1:] * np.float32(np.hypot(_STEEPEST * angle, noise))
         out[1:-1] |= jumps[1:] & jumps[:-1]
     return found
+
+
+def fattened(mask: Array, picture: Array, depth: Array) -> Array:
+    """Return the narrow parts of a mask that reach its outline, in the colours of what is behind.
+
+    Stereo matching gives the object's depth to the pixels beside it, and to those in its gaps.
+    """
+    mask = mask | ndimage.binary_fill_holes(mask) & np.isnan(depth)  # lost pixels are no outline
+    inner = ndimage.minimum_filter(mask, FATTENED + 1)
+    behind = ndimage.maximum_filter(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
+    foreign = np.zeros_like(mask)
+    if inner.any():
+        foreign[mask] = Palette.of(picture[behind]).against(Palette.of(picture[inner]), picture[mask]) > _FOREIGN
+    wide = ndimage.maximum_filter(ndimage.minimum_filter(foreign, 4 * FATTENED), 4 * FATTENED + 2)
+    piece = ndimage.label(foreign & ~wide | ~mask)[0]
+    return np.asarray(foreign & (piece > 0) & np.isin(piece, piece[~mask]))
 
 
 def outline(mask: Array, depth: Array) -> Array:

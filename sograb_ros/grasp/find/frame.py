@@ -27,6 +27,7 @@ class Frame:
     sides: Array  # (n, k) whether a point lies at each side of the frame, or past each of the box
     mask: Array | None = None  # (n,) the user's
     depth: Array | None = None  # m, of the pixels in `window`; NaN in all but the points' own
+    picture: Array | None = None  # their RGB
     window: Window = (slice(0, 0), slice(0, 0))
     shape: tuple[int, int] = (0, 0)  # of the whole image
 
@@ -42,7 +43,8 @@ class Frame:
         if max(points.max(initial=0), -points.min(initial=0)) < _SINGLE_PRECISION:
             points = points.astype(np.float32, copy=False)
         scan = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
-        return cls(scan, *np.ones((2, len(scan)), bool), np.zeros((len(scan), 0), bool))
+        every = np.ones(len(scan), bool)
+        return cls(scan, every, every, np.zeros((len(scan), 0), bool))
 
     @classmethod
     def of_view(cls, view: View, workspace: Box | None, tidy: bool) -> Self:
@@ -60,16 +62,15 @@ class Frame:
         scan = Scan(points, colours, np.zeros(len(points), np.uint8), np.array([view.pose], float))
         depth = np.where(valid, view.points[..., 2], np.nan)
         if workspace is not None:
-            sides = np.hstack(
-                [points < np.float32(workspace.low), points > np.float32(workspace.high)]
-            )
+            low, high = np.array([workspace.low, workspace.high], np.float32)
+            sides = np.hstack([points < low, points > high])
         else:
             place = np.argwhere(valid) / (height, width) if height > 1 else points[:, :0]
             sides = np.hstack([place < _BORDER, place > 1 - _BORDER])
-        inside = np.ones(len(points), bool) if workspace is None else ~sides.any(axis=1)
+        inside = np.asarray(~sides.any(axis=1) | (workspace is None))
         usable = inside & ~flying(view.points, depth)[valid] if tidy and height > 1 else inside
         mask = None if view.mask is None else view.mask[valid]
-        return cls(scan, inside, usable, sides, mask, depth, window, (height, width))
+        return cls(scan, inside, usable, sides, mask, depth, view.colours, window, (height, width))
 
     @property
     def has_pixels(self) -> bool:

@@ -10,7 +10,7 @@ from sograb_ros.cropping import window_of
 from sograb_ros.geometry import Array, View
 from sograb_ros.grasp.find.edges import outline
 from sograb_ros.grasp.find.frame import Frame
-from sograb_ros.grasp.find.layout import Layout
+from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.find.outliers import inliers, spread_bound
 from sograb_ros.grasp.points import bounds_of, cell_means, reach_of, voxel_cells
 from sograb_ros.grasp.register.cameras import Sighting, corrections, error_of

@@ -9,7 +9,7 @@ from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.find import choice, isolation
 from sograb_ros.grasp.find.frame import Frame
-from sograb_ros.grasp.find.layout import Layout
+from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.find.tracking import Known
 from sograb_ros.grasp.points import reach_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan

@@ -15,6 +15,7 @@ from sograb_ros.grasp.scan import MIN_POINTS
 from sograb_ros.planes import Plane, band_of, planes_in
 
 FURNITURE = 0.13  # m; no gripper holds a thing with a flat face that covers such a radius
+_LOOKED_AT = 30_000  # points of a frame; an object that fills a 300th of it still has a hundred
 _SAMPLE = 4000  # points to which a table is bent
 _FLATTEST = 0.0005  # m; a table's grain, joints and dust stand as high as this
 _AT_A_SIDE = 0.01  # of a plane's points; a table that fills the frame has 6 % at each side
@@ -75,7 +76,28 @@ def _terms(places: Array) -> Array:
     return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
 
 
-def supports_in(
+@dataclass(frozen=True)
+class Layout:
+    """What stands where in one frame, as far as a sample of it shows."""
+
+    frame: Frame
+    supports: list[Support]
+    loose: Array  # indices of the sample's usable points that are on no support
+    warnings: list[Caveat]
+
+    @classmethod
+    def of(cls, frame: Frame, widest: float = FURNITURE, region: Array | None = None) -> Self:
+        """Lay out the points of a `region`, or all. A plane past the `widest` (m) is scenery."""
+        indices = np.arange(len(frame.scan)) if region is None else np.flatnonzero(region)
+        sample, warnings = some(indices, _LOOKED_AT), list[Caveat]()
+        supports = _supports_in(frame, sample, widest, warnings) if len(sample) >= MIN_POINTS else []
+        loose = sample[frame.usable[sample]]
+        for support in supports:
+            loose = loose[np.abs(support.heights(frame.scan.points[loose])) > support.band]
+        return cls(frame, supports, loose, warnings)
+
+
+def _supports_in(
     frame: Frame, sample: Array, widest: float, warnings: list[Caveat]
 ) -> list[Support]:
     """Return the planes among the `sample` of a frame's points that are no part of the object.

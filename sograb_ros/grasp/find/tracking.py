@@ -1,20 +1,17 @@
 """What the first capture teaches of the object, and where that puts it in a later one."""
 
-from sograb_ros.grasp.points import cell_means
-from sograb_ros.grasp.register import icp
-from sograb_ros.grasp.register.surface import Surface
-from dataclasses import replace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.find.colours import Palette
-from sograb_ros.grasp.find.layout import Layout
-from sograb_ros.grasp.points import reach_of, some, voxel_cells
+from sograb_ros.grasp.find.support import Layout
+from sograb_ros.grasp.points import cell_means, reach_of, some, voxel_cells
+from sograb_ros.grasp.register import icp
+from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 
@@ -47,7 +44,15 @@ class Known:
         palette = None if scan.colours is None else Palette.of(scan.colours, relit=True)
         near = np.abs(scan.occluders - centre).max(axis=1) < _WANDER
         scenery = scan.occluders[some(np.flatnonzero(near), _SCENERY)].astype(float)
-        return cls(points, centre, radius, float(points[:, 2].max()), palette, Surface.of(scan, _PATCHES), scenery)
+        return cls(
+            points,
+            centre,
+            radius,
+            float(points[:, 2].max()),
+            palette,
+            Surface.of(scan, _PATCHES),
+            scenery,
+        )
 
     def stayed(self, points: Array) -> Array:
         """Return the evidence against points that lie where something else stood before."""
@@ -71,7 +76,10 @@ class Known:
         pose[:3, 3] = self.centre - centre
         pose = icp.refine(self.surface, surface, pose, 600, "distant", 8)
         match = self.surface.match(*surface.moved(pose))
-        return np.asarray(np.exp(-np.square(match.distance / (_SQUEEZED * self.radius))) * match.agreement.clip(0) ** 2)
+        return np.asarray(
+            np.exp(-np.square(match.distance / (_SQUEEZED * self.radius)))
+            * match.agreement.clip(0) ** 2
+        )
 
     def located(self, layouts: Sequence[Layout], expected: Array) -> Array | None:
         """Return where the object's centre now is, or None if the frames hold nothing.
@@ -92,8 +100,15 @@ class Known:
         points, weights = points[first], np.bincount(cells, weights) / counts
         weights = weights * (1 - self.stayed(points)) + 1e-9
         likely = some(np.flatnonzero(weights > weights.max() / 10), _VOTERS)
-        parts = self.points[some(np.unique(voxel_cells(self.points, 2 * pitch)[0], return_index=True)[1], _PARTS)]
+        parts = self.points[
+            some(np.unique(voxel_cells(self.points, 2 * pitch)[0], return_index=True)[1], _PARTS)
+        ]
         places = (points[likely, None] + (self.centre - parts)).reshape(-1, 3)
         cells, counts = voxel_cells(places, 2 * pitch)
-        votes, places = np.bincount(cells, weights[likely].repeat(len(parts))), cell_means(places, cells, counts)
-        return np.asarray(places[np.argmax(votes / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))])
+        votes, places = (
+            np.bincount(cells, weights[likely].repeat(len(parts))),
+            cell_means(places, cells, counts),
+        )
+        return np.asarray(
+            places[np.argmax(votes / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))]
+        )

@@ -5,10 +5,8 @@ and any surface of the object that two of them see. Cameras that face each other
 it also moves every point out of the space that another camera saw to be empty.
 """
 
-from dataclasses import replace
-from sograb_ros.grasp.register.noise import smoothed
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -17,6 +15,7 @@ from sograb_ros.geometry import Array, dot, transform_points
 from sograb_ros.grasp.points import bounds_of, some
 from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.icp import small_motions
+from sograb_ros.grasp.register.noise import smoothed
 from sograb_ros.grasp.register.surface import PARALLEL, Surface
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
@@ -77,7 +76,9 @@ class Sighting:
         depths, rays = seen[:, 2], seen[:, :2] / seen[:, 2:]
         apart, nearest = self.rays.nearest(rays)
         aside, edge = self.own.nearest(rays)
-        in_the_open = (apart < np.maximum(0.8 * self.pixel, aside / 2)) & (self.depths[nearest] > depths + self.grain)
+        in_the_open = (apart < np.maximum(0.8 * self.pixel, aside / 2)) & (
+            self.depths[nearest] > depths + self.grain
+        )
 
         gaps = (points - self.surface.points[match.patch]) * in_the_open[:, None]
         past = in_the_open & (nearest >= len(self.sample))  # the outline
@@ -104,7 +105,14 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
         poses.append(tried[best])
-        clashes.append(float(np.mean(_sizes(fixed, replace(own, table=None), tried[best]) > _CLASH * own.surface.size + 3 * grain)))
+        clashes.append(
+            float(
+                np.mean(
+                    _sizes(fixed, replace(own, table=None), tried[best])
+                    > _CLASH * own.surface.size + 3 * grain
+                )
+            )
+        )
     return poses, clashes
 
 

@@ -31,7 +31,7 @@ class MeshFinger(Finger):
     def __init__(self, settings: FingerSettings) -> None:
         super().__init__(settings)
         assert settings.mesh is not None
-        mesh = read_mesh(settings.mesh).apply_scale(METRES_PER[settings.mesh_units])
+        mesh = read_mesh(settings.mesh, settings.mesh_units).apply_scale(METRES_PER[settings.mesh_units])
         self.size = np.array(mesh.extents)
         if not _LENGTHS[0] <= self.size[2] <= self.size.max() <= _LENGTHS[1]:
             size = " × ".join(f"{1000 * side:.3g}" for side in self.size)
