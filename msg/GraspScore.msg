@@ -22,3 +22,5 @@ sensor_msgs/CompressedImage picture
 string[] warning_codes  # one for each of the warnings
 float64 noise_mm               # the noisier scan's scatter about its own surface
 GraspBody body                 # the whole body; its warnings are among those above
+float64 camera_error_mm        # the most that a camera was off the first, at the object
+float64 camera_error_deg

@@ -30,17 +30,23 @@ def transform_points(pose: Array, points: Array) -> Array:
 
 
 def nearest_rotation(matrix: Array) -> Array:
-    """Return the rotation that is closest to a 3x3 matrix."""
+    """Return the rotation that is closest to a 3x3 matrix, or to each of several."""
     left, _, right = np.linalg.svd(matrix)
-    return np.asarray(left * [1, 1, np.linalg.det(left @ right)] @ right)
+    left[..., 2] *= np.linalg.det(left @ right)[..., None]
+    return np.asarray(left @ right)
 
 
 def rigid_part(start: Array, end: Array, weights: Array) -> Array:
-    """Return the 4x4 pose that best lays the points `end` back on `start` (Kabsch's method)."""
-    centre, own = weights @ start / weights.sum(), weights @ end / weights.sum()
-    pose = np.eye(4)
-    pose[:3, :3] = nearest_rotation((weights[:, None] * (start - centre)).T @ (end - own))
-    pose[:3, 3] = centre - pose[:3, :3] @ own
+    """Return the 4x4 pose that best lays the points `end` back on `start` (Kabsch's method).
+
+    Several sets of points and weights give a pose for each.
+    """
+    shares = (weights / weights.sum(axis=-1, keepdims=True))[..., None, :]
+    centre, own = shares @ start, shares @ end
+    turn = nearest_rotation((shares * (start - centre).swapaxes(-1, -2)) @ (end - own))
+    pose = np.tile(np.eye(4), (*turn.shape[:-2], 1, 1))
+    pose[..., :3, :3] = turn
+    pose[..., :3, 3] = (centre - own @ turn.swapaxes(-1, -2))[..., 0, :]
     return pose
 
 

@@ -6,8 +6,10 @@ from typing import Any
 _BAG_FLAGS = ("before", "after", "topics", "poses", "base_frame")
 
 
-def add_colours(parser: argparse.ArgumentParser) -> None:
-    """Add `--drop-colour` and `--keep-colour`."""
+def add_hints(parser: argparse.ArgumentParser) -> None:
+    """Add `--at`, `--drop-colour` and `--keep-colour`."""
+    pixel = "the column and row of a pixel on the object, in the first view before the grasp"
+    parser.add_argument("--at", metavar="U,V", help=pixel)
     colour: dict[str, Any] = {"type": _colour, "metavar": "COLOUR"}
     parser.add_argument(
         "--drop-colour",
@@ -19,9 +21,13 @@ def add_colours(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-colour", "--keep-color", **colour, help="keep only this colour")
 
 
-def colour_overrides(arguments: argparse.Namespace) -> dict[str, Any]:
+def hint_overrides(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the settings that those options change."""
-    flags = {"drop_colours": arguments.drop_colour, "keep_colour": arguments.keep_colour}
+    flags = {
+        "at": arguments.at,
+        "drop_colours": arguments.drop_colour,
+        "keep_colour": arguments.keep_colour,
+    }
     return {f"filter.{key}": value for key, value in flags.items() if value}
 
 

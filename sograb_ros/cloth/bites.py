@@ -15,6 +15,7 @@ import numpy as np
 from sograb_ros.cloth import edges, masks
 from sograb_ros.cloth.masks import Hints, filled, grow, hull, main_piece, overlap, trimmed, under
 from sograb_ros.cloth.photo import Mask, Rgb
+from sograb_ros.colour import to_lab
 
 LONG_SIDE_PX = 360
 _GRAIN_PX = 11  # a median filter this wide wipes out a table's grain and most of a print

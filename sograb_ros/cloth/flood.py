@@ -15,6 +15,7 @@ from sograb_ros.cloth import edges, masks
 from sograb_ros.cloth.edges import STEPS_PER_DOUBLING, Field
 from sograb_ros.cloth.masks import THREAD_PX, Hints, filled, frame_of, grow, overlap, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit
+from sograb_ros.colour import to_lab
 
 STEADY = 0.95  # overlap of two outlines that count as the same
 _SETTLED = 0.985  # overlap at which a JPEG's ripples have worn off an outline

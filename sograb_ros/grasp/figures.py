@@ -17,6 +17,8 @@ SCORED = (
     Figure("coverage", "", "The lesser share of one scan's surface that the other saw."),
     Figure("overlap", "", "The share of the smaller scan that the alignment matched."),
     Figure("noise_mm", "mm", "The noisier scan's scatter about its own surface."),
+    Figure("camera_error_mm", "mm", "The most that a camera was off the first, at the object."),
+    Figure("camera_error_deg", "°", "The most that one was turned from it. Both were mended."),
 )
 JUDGED = (
     Figure("outcome", "", "`success`, `partial` or `unsuccessful`."),
@@ -52,6 +54,7 @@ BODY_COLUMNS = (
 LISTED = (
     Figure("before", "", "A sheet's file of the object before the grasp."),
     Figure("after", "", "A sheet's file of the object in the gripper."),
+    Figure("at", "", "A sheet's pixel on the object, as its column and row."),
     Figure("mesh", "", "A sheet's file of the object's shape."),
     Figure("modulus_kpa", "kPa", "A sheet's Young's modulus for the object."),
     Figure("name", "", "A sheet's own `trial` or `id`."),

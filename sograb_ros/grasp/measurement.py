@@ -10,6 +10,7 @@ from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.figures import JUDGED, SCORED
+from sograb_ros.grasp.register.cameras import errors_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome
 
@@ -45,6 +46,7 @@ class Measurement:
     alignment: str | None = None
     overlap: float | None = None
     transform: list[list[float]] | None = None  # 4x4 in metres, AFTER onto BEFORE
+    camera_errors: list[dict[str, float]] = field(default_factory=list)  # from the first camera
     body: dict[str, Any] | None = None
     warnings: list[Caveat] = field(default_factory=list)
 
@@ -80,6 +82,7 @@ class Measurement:
             alignment=found.method,
             overlap=found.overlap,
             transform=found.transform.tolist(),
+            camera_errors=[{"deg": deg, "mm": mm} for deg, mm in errors_of(before)],
             body=fit.summary() if fit else None,
             warnings=list(
                 dict.fromkeys([*warnings, *found.warnings, *(fit.warnings if fit else ())])
@@ -101,5 +104,9 @@ class Measurement:
     def columns(self) -> dict[str, Any]:
         """Return its figures under their names in `results.csv`."""
         values = vars(self) | {f"deformation_{k}_mm": v for k, v in self.deformation_mm.items()}
+        for unit in ("mm", "deg"):
+            values[f"camera_error_{unit}"] = max(
+                (e[unit] for e in self.camera_errors), default=None
+            )
         own = {figure.name: values[figure.name] for figure in (*SCORED, *JUDGED)}
         return own | (self.fit.columns() if self.fit else {})

@@ -10,7 +10,7 @@ from sograb_ros.depth import Intrinsics
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
-from sograb_ros.grasp.settings import GraspSettings, Rgb
+from sograb_ros.grasp.settings import GraspSettings, Pixel, Rgb
 from sograb_ros.grasp.views.files import Reading
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
 from sograb_ros.settings import Settings, parse_settings, with_overrides
@@ -34,7 +34,7 @@ class Options(Settings):
     depth_scale: float | None = None
     colour: tuple[Any, ...] = ()  # a picture or None for each capture
     mask: tuple[Any, ...] = ()  # likewise
-    at: Any = None  # column and row
+    at: Pixel | None = None
     empty: Any = None
     init: Any = None
     encoding: str = "utf-8"
@@ -85,14 +85,11 @@ class Options(Settings):
 
     def settings(self, base: GraspSettings) -> GraspSettings:
         """Return `base`, changed by whichever options were given."""
-        colours = {"filter.drop_colours": self.drop_colour, "filter.keep_colour": self.keep_colour}
-        colours = {key: value for key, value in colours.items() if value}
-        if colours and self.no_filter:
-            raise InputError(
-                "--no-filter keeps every colour, so it cannot go with a colour's option"
-            )
+        hints = {"at": self.at, "drop_colours": self.drop_colour, "keep_colour": self.keep_colour}
+        hints = {f"filter.{key}": value for key, value in hints.items() if value}
+        if hints and self.no_filter:
+            raise InputError("--no-filter keeps every point, so it cannot go with --at or a colour")
         named = {
-            "filter.at": self.at,
             "alignment.method": self.align,
             "dcd.metric": self.metric,
             "dcd.alpha": self.alpha,
@@ -107,5 +104,5 @@ class Options(Settings):
             given |= material
         if self.mesh or (self.units != "m" and "mesh_units" not in base.body.model_fields_set):
             given["body.mesh_units"] = self.units
-        overrides = (_NO_FILTER if self.no_filter else colours) | given | self.set
+        overrides = (_NO_FILTER if self.no_filter else hints) | given | self.set
         return with_overrides(base, overrides) if overrides else base

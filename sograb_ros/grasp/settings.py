@@ -1,5 +1,6 @@
 """Where objects are grasped, and how their captures are filtered and compared. Lengths in m."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -14,8 +15,19 @@ from sograb_ros.settings import RelativePath, Settings, load_settings
 Metric = Literal["paper", "released"]
 Channel = Annotated[int, Field(ge=0, le=255)]
 Rgb = tuple[Channel, Channel, Channel]
-Pixel = tuple[NonNegativeInt, NonNegativeInt]
 DEFAULT_CAMERAS = ("camera_left", "camera_right")
+
+
+def read_pixel(value: Any) -> Any:
+    """Read a column and a row as they are typed, such as `320,240` or `(320; 240)`."""
+    if not isinstance(value, str):
+        return value
+    if not (found := re.fullmatch(r"[(\[]?\s*(\d{1,5})[\s,;]+(\d{1,5})\s*[)\]]?", value.strip())):
+        raise ValueError(f"{value!r:.40} is no pixel; give its column and row, such as 320,240")
+    return tuple(map(int, found.groups()))
+
+
+Pixel = Annotated[tuple[NonNegativeInt, NonNegativeInt], BeforeValidator(read_pixel)]
 
 
 class FilterSettings(Settings):

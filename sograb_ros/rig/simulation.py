@@ -54,7 +54,7 @@ class FingerSettings(Settings):
     stiffness: float = Field(default=8000.0, ge=100, le=1e6)  # N/m, of the drive or all the pads
     pads: int = Field(default=1, ge=1, le=15)  # how many stand side by side
     fin_ray: FinRaySettings | None = None
-    mesh: RelativePath | None = None  # STL, OBJ, PLY or OFF: the tip towards +z, the face to -y
+    mesh: RelativePath | None = None  # a mesh file with the tip towards +z, the face to -y
     mesh_units: Units = "mm"  # of that file
     friction: PositiveFloat | None = None  # against the object; empty: `sim.friction`
     colour: _Rgb = (22, 22, 24)  # RGB, as the cameras see it

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sograb_ros.cli.options import Commands, add_encoding, add_set, encoding_for
-from sograb_ros.cli.scene_options import add_bag, add_colours, bag_description, colour_overrides
+from sograb_ros.cli.scene_options import add_bag, add_hints, bag_description, hint_overrides
 
 
 def register(commands: Commands) -> None:
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--rviz", action="store_true", help="open the dashboard in RViz 2")
     add_set(parser, "settings.dcd.alpha=0.1 or bag.t_cycle=10")
-    add_colours(parser)
+    add_hints(parser)
     other = add_bag(parser)
     other.add_argument("--empty", metavar="CAPTURE", help="the scene without the object")
     other.add_argument("--units", choices=("m", "mm"), help="of the clouds (default: m)")
@@ -41,7 +41,7 @@ def _run(arguments: argparse.Namespace) -> None:
 
     groups = {
         "bag": bag_description(arguments, "empty", "units", "outcome"),
-        "settings": colour_overrides(arguments),
+        "settings": hint_overrides(arguments),
     }
     assignments = [
         f"{group}.{key}={json.dumps(value)}"

@@ -1,10 +1,10 @@
 """What a depth image shows at its edges: flying pixels, fattening, and whose outline each is."""
 
-from sograb_ros.grasp.find.colours import Palette
 import numpy as np
 from scipy import ndimage
 
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.find.colours import Palette
 from sograb_ros.grasp.scan import Edge
 
 FATTENED = 5  # pixels by which stereo matching may spread an object over what is behind it
@@ -42,7 +42,10 @@ def fattened(mask: Array, picture: Array, depth: Array) -> Array:
     behind = ndimage.maximum_filter(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
     foreign = np.zeros_like(mask)
     if inner.any():
-        foreign[mask] = Palette.of(picture[behind]).against(Palette.of(picture[inner]), picture[mask]) > _FOREIGN
+        foreign[mask] = (
+            Palette.of(picture[behind]).against(Palette.of(picture[inner]), picture[mask])
+            > _FOREIGN
+        )
     wide = ndimage.maximum_filter(ndimage.minimum_filter(foreign, 4 * FATTENED), 4 * FATTENED + 2)
     piece = ndimage.label(foreign & ~wide | ~mask)[0]
     return np.asarray(foreign & (piece > 0) & np.isin(piece, piece[~mask]))

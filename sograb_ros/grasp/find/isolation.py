@@ -1,16 +1,17 @@
 """Say which points of one frame are the object's, once its place is known."""
 
 from dataclasses import replace
+
 import numpy as np
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.find.choice import LARGEST, Thing
+from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.nearby import CLEAR, Nearby
 from sograb_ros.grasp.find.support import FURNITURE, Layout
 from sograb_ros.grasp.find.things import things_in
-from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.tracking import Known
 from sograb_ros.grasp.points import reach_of
 from sograb_ros.grasp.scan import MIN_POINTS
@@ -37,7 +38,9 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     frame, centre, radius = layout.frame, thing.centre, thing.radius
     if too_large := seed is not None and 2 * radius > LARGEST:
         centre, radius = np.asarray(seed), 0.7 * LARGEST
-    reach, widest = (1.4 * radius, min(radius, FURNITURE)) if layout.supports else (4 * radius, np.inf)
+    reach, widest = (
+        (1.4 * radius, min(radius, FURNITURE)) if layout.supports else (4 * radius, np.inf)
+    )
     if not (near := Nearby.of(frame, centre, radius, reach, widest)):
         return frame.masked()
     graph, patches = near.graph, near.graph.surface.points
@@ -52,7 +55,9 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     own = graph.cut(evidence + near.by_table(evidence > 0), _STRIP * radius)
 
     apart = np.linalg.norm(patches - (centre if seed is None else seed), axis=1)
-    outside = (graph.means(frame.sides[near.indices].any(axis=1)) > 0.5) | (too_large & (apart > radius))
+    outside = (graph.means(frame.sides[near.indices].sum(axis=1)) > 0.5) | (
+        too_large & (apart > radius)
+    )
     if not ((own & outside).any() and frame.has_pixels and (layout.supports or seed is not None)):
         return near.points_of(own)
     part = _compact_part(near, own, int(np.where(own, apart, np.inf).argmin()))
@@ -72,10 +77,16 @@ def _compact_part(near: Nearby, own: Array, seed: int) -> Array:
     for share in (*_SHARES, 1):
         part = distances <= np.sort(distances)[int(share * (own.sum() - 1))]
         for _ in range(2 if share < 1 else 0):
-            colour = graph.means(near.by_colour(near.palette(part & (distances <= np.median(distances[part]))), own & ~part))
+            colour = graph.means(
+                near.by_colour(
+                    near.palette(part & (distances <= np.median(distances[part]))), own & ~part
+                )
+            )
             evidence = np.where(own, colour + np.where(part, _BENEFIT, -_BENEFIT), -_SURE)
             evidence[seed] = _SURE
-            part = graph.cut(evidence, _STRIP * max(reach_of(surface.points[part])[1], surface.pitch))
+            part = graph.cut(
+                evidence, _STRIP * max(reach_of(surface.points[part])[1], surface.pitch)
+            )
         part = part & (graph.joined(seed, part) | ~graph.joined(seed, own))
         links = graph.strengths[part[graph.ends[0]] & ~part[graph.ends[1]]].sum()
         cost = near.raggedness(part) + _LINK * links / np.sqrt(part.sum())

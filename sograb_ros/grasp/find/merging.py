@@ -10,8 +10,8 @@ from sograb_ros.cropping import window_of
 from sograb_ros.geometry import Array, View
 from sograb_ros.grasp.find.edges import outline
 from sograb_ros.grasp.find.frame import Frame
-from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.find.outliers import inliers, spread_bound
+from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.points import bounds_of, cell_means, reach_of, voxel_cells
 from sograb_ros.grasp.register.cameras import Sighting, corrections, error_of
 from sograb_ros.grasp.register.misplaced import check_poses
@@ -37,7 +37,7 @@ def registered(
     if len(scans) < 2 or not all(_could_see(scan.cameras[0], scan.points) for scan in scans):
         return frames
     centre, radius = reach_of(scans[0].points)
-    sightings = []
+    sightings = list[Sighting]()
     for index, scan in zip(seeing, scans, strict=True):
         frame = frames[index]
         supports = Layout.of(frame, radius, frame.within(centre, radius + _TABLE)).supports
@@ -60,7 +60,7 @@ def registered(
 
 
 def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSettings) -> Scan:
-    """Merge the `kept` points. Outliers go last, so that what else was in view has no say in them."""
+    """Merge the `kept` points. Outliers go last, so that nothing else has a say in them."""
     parts = [frame.scan for frame in frames]
     colours = [part.colours for part in parts if part.colours is not None]
     cameras = np.concatenate([part.cameras for part in parts])

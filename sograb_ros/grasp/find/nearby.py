@@ -1,10 +1,10 @@
 """What lies round the object in one frame, clear of the table, and which of it is kept."""
 
-from scipy import ndimage
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 from sograb_ros.cropping import window_of
 from sograb_ros.geometry import Array
@@ -35,7 +35,9 @@ class Nearby:
     on_table: Array  # indices of the near points that lie on it
 
     @classmethod
-    def of(cls, frame: Frame, centre: Array, radius: float, reach: float, widest: float) -> Self | None:
+    def of(
+        cls, frame: Frame, centre: Array, radius: float, reach: float, widest: float
+    ) -> Self | None:
         """Take what is within `reach` (m) of an object, unless that is only the table."""
         scan, layout = frame.scan, Layout.of(frame, widest, frame.within(centre, _AROUND * radius))
         indices = np.flatnonzero(frame.usable & frame.within(centre, reach))
@@ -91,11 +93,19 @@ class Nearby:
         return float(np.sum(mask & ~ndimage.binary_erosion(mask)) / np.sqrt(mask.sum()))
 
     def points_of(self, own: Array, evidence: Array | float = 0.0) -> Array:
-        """Return the frame's points in some patches. Beside a cut, each needs its own `evidence`."""
+        """Return the frame's points in some patches. Beside a cut, each needs `evidence`."""
         frame, patch_of = self.frame, self.graph.surface.patch_of
         kept = np.zeros(len(frame.scan), bool)
-        kept[self.indices] = own[patch_of] & (~self.graph.beside(~own)[patch_of] | (evidence > CLEAR))
-        if (colours := frame.scan.colours) is None or frame.picture is None or frame.depth is None or not frame.has_pixels or not kept.any():
+        kept[self.indices] = own[patch_of] & (
+            ~self.graph.beside(~own)[patch_of] | (evidence > CLEAR)
+        )
+        if (
+            (colours := frame.scan.colours) is None
+            or frame.picture is None
+            or frame.depth is None
+            or not frame.has_pixels
+            or not kept.any()
+        ):
             return kept
         mask = frame.image(kept)
         window = window_of(mask, 3 * edges.FATTENED)

@@ -49,7 +49,7 @@ def in_later(
         return [frame.masked() for frame in frames]
     expected = known.centre if motion is None else transform_points(motion, known.centre)
     if fingers and np.isfinite(fingers.lift):
-        expected = known.centre + (0, 0, fingers.lift)
+        expected = np.add(known.centre, (0, 0, fingers.lift))
     centre = known.located([Layout.of(frame, known.radius) for frame in frames], expected)
     return [
         isolation.held(frame, known, centre, fingers)

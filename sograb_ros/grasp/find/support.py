@@ -90,7 +90,9 @@ class Layout:
         """Lay out the points of a `region`, or all. A plane past the `widest` (m) is scenery."""
         indices = np.arange(len(frame.scan)) if region is None else np.flatnonzero(region)
         sample, warnings = some(indices, _LOOKED_AT), list[Caveat]()
-        supports = _supports_in(frame, sample, widest, warnings) if len(sample) >= MIN_POINTS else []
+        supports = (
+            _supports_in(frame, sample, widest, warnings) if len(sample) >= MIN_POINTS else []
+        )
         loose = sample[frame.usable[sample]]
         for support in supports:
             loose = loose[np.abs(support.heights(frame.scan.points[loose])) > support.band]
@@ -102,8 +104,8 @@ def _supports_in(
 ) -> list[Support]:
     """Return the planes among the `sample` of a frame's points that are no part of the object.
 
-    Such a plane is larger than a thing of the `widest` radius (m), leads out of view on two sides, or
-    surrounds a thing that stands on it.
+    Such a plane is larger than a thing of the `widest` radius (m), leads out of view on two sides,
+    or surrounds a thing that stands on it.
     """
     points, found = frame.scan.points[sample], list[Support]()
     free = np.ones(len(points), bool)

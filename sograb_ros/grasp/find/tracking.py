@@ -92,8 +92,9 @@ class Known:
         if not len(points):
             return None
         weights = np.ones(len(points))
-        if self.palette and all(scan.colours is not None for scan, _ in scans):
-            colours = np.concatenate([scan.colours[loose] for scan, loose in scans])
+        seen = [scan.colours[loose] for scan, loose in scans if scan.colours is not None]
+        if self.palette and len(seen) == len(scans):
+            colours = np.concatenate(seen)
             weights = (1 + self.palette.against(Palette.of(colours), colours)) / 2
         cells, counts = voxel_cells(points, pitch := self.radius / _CELLS)
         first = np.unique(cells, return_index=True)[1]

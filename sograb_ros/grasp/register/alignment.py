@@ -9,19 +9,19 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.register import axes, icp
 from sograb_ros.grasp.register.counterparts import matched, sides
+from sograb_ros.grasp.register.starts import Likeness
 from sograb_ros.grasp.register.surface import ALIKE, Surface
 from sograb_ros.grasp.settings import AlignmentSettings
 
 _SAMPLES = 1000  # patches, which give an overlap to 2 %
 _TRIAL_SAMPLES = 500  # enough to tell whether a start leads anywhere
-_STARTS = 8  # of the 24 ways to pair the axes; the rest turn a long axis onto a short one
 _LOW_OVERLAP = 0.35  # below it, a pose rests on one side of the object
 _MOST = 0.5  # of a scan
 _SAME = 0.9  # two shares this close differ by their sampling
 _AS_CLOSE = 0.97  # the same for two poses that are judged on one sample
 _CRISP = 0.97  # a cosine; patches that agree less mostly straddle an edge, which blurs their gap
 _NEARLY_ALL = 0.85  # of both scans; too little is left over to pull on a fit
-_FAR_MORE = 1.3  # times the overlap
+_BETTER = 0.9  # of a misfit; a smaller gain is its sampling
 _FAR_LESS = 1 / 3  # of the gap; a squeezed shape may fit a little better when it is misplaced
 _FAR_TURN = np.radians(20)  # more than an arm's error and a small slip
 _WILD_TURN = np.radians(60)  # no slip between fingers explains more
@@ -56,6 +56,7 @@ class _Fit:
     closeness: float  # patches that touch, each counting for less as its gap grows
     both_ways: float  # the overlap as a share of the larger scan
     touching: float  # share of the smaller scan whose gap is tight
+    by_pattern: bool = False  # the object's colours chose it
 
     @property
     def snug(self) -> bool:
@@ -70,11 +71,9 @@ def align(
     if settings.method == "axes":
         fit = _judge(fixed, moving, axes.axes_poses(fixed, moving, start)[0], "axes")
     else:
-        fit = _judge(fixed, moving, icp.refine(fixed, moving, start), "icp")
-        fit = _prefer_rigid(fixed, moving, fit, start, settings.min_overlap)
-    lost = fit.overlap < settings.min_overlap or fit.gap > _LOOSE
-    if settings.method == "auto" and (initial is None or lost):
-        fit = _restart(fixed, moving, fit, initial)
+        fit = _from(fixed, moving, start, settings)
+    if settings.method == "auto":
+        fit = _restart(fixed, moving, fit, initial, settings)
     if fit.overlap < settings.min_overlap:
         raise AlignmentError(
             f"the scans overlap by {fit.overlap:.0%} after {fit.method} alignment, and "
@@ -84,26 +83,31 @@ def align(
     return Alignment(fit.pose, fit.method, fit.overlap, _warnings(fit, moving, initial))
 
 
-def _restart(fixed: Surface, moving: Surface, fit: _Fit, initial: Array | None) -> _Fit:
-    """Unless ICP's fit is already snug, start it from other poses and keep a far better fit."""
-    start = np.eye(4) if initial is None else initial
-    poses = axes.axes_poses(fixed, moving, start)[:_STARTS]
-    if initial is None and not fit.snug:  # nothing says that the object stayed where it was
-        centred = np.eye(4)
-        centred[:3, 3] = fixed.points.mean(axis=0) - moving.points.mean(axis=0)
-        other = _judge(fixed, moving, icp.refine(fixed, moving, centred), "icp")
-        if other.overlap > max(_FAR_MORE * fit.overlap, _MOST):
-            fit = other
-        poses = [start, centred, *poses]
-    for pose in poses:
-        if fit.snug:
+def _from(fixed: Surface, moving: Surface, start: Array, settings: AlignmentSettings) -> _Fit:
+    fit = _judge(fixed, moving, icp.refine(fixed, moving, start), "icp")
+    return _prefer_rigid(fixed, moving, fit, start, settings.min_overlap)
+
+
+def _restart(
+    fixed: Surface, moving: Surface, fit: _Fit, initial: Array | None, settings: AlignmentSettings
+) -> _Fit:
+    """Search for a better start, near the estimate and then, with none, from any turn."""
+    likeness, start = Likeness.of(fixed, moving), np.eye(4) if initial is None else initial
+    for from_anywhere in (False, True)[: 1 + (initial is None)]:
+        lost = fit.overlap < settings.min_overlap or fit.gap > _LOOSE
+        if not (likeness.has_pattern or lost or (initial is None and not fit.snug)):
             break
-        if initial is not None and axes.turn_angle(pose @ np.linalg.inv(initial)) > _WILD_TURN:
-            continue
-        pose = icp.refine(fixed, moving, pose, _TRIAL_SAMPLES, "distant")
-        other = _judge(fixed, moving, pose, "icp")
-        if other.snug and other.gap < _FAR_LESS * fit.gap:
-            fit = _judge(fixed, moving, icp.refine(fixed, moving, pose, mode="distant"), "icp")
+        other = _from(fixed, moving, likeness.best_start(start, from_anywhere), settings)
+        turn = axes.turn_angle(other.pose @ np.linalg.inv(start))
+        better = likeness.misfit(other.pose) < _BETTER * likeness.misfit(fit.pose)
+        if from_anywhere and not likeness.has_pattern:
+            better &= other.overlap > _MOST and other.gap < _FAR_LESS * fit.gap
+        if (
+            better
+            and other.overlap > settings.min_overlap
+            and (initial is None or turn < _WILD_TURN)
+        ):
+            fit = replace(other, by_pattern=likeness.has_pattern)
     return fit
 
 
@@ -167,6 +171,6 @@ def _warnings(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[Caveat
             reasons.append(
                 GraspWarning.FAR_FROM_ESTIMATE(degrees=np.degrees(turn), mm=1000 * shift)
             )
-    elif (turn := axes.turn_angle(fit.pose)) > _WILD_TURN:
+    elif (turn := axes.turn_angle(fit.pose)) > _WILD_TURN and not fit.by_pattern:
         reasons.append(GraspWarning.LARGE_TURN(degrees=np.degrees(turn)))
     return tuple(reasons)

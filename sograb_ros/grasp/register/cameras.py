@@ -122,6 +122,14 @@ def error_of(correction: Array, place: Array) -> tuple[float, float]:
     return float(np.degrees(turn_angle(correction))), float(1000 * shift)
 
 
+def errors_of(scan: Scan) -> list[tuple[float, float]]:
+    """Return those for each camera of a scan that has several, at the object."""
+    if not 1 < len(scan.cameras) == len(scan.calibrated):
+        return []
+    poses, centre = scan.cameras @ np.linalg.inv(scan.calibrated), scan.points.mean(axis=0)
+    return [(round(deg, 3), round(mm, 3)) for deg, mm in (error_of(pose, centre) for pose in poses)]
+
+
 def _sizes(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> Array:
     return np.asarray(np.linalg.norm(_gaps(fixed, own, pose)[1], axis=1))
 

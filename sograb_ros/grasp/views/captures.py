@@ -61,7 +61,7 @@ class Captures:
         """Whether the first capture and the last hold the very same."""
         first, last = ([s] if isinstance(s, Scan) else s for s in (self.scenes[0], self.scenes[-1]))
         return len(first) == len(last) and all(
-            np.array_equal(getattr(one, name, None), getattr(other, name, None), name == "points")
+            np.array_equal(vars(one).get(name, 0), vars(other).get(name, 0), name == "points")
             for one, other in zip(first, last, strict=True)
             for name in ("points", "colours", "pose", "mask")
         )

@@ -1,11 +1,9 @@
 """Write scans and fits as messages. `suites.grasp.recorded` reads the scans."""
 
 from array import array
-from collections.abc import Sequence
 
 import numpy as np
 from geometry_msgs.msg import Pose
-from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
 from sograb_ros import caveats
@@ -22,18 +20,17 @@ _QUALITIES = ("seen", "residual_mm", "scale")
 _MOVES = ("dx", "dy", "dz")
 
 
-def object_cloud(header: Header, phase: str, scan: Scan, cameras: Sequence[Pose]) -> ObjectCloud:
-    """Write a scan. One from no known camera has no `view` field and no cameras."""
-
-    def cloud(points: Array, colours: Array | None, views: Array) -> PointCloud2:
-        extra = {"view": views} if len(scan.cameras) else {}
-        return encode.cloud(header, points, colours, **extra)
-
+def object_cloud(header: Header, phase: str, scan: Scan) -> ObjectCloud:
+    """Write a scan. One from no known camera has no `view` or `edge` field, and no cameras."""
+    seen = len(scan.cameras) > 0
+    own = {"view": scan.views, "edge": scan.edges} if seen else {}
+    others = {"view": scan.occluder_views} if seen else {}
     return ObjectCloud(
         phase=phase,
-        cloud=cloud(scan.points, scan.colours, scan.views),
-        occluders=cloud(scan.occluders, None, scan.occluder_views),
-        cameras=list(cameras) if len(scan.cameras) else [],
+        cloud=encode.cloud(header, scan.points, scan.colours, **own),
+        occluders=encode.cloud(header, scan.occluders, None, **others),
+        cameras=list(map(encode.pose, scan.cameras)),
+        calibrated=list(map(encode.pose, scan.calibrated)),
         masked=scan.masked,
         **caveats.fields(scan.warnings),
     )
@@ -41,7 +38,7 @@ def object_cloud(header: Header, phase: str, scan: Scan, cameras: Sequence[Pose]
 
 def empty_cloud(header: Header, points: Array) -> ObjectCloud:
     """Write the points of a scene with no object in it."""
-    return object_cloud(header, EMPTY, Scan(points.astype(np.float32)), ())
+    return object_cloud(header, EMPTY, Scan(points.astype(np.float32)))
 
 
 def estimate_pose(estimate: Array | None) -> Pose:

@@ -2,6 +2,7 @@
 
 from std_msgs.msg import Header
 
+from sograb_ros.grasp.body.subject import fingers_of
 from sograb_ros.grasp.find.finder import EMPTY, find_object
 from sograb_ros.grasp.protocol.cycle import GRASPED, RESCANNED, UNGRASPED
 from sograb_ros.grasp.settings import GraspSettings
@@ -9,7 +10,7 @@ from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import object_cloud
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD
 from sograb_ros.runs import decode
-from sograb_ros.suites.grasp.recorded import decode_scan
+from sograb_ros.suites.grasp.recorded import check_pixel, decode_scan
 
 _LATER = (RESCANNED, GRASPED)  # phases in which the object is known by its ungrasped scan
 
@@ -44,9 +45,11 @@ class Fusion(Processor[GraspSettings]):
             if capture.phase == EMPTY:
                 continue
             like = decode_scan(first[-1]) if capture.phase in _LATER else None
-            scan = find_object(views, decode.workspace(capture), settings, like, empty)
+            fingers = fingers_of(inbox.settings.body, inbox.labels, like) if like else None
+            check_pixel(settings, workspace := decode.workspace(capture))
+            scan = find_object(views, workspace, settings, like, empty, fingers)
             header = Header(stamp=capture.frames[-1].header.stamp, frame_id=self._base_frame)
-            message = object_cloud(header, capture.phase, scan, [f.pose for f in capture.frames])
+            message = object_cloud(header, capture.phase, scan)
             message.tag = capture.tag
             if capture.phase == UNGRASPED:
                 first.append(message)

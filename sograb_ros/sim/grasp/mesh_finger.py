@@ -13,7 +13,6 @@ from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.sim.grasp.finger import Finger, capsule
 from sograb_ros.sim.hand import FINGER_SPAN
 from sograb_ros.sim.world import Surface
-from sograb_ros.units import METRES_PER
 
 _LENGTHS = (0.01, 0.3)  # m; a finger outside these was saved in another unit
 _SAMPLE = 0.00025  # m between the points at which the face is measured
@@ -31,7 +30,7 @@ class MeshFinger(Finger):
     def __init__(self, settings: FingerSettings) -> None:
         super().__init__(settings)
         assert settings.mesh is not None
-        mesh = read_mesh(settings.mesh, settings.mesh_units).apply_scale(METRES_PER[settings.mesh_units])
+        mesh = read_mesh(settings.mesh, settings.mesh_units)
         self.size = np.array(mesh.extents)
         if not _LENGTHS[0] <= self.size[2] <= self.size.max() <= _LENGTHS[1]:
             size = " × ".join(f"{1000 * side:.3g}" for side in self.size)

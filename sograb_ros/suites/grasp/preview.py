@@ -3,6 +3,8 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,17 +13,19 @@ from PIL import Image, ImageDraw, ImageFont
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, look_at
+from sograb_ros.grasp.body.subject import fingers_of
 from sograb_ros.grasp.find.finder import find_objects, unfiltered
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.picture import render
-from sograb_ros.grasp.scan import MIN_POINTS, Scan
+from sograb_ros.grasp.scan import MIN_POINTS, Edge, Scan
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures
 from sograb_ros.planes import planes_in
 
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
 _NO_COLOUR, _GROUND = (225, 225, 225), (205, 220, 235)  # a white object shows against this ground
+_HIDDEN = (190, 30, 30)  # an outline past which the object may go on
 _PANEL, _CAPTION, _GAP = 360, 26, 6  # pixels
 _NAMES = ("before", "after")
 
@@ -45,26 +49,37 @@ def sort_points(
     """Find the object in one or two captures as `measure` does. Return them, and its warnings."""
     given, scenes = Options.of(options), [before] if after is None else [before, after]
     captures = Captures.read(scenes, given.reading(), given.colour, given.mask, given.init)
-    scans = find_objects(captures, settings.filter)
+    scans = find_objects(captures, settings.filter, partial(fingers_of, settings.body, {}))
     few = [name for name, scan in zip(_NAMES, scans, strict=False) if len(scan) < MIN_POINTS]
     found = [*warnings, *(each for scan in scans for each in scan.warnings)]
     found += [GraspWarning.NO_OBJECT(when=name) for name in few]
     if len(scans) > 1 and not few:
-        settings, estimate = (
-            settings.model_copy(update={"body": BodySettings()}),
-            captures.estimate(*scans),
-        )
+        surface_only = settings.model_copy(update={"body": BodySettings()})
         try:
-            result = measure(*scans, init=estimate, settings=settings)
-            scans[1], found = (
-                result.scans.after if result.scans else scans[1],
-                found + result.warnings,
-            )
+            found += measure(*scans, init=captures.estimate(*scans), settings=surface_only).warnings
         except InputError as error:
             found.append(GraspWarning.NOT_SCORED(cause=error))
     wholes = [unfiltered(scene, captures.reading.box) for scene in captures.scenes]
     sorts = [Sorted(*each) for each in zip(_NAMES, wholes, scans, strict=False)]
     return sorts, list(dict.fromkeys(found))
+
+
+def save_masks(captures: Sequence[Sorted], folder: Path) -> list[Path]:
+    """Write each view's mask. A file that differs may be the user's correction, so it stays."""
+    files = {
+        folder / f"{capture.name}_{view}.png": _png(Image.fromarray(255 * mask.astype(np.uint8)))
+        for capture in captures
+        for view, mask in enumerate(capture.kept.masks)
+    }
+    if any(len(each.kept.masks) < max(len(each.kept.cameras), 1) for each in captures):
+        raise InputError("--save-masks needs depth images, and a cloud has no pixels")
+    for file, content in files.items():
+        if file.exists() and file.read_bytes() != content:
+            raise InputError(f"{file} holds another mask; remove it, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, content in files.items():
+        file.write_bytes(content)
+    return list(files)
 
 
 def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:
@@ -75,6 +90,7 @@ def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:
     for row, capture in enumerate(captures):
         kept, dropped, top = capture.kept, capture.kept.occluders, row * (_PANEL + _CAPTION)
         marks = np.repeat([KEPT, DROPPED], [len(kept), len(dropped)], axis=0)
+        marks[: len(kept.edges)][kept.edges == Edge.HIDDEN] = _HIDDEN
         marked = Scan(np.vstack([kept.points, dropped]), marks)
         panels = {
             f"{capture.name.title()}{note}: the scene": capture.whole,
@@ -87,6 +103,10 @@ def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:
             panel = render(scan.points @ axes, colours, _PANEL, _GROUND)
             picture.paste(Image.fromarray(panel), (column * step, top + _CAPTION))
             draw.text((column * step + 4, top + 5), caption, "black", font)
+    return _png(picture)
+
+
+def _png(picture: Image.Image) -> bytes:
     picture.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 

@@ -12,7 +12,7 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Box, View
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.settings import FilterSettings, GraspSettings
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.decode import FRAME_SUFFIX
@@ -80,15 +80,23 @@ def decode_scan(message: Any) -> Scan:
     return Scan(
         points=decode.cloud_points(fields).copy(),
         colours=None if colours is None else colours.copy(),
-        views=_views(fields),
-        cameras=np.array([decode.pose(camera) for camera in message.cameras]).reshape(-1, 4, 4),
+        views=_labels(fields, "view"),
+        edges=_labels(fields, "edge"),
+        cameras=np.reshape(list(map(decode.pose, message.cameras)), (-1, 4, 4)),
+        calibrated=np.reshape(list(map(decode.pose, message.calibrated)), (-1, 4, 4)),
         occluders=decode.cloud_points(occluders).copy(),
-        occluder_views=_views(occluders),
+        occluder_views=_labels(occluders, "view"),
         warnings=tuple(caveats.of_message(message)),
         found=True,
         masked=bool(message.masked),
     )
 
 
-def _views(fields: Array) -> Array:
-    return fields["view"].copy() if "view" in (fields.dtype.names or ()) else np.empty(0, np.uint8)
+def check_pixel(settings: FilterSettings, workspace: Box | None) -> None:
+    """Refuse a pixel in frames that are recorded cropped, where it would name another."""
+    if settings.at and workspace:
+        raise InputError("--at is for whole frames, and these are cropped to a workspace")
+
+
+def _labels(fields: Array, name: str) -> Array:
+    return fields[name].copy() if name in (fields.dtype.names or ()) else np.empty(0, np.uint8)

@@ -12,7 +12,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.grasp.figures import MEASURED
 from sograb_ros.grasp.hardness import hardnesses_in
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
-from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.settings import GraspSettings, read_pixel
 from sograb_ros.grasp.views.files import Reading
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.paths import safe_name
@@ -40,6 +40,7 @@ _NAMES = {
     },
     "init": _file_names("init", "initial", "initial pose", "transform"),
     "empty": _file_names("empty", "empty scene"),
+    "at": ("at", "pixel"),
     "mesh": ("mesh", "mesh file", "mesh path", "stl"),
     "modulus_kpa": ("modulus_kpa", "modulus", "youngs modulus"),
     "outcome": ("outcome", "success", "successful", "grasp success", "grasp successful", "result"),
@@ -70,6 +71,7 @@ class FilePair:
     init: Path | None = None
     colour: tuple[Path | None, ...] = ()  # of each
     mask: tuple[Path | None, ...] = ()
+    at: tuple[int, int] | None = None
 
     def arguments(self, settings: GraspSettings) -> dict[str, Any]:
         """Return what `measure` takes."""
@@ -115,6 +117,7 @@ def read_grasp_sheet(
     drops, cycles = (_seconds(table, found[key]) for key in ("t_dropped", "t_cycle"))
     columns = {key: column for key in _FILES if (column := found[key])}
     names = {key: column.texts(missing=True) for key, column in columns.items()}
+    pixels = found["at"].texts(missing=True) if found["at"] else [""] * len(table)
 
     rows = []
     for index, labels in enumerate(_labels(table, found)):
@@ -123,7 +126,8 @@ def read_grasp_sheet(
             # People fill the times of a grasp that never dropped with anything, often 0.
             times = (drops[index], cycles[index]) if outcome == Outcome.PARTIAL else (None, None)
             check_times(outcome, *times)
-        except InputError as error:
+            at = read_pixel(pixels[index] or None)
+        except (InputError, ValueError) as error:
             raise table.error(index, str(error)) from None
         pair = None
         if outcome != Outcome.UNSUCCESSFUL:
@@ -134,9 +138,11 @@ def read_grasp_sheet(
             }
             own = replace(reading, empty=files.get("empty", reading.empty))
             colour, mask = (tuple(files.get(f"{c}_{p}") for c in _CLOUDS) for p in _PICTURES)
-            pair = FilePair(files["before"], files["after"], own, files.get("init"), colour, mask)
+            pair = FilePair(
+                files["before"], files["after"], own, files.get("init"), colour, mask, at
+            )
         timed = {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
-        named = {key: names[key][index] for key in _CLOUDS}
+        named = {key: names[key][index] for key in _CLOUDS} | ({"at": pixels[index]} if at else {})
         if pair and "mesh" in files:
             named["mesh"] = str(files["mesh"].resolve())
         rows.append(SheetRow(labels | timed | named, pair))

@@ -14,7 +14,7 @@ from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.runs.folder import MANIFEST, Row, Run
 from sograb_ros.settings import parse_settings
 from sograb_ros.suites.grasp.plan import GraspPlan
-from sograb_ros.suites.grasp.recorded import EMPTY_TOPIC, read_grasp
+from sograb_ros.suites.grasp.recorded import EMPTY_TOPIC, check_pixel, read_grasp
 from sograb_ros.suites.grasp.sheet import FilePair, read_grasp_sheet
 
 
@@ -29,6 +29,7 @@ class BagPair:
     def arguments(self, settings: GraspSettings) -> dict[str, Any]:
         """Return what `measure` takes. A trial with no grasp has no `after`."""
         grasp, reading = read_grasp(self.folder), self.reading
+        check_pixel(settings.filter, grasp.workspace)
         empty = None
         if reading.empty is not None:
             empty = read_scene(reading.empty, reading)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sograb_ros.cli.options import add_set
-from sograb_ros.cli.scene_options import add_colours
+from sograb_ros.cli.scene_options import add_hints
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add("--intrinsics", metavar="FILE", help="of depth images: a file, or FX,FY,CX,CY in pixels")
     add("--depth-scale", type=float, metavar="M", help="metres for each count of a depth (0.001)")
     add("--empty", metavar="SCAN", help="the scene without the object; what it holds is dropped")
-    add_colours(parser)
+    add_hints(parser)
     add("--no-filter", action="store_true", help="take the scans as they are")
     add_set(parser, "filter.voxel=0.001")
 

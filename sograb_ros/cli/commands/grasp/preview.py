@@ -37,6 +37,7 @@ def register(commands: Commands) -> None:
     add("--rig", help="in place of a source, capture with this rig's cameras; nothing moves")
     add("--plan", default="grasp_demo", help="with --rig, the plan whose filters to use")
     add("--out", type=Path, default=Path("preview.png"), metavar="PNG", help="default: preview.png")
+    add("--save-masks", type=Path, metavar="DIR", help="write each view's mask, to correct by hand")
     common.add_pictures(parser, "+")
     common.add_reading(parser)
     add_json(parser)
@@ -47,7 +48,7 @@ def register(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros import caveats
     from sograb_ros.cli.output import print_json, warn
-    from sograb_ros.suites.grasp.preview import preview_png, sort_points
+    from sograb_ros.suites.grasp.preview import preview_png, save_masks, sort_points
 
     inputs = [arguments.source, arguments.grasped, arguments.empty]
     inputs += [*(arguments.colour or ()), *(arguments.mask or ())]
@@ -56,14 +57,17 @@ def _run(arguments: argparse.Namespace) -> None:
     captures, warnings = sort_points(settings, **given)
     note = " (simulated)" * simulated
     arguments.out.write_bytes(preview_png(captures, note))
+    masks = (
+        list(map(str, save_masks(captures, arguments.save_masks))) if arguments.save_masks else []
+    )
     counts = {c.name: {"kept": len(c.kept), "dropped": len(c.kept.occluders)} for c in captures}
     if arguments.json:
-        found = {"picture": str(arguments.out), "simulated": simulated}
+        found = {"picture": str(arguments.out), "masks": masks, "simulated": simulated}
         print_json({"points": counts} | found | dict(caveats.fields(warnings)))
         return
     for name, count in counts.items():
         print(f"{name}{note}: {count['kept']:,} points kept, {count['dropped']:,} dropped")
-    print(f"Picture: {arguments.out}")
+    print(f"Picture: {arguments.out}" + "".join(f"\nMask: {file}" for file in masks))
     for warning in warnings:
         warn(warning)
 

@@ -94,6 +94,8 @@ def _show(found: "Measurement") -> None:
     print(f"noise        {found.noise_mm:.2f} mm")
     print(f"coverage     {found.coverage:.0%}")
     print(f"alignment    {found.alignment}" + (f", {overlap:.0%} overlap" if overlap else ""))
+    for number, error in enumerate(found.camera_errors[1:], 2):
+        print(f"camera {number:<6}was {error['deg']:.2f}° and {error['mm']:.1f} mm off the first")
 
 
 def _show_body(fit: "BodyFit") -> None:
