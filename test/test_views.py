@@ -26,11 +26,12 @@ def frame(random, distortion=0.0):
 def assert_nothing_is_lost(view):
     with np.errstate(invalid="ignore"):
         base = transform_points(view.pose, view.points.reshape(-1, 3))
+    kept = BOX.contains(transform_points(view.pose, crop_view(view, BOX).points)).sum()
     surely, at_most = (
         ((base > np.array(BOX.low) + slack) & (base < np.array(BOX.high) - slack)).all(axis=1).sum()
         for slack in (1e-6, -1e-6)
     )
-    assert surely <= np.isfinite(crop_view(view, BOX).points[..., 0]).sum() <= at_most
+    assert surely <= kept <= at_most
 
 
 @given(

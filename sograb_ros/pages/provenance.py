@@ -21,7 +21,7 @@ _GROUPS = {
 }
 # What was tested, how often, and how long the rig waits: none of it makes runs unlike.
 _HARMLESS = {
-    "settings": {"body"},  # it repeats the plan, and changes no score
+    "settings": {"body", "filter.station"},  # they repeat the plan and the rig
     "plan": {"repeats", "order", "seed", "settings", "by_gripper"}
     | {"hardnesses", "grippers", "forces", "primitives", "speeds_mm_s"},
     "rig": {"attended", "timeouts", "recording"},
@@ -142,7 +142,7 @@ def _comparable(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "simulated", json.dumps(manifest.get("simulated"))
     for group in ("settings", "rig", "plan", "files"):
         for key, value in flatten(manifest.get(group) or {}):
-            if key.split(".")[0] not in _HARMLESS.get(group, ()):
+            if not {key, key.split(".")[0]} & _HARMLESS.get(group, set()):
                 yield f"{group}.{key}", value
 
 

@@ -37,23 +37,22 @@ def clean():
         ((120, 120, 120), BLACK),
         ((250, 130, 20), (150, 110, 60)),
         (BLACK, WHITE),
+        (WHITE, BLACK),
     ],
 )
-def test_fingers_and_tables_of_other_colours_change_nothing(clean, fingers, table):
+def test_fingers_and_tables_of_any_colour_change_nothing(clean, fingers, table):
     found = grasp(squeezes.WORKSPACE if table == BLACK else None, colour=fingers, table=table)
     assert found.dcd / 2 == pytest.approx(clean.dcd / 2, abs=0.01)
     assert found.deformation_mean_mm == pytest.approx(clean.deformation_mean_mm, rel=0.15)
     assert found.warnings == clean.warnings == ()
 
 
-def test_fingers_of_the_objects_own_colour_get_a_warning():
-    assert "fingers of the object's own colour" in " ".join(grasp(colour=WHITE).warnings)
-
-
 def test_a_shadow_on_the_object_is_kept():
-    before, after = (squeezes.scan(BLOCK, seed=seed, rig=RIG) for seed in (0, 1))
-    after.colours[after.points[:, 0] > 0.51] //= 2
-    assert compare(before, after).kept.all()
+    before, views = squeezes.scan(BLOCK, rig=RIG), squeezes.views(BLOCK, seed=1, rig=RIG)
+    lit = fuse(views, squeezes.WORKSPACE, DEFAULTS, before)
+    for view in views:
+        view.colours[transform_points(view.pose, view.points)[..., 0] > 0.51] //= 2
+    assert len(fuse(views, squeezes.WORKSPACE, DEFAULTS, before)) == len(lit)
 
 
 def test_zeros_and_repeats_are_not_points():

@@ -58,7 +58,8 @@ class SimulatedTrials:
 
     def capture(self, phase):
         views = [self.sim.capture(camera) for camera in self.sim.cameras]
-        self.scans[phase] = fuse(views, self.rig.grasp.workspace, FilterSettings())
+        like = None if phase == UNGRASPED else self.scans.get(UNGRASPED)
+        self.scans[phase] = fuse(views, self.rig.grasp.workspace, FilterSettings(), like)
         self.vertices[phase] = self.sim.world.vertices
 
     def scan(self, phase):

@@ -57,6 +57,11 @@ def _bins(colours: Array) -> Array:
     return np.asarray(np.ravel_multi_index(tuple(steps.T), tuple(_BINS), "clip"))
 
 
+def is_black(colours: Array) -> Array:
+    """Return which RGB colours are those of the paper's gripper."""
+    return ~_further(colours, _BLACK, _BLACK_TO_WHITE * FilterSettings().colour_tolerance)
+
+
 def as_named(colours: Array, settings: FilterSettings) -> Array:
     """Return which RGB colours, of shape (n, 3), pass the colours that the settings name."""
     reach, wanted = _BLACK_TO_WHITE * settings.colour_tolerance, np.ones(len(colours), bool)

@@ -29,7 +29,8 @@ class Graph:
 
     surface: Surface
     ends: Array  # (2, m) patches
-    strengths: Array  # (m,) from 0 to 1
+    smoothness: Array  # (m,) from 0 to 1, by their shape
+    strengths: Array  # the same by their colour too
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
@@ -45,13 +46,15 @@ class Graph:
         lengths = np.sqrt(dot(steps, steps))
         # One thing is mostly convex, and two that touch make a hollow.
         fold = dot(normals[first] - normals[second], steps) / lengths
-        strengths = np.exp(-np.square(np.maximum(fold, 0) / _CREASE))
-        strengths *= np.exp(-np.square(np.maximum(lengths / surface.pitch - 2, 0)))
+        gap = lengths / surface.pitch - 2
+        strengths = smooth = np.exp(-np.square([fold.clip(0) / _CREASE, gap.clip(0)]).sum(axis=0))
         if scan.colours is not None:
             lab = _SHADE * to_lab(cell_means(scan.colours, surface.patch_of, surface.counts))
             change = lab[first] - lab[second]
-            strengths *= _BLIND + (1 - _BLIND) * np.exp(-dot(change, change) / _CONTRAST**2)
-        return cls(surface, np.array([first, second]), np.maximum(strengths, _WEAKEST))
+            strengths = smooth * (
+                _BLIND + (1 - _BLIND) * np.exp(-dot(change, change) / _CONTRAST**2)
+            )
+        return cls(surface, np.array([first, second]), smooth, np.maximum(strengths, _WEAKEST))
 
     def means(self, values: Array) -> Array:
         """Average one value for each point over each patch."""
@@ -82,12 +85,11 @@ class Graph:
         linked = np.isfinite(found)
         return np.asarray(found[linked][Tree(points[linked]).nearest(points)[1]])
 
-    def joined(self, seed: int, chosen: Array) -> Array:
-        """Return the `chosen` patches that are linked to the `seed` through each other."""
+    def pieces(self, chosen: Array) -> Array:
+        """Number the groups of `chosen` patches that are linked. Each other patch is its own."""
         starts, ends = self.ends[:, chosen[self.ends].all(axis=0)]
         links = csr_matrix((np.ones(len(starts), bool), (starts, ends)), (len(chosen),) * 2)
-        piece = csgraph.connected_components(links, directed=False)[1]
-        return np.asarray(piece == piece[seed])
+        return np.asarray(csgraph.connected_components(links, directed=False)[1])
 
     def beside(self, chosen: Array) -> Array:
         """Return the patches that lie next to any of the `chosen`."""

@@ -70,7 +70,8 @@ class Frame:
         inside = np.asarray(~sides.any(axis=1) | (workspace is None))
         usable = inside & ~flying(view.points, depth)[valid] if tidy and height > 1 else inside
         mask = None if view.mask is None else view.mask[valid]
-        return cls(scan, inside, usable, sides, mask, depth, view.colours, window, (height, width))
+        picture = view.colours if height > 1 else None
+        return cls(scan, inside, usable, sides, mask, depth, picture, window, (height, width))
 
     @property
     def has_pixels(self) -> bool:

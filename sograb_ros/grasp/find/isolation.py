@@ -8,6 +8,7 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.find.choice import LARGEST, Thing
+from sograb_ros.grasp.find.colours import is_black
 from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.nearby import CLEAR, Nearby
 from sograb_ros.grasp.find.support import FURNITURE, Layout
@@ -27,6 +28,9 @@ _ALIKE = 0.06  # the most that colour says for other surface, since fingers may 
 _SHARED = -0.2  # the most that a colour of the object's own says against it
 # Distances from the object's centre, in its radii, and what each says. Dough can spread to 1.6.
 _REACH = (1.1, 1.6, 1.9, 2.1), (-_DOUBT, -_BENEFIT, -1, -10)
+_UNLIKE = 0.2  # mean likeness, below which the first shape is no guide
+_STICKS_OUT = 1.1  # times the radius of the rest; a dark mark on it reaches less far
+_JOINT = 0.8  # mean smoothness, below which two surfaces are not one
 _SHARES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # of a thing that is held, which the object may be
 _PLAINLY = 0.9  # a larger part must be so much better, since to miss some is safer than a finger
 _THREAD = 1.7  # times the usual reach of a patch's neighbours; a camera smears things into threads
@@ -53,6 +57,11 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
         is_own = piece is main or np.isin(piece, anchors).mean() > 0.2
         evidence[high[piece]] = _BENEFIT if is_own else -_SURE
     own = graph.cut(evidence + near.by_table(evidence > 0), _STRIP * radius)
+    if (
+        near.colours is not None
+        and (fingers := _black_fingers(near, own, is_black(near.colours))).any()
+    ):
+        return near.points_of(own & ~fingers, 1.0 - is_black(near.colours))
 
     apart = np.linalg.norm(patches - (centre if seed is None else seed), axis=1)
     outside = (graph.means(frame.sides[near.indices].sum(axis=1)) > 0.5) | (
@@ -70,10 +79,26 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     return held(frame, replace(known, scenery=known.scenery[:0]), known.centre, None)
 
 
+def _black_fingers(near: Nearby, own: Array, black: Array) -> Array:
+    """Return the black parts that stick out of a brighter thing, from a crease or across a gap."""
+    graph, dark = near.graph, own & (near.graph.means(black) > 0.5)
+    fingers, bright = np.zeros(len(own), bool), own & ~dark
+    if bright.sum() < own.sum() / 5:
+        return fingers
+    centre, radius = reach_of(graph.surface.points[bright])
+    far = dark & (np.linalg.norm(graph.surface.points - centre, axis=1) > _STICKS_OUT * radius)
+    piece = graph.pieces(dark)
+    for each in np.unique(piece[far]):
+        joints = graph.smoothness[(piece == each)[graph.ends[0]] & bright[graph.ends[1]]]
+        fingers[piece == each] = joints.sum() <= _JOINT * len(joints)
+    return fingers
+
+
 def _compact_part(near: Nearby, own: Array, seed: int) -> Array:
     """Cut parts of several sizes round a seed, and return the one with the least outline."""
     graph, surface, best = near.graph, near.graph.surface, (np.inf, own)
     distances = np.where(own, graph.distances(seed), np.inf)
+    whole = graph.pieces(own)
     for share in (*_SHARES, 1):
         part = distances <= np.sort(distances)[int(share * (own.sum() - 1))]
         for _ in range(2 if share < 1 else 0):
@@ -87,7 +112,8 @@ def _compact_part(near: Nearby, own: Array, seed: int) -> Array:
             part = graph.cut(
                 evidence, _STRIP * max(reach_of(surface.points[part])[1], surface.pitch)
             )
-        part = part & (graph.joined(seed, part) | ~graph.joined(seed, own))
+        piece = graph.pieces(part)
+        part = part & ((piece == piece[seed]) | (whole != whole[seed]))  # no islands of like colour
         links = graph.strengths[part[graph.ends[0]] & ~part[graph.ends[1]]].sum()
         cost = near.raggedness(part) + _LINK * links / np.sqrt(part.sum())
         if part[surface.patch_of].sum() >= MIN_POINTS and cost < _PLAINLY * best[0]:
@@ -102,8 +128,10 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
         return frame.masked()
     graph, patches = near.graph, near.graph.surface.points
     likeness = known.likeness(graph.surface, centre)
-    place = np.interp(np.linalg.norm(patches - centre, axis=1) / radius, *_REACH)
-    place += _SHAPE * likeness - known.stayed(patches)
+    within = (distances := np.linalg.norm(patches - centre, axis=1) / radius) < _REACH[0][0]
+    if likeness @ within < _UNLIKE * within.sum():  # it has been turned far, or reshaped
+        likeness = _UNLIKE * within
+    place = np.interp(distances, *_REACH) + _SHAPE * likeness - known.stayed(patches)
     if fingers:
         place -= fingers.covers(patches, known.top)
     own, least = place > -CLEAR, np.full(len(near.indices), -1.0)

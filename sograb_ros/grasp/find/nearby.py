@@ -78,11 +78,12 @@ class Nearby:
         """Return the evidence against low patches: that they are level, or the table's colour."""
         if not self.table:
             return np.zeros(len(own))
-        against = CLEAR * (np.abs(self.graph.surface.normals @ self.table.plane.axes[2]) > _LEVEL)
+        upward = np.abs(self.graph.surface.normals @ self.table.plane.axes[2])
+        against = CLEAR * (upward > _LEVEL)
         if (colours := self.frame.scan.colours) is not None:
             table = Palette.of(colours[self.on_table])
             against += self.graph.means(self.by_colour(table, own & (self.low < 0.5)))
-        return np.asarray(-self.low * against.clip(0))
+        return np.asarray(-self.low * upward**2 * against.clip(0))
 
     def raggedness(self, patches: Array) -> float:
         """Return the length of their outline in the image, over the root of their area."""
@@ -96,20 +97,16 @@ class Nearby:
         """Return the frame's points in some patches. Beside a cut, each needs `evidence`."""
         frame, patch_of = self.frame, self.graph.surface.patch_of
         kept = np.zeros(len(frame.scan), bool)
-        kept[self.indices] = own[patch_of] & (
-            ~self.graph.beside(~own)[patch_of] | (evidence > CLEAR)
-        )
-        if (
-            (colours := frame.scan.colours) is None
-            or frame.picture is None
-            or frame.depth is None
-            or not frame.has_pixels
-            or not kept.any()
-        ):
+        sure = np.broadcast_to(evidence > CLEAR, patch_of.shape)
+        inner = own & ~self.graph.beside(~own)
+        mixed = self.graph.beside(own) & (self.graph.means(sure) < 1)
+        kept[self.indices] = inner[patch_of] | sure & (own | mixed)[patch_of]
+        colours, picture, depth = frame.scan.colours, frame.picture, frame.depth
+        if colours is None or picture is None or depth is None or not kept.any():
             return kept
         mask = frame.image(kept)
         window = window_of(mask, 3 * edges.FATTENED)
-        mask[window] &= ~edges.fattened(mask[window], frame.picture[window], frame.depth[window])
+        mask[window] &= ~edges.fattened(mask[window], picture[window], depth[window])
         kept = frame.at_points(mask)
         if self.table and kept.any():  # its foot, which only colour tells from the table
             foot = self.on_table

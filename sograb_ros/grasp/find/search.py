@@ -1,6 +1,7 @@
 """Search every camera's frame of one capture for the object."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from sograb_ros.caveats import Caveat
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.find import choice, isolation
+from sograb_ros.grasp.find.colours import is_black
 from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.find.tracking import Known
@@ -47,6 +49,11 @@ def in_later(
     known = Known.of(first)
     if all(frame.mask is not None for frame in frames):
         return [frame.masked() for frame in frames]
+    if first.colours is None:  # so only black can be told from the object
+        frames = [
+            f if f.scan.colours is None else replace(f, usable=f.usable & ~is_black(f.scan.colours))
+            for f in frames
+        ]
     expected = known.centre if motion is None else transform_points(motion, known.centre)
     if fingers and np.isfinite(fingers.lift):
         expected = np.add(known.centre, (0, 0, fingers.lift))

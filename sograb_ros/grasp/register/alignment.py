@@ -97,17 +97,16 @@ def _restart(
         lost = fit.overlap < settings.min_overlap or fit.gap > _LOOSE
         if not (likeness.has_pattern or lost or (initial is None and not fit.snug)):
             break
-        other = _from(fixed, moving, likeness.best_start(start, from_anywhere), settings)
-        turn = axes.turn_angle(other.pose @ np.linalg.inv(start))
-        better = likeness.misfit(other.pose) < _BETTER * likeness.misfit(fit.pose)
-        if from_anywhere and not likeness.has_pattern:
-            better &= other.overlap > _MOST and other.gap < _FAR_LESS * fit.gap
-        if (
-            better
-            and other.overlap > settings.min_overlap
-            and (initial is None or turn < _WILD_TURN)
-        ):
-            fit = replace(other, by_pattern=likeness.has_pattern)
+        for pose in likeness.starts(start, from_anywhere):
+            other = _from(fixed, moving, pose, settings)
+            better = likeness.misfit(other.pose) < _BETTER * likeness.misfit(fit.pose)
+            if not likeness.has_pattern:
+                better = other.overlap > _MOST and (
+                    other.gap < _FAR_LESS * fit.gap or (better and not from_anywhere)
+                )
+            turn = 0 if initial is None else axes.turn_angle(other.pose @ np.linalg.inv(initial))
+            if better and other.overlap > settings.min_overlap and turn < _WILD_TURN:
+                fit = replace(other, by_pattern=likeness.has_pattern)
     return fit
 
 

@@ -104,7 +104,9 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         sizes = [_sizes(fixed, own, pose) for pose in tried]
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
-        poses.append(tried[best])
+        places = np.vstack([own.sample, *([own.table.own] if own.table else [])])
+        moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
+        poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof
         clashes.append(
             float(
                 np.mean(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.colour import to_lab
@@ -13,12 +14,13 @@ from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.neighbours import Tree
 
 # Each round: poses kept, patches of the scan, and steps. 150 starts lie about 30° apart.
-_ROUNDS = ((150, 50, 4), (16, 150, 8), (3, 500, 12))
+_ROUNDS = ((150, 50, 4), (16, 150, 8), (6, 400, 10))
 # What counts as far as the object's size:
 _COLOUR = np.array([500, 250, 250])  # CIELAB; lightness counts for less, since shadows move
 _NORMAL = 12.0  # of change in a unit normal
 _PLAIN = 0.012  # of that size; colours that vary less are one paint's noise and shading
 _UNMATCHED = 0.16  # of that size; a patch that is further off was not seen twice
+_AS_GOOD = 1.15  # times the least misfit; only a finer fit tells such poses apart
 _TURN = 0.05  # of the misfit, for each radian; of two like poses the nearer is the likelier
 
 
@@ -50,8 +52,8 @@ class Likeness:
         """Return the mean distance (m) between like parts, under a pose."""
         return float(self._matched(pose[None], self.moving.sample(1000))[0].mean())
 
-    def best_start(self, start: Array, from_anywhere: bool) -> Array:
-        """Return the best pose near `start`, or from any turn. The worse are dropped each round."""
+    def starts(self, start: Array, from_anywhere: bool) -> Array:
+        """Return the best few unlike poses, from near `start` or from any turn."""
         fixed, moving = self.fixed, self.moving
         poses = np.tile(start, (_ROUNDS[0][0] if from_anywhere else 2, 1, 1))
         poses[2:, :3, :3] = Rotation.random(len(poses), random_state=0).as_matrix()[2:]
@@ -65,8 +67,14 @@ class Likeness:
                 weights = 1 / (1 + np.square(distances / np.median(distances, axis=1)[:, None]))
                 poses = rigid_part(fixed.points[nearest], moving.points[chosen], weights)
             turns = Rotation.from_matrix(poses[:, :3, :3] @ start[:3, :3].T).magnitude()
-            poses = poses[np.argsort(distances.mean(axis=1) * (1 + _TURN * turns))]
-        return np.asarray(poses[0])
+            poses = poses[
+                order := np.argsort(misfits := distances.mean(axis=1) * (1 + _TURN * turns))
+            ]
+            places = poses[:, :3, :3] @ moving.points[chosen[:20]].T + poses[:, :3, 3:]
+            apart = squareform(pdist(places.reshape(len(poses), -1))) / np.sqrt(20)
+            unlike = ~np.tril(apart < _UNMATCHED * fixed.size / 2, -1).any(axis=1)
+            poses, misfits = poses[unlike], misfits[order][unlike]
+        return np.asarray(poses[misfits < _AS_GOOD * misfits[0]])
 
     def _matched(self, poses: Array, chosen: Array) -> tuple[Array, Array]:
         moving, size, turns = self.moving, self.fixed.size, poses[:, :3, :3].swapaxes(1, 2)
