@@ -1,5 +1,8 @@
 """How far the surface moved where both captures saw it, and reasons to doubt that."""
 
+from dataclasses import astuple
+from sograb_ros.grasp.register.axes import turn_angle
+from sograb_ros.grasp.scan import MIN_POINTS
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,6 +24,8 @@ _TOO_NOISY = 0.015  # of that size; to average such noise also rounds off walls 
 _WHOLE = 0.8  # coverage, which shows that the surface has survived it
 _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a tenth
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
+_SAME_PLACE = 0.01  # m, and of a direction, for a camera that has stayed
+_FEWEST = 500  # patches for a view
 _SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
 
 
@@ -39,8 +44,24 @@ class Deformation:
 def measure_deformation(
     before: Scan, after: Scan, transform: Array, settings: DeformationSettings
 ) -> Deformation:
-    """Measure AFTER against BEFORE, given the pose that aligns it."""
-    old, new = surfaces_of(before, after, settings.max_patches, transform)
+    """Measure AFTER against BEFORE, given the pose that aligns it.
+
+    Two cameras never agree exactly, so each is compared with itself unless the object has turned.
+    """
+    counts = [np.bincount(scan.views, minlength=len(scan.cameras)) for scan in (before, after)]
+    same = len(before.cameras) == len(after.cameras) > 1 and np.allclose(before.cameras, after.cameras, atol=_SAME_PLACE)
+    if not same or turn_angle(transform) > _TWISTED or not (views := np.flatnonzero(np.min(counts, axis=0) >= MIN_POINTS)).size:
+        return _between(before, after, transform, settings.max_patches)
+    signed, parts, shares = np.full(len(after), np.nan, np.float32), [], counts[1][views] / counts[1][views].sum()
+    for view, share in zip(views, shares, strict=True):
+        pair = (scan.only(scan.views == view) for scan in (before, after))
+        parts.append(_between(*pair, transform, max(int(share * settings.max_patches), _FEWEST)))
+        signed[after.views == view] = parts[-1].signed
+    return Deformation(signed, *(shares @ [astuple(part)[1:] for part in parts]).tolist())
+
+
+def _between(before: Scan, after: Scan, transform: Array, patches: int) -> Deformation:
+    old, new = surfaces_of(before, after, patches, transform)
     first, second = sides(old, new, transform)
     found, found_back = matched(second, first), matched(first, second)
     seen, seen_back = _filled(new, found), _filled(old, found_back)

@@ -23,7 +23,7 @@ _STRIP = 0.12  # of the object's radius; a narrower strip of some colour follows
 _SURE = 100.0  # that no cut overrules
 _SHAPE = 0.5  # for surface that lies where the first capture had it
 _BENEFIT = 0.15  # for what is probably the object
-_DOUBT = 0.02  # against what nothing speaks for, so that it goes with whatever it joins
+_DOUBT = 0.02  # where nothing speaks, so that a patch goes with whatever it joins
 _ALIKE = 0.06  # the most that colour says for other surface, since fingers may share a colour
 _SHARED = -0.2  # the most that a colour of the object's own says against it
 # Distances from the object's centre, in its radii, and what each says. Dough can spread to 1.6.
@@ -48,7 +48,7 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     if not (near := Nearby.of(frame, centre, radius, reach, widest)):
         return frame.masked()
     graph, patches = near.graph, near.graph.surface.points
-    radii, evidence = graph.surface.radii, np.full(len(patches), -_DOUBT)
+    radii, evidence = graph.surface.radii, np.full(len(patches), _DOUBT)
     high = np.flatnonzero((near.low < 1) & (radii < _THREAD * np.median(radii)))
     anchors = Tree(patches[high]).nearest(thing.points if seed is None else seed[None])[1]
     pieces = things_in(patches[high], graph.beside(near.low > 0)[high])
@@ -56,7 +56,8 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     for piece in pieces:
         is_own = piece is main or np.isin(piece, anchors).mean() > 0.2
         evidence[high[piece]] = _BENEFIT if is_own else -_SURE
-    own = graph.cut(evidence + near.by_table(evidence > 0), _STRIP * radius)
+    own = graph.cut(evidence + near.by_table(evidence > _DOUBT), _STRIP * radius)
+    own &= np.isin(joined := graph.pieces(own), joined[evidence > _DOUBT])
     if (
         near.colours is not None
         and (fingers := _black_fingers(near, own, is_black(near.colours))).any()
@@ -131,12 +132,15 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
     within = (distances := np.linalg.norm(patches - centre, axis=1) / radius) < _REACH[0][0]
     if likeness @ within < _UNLIKE * within.sum():  # it has been turned far, or reshaped
         likeness = _UNLIKE * within
-    place = np.interp(distances, *_REACH) + _SHAPE * likeness - known.stayed(patches)
+    # Unless something leads away, as a hand must, all that has the object's colours is the object.
+    stayed = known.stayed(patches)
+    in_hand = np.sum((distances > _REACH[0][1]) & (stayed == 0) & (near.low == 0)) > len(patches) / 100
+    place = (np.interp(distances, *_REACH) if in_hand else _DOUBT) + _SHAPE * likeness - stayed
     if fingers:
         place -= fingers.covers(patches, known.top)
     own, least = place > -CLEAR, np.full(len(near.indices), -1.0)
     if known.palette and near.colours is not None:
-        least[known.palette.holds(near.colours)] = _SHARED
+        least[known.palette.holds(near.colours)] = _SHARED * in_hand
     for _ in range(2):  # the second learns the colours of what the first has cut away
         colour = np.maximum(near.by_colour(known.palette, ~own), least)
         evidence = place + np.minimum(graph.means(colour), _ALIKE + likeness) + near.by_table(own)

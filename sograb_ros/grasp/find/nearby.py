@@ -80,7 +80,7 @@ class Nearby:
             return np.zeros(len(own))
         upward = np.abs(self.graph.surface.normals @ self.table.plane.axes[2])
         against = CLEAR * (upward > _LEVEL)
-        if (colours := self.frame.scan.colours) is not None:
+        if (colours := self.frame.scan.colours) is not None and self.frame.has_pixels:
             table = Palette.of(colours[self.on_table])
             against += self.graph.means(self.by_colour(table, own & (self.low < 0.5)))
         return np.asarray(-self.low * upward**2 * against.clip(0))

@@ -21,7 +21,7 @@ _SAME = 0.9  # two shares this close differ by their sampling
 _AS_CLOSE = 0.97  # the same for two poses that are judged on one sample
 _CRISP = 0.97  # a cosine; patches that agree less mostly straddle an edge, which blurs their gap
 _NEARLY_ALL = 0.85  # of both scans; too little is left over to pull on a fit
-_BETTER = 0.9  # of a misfit; a smaller gain is its sampling
+_BETTER = 0.9, 0.7  # of a misfit; sampling gains more, and so does turning a squeezed shape over
 _FAR_LESS = 1 / 3  # of the gap; a squeezed shape may fit a little better when it is misplaced
 _FAR_TURN = np.radians(20)  # more than an arm's error and a small slip
 _WILD_TURN = np.radians(60)  # no slip between fingers explains more
@@ -99,11 +99,10 @@ def _restart(
             break
         for pose in likeness.starts(start, from_anywhere):
             other = _from(fixed, moving, pose, settings)
-            better = likeness.misfit(other.pose) < _BETTER * likeness.misfit(fit.pose)
+            better = likeness.misfit(other.pose) < _BETTER[from_anywhere] * likeness.misfit(fit.pose)
             if not likeness.has_pattern:
-                better = other.overlap > _MOST and (
-                    other.gap < _FAR_LESS * fit.gap or (better and not from_anywhere)
-                )
+                better = other.gap < _FAR_LESS * fit.gap or (better and not from_anywhere)
+                better &= other.overlap > _MOST and other.gap < _LOOSE
             turn = 0 if initial is None else axes.turn_angle(other.pose @ np.linalg.inv(initial))
             if better and other.overlap > settings.min_overlap and turn < _WILD_TURN:
                 fit = replace(other, by_pattern=likeness.has_pattern)

@@ -1,5 +1,6 @@
 """Find about where one scan lies on another, by their shapes and their colours together."""
 
+from sograb_ros.grasp.register.axes import axes_poses
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +16,7 @@ from sograb_ros.neighbours import Tree
 
 # Each round: poses kept, patches of the scan, and steps. 150 starts lie about 30° apart.
 _ROUNDS = ((150, 50, 4), (16, 150, 8), (6, 400, 10))
+_AXES = 8  # of the 24 ways to pair the principal axes; the rest turn a long one onto a short one
 # What counts as far as the object's size:
 _COLOUR = np.array([500, 250, 250])  # CIELAB; lightness counts for less, since shadows move
 _NORMAL = 12.0  # of change in a unit normal
@@ -60,6 +62,8 @@ class Likeness:
         poses[1:, :3, 3] = fixed.points.mean(axis=0) - poses[1:, :3, :3] @ moving.points.mean(
             axis=0
         )
+        if from_anywhere:  # which is exact for two whole scans
+            poses[-_AXES:] = axes_poses(fixed, moving, start)[:_AXES]
         for kept, count, steps in _ROUNDS:
             poses, chosen = poses[:kept], moving.sample(count)
             for _ in range(steps):
