@@ -1,5 +1,8 @@
 """Failures that the product explains in one line."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SograbError(Exception):
     """A failure with a message meant for the user (exit status 1)."""
@@ -15,3 +18,13 @@ class RigError(SograbError):
 
 class TrialError(RigError):
     """One trial's data cannot be used, though the rig still works."""
+
+
+@contextmanager
+def naming(subject: object, kind: type[SograbError] = InputError) -> Iterator[None]:
+    """Put a name, such as a file's, before whatever is wrong with it, and raise that as `kind`."""
+    try:
+        yield
+    except (OSError, InputError) as error:
+        cause = getattr(error, "strerror", None) or str(error).removeprefix(f"{subject}: ")
+        raise kind(f"{subject}: {cause}") from None

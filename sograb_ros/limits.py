@@ -1,5 +1,7 @@
 """The largest inputs accepted, each well above real use."""
 
+from sograb_ros.errors import InputError
+
 MAX_POINTS = 30_000_000  # a cloud; a Zivid frame has 5 million
 MAX_PIXELS = 120_000_000  # a photo; phones give 12 to 108 million
 MAX_ROWS = 2_000_000  # a table; an hour at 100 Hz is 360,000
@@ -13,3 +15,10 @@ MAX_SETTINGS_VALUES = 100_000  # counted after YAML aliases are expanded
 MAX_MESH_BYTES = 100_000_000  # an object to print or simulate
 FURTHEST_CAMERA = 20.0  # m from the base frame; beyond this the numbers are millimetres
 MAX_REPORT_BYTES = 15_000_000  # small enough to send by e-mail
+
+
+def check_limit(count: int, limit: int, things: str = "bytes") -> None:
+    """Refuse a count that is past its limit."""
+    if count > limit:
+        more = "larger" if things == "bytes" else "more"
+        raise InputError(f"{more} than the limit of {limit:,} {things}")

@@ -17,8 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES
+from sograb_ros.errors import InputError, naming
+from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES, check_limit
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -112,13 +112,9 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
 
 def read_small_file(path: Path) -> bytes:
     """Return the bytes of a file that is within the limit for settings."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_SETTINGS_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(content) > MAX_SETTINGS_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_SETTINGS_BYTES:,} bytes")
+    with naming(path), path.open("rb") as file:
+        content = file.read(MAX_SETTINGS_BYTES + 1)
+        check_limit(len(content), MAX_SETTINGS_BYTES)
     return content
 
 

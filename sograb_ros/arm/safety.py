@@ -13,7 +13,7 @@ from sograb_ros.arm.robot import Robot
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory, plan_move
 from sograb_ros.devices import Move
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box
 
 _STEP = 0.02  # rad of summed joint travel between checks: about 1 cm at the hand
@@ -31,16 +31,12 @@ def check_moves(moves: Iterable[Move], arm: ArmSettings) -> list[Trajectory]:
         return []
     joints: ArrayLike = arm.home
     _ = arm.robot  # so that a fault in its URDF is not blamed on home
-    try:
+    with naming("arm.home"):
         plan_safe_move(arm.home, Move(joints=arm.home), arm)
-    except InputError as error:
-        raise InputError(f"arm.home: {error}") from None
     trajectories = []
     for number, move in enumerate(moves, start=1):
-        try:
+        with naming(f"move {number}"):
             trajectories.append(plan_safe_move(joints, move, arm))
-        except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
         joints = trajectories[-1].positions[-1]
     return trajectories
 

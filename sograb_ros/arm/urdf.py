@@ -21,9 +21,9 @@ from trimesh.transformations import rotation_matrix, translation_matrix
 from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres, covering, parts_that_can_meet
 from sograb_ros.arm.chain import Chain, JointLimits
 from sograb_ros.arm.robot import Robot, Shell, UrdfSettings
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, transform_points
-from sograb_ros.limits import MAX_MESH_BYTES
+from sograb_ros.limits import MAX_MESH_BYTES, check_limit
 from sograb_ros.meshes import read_triangles
 
 _TURNING = ("revolute", "continuous")
@@ -200,14 +200,11 @@ def read_urdf(
 
     With `capsules`, each link's spheres are the ends of capsules, two by two.
     """
-    try:
+    with naming(settings.file):
         found = settings.file.stat()
-        if found.st_size > MAX_MESH_BYTES:
-            raise InputError(f"{settings.file}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
+        check_limit(found.st_size, MAX_MESH_BYTES)
         version = found.st_mtime_ns, found.st_size
         return _robot(settings, base_link, table_height, capsules, version)
-    except OSError as error:
-        raise InputError(f"{settings.file}: {error.strerror}") from None
 
 
 @lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
+import argparse
 import json
 import sys
 from collections import defaultdict
@@ -24,6 +25,16 @@ def _console(stderr: bool = False) -> Console:
 def print_json(result: Mapping[str, Any]) -> None:
     """Print one JSON object. A missing value is None, never NaN."""
     print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def finish(arguments: argparse.Namespace, result: Mapping[str, Any], *lines: str) -> None:
+    """Print the result's warnings, then the result as JSON or else the lines."""
+    for warning in result.get("warnings", ()):
+        warn(warning)
+    if arguments.json:
+        print_json(result)
+    else:
+        print(*lines, sep="\n")
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

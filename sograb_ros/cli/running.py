@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from rich.markup import escape
@@ -32,14 +32,12 @@ def run_session(session: Session, out: Path, rviz: bool) -> None:
 def _run_and_print(session: Session, out: Path) -> None:
     runner = None
     try:
-        with ExitStack() as stack:
-            stack.enter_context(interrupt_once())
-            host = stack.enter_context(Host())
+        with interrupt_once(), Host() as host:
             runner = session.start(host)
             if session.job.plan.service:
                 print(f"{session.operating_hint()}\nServing; Ctrl-C ends the run.", file=sys.stderr)
                 with suppress(KeyboardInterrupt):
-                    _wait_for(host)
+                    host.run()
             elif runner.attended and sys.stdin.isatty():
                 _converse(host)
             else:
@@ -89,12 +87,7 @@ def _converse(host: Host) -> None:
     from sograb_ros.nodes.dashboard.console import Console
 
     host.add(Console)
-    _wait_for(host)
-
-
-def _wait_for(host: Host) -> None:
-    while not host.wait(0.2):
-        pass
+    host.run()
 
 
 def _follow(host: Host, runner: Runner) -> None:

@@ -10,7 +10,7 @@ from sograb_ros.cloth.photo import Mask
 from sograb_ros.cloth.properties import LONGEST_UNFOLDED, PLATE_SHARE, drape_stiffness, plate_area
 from sograb_ros.cloth.scale import Scale, is_disc
 from sograb_ros.cloth.segmentation import Segmentation
-from sograb_ros.errors import InputError
+from sograb_ros.errors import naming
 
 _FOLD_DEPTH = 0.08  # how far a fold stands out, over the radius of the largest circle inside
 _PLATE_SHARE_SLACK = 0.07  # plates come in whole centimetres
@@ -31,10 +31,8 @@ def measure_drape(
 ) -> Drape:
     """Measure a cloth whose flat or folded `size`, like the `plate`'s diameter, is in metres."""
     area_cm2, flat_cm2 = found.area_px / scale.px_per_cm2, 1e4 * size[0] * size[1]
-    try:
+    with naming(found.photo.name):
         stiffness = drape_stiffness(area_cm2 / 1e4, size, plate)
-    except InputError as error:
-        raise InputError(f"{found.photo.name}: {error}") from None
     warnings = list(found.warnings)
     if area_cm2 > flat_cm2:
         warnings.append(ClothWarning.DRAPE_TOO_LARGE(draped=area_cm2, flat=flat_cm2))

@@ -11,7 +11,7 @@ from sograb_ros.cloth import sheet as set_sheet
 from sograb_ros.cloth.masks import Point
 from sograb_ros.cloth.segmentation import Guidance
 from sograb_ros.cloth.sheet import Entry
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.tables import Table, name_key
 from sograb_ros.tables.spelling import spelling_key
 
@@ -64,15 +64,13 @@ def load_photo_sheet(path: Path, encoding: str = "utf-8") -> list[PhotographedCl
     notes = {c.heading: c.texts(True) for c in table.columns if name_key(c.name) not in known}
     rows = zip(set_sheet.table_entries(table), _helps(table), strict=True)
     cloths: dict[str, PhotographedCloth] = defaultdict(PhotographedCloth)
-    for row, ((_, values), cells) in enumerate(rows):
-        try:
+    for row, ((place, values), cells) in enumerate(rows):
+        with naming(f"{path}: {place}"):
             entry = set_sheet.read_entry(values, path)
             cloth = cloths[spelling_key(entry.name)]
             _merge(cloth.values, entry)
             if entry.photo:
                 cloth.photos.append(_drape_photo(entry.photo, cells, path))
-        except InputError as error:
-            raise table.error(row, str(error)) from None
         cloth.notes |= {k: texts[row] for k, texts in notes.items() if not cloth.notes.get(k)}
     for cloth in cloths.values():  # a cloth whose rows name only one scale has it in all of them
         scales = {(photo.scale_photo, photo.px_per_cm2) for photo in cloth.photos} - {(None, None)}

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, PositiveFloat
 
 from sograb_ros.cloth import properties
 from sograb_ros.cloth.sets import Cloth, parse_size
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.settings import parse_settings, read_yaml
 from sograb_ros.tables import Column, Table, name_key, read_table
@@ -84,12 +84,10 @@ def load_cloths(path: Path, encoding: str = "utf-8") -> list[Cloth]:
     cloths: dict[str, Cloth] = {}
     entries = _yaml_entries(path) if is_yaml else table_entries(read_sheet(path, encoding))
     for place, values in entries:
-        try:
+        with naming(f"{path}: {place}"):
             cloth = complete(read_entry(values, path))
             if spelling_key(cloth.name) in cloths:
                 raise InputError(f"the name {cloth.name!r:.60} is used twice")
-        except InputError as error:
-            raise InputError(f"{path}: {place}: {error}") from None
         cloths[spelling_key(cloth.name)] = cloth
     return list(cloths.values())
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, FoamWarning
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.foam.analysis import Analysis, analyse
 from sograb_ros.foam.exports import read_log
 from sograb_ros.foam.figures import quoted
@@ -52,10 +52,8 @@ def _fit_entry(entry: Entry) -> Analysis:
         )
     specimen = Specimen(area=entry.area, height=entry.height)
     log, warnings = read_log(entry.path, specimen, entry.layout)
-    try:
+    with naming(entry.path):
         analysis = analyse(log, specimen, entry.settings)
-    except InputError as error:
-        raise InputError(f"{entry.path}: {error}") from None
     given, logged = entry.settings.speed, analysis.cycles[analysis.quoted].cycle.loading.speed
     if given and logged and not 1 / _SAME_SPEED < given / logged < _SAME_SPEED:
         warnings.append(FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3))

@@ -17,10 +17,11 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.task import Future
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
 from sograb_ros.drivers.clock import attentive_time
-from sograb_ros.errors import InputError, SograbError
+from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import NodeHealth
 from sograb_ros.nodes.clients import (
     Answer,
@@ -78,7 +79,7 @@ class SograbNode(Node):
             self._read_parameters()
             if self.option("plan") and self.job.simulated:
                 self.sim_time = Time()
-                self.subscribe(SIM_CLOCK, lambda heard: self.advance_sim_time(heard.clock))
+                self.subscribe(SIM_CLOCK, self._on_clock)
             self.setup()
         except BaseException:
             self.destroy_node()
@@ -131,9 +132,15 @@ class SograbNode(Node):
         now = self.get_clock().now().to_msg() if self.sim_time is None else self.sim_time
         return Header(stamp=now, frame_id=frame)
 
-    def advance_sim_time(self, time: Time) -> None:
-        """Take the time that the simulator has reached."""
+    def set_sim_time(self, time: Time) -> None:
+        """As the simulator, move the run's clock on. It stands still between goals."""
         self.sim_time = time
+        self.publish(SIM_CLOCK, Clock(clock=time))
+
+    def check_open(self) -> None:
+        """Raise `RigError` once the node is closing. It is the guard of a wait on the worker."""
+        if self.closing.is_set():
+            raise RigError("it is shutting down")
 
     def advertise(self, topic: AnyTopic) -> Publisher:
         """Return this node's publisher of `topic`."""
@@ -171,7 +178,7 @@ class SograbNode(Node):
         self,
         kind: type[Interface[Asked, Answer]],
         name: str,
-        handler: Callable[[Asked, Answer], None],
+        handler: Callable[[Asked, Answer], object],
     ) -> None:
         """Offer a service whose `handler(request, response)` runs on the worker.
 
@@ -228,6 +235,10 @@ class SograbNode(Node):
             return str(error)
         self.get_logger().error("".join(traceback.format_exception(error)))
         return f"{type(error).__name__}: {error}"
+
+    def _on_clock(self, heard: Clock) -> None:
+        if SIM_CLOCK.name not in self._publishers_of:  # the simulator would hear an earlier time
+            self.sim_time = heard.clock
 
     def _error_of(self, work: Callable[[], object], answered: bool) -> str:
         try:

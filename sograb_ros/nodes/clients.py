@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from action_msgs.msg import GoalStatus
@@ -57,7 +58,7 @@ class Action(Generic[Asked, Answer]):
         node: Node,
         kind: type[Interface[Asked, Answer]],
         name: str,
-        explain: Callable[[Answer], str],
+        explain: Callable[[Answer], str] = attrgetter("error"),
         why_rejected: str = "is it busy?",
     ) -> None:
         self.node, self.name, self.explain, self.why_rejected = node, name, explain, why_rejected

@@ -23,7 +23,7 @@ from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import CameraFrame, Capture, RunResults, Trial, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher, Matched
+from sograb_ros.nodes.core.frames import FrameMatcher
 from sograb_ros.nodes.core.runner import wiring_of
 from sograb_ros.nodes.topics import CAPTURE, RESULTS, TRIAL, AnyTopic, first_field, frames_of
 from sograb_ros.report.write import write_run_report
@@ -75,7 +75,7 @@ class Recorder(SograbNode):
         self._take: _Take | None = None
         self._stamps: dict[str, int] = {}  # ns, the latest of each stream
         self._arrived = threading.Condition()
-        self._matcher = FrameMatcher()
+        self._matcher = FrameMatcher(self._keep)
         self._reported = False
         # Compressing and writing get a thread, since the executor's also reports the node's health.
         self._disk = ThreadPoolExecutor(1, "disk")
@@ -200,7 +200,7 @@ class Recorder(SograbNode):
                 return
             take.write(topic, data, self._received)
             if topic == CAPTURE:
-                self._keep(self._matcher.add_capture(deserialize_message(data, CAPTURE.type)))
+                self._matcher.add_capture(deserialize_message(data, CAPTURE.type))
             else:
                 take.counts[topic.name] += 1
             if topic == self._wiring.result:
@@ -216,21 +216,20 @@ class Recorder(SograbNode):
 
     def _on_frame(self, camera: str, cloud: PointCloud2) -> None:
         with self._arrived:
-            self._keep(self._matcher.add_frame(camera, cloud))
+            self._matcher.add_frame(camera, cloud)
             self._arrived.notify_all()
 
-    def _keep(self, captures: list[Matched]) -> None:
-        for capture, clouds in captures:
-            take = self._take
-            if take is None or capture.tag != take.trial.tag:
-                continue
-            try:
-                for frame, cloud in zip(capture.frames, clouds, strict=True):
-                    kept = self._part_to_keep(capture, frame, cloud)
-                    take.write(frames_of(frame.camera), serialize_message(kept), self._received)
-            except InputError as error:
-                take.error = error
-            take.counts[CAPTURE.name] += 1
+    def _keep(self, capture: Capture, clouds: list[PointCloud2]) -> None:
+        take = self._take
+        if take is None or capture.tag != take.trial.tag:
+            return
+        try:
+            for frame, cloud in zip(capture.frames, clouds, strict=True):
+                kept = self._part_to_keep(capture, frame, cloud)
+                take.write(frames_of(frame.camera), serialize_message(kept), self._received)
+        except InputError as error:
+            take.error = error
+        take.counts[CAPTURE.name] += 1
 
     def _part_to_keep(
         self, capture: Capture, frame: CameraFrame, cloud: PointCloud2

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from sograb_ros.caveats import Caveat, RigWarning
 from sograb_ros.depth import METRES_PER_COUNT, depth_view
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.runs import decode, images
 from sograb_ros.runs.bags import Bag
@@ -74,7 +74,8 @@ class BagCameras:
     def view(self, frame: Frame) -> View:
         """Return a frame's points in metres, with its camera's pose."""
         pose, message, units = self.poses.pose(frame), self._message(frame), self._choice.units
-        try:
+        place = f"the frame stamped {frame.stamp / 1e9:.3f} on /{frame.topic}"
+        with naming(f"{self._bag.path}: {place}"):
             if self._bag.topics[frame.topic] == _CLOUD:
                 view = decode.view(message, pose)
             else:
@@ -84,9 +85,6 @@ class BagCameras:
                 raise InputError("it has no finite points")
             if units == "mm" or np.median(np.abs(view.points[valid])) > UNIT_DIVIDE:
                 check_units(view.points[valid], units)  # a room may well be 5 m across
-        except InputError as error:
-            place = f"the frame stamped {frame.stamp / 1e9:.3f} on /{frame.topic}"
-            raise InputError(f"{self._bag.path}: {place}: {error}") from None
         scale = np.where(valid, METRES_PER[units], np.nan).astype(np.float32)
         view = replace(view, points=view.points * scale[..., None])
         return _from_no_camera(view) if _FIXED_FRAME.fullmatch(frame.frame_id) else view

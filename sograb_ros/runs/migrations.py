@@ -87,7 +87,8 @@ def refitted(
 ) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """Return such a row and its fit anew, from its bag's migrated `FoamResult` if there is one."""
     fit = json.loads(message.fit_json) if message and message.fit_json else None
-    own = caveats.of_message(message) if message else [_withheld("its bag cannot be read")]
+    unread = RigWarning.NOT_REFITTED(cause="its bag cannot be read")
+    own = caveats.of_message(message) if message else [unread]
     rest = _caveats_but(result.get("warnings"), [*stored_fit.get("warnings", ()), *own])
     blank = {figure.name: None for figure in FIGURES if figure.name != "force_source"}
     figures = result_row(message) if message else blank
@@ -160,13 +161,9 @@ def _refit(result: Any, beside: Mapping[str, Any]) -> None:
         fit = fit_squeeze(samples, result.force_source, beside[_SQUEEZE], settings)
         own = caveats.of_fields(fit["warnings"], fit["warning_codes"])
     except InputError as refusal:
-        own = [_withheld(str(refusal))]
+        own = [RigWarning.NOT_REFITTED(cause=refusal)]
     vars(result).update(result_fields(fit))
     _warn(result, [*own, *kept])
-
-
-def _withheld(cause: str) -> Caveat:
-    return RigWarning.NOT_REFITTED(cause=cause)
 
 
 def _uncoded(text: str) -> Caveat:

@@ -6,7 +6,7 @@ import platform
 import shutil
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -53,7 +53,7 @@ def check_resumable(path: Path, job: Job) -> None:
     check_room(path, job, trials=len(job.plan.trials()) - len(finished))
 
 
-class RunWriter:
+class RunWriter(AbstractContextManager["RunWriter"]):
     """The one writer of a run folder. Use it as a context manager, or close it."""
 
     def __init__(self, path: Path, manifest: Mapping[str, Any] | None = None) -> None:
@@ -148,9 +148,6 @@ class RunWriter:
             self.write_table()
         finally:
             self._lock.release()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
-from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
+from sograb_ros.errors import InputError, naming
+from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, check_limit
 from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names
 from sograb_ros.tables.numbers import is_number
 
@@ -22,12 +21,11 @@ _SAMPLE_CHARACTERS = 200_000  # enough for `HEADER_WITHIN` wide rows
 
 def read_text(path: Path, encoding: str) -> str:
     """Return a text file that is within the limits."""
-    with opened(path) as file:
-        check_size(path, path.stat().st_size)
+    with naming(path), path.open("rb") as file:
+        check_limit(path.stat().st_size, MAX_TABLE_BYTES)
         content = file.read(MAX_TABLE_BYTES + 1)  # a pipe has no size until it is read
-    check_size(path, len(content))
-    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + HEADER_WITHIN:
-        raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+        check_limit(len(content), MAX_TABLE_BYTES)
+        check_limit(max(map(content.count, b"\n\r")) - HEADER_WITHIN, MAX_ROWS, "rows")
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
@@ -55,11 +53,11 @@ def choose_separator(text: str, keys: frozenset[str]) -> str:
     return max(_SEPARATORS, key=merit)
 
 
-def split_text(path: Path, text: str, separator: str) -> Iterator[Row]:
+def split_text(text: str, separator: str) -> Iterator[Row]:
     """Yield every row. A quoted cell may span lines."""
     # Counted before splitting, since a cell takes far more memory than its text.
-    if separator != SPACES and text.count(separator) > MAX_CELLS:
-        raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
+    if separator != SPACES:
+        check_limit(text.count(separator), MAX_CELLS, "cells")
     # This takes a quarter of the memory of a StringIO.
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
     if separator == SPACES:
@@ -71,26 +69,12 @@ def split_text(path: Path, text: str, separator: str) -> Iterator[Row]:
         for cells in reader:
             if cells and cells[-1].endswith(_END):
                 if cells != [_END]:
-                    raise InputError(f"{path}: line {line}: a quotation mark is never closed")
+                    raise InputError(f"line {line}: a quotation mark is never closed")
                 return
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}: line {line}: {error}; is a quotation mark open?") from None
-
-
-def opened(path: Path) -> BinaryIO:
-    """Open a file, or refuse it by name."""
-    try:
-        return path.open("rb")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-
-
-def check_size(path: Path, size: int) -> None:
-    """Refuse a table of more than the limit, in bytes."""
-    if size > MAX_TABLE_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_TABLE_BYTES:,} bytes")
+        raise InputError(f"line {line}: {error}; is a quotation mark open?") from None
 
 
 def _split_line(line: str, separator: str) -> list[str]:

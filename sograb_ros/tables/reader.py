@@ -8,8 +8,8 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from sograb_ros.errors import InputError, naming
+from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit
 from sograb_ros.tables import layout
 from sograb_ros.tables.cells import SPACES, choose_separator, read_text, split_text
 from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names, split_blocks
@@ -35,13 +35,13 @@ def read_table(
     keys = frozenset(map(name_key, expect))
 
     def merit(sheet: Sheet) -> tuple[int, bool]:
-        top = [cells for _, cells in _filled(path, islice(sheet(), HEADER_WITHIN))]
+        top = [cells for _, cells in _filled(islice(sheet(), HEADER_WITHIN))]
         return max((count_names(cells, keys) for cells in top), default=0), len(top) > 1
 
     with _sheets(path, encoding, keys) as (sheets, separator):
-        filled = _filled(path, max(sheets.values(), key=merit)())
+        filled = _filled(max(sheets.values(), key=merit)())
         if not (top := list(islice(filled, HEADER_WITHIN))):
-            raise InputError(f"{path}: the file is empty")
+            raise InputError("the file is empty")
         places = layout.find_header(_uncommented(top, separator), keys)
         return _assemble(path, top, filled, places, max_rows, separator)
 
@@ -54,7 +54,7 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
     tables = []
     with _sheets(path, encoding, frozenset()) as (sheets, separator):
         for name, sheet in sheets.items():
-            for block in split_blocks(_filled(path, sheet())):
+            for block in split_blocks(_filled(sheet())):
                 places = layout.header_above(_uncommented(block.above, separator), block.numeric)
                 top = [*block.above, block.rows[0]]
                 table = _assemble(path, top, block.rows[1:], places, MAX_ROWS, separator)
@@ -64,13 +64,14 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
 
 @contextmanager
 def _sheets(path: Path, encoding: str, keys: frozenset[str]) -> Iterator[_Source]:
-    if is_workbook(path):
-        with open_sheets(path) as sheets:
-            yield sheets, None
-    else:
-        text = read_text(path, encoding)
-        separator = choose_separator(text, keys)
-        yield {"": partial(split_text, path, text, separator)}, separator
+    with naming(path):
+        if is_workbook(path):
+            with open_sheets(path) as sheets:
+                yield sheets, None
+        else:
+            text = read_text(path, encoding)
+            separator = choose_separator(text, keys)
+            yield {"": partial(split_text, text, separator)}, separator
 
 
 def _assemble(
@@ -95,31 +96,29 @@ def _assemble(
             continue
         if len(cells) > len(headings):
             raise InputError(
-                f"{path}: line {line}: {len(cells)} cells, but the table has {len(headings)} "
+                f"line {line}: {len(cells)} cells, but the table has {len(headings)} "
                 "columns; name every column, and put quotes round a cell that holds the separator"
             )
         rows.append(cells)
         lines.append(line)
-        if len(rows) > max_rows:
-            raise InputError(f"{path}: more than the limit of {max_rows:,} rows")
+        check_limit(len(rows), max_rows, "rows")
     if not rows:
-        raise InputError(f"{path}: no rows under the header")
+        raise InputError("no rows under the header")
     preamble = cells_on_top[: start if header is None else header]
     mark = "." if separator is None else decimal_mark(rows)  # a workbook stores true numbers
     return Table(path, headings, units, rows, lines, preamble, mark)
 
 
-def _filled(path: Path, source: Iterable[Row]) -> Iterator[Row]:
+def _filled(source: Iterable[Row]) -> Iterator[Row]:
     """Drop empty rows, fences and rules, and empty cells at the end of a row."""
     total = 0
     for line, cells in source:
         total += len(cells)
-        if total > MAX_CELLS:
-            raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells")
+        check_limit(total, MAX_CELLS, "cells")
         while cells and not cells[-1]:
             cells.pop()
         if len(cells) > MAX_COLUMNS:
-            raise InputError(f"{path}: line {line}: more than the limit of {MAX_COLUMNS:,} columns")
+            raise InputError(f"line {line}: more than the limit of {MAX_COLUMNS:,} columns")
         if cells and (cells[-1][-1].isdigit() or not _is_markup(cells)):
             yield line, cells
 

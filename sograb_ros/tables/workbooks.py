@@ -10,9 +10,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from sograb_ros.errors import InputError
-from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from sograb_ros.tables.cells import check_size, opened
+from sograb_ros.errors import InputError, naming
+from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, check_limit
 from sograb_ros.tables.layout import HEADER_WITHIN, Row
 
 if TYPE_CHECKING:
@@ -34,32 +33,32 @@ def is_workbook(path: Path) -> bool:
 @contextmanager
 def open_sheets(path: Path) -> Iterator[dict[str, Sheet]]:
     """Give a workbook's sheets by name, to be read inside the block."""
-    with _named_errors(path), opened(path) as file, warnings.catch_warnings(action="ignore"):
-        yield (_old_sheets if _format(path) == "xls" else _new_sheets)(path, file)
+    with path.open("rb") as file, _explained(), warnings.catch_warnings(action="ignore"):
+        yield _old_sheets(path) if _format(path) == "xls" else _new_sheets(file)
 
 
 def screen_workbook(path: Path) -> None:
     """Refuse an XLSX file that is past a limit, without loading anything that could read it."""
     if path.is_file() and zipfile.is_zipfile(path):
-        with _named_errors(path), zipfile.ZipFile(path) as archive:
-            _check_archive(path, archive)
+        with naming(path), _explained(), zipfile.ZipFile(path) as archive:
+            _check_archive(archive)
 
 
 @contextmanager
-def _named_errors(path: Path) -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
     except InputError:
         raise
     except Exception as error:  # a damaged workbook fails in zipfile, zlib, XML or either reader
-        raise InputError(f"{path}: not a readable XLSX or XLS workbook: {error}") from None
+        raise InputError(f"not a readable XLSX or XLS workbook: {error}") from None
 
 
-def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
-    check_size(path, sum(part.file_size for part in archive.infolist()))
+def _check_archive(archive: zipfile.ZipFile) -> None:
+    check_limit(sum(part.file_size for part in archive.infolist()), MAX_TABLE_BYTES)
     for part in archive.infolist():
         with archive.open(part) as xml:
-            _check_xml(path, iter(partial(xml.read, _CHUNK), b""))
+            _check_xml(iter(partial(xml.read, _CHUNK), b""))
 
 
 def _format(path: Path) -> str | None:
@@ -67,27 +66,26 @@ def _format(path: Path) -> str | None:
         return None
     import xlrd
 
-    with opened(path) as file:
+    with path.open("rb") as file:
         start = file.read(len(xlrd.XLS_SIGNATURE))
     return "xls" if start == xlrd.XLS_SIGNATURE else "xlsx" if zipfile.is_zipfile(path) else None
 
 
-def _new_sheets(path: Path, file: BinaryIO) -> dict[str, Sheet]:
+def _new_sheets(file: BinaryIO) -> dict[str, Sheet]:
     import openpyxl
 
     def rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs record a wrong size
         for line, cells in enumerate(sheet.iter_rows(), start=1):
-            if line > MAX_ROWS + HEADER_WITHIN:
-                raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+            check_limit(line - HEADER_WITHIN, MAX_ROWS, "rows")
             yield line, ["" if c.value is None else _text(c.value, c.number_format) for c in cells]
 
-    _check_archive(path, zipfile.ZipFile(file))
+    _check_archive(zipfile.ZipFile(file))
     workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
     return {sheet.title: partial(rows, sheet) for sheet in workbook.worksheets}
 
 
-def _check_xml(path: Path, chunks: Iterable[bytes]) -> None:
+def _check_xml(chunks: Iterable[bytes]) -> None:
     """Count rows and cells unparsed, since openpyxl builds a whole row before it gives any."""
     rows = cells = tags_in_row = 0
     for chunk in chunks:
@@ -95,16 +93,13 @@ def _check_xml(path: Path, chunks: Iterable[bytes]) -> None:
         rows += starts
         cells += sum(map(chunk.count, (b"<c ", b"<c>", b"<c/", b"<si>", b"<si/")))
         tags_in_row = 0 if starts or not rows else tags_in_row + chunk.count(b"<")
-        for count, limit, what in (
-            (tags_in_row, _ROW_TAGS, f"{MAX_COLUMNS:,} columns"),
-            (rows, MAX_ROWS + HEADER_WITHIN, f"{MAX_ROWS:,} rows"),
-            (cells, MAX_CELLS, f"{MAX_CELLS:,} cells"),
-        ):
-            if count > limit:
-                raise InputError(f"{path}: more than the limit of {what}")
+        if tags_in_row > _ROW_TAGS:
+            raise InputError(f"more than the limit of {MAX_COLUMNS:,} columns")
+        check_limit(rows - HEADER_WITHIN, MAX_ROWS, "rows")
+        check_limit(cells, MAX_CELLS, "cells")
 
 
-def _old_sheets(path: Path, file: BinaryIO) -> dict[str, Sheet]:
+def _old_sheets(path: Path) -> dict[str, Sheet]:
     import xlrd
 
     def rows(sheet: "OldSheet") -> Iterator[Row]:
@@ -120,11 +115,9 @@ def _old_sheets(path: Path, file: BinaryIO) -> dict[str, Sheet]:
         value = int(cell.value) if cell.value.is_integer() else cell.value
         return _text(value, shown.format_str if shown else "")
 
-    check_size(path, path.stat().st_size)
+    check_limit(path.stat().st_size, MAX_TABLE_BYTES)
     quiet = io.StringIO()  # xlrd would print its remarks among the results
-    book = xlrd.open_workbook(
-        file_contents=file.read(), formatting_info=True, ragged_rows=True, logfile=quiet
-    )
+    book = xlrd.open_workbook(str(path), formatting_info=True, ragged_rows=True, logfile=quiet)
     return {sheet.name: partial(rows, sheet) for sheet in book.sheets()}
 
 

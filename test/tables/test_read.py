@@ -7,7 +7,7 @@ import pytest
 import xlwt
 
 from sograb_ros.errors import InputError
-from sograb_ros.tables import cells, read_blocks, read_table, reader
+from sograb_ros.tables import read_blocks, read_table, reader, workbooks
 
 SHEET = "object,gripper,score\nB1,F4,0.764\nT shirt,F6,1.25\nB3,FR,0.5\n"
 LOG = "Time (s),Gap (mm),Force (N)\n0,10.85,-0.005\n0.5,10.125,1.5\n1,9.5,2.25E+01\n"
@@ -266,7 +266,7 @@ def test_input_past_a_limit_is_refused(read, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="limit of 10 cells"):
         read(SHEET)
-    monkeypatch.setattr(cells, "MAX_TABLE_BYTES", 5000)
+    monkeypatch.setattr(workbooks, "MAX_TABLE_BYTES", 5000)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 10_000)
     with pytest.raises(InputError, match="larger than the limit"):

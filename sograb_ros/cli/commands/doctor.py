@@ -4,6 +4,7 @@ import argparse
 from dataclasses import asdict, astuple
 
 from sograb_ros.cli.options import Commands, add_encoding, add_json, add_set, encoding_for
+from sograb_ros.cli.output import print_json, print_table
 from sograb_ros.nodes.hardware.doctor.finding import Finding
 
 
@@ -20,7 +21,6 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from sograb_ros.cli.output import print_json
     from sograb_ros.nodes.hardware.doctor.examine import examine
     from sograb_ros.runs.rig import load_rig
     from sograb_ros.settings import parse_assignments
@@ -28,19 +28,15 @@ def _run(arguments: argparse.Namespace) -> int:
     given = parse_assignments(encoding_for(arguments, "rig") + arguments.set)
     overrides = {key.removeprefix("rig."): value for key, value in given.items()}
     rig = load_rig(arguments.rig, overrides)
-    findings = examine(rig)
-    ready = all(finding.passed for finding in findings)
-    if not arguments.json:
-        return print_findings(rig.name, findings)
-    print_json({"ready": ready, "findings": [asdict(found) for found in findings]})
-    return 0 if ready else 1
+    return print_findings(rig.name, examine(rig), arguments.json)
 
 
-def print_findings(rig: str, findings: list[Finding]) -> int:
-    """Print the table, and return the exit status."""
-    from sograb_ros.cli.output import print_table
-
+def print_findings(rig: str, findings: list[Finding], as_json: bool = False) -> int:
+    """Print what was found, and return the exit status."""
     problems = sum(not finding.passed for finding in findings)
-    print_table(f"Rig {rig}", ("item", "state", "found", "fix"), map(astuple, findings))
-    print(f"{problems} to mend before a run." if problems else "The rig is ready.")
+    if as_json:
+        print_json({"ready": not problems, "findings": [asdict(found) for found in findings]})
+    else:
+        print_table(f"Rig {rig}", ("item", "state", "found", "fix"), map(astuple, findings))
+        print(f"{problems} to mend before a run." if problems else "The rig is ready.")
     return 1 if problems else 0

@@ -1,9 +1,8 @@
 """`sograb init`: write a rig file for the drivers that are running."""
 
 import argparse
-from pathlib import Path
 
-from sograb_ros.cli.options import Commands
+from sograb_ros.cli.options import Commands, file_ending
 from sograb_ros.errors import InputError
 
 
@@ -15,8 +14,9 @@ def register(commands: Commands) -> None:
         description="Start your drivers, aim the cameras at the place of work, and jog the arm to "
         "its home, above the table with the gripper pointing down. Enter takes each default.",
     )
+    yaml_file = file_ending(".yaml", ".yml")
     parser.add_argument(
-        "--out", type=Path, default=Path("rig.yaml"), metavar="FILE", help="to write (rig.yaml)"
+        "--out", type=yaml_file, default="rig.yaml", metavar="FILE", help="to write (rig.yaml)"
     )
     parser.add_argument("--force", action="store_true", help="replace the file, and its URDF")
     parser.set_defaults(run=_run)
@@ -31,8 +31,6 @@ def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.runs.rig import load_rig
 
     file = arguments.out.expanduser().resolve()
-    if file.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError("--out must name a file that ends in .yaml")
     urdf = file.with_suffix(".urdf")
     for taken in (file, urdf):
         if taken.exists() and not arguments.force:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from sograb_ros.cli.options import Commands, add_encoding, add_json
-from sograb_ros.cli.output import print_json, warn
+from sograb_ros.cli.output import finish
 
 
 def register(commands: Commands) -> None:
@@ -53,9 +53,5 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.export:
         report.export(arguments.export)
         written["export"] = str(arguments.export)
-    for warning in report.warnings:
-        warn(warning)
-    if arguments.json:
-        print_json({**written, "warnings": report.warnings})
-    else:
-        print("Wrote", " and ".join(written.values()))
+    line = f"Wrote {' and '.join(written.values())}"
+    finish(arguments, {**written, "warnings": report.warnings}, line)

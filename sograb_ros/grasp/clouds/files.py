@@ -1,13 +1,11 @@
 """Read and write clouds, in metres."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, all_axes
 from sograb_ros.grasp.clouds import columns
 from sograb_ros.grasp.clouds.pcd import read_pcd
@@ -35,17 +33,6 @@ def read_cloud(path: Path | str, units: Units = "m", encoding: str = "utf-8") ->
         check_units(points, units)
     points *= METRES_PER[units]
     return Scan(points, None if colours is None else colours[finite])
-
-
-@contextmanager
-def naming(path: Path | str) -> Iterator[None]:
-    """Put a file's name before whatever is wrong with it."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
 def _read(path: Path, units: Units, encoding: str) -> tuple[Array, Array | None]:

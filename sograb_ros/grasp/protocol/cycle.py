@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.devices import Arm, Grasp, Gripper, GripperReading, Motion, Move, Operator
-from sograb_ros.errors import InputError, TrialError
+from sograb_ros.errors import TrialError, naming
 from sograb_ros.geometry import Array, top_down
 from sograb_ros.grasp.protocol.aiming import centring, scanned_width, top_of
 from sograb_ros.grasp.protocol.verdict import Hold, Verdict, is_lifted, judge, lost_at
@@ -196,10 +196,8 @@ class GraspCycle:
                 f"a finger would come down on the object, which reaches {500 * width:.0f} mm from "
                 "the hand's middle; centre it, and clear the workspace of anything else"
             )
-        try:
+        with naming("the grasp cannot be centred on the object", TrialError):
             self.check(path.moves())
-        except InputError as error:
-            raise TrialError(f"the grasp cannot be centred on the object: {error}") from None
         return path
 
     def _close(self, width: float) -> Grasp:

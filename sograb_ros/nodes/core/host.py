@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import rclpy
 from rclpy.context import Context
@@ -42,17 +42,17 @@ def node_class(executable: str) -> type[SograbNode]:
     return kind
 
 
-class Host:
+class Host(ExitStack):
     """A ROS context whose nodes each spin on a thread. They close in reverse order."""
 
     def __init__(self, arguments: Sequence[str] = ("--ros-args", "--log-level", "warn")) -> None:
+        super().__init__()
         self.context = Context()
         self.nodes: list[SograbNode] = []
-        self._exits = ExitStack()
         # rclpy's own handlers would cut communication before the arm has been told to stop.
         no_handlers = SignalHandlerOptions.NO
         rclpy.init(args=list(arguments), context=self.context, signal_handler_options=no_handlers)
-        self._exits.callback(self.context.try_shutdown)
+        self.callback(self.context.try_shutdown)
 
     def add(self, kind: type[NodeT], name: str = "", parameters: Mapping[str, Any] = {}) -> NodeT:
         """Make a node and start it."""
@@ -63,8 +63,8 @@ class Host:
         thread = threading.Thread(target=_spin, args=(node, executor, stop), daemon=True)
         thread.start()
         for step in (node.destroy_node, executor.shutdown, thread.join, executor.wake, stop.set):
-            self._exits.callback(step)
-        self._exits.callback(node.close)
+            self.callback(step)
+        self.callback(node.close)
         self.nodes.append(node)
         node.start()
         return node
@@ -81,11 +81,10 @@ class Host:
                 raise node.failure
         return any(node.finished.is_set() for node in self.nodes)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._exits.close()
+    def run(self) -> None:
+        """Wait until a node has finished."""
+        while not self.wait(0.2):
+            pass
 
 
 def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Event) -> None:
@@ -127,8 +126,7 @@ def main() -> int:
             kind = node_class(name)
             try:
                 host.add(kind)
-                while not host.wait(0.2):
-                    pass
+                host.run()
             finally:
                 # Work that never ends, or DDS after a peer's death, must not block a restart.
                 # This also prints where each thread stood.

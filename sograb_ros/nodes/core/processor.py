@@ -13,7 +13,7 @@ from sograb_ros.errors import TrialError
 from sograb_ros.geometry import View
 from sograb_ros.msg import Capture, Trial, TrialFault, TrialTag
 from sograb_ros.nodes.base import OK, WARN, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher, Matched
+from sograb_ros.nodes.core.frames import FrameMatcher
 from sograb_ros.nodes.topics import (
     CAPTURE,
     TRIAL,
@@ -66,7 +66,6 @@ class Processor(SograbNode, Generic[SettingsT]):
     def setup(self) -> None:
         """Subscribe to the trial and to `inputs`."""
         self._inboxes: dict[tuple[str, int], Inbox[SettingsT]] = {}
-        self._matcher = FrameMatcher()
         self._settings(None)  # a mistyped override fails now, not at the first trial
         for topic in (TRIAL_FAULT, *self.outputs):
             self.advertise(topic)
@@ -86,21 +85,15 @@ class Processor(SograbNode, Generic[SettingsT]):
 
     def follow_cameras(self, cameras: Sequence[str]) -> None:
         """Put each capture, with its views, into its inbox."""
-        self.subscribe(CAPTURE, lambda capture: self._matched(self._matcher.add_capture(capture)))
+        matcher = FrameMatcher(lambda c, clouds: self._queue(partial(self._on_capture, clouds), c))
+        self.subscribe(CAPTURE, matcher.add_capture)
         self._needed.append(CAPTURE.name)
         for name in cameras:
-            self.subscribe(frames_of(name), partial(self._on_frame, name))
+            self.subscribe(frames_of(name), partial(matcher.add_frame, name))
 
     def advance(self, inbox: Inbox[SettingsT]) -> None:
         """Publish whatever the inbox now allows. Runs on the worker, once `Trial` has come."""
         raise NotImplementedError
-
-    def _on_frame(self, camera: str, cloud: PointCloud2) -> None:
-        self._matched(self._matcher.add_frame(camera, cloud))
-
-    def _matched(self, captures: list[Matched]) -> None:
-        for capture, clouds in captures:
-            self._queue(partial(self._on_capture, clouds), capture)
 
     def _queue(self, take: Callable[[Inbox[SettingsT], TaggedT], None], message: TaggedT) -> None:
         def work(tag: TrialTag = message.tag) -> None:

@@ -70,10 +70,7 @@ class RemoteArm:
     """The arm behind `arm/move`."""
 
     def __init__(self, node: Commander) -> None:
-        self._node, self._client = (
-            node,
-            Action(node, MoveArm, MOVE_ARM, lambda result: result.error),
-        )
+        self._node, self._client = node, Action(node, MoveArm, MOVE_ARM)
 
     def move(self, move: Move) -> Motion:
         """Carry out one move."""
@@ -87,7 +84,7 @@ class RemoteGripper:
     """The gripper behind `gripper/grip` and `gripper/state`."""
 
     def __init__(self, node: Commander) -> None:
-        self._node, self._client = node, Action(node, Grip, GRIP, lambda result: result.error)
+        self._node, self._client = node, Action(node, Grip, GRIP)
         self._readings: deque[GripperReading] = deque(maxlen=GRIPPER_STATE.depth)
         self._fit = Service(node, Stage, FIT)
         node.subscribe(GRIPPER_STATE, self._on_state)

@@ -24,7 +24,6 @@ from sograb_ros.nodes.core.remote import (
     report_motion,
     requested_move,
 )
-from sograb_ros.nodes.core.sim_clock import ClockSource
 from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES, frames_of
 from sograb_ros.runs import decode
@@ -35,7 +34,7 @@ _STATE_PERIOD = 0.1  # s on the rig's clock; a change in `holding` is published 
 _IDLE_PERIOD = 1.0  # s on the wall clock, for viewers that start late
 
 
-class SimulatedRigNode(DeviceNode, ClockSource):
+class SimulatedRigNode(DeviceNode):
     """Runs the physics on its worker, only inside goals. A benchmark supplies `build`."""
 
     default_name = "sim"

@@ -38,11 +38,10 @@ class FoamRunner(Runner):
         super().setup()
         self._plan = self.plan_as(FoamPlan)
         self._squeezers = {
-            name: Action(self, SqueezeAction, action_of(name), lambda result: result.error)
-            for name in self._plan.squeezers
+            name: Action(self, SqueezeAction, action_of(name)) for name in self._plan.squeezers
         }
         self._holders = {
-            name: Action(self, SqueezeAndHold, action_of(name, True), lambda result: result.error)
+            name: Action(self, SqueezeAndHold, action_of(name, True))
             for name in self._plan.squeezers
             if self.rig.squeezers[name].uses_arm
         }

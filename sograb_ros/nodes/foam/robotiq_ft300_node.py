@@ -28,7 +28,7 @@ class RemotePressArm:
 
     def __init__(self, node: SograbNode) -> None:
         self._rig = node.rig
-        self._client = Action(node, MoveArm, MOVE_ARM, lambda result: result.error)
+        self._client = Action(node, MoveArm, MOVE_ARM)
         self._heights = History()
         self._sent: SentGoal[MoveArm.Result] | None = None
         self._deadline = 0.0

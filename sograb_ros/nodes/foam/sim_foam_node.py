@@ -8,7 +8,6 @@ from sensor_msgs.msg import JointState
 from sograb_ros.devices import Jaws
 from sograb_ros.errors import RigError
 from sograb_ros.nodes import encode
-from sograb_ros.nodes.core.sim_clock import ClockSource
 from sograb_ros.nodes.foam.squeezer import SqueezerBase
 from sograb_ros.nodes.topics import JOINT_STATES
 from sograb_ros.sim.foam.device import SimulatedDevice
@@ -19,7 +18,7 @@ from sograb_ros.srv import Stage
 from sograb_ros.suites.foam.plan import FoamPlan
 
 
-class SimFoam(SqueezerBase, ClockSource):
+class SimFoam(SqueezerBase):
     """Serves every squeezer of the plan. Each trial gets a new device, made from its seed."""
 
     default_name = "sim"

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 from sograb_ros.depth import depth_view
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.frame_median import median_view, optical_view
-from sograb_ros.errors import InputError, RigError
+from sograb_ros.errors import RigError, naming
 from sograb_ros.geometry import Array, View
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
 from sograb_ros.nodes.hardware.vendor import now_ns, offered_qos, unsubscribe
@@ -175,7 +175,7 @@ class CameraStream:
 
     def _view(self, frame: _Frame) -> View:
         message, pose = self._frames.read(frame), self._pose(frame)
-        try:
+        with naming(self._frames.name, RigError):
             if self._info is None:
                 view = decode.view(message, pose)
             else:
@@ -183,8 +183,6 @@ class CameraStream:
                 lens = images.intrinsics(self._info.read(), images.is_rectified(self._frames.name))
                 colours = images.colours(self._colours.read()) if self._colours else None
                 view = depth_view(depths, lens, colours, pose)
-        except InputError as error:
-            raise RigError(f"{self._frames.name}: {error}") from None
         view = optical_view(view)
         # A position and a target are the optical frame's, whichever way the cloud's own is turned.
         aimed = not (self._stream.tf or self._camera.hand_eye)

@@ -7,7 +7,7 @@ from sensor_msgs.msg import PointCloud2
 from sograb_ros.drivers.camera_drift import DriftWatch, disagreement
 from sograb_ros.msg import Capture, TrialTag
 from sograb_ros.nodes.base import OK, WARN, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher, Matched
+from sograb_ros.nodes.core.frames import FrameMatcher
 from sograb_ros.nodes.core.robot_model import camera_frames, publish_static, tf_message
 from sograb_ros.nodes.topics import CAPTURE, frames_of
 from sograb_ros.runs import decode
@@ -28,20 +28,16 @@ class CameraWatch(SograbNode):
             self.get_logger().info("tf2_msgs is not installed, so the camera poses are not on TF")
         if len(names) < 2:
             return
-        self._drift, self._matcher = DriftWatch(self.rig.agreement), FrameMatcher()
+        self._drift, matcher = DriftWatch(self.rig.agreement), FrameMatcher(self._queue)
         self._measured: TrialTag | None = None
-        self.subscribe(CAPTURE, lambda capture: self._queue(self._matcher.add_capture(capture)))
+        self.subscribe(CAPTURE, matcher.add_capture)
         for name in names:
-            self.subscribe(frames_of(name), partial(self._on_frame, name))
+            self.subscribe(frames_of(name), partial(matcher.add_frame, name))
 
-    def _on_frame(self, name: str, cloud: PointCloud2) -> None:
-        self._queue(self._matcher.add_frame(name, cloud))
-
-    def _queue(self, captures: list[Matched]) -> None:
-        for capture, clouds in captures:
-            if capture.tag != self._measured:
-                self._measured = capture.tag
-                self.on_worker(partial(self._measure, capture, clouds))
+    def _queue(self, capture: Capture, clouds: list[PointCloud2]) -> None:
+        if capture.tag != self._measured:
+            self._measured = capture.tag
+            self.on_worker(partial(self._measure, capture, clouds))
 
     def _measure(self, capture: Capture, clouds: list[PointCloud2]) -> None:
         views = list(map(decode.view, clouds, (decode.pose(f.pose) for f in capture.frames)))

@@ -43,16 +43,13 @@ class GripperNode(DeviceNode):
         self._states = self.advertise(GRIPPER_STATE)
         self._tick()
         self.create_timer(_STATE_PERIOD, self._tick)
-        self.serve(Stage, FIT, self._on_fit)
+        self.serve(Stage, FIT, lambda request, _: self._fit(request.task))
         self.serve_action(Grip, GRIP, self._grip)
 
     def close(self) -> None:
         """Free the ports."""
         super().close()
         self._unfit()
-
-    def _on_fit(self, request: Stage.Request, _: object) -> None:
-        self._fit(request.task)
 
     def _unfit(self) -> None:
         fitted, self._fitted = self._fitted, None

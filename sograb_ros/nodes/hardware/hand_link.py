@@ -22,8 +22,8 @@ class RosHandLink(HandLink):
         topic = f"{gripper.namespace}/joint_states"
         super().__init__(topic, gripper, clock)
         node.create_subscription(JointState, topic, self._on_joints, sensor_qos(1))
-        self._move = Action(node, Move, f"{gripper.namespace}/move", _error)
-        self._grasp = Action(node, Grasp, f"{gripper.namespace}/grasp", _error)
+        self._move = Action(node, Move, f"{gripper.namespace}/move")
+        self._grasp = Action(node, Grasp, f"{gripper.namespace}/grasp")
 
     def move(self, width: float, speed: float) -> Goal:
         """Move the fingers under position control."""
@@ -39,7 +39,3 @@ class RosHandLink(HandLink):
     def _on_joints(self, message: JointState) -> None:
         if len(message.position) == 2 and math.isfinite(sum(message.position)):
             self.widths.add(sum(message.position))  # each finger gives half of the width
-
-
-def _error(result: Move.Result | Grasp.Result) -> str:
-    return str(result.error)

@@ -44,12 +44,8 @@ class StreamCameraNode(SograbNode):
             return self.set_health(OK, "ready")
         return self.set_health(WARN, "it sends no colour, so the fingers may stay in the scans")
 
-    def _check_open(self) -> None:
-        if self.closing.is_set():
-            raise RigError("it is shutting down")
-
     def _capture(self, *_: object) -> None:
-        view = self._stream.capture(_OWN_SHARE * self.rig.timeouts.capture, self._check_open)
+        view = self._stream.capture(_OWN_SHARE * self.rig.timeouts.capture, self.check_open)
         header = self.header(optical_frame(self.get_name()))
         placed = Header(stamp=header.stamp, frame_id=self.rig.arm.base_frame)
         self._poses.publish(PoseStamped(header=placed, pose=encode.pose(view.pose)))

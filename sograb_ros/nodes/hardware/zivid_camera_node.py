@@ -55,7 +55,7 @@ class ZividCameraNode(SograbNode):
         if self._was_connected:
             self.set_health(ERROR, "it lost its connection and is trying again; check its cable")
         try:
-            self._camera.connect(self._check_open)
+            self._camera.connect(self.check_open)
         except SograbError as error:
             if self.closing.is_set():
                 return
@@ -69,10 +69,6 @@ class ZividCameraNode(SograbNode):
             self.set_health(OK, "ready")
         else:
             self.set_health(WARN, "its settings have no colour, so the fingers stay in the scans")
-
-    def _check_open(self) -> None:
-        if self.closing.is_set():
-            raise RigError("it is shutting down")
 
     def _capture(self, *_: object) -> None:
         header = self.header(optical_frame(self.get_name()))

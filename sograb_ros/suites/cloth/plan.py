@@ -17,7 +17,7 @@ from sograb_ros.cloth.sets import Cloth
 from sograb_ros.cloth.sheet import load_cloths
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.devices import Label, Move
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.rig.cameras import check_aim
 from sograb_ros.rig.gripper import check_force
 from sograb_ros.rig.settings import Rig
@@ -93,11 +93,9 @@ class ClothPlan(Plan):
             raise InputError("motion.pinch_gap must be above the gripper's shut_width")
         for cloth in {expected_size(cloth): cloth for cloth in self.cloths}.values():
             for primitive in self.primitives:
-                try:
+                with naming(f"{primitive} on {cloth.name}"):
                     self._check_in_view(cloth, primitive, rig.cloth)
                     check_moves(self._round_trip(cloth, primitive, rig), rig.arm)
-                except InputError as error:
-                    raise InputError(f"{primitive} on {cloth.name}: {error}") from None
 
     def _check_in_view(self, cloth: Cloth, primitive: str, station: ClothStation) -> None:
         corners = Outline.rectangle(station.centre, *expected_size(cloth)).corners

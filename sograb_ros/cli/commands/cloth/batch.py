@@ -6,12 +6,11 @@ from typing import Any
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cli.commands.cloth.measuring import Measurer, summarised
-from sograb_ros.cli.commands.cloth.output import finish
-from sograb_ros.cli.output import print_table, progress_bar
+from sograb_ros.cli.output import finish, print_table, progress_bar
 from sograb_ros.cloth.drape import check_setup
 from sograb_ros.cloth.photo_sheet import PhotographedCloth, load_photo_sheet
 from sograb_ros.cloth.sheet import complete
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.tables import write_csv
 
 
@@ -50,7 +49,7 @@ def batch(arguments: argparse.Namespace) -> None:
 def _prepare(cloth: PhotographedCloth, arguments: argparse.Namespace) -> None:
     """Fill in the flags, and refuse a faulty row before any photo is measured."""
     values, flat = cloth.values, arguments.size_cm
-    try:
+    with naming(f"{arguments.sheet}: {values['name']}"):
         if cloth.photos:
             if flat and not values.keys() & {"short_cm", "long_cm"}:
                 values["short_cm"], values["long_cm"] = (round(100 * m, 6) for m in flat)
@@ -62,8 +61,6 @@ def _prepare(cloth: PhotographedCloth, arguments: argparse.Namespace) -> None:
                 raise InputError("it has a stiffness or a draped area; empty that or the photo")
             check_setup(*cloth.entry.drape_test())
         complete(cloth.entry)
-    except InputError as error:
-        raise InputError(f"{arguments.sheet}: {values['name']}: {error}") from None
 
 
 def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:

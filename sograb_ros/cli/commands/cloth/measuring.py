@@ -11,7 +11,7 @@ from statistics import fmean, median_low
 from typing import Any
 
 from sograb_ros import caveats
-from sograb_ros.cli.commands.cloth.output import mean_and_spread
+from sograb_ros.cli.commands.cloth.readings import mean_and_spread
 from sograb_ros.cli.output import warn
 from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.overlay import jpeg

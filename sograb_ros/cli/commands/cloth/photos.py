@@ -6,8 +6,8 @@ from statistics import fmean
 
 from sograb_ros import caveats
 from sograb_ros.cli.commands.cloth.measuring import Measurer, summarised
-from sograb_ros.cli.commands.cloth.output import finish, with_spread
-from sograb_ros.cli.output import print_table
+from sograb_ros.cli.commands.cloth.readings import with_spread
+from sograb_ros.cli.output import finish, print_table
 from sograb_ros.cloth.drape import check_setup
 from sograb_ros.cloth.photo import load_photo
 from sograb_ros.cloth.photo_ratio import area_ratio, fold_ratio

@@ -1,8 +1,10 @@
 """`sograb cloth plate`, `elasticity` and `friction`, which need only a ruler's readings."""
 
 import argparse
+from collections.abc import Sequence
+from statistics import fmean, stdev
 
-from sograb_ros.cli.commands.cloth.output import finish, mean_and_spread, with_spread
+from sograb_ros.cli.output import finish
 from sograb_ros.cloth import properties
 from sograb_ros.errors import InputError
 
@@ -48,3 +50,13 @@ def friction(arguments: argparse.Namespace) -> None:
     )
     result = {"friction": mean, "friction_sd": spread}
     finish(arguments, result, f"Friction: {with_spread(mean, spread)}")
+
+
+def mean_and_spread(values: Sequence[float]) -> tuple[float, float | None]:
+    """Return the mean, and the sample standard deviation if there are repeats."""
+    return fmean(values), stdev(values) if len(values) > 1 else None
+
+
+def with_spread(mean: float, spread: float | None) -> str:
+    """Word what `mean_and_spread` returns."""
+    return f"{mean:.3f}" if spread is None else f"{mean:.3f} ± {spread:.3f} (standard deviation)"

@@ -2,8 +2,7 @@
 
 import argparse
 
-from sograb_ros.cli.commands.cloth.output import finish
-from sograb_ros.cli.output import print_table
+from sograb_ros.cli.output import finish, print_table
 from sograb_ros.cloth.references import PUBLISHED_SETS
 from sograb_ros.cloth.sets import diversity
 from sograb_ros.cloth.sheet import load_cloths

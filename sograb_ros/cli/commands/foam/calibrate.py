@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sograb_ros import caveats
 from sograb_ros.cli.options import Commands, add_encoding, add_outputs
-from sograb_ros.errors import InputError
+from sograb_ros.errors import naming
 
 SIGNALS = {"robotiq_2f85": "Current (A)", "onrobot_rg6": "Target force (N)"}
 
@@ -36,10 +36,8 @@ def _calibrate(arguments: argparse.Namespace) -> None:
     pairs = read_pairs(
         arguments.log, arguments.sensor, arguments.signal, arguments.reference, arguments.encoding
     )
-    try:
+    with naming(arguments.log):
         found = refit(*pairs, degree=len(paper) - 1)
-    except InputError as error:
-        raise InputError(f"{arguments.log}: {error}") from None
     # YAML reads 1e-05 as text, so every coefficient is written out.
     terms = (np.format_float_positional(c, 6, fractional=False, trim="0") for c in found.formula)
     rig_line = f"calibration: [{', '.join(terms)}]"

@@ -2,10 +2,12 @@
 
 import argparse
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding, add_json
+from sograb_ros.cli.output import print_json, print_table, progress_bar, warn
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +41,6 @@ def register(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     import yaml
 
-    from sograb_ros.cli.output import print_json, progress_bar, warn
     from sograb_ros.grasp.settings import GraspSettings
     from sograb_ros.suites.grasp.floor import (
         KINDS,
@@ -93,7 +94,6 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _by_kind(controls: "list[Control]") -> dict[str, dict[str, float]]:
-    from statistics import fmean
 
     summary = {}
     for kind in dict.fromkeys(control.kind for control in controls):
@@ -104,7 +104,6 @@ def _by_kind(controls: "list[Control]") -> dict[str, dict[str, float]]:
 
 
 def _show(result: dict[str, Any]) -> None:
-    from sograb_ros.cli.output import print_table
 
     print_table(
         "Controls" + " (simulated)" * result["simulated"],
