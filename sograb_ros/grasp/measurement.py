@@ -105,8 +105,7 @@ class Measurement:
         """Return its figures under their names in `results.csv`."""
         values = vars(self) | {f"deformation_{k}_mm": v for k, v in self.deformation_mm.items()}
         for unit in ("mm", "deg"):
-            values[f"camera_error_{unit}"] = max(
-                (e[unit] for e in self.camera_errors), default=None
-            )
+            errors = [each[unit] for each in self.camera_errors]
+            values[f"camera_error_{unit}"] = max(errors, default=None)
         own = {figure.name: values[figure.name] for figure in (*SCORED, *JUDGED)}
         return own | (self.fit.columns() if self.fit else {})

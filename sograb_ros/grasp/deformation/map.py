@@ -1,19 +1,17 @@
 """How far the surface moved where both captures saw it, and reasons to doubt that."""
 
-from dataclasses import astuple
-from sograb_ros.grasp.register.axes import turn_angle
-from sograb_ros.grasp.scan import MIN_POINTS
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array, dot
+from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.counterparts import RING, matched, sides, unexplained
 from sograb_ros.grasp.register.noise import Smoothed
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
-from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import DeformationSettings
 
 _TWISTED = np.radians(15)  # mean turn of the surface; a ring pinched by a fifth turns less
@@ -49,13 +47,16 @@ def measure_deformation(
     Two cameras never agree exactly, so each is compared with itself unless the object has turned.
     """
     counts = [np.bincount(scan.views, minlength=len(scan.cameras)) for scan in (before, after)]
-    same = len(before.cameras) == len(after.cameras) > 1 and np.allclose(before.cameras, after.cameras, atol=_SAME_PLACE)
-    if not same or turn_angle(transform) > _TWISTED or not (views := np.flatnonzero(np.min(counts, axis=0) >= MIN_POINTS)).size:
+    stayed = len(before.cameras) == len(after.cameras) > 1
+    stayed = stayed and np.allclose(before.cameras, after.cameras, atol=_SAME_PLACE)
+    views = np.flatnonzero(np.min(counts, axis=0) >= MIN_POINTS) if stayed else np.empty(0, int)
+    if not len(views) or turn_angle(transform) > _TWISTED:
         return _between(before, after, transform, settings.max_patches)
-    signed, parts, shares = np.full(len(after), np.nan, np.float32), [], counts[1][views] / counts[1][views].sum()
+    signed, parts = np.full(len(after), np.nan, np.float32), []
+    shares = counts[1][views] / counts[1][views].sum()
     for view, share in zip(views, shares, strict=True):
-        pair = (scan.only(scan.views == view) for scan in (before, after))
-        parts.append(_between(*pair, transform, max(int(share * settings.max_patches), _FEWEST)))
+        old, new = (scan.only(scan.views == view) for scan in (before, after))
+        parts.append(_between(old, new, transform, max(int(share * settings.max_patches), _FEWEST)))
         signed[after.views == view] = parts[-1].signed
     return Deformation(signed, *(shares @ [astuple(part)[1:] for part in parts]).tolist())
 

@@ -46,10 +46,8 @@ class Thing:
             heights = np.abs(support.heights(points))
             tops = np.minimum(tops, heights / max(_LOWEST * support.band, _THINNEST))
         for own in things_in(points, tops < _FOOT) if len(sample) else ():
-            (centre, radius), (low, high) = (
-                reach_of(points[own]),
-                np.sort(tops[own])[[0, -len(own) // 10]],
-            )
+            centre, radius = reach_of(points[own])
+            low, high = np.sort(tops[own])[[0, -len(own) // 10]]
             over = any(support.plane.spans(centre) for support in layout.supports)
             if high > 1:
                 things.append(cls(sample[own], points[own], centre, radius, over and low < _FOOT))
@@ -94,10 +92,8 @@ def chosen(
         tree, reach = Tree(things[0].points), 2 * things[0].radius
         near = [tree.nearest(each.points)[0].min() < reach for each in everything]
         whole = np.vstack([each.points for each in compress(everything, near)])
-        things = [
-            replace(things[0], points=whole),
-            *(each for each in things if not near[everything.index(each)]),
-        ]
+        others = [each for each in things if not near[everything.index(each)]]
+        things = [replace(things[0], points=whole), *others]
     if len(things) > 1 and not boxed:
         raise InputError(f"several things could be the object{_listed(layout, things)}")
     warnings += [GraspWarning.SEVERAL_THINGS()] * (len(things) > 1)

@@ -30,14 +30,11 @@ class Palette:
     @classmethod
     def of(cls, colours: Array, relit: bool = False) -> Self:
         """Learn from (n, 3) RGB colours. If `relit`, expect them in another light too."""
-        colours, counts = (
-            colours[:: len(colours) // _SAMPLE + 1],
-            np.zeros(_BINS.prod(), np.float32),
-        )
+        colours = colours[:: len(colours) // _SAMPLE + 1]
+        counts = np.zeros(_BINS.prod(), np.float32)
         for factor, share in _LIGHTS.items() if relit else [(1.0, 1.0)]:
-            np.add.at(
-                counts, _bins(np.minimum(factor * colours, 255)), share / max(len(colours), 1)
-            )
+            bins = _bins(np.minimum(factor * colours, 255))
+            np.add.at(counts, bins, share / max(len(colours), 1))
         return cls(ndimage.gaussian_filter(counts.reshape(_BINS), 1, truncate=3).ravel())
 
     def against(self, rival: "Palette", colours: Array) -> Array:

@@ -36,11 +36,8 @@ class Graph:
     def of(cls, scan: Scan) -> Self:
         """Link the patches of one camera's points."""
         surface = Surface.of(scan, _PATCHES)
-        points, normals, ring = (
-            surface.points,
-            surface.normals,
-            surface.neighbours[:, 1 : _LINKS + 1],
-        )
+        points, normals = surface.points, surface.normals
+        ring = surface.neighbours[:, 1 : _LINKS + 1]
         first, second = np.repeat(np.arange(len(points)), ring.shape[1]), ring.ravel()
         steps = points[second] - points[first]
         lengths = np.sqrt(dot(steps, steps))
@@ -51,9 +48,8 @@ class Graph:
         if scan.colours is not None:
             lab = _SHADE * to_lab(cell_means(scan.colours, surface.patch_of, surface.counts))
             change = lab[first] - lab[second]
-            strengths = smooth * (
-                _BLIND + (1 - _BLIND) * np.exp(-dot(change, change) / _CONTRAST**2)
-            )
+            alike = np.exp(-dot(change, change) / _CONTRAST**2)
+            strengths = smooth * (_BLIND + (1 - _BLIND) * alike)
         return cls(surface, np.array([first, second]), smooth, np.maximum(strengths, _WEAKEST))
 
     def means(self, values: Array) -> Array:

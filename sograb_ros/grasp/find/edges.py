@@ -42,10 +42,8 @@ def fattened(mask: Array, picture: Array, depth: Array) -> Array:
     behind = ndimage.maximum_filter(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
     foreign = np.zeros_like(mask)
     if inner.any():
-        foreign[mask] = (
-            Palette.of(picture[behind]).against(Palette.of(picture[inner]), picture[mask])
-            > _FOREIGN
-        )
+        own = Palette.of(picture[inner])
+        foreign[mask] = Palette.of(picture[behind]).against(own, picture[mask]) > _FOREIGN
     wide = ndimage.maximum_filter(ndimage.minimum_filter(foreign, 4 * FATTENED), 4 * FATTENED + 2)
     piece = ndimage.label(foreign & ~wide | ~mask)[0]
     return np.asarray(foreign & (piece > 0) & np.isin(piece, piece[~mask]))

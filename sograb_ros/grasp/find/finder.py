@@ -46,9 +46,8 @@ def find_objects(
             first = found[0] if found else None
             hand = fingers(first) if first else None
             with naming(name):
-                found.append(
-                    find_object(scene, box, settings, first, points, hand, captures.motion())
-                )
+                scan = find_object(scene, box, settings, first, points, hand, captures.motion())
+            found.append(scan)
     return found
 
 
@@ -77,21 +76,12 @@ def find_object(
     motion: Array | None = None,
 ) -> Scan:
     """Return the object. In a later capture it is `like` the first, after about that `motion`."""
-    frames = [
-        _sifted(f, settings, empty) for f in frames_of(scene, workspace, settings.find_object)
-    ]
+    frames = frames_of(scene, workspace, settings.find_object)
+    frames = [_sifted(frame, settings, empty) for frame in frames]
     views, warnings = () if isinstance(scene, Scan) else scene, list[Caveat]()
     calibrated = np.concatenate([frame.scan.cameras for frame in frames])
-    mended = like is not None and like.calibrated.shape == like.cameras.shape == calibrated.shape
-    if (
-        mended := mended
-        and like is not None
-        and len(views) > 0
-        and np.allclose(like.calibrated, calibrated, atol=_SAME_POSE)
-    ):
-        assert like is not None
-        poses = like.cameras @ np.linalg.inv(like.calibrated)
-        frames = [frame.moved(pose) for frame, pose in zip(frames, poses, strict=True)]
+    if known := _corrections(like, calibrated):
+        frames = [frame.moved(pose) for frame, pose in zip(frames, known, strict=True)]
 
     if not settings.find_object:
         kept = [frame.usable if frame.mask is None else frame.masked() for frame in frames]
@@ -101,17 +91,16 @@ def find_object(
         for number, view in enumerate(views, 1):
             check_depth(view, number)
         kept = search.in_first(frames, settings, workspace is not None, warnings)
-    if len(frames) > 1 and settings.find_object and settings.register_cameras and not mended:
+    if len(frames) > 1 and settings.find_object and settings.register_cameras and not known:
         frames = registered(views, frames, kept, warnings)
 
     black = [n for n, f in enumerate(frames, 1) if f.mask is not None and not f.masked().any()]
     warnings += [GraspWarning.MASK_EMPTY(number=number) for number in black]
+    masks = [f.whole_image(own) for f, own in zip(frames, kept, strict=True) if f.has_pixels]
     return replace(
         merged(frames, kept, settings),
         calibrated=calibrated,
-        masks=tuple(
-            f.whole_image(own) for f, own in zip(frames, kept, strict=True) if f.has_pixels
-        ),
+        masks=tuple(masks),
         warnings=tuple(dict.fromkeys(warnings)),
         found=True,
         masked=all(frame.mask is not None for frame in frames),
@@ -131,6 +120,15 @@ def empty_scene(scene: Scene, workspace: Box | None) -> Array:
     if not len(points := unfiltered(scene, workspace).points):
         return points
     return points[np.unique(voxel_cells(points, _EMPTY_VOXEL)[0], return_index=True)[1]]
+
+
+def _corrections(first: Scan | None, calibrated: Array) -> list[Array]:
+    """Return the poses that mended the first capture's cameras, unless these have moved since."""
+    if first is None or not first.calibrated.shape == first.cameras.shape == calibrated.shape:
+        return []
+    if not np.allclose(first.calibrated, calibrated, atol=_SAME_POSE):
+        return []
+    return list(first.cameras @ np.linalg.inv(first.calibrated))
 
 
 def _sifted(frame: Frame, settings: FilterSettings, empty: Array | None) -> Frame:

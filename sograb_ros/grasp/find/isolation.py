@@ -28,11 +28,13 @@ _ALIKE = 0.06  # the most that colour says for other surface, since fingers may 
 _SHARED = -0.2  # the most that a colour of the object's own says against it
 # Distances from the object's centre, in its radii, and what each says. Dough can spread to 1.6.
 _REACH = (1.1, 1.6, 1.9, 2.1), (-_DOUBT, -_BENEFIT, -1, -10)
+_HAND = 0.01  # of the patches; so many past that reach, and new, are a hand
 _UNLIKE = 0.2  # mean likeness, below which the first shape is no guide
 _STICKS_OUT = 1.1  # times the radius of the rest; a dark mark on it reaches less far
 _JOINT = 0.8  # mean smoothness, below which two surfaces are not one
 _SHARES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # of a thing that is held, which the object may be
 _PLAINLY = 0.9  # a larger part must be so much better, since to miss some is safer than a finger
+_COARSE = 1 / 8  # of the patches; an object with fewer is cut too roughly
 _THREAD = 1.7  # times the usual reach of a patch's neighbours; a camera smears things into threads
 _LINK = 0.3  # patches of outline that a whole link counts for, so that a smooth cut counts twice
 
@@ -42,9 +44,9 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
     frame, centre, radius = layout.frame, thing.centre, thing.radius
     if too_large := seed is not None and 2 * radius > LARGEST:
         centre, radius = np.asarray(seed), 0.7 * LARGEST
-    reach, widest = (
-        (1.4 * radius, min(radius, FURNITURE)) if layout.supports else (4 * radius, np.inf)
-    )
+    reach, widest = 4 * radius, np.inf
+    if layout.supports:
+        reach, widest = 1.4 * radius, min(radius, FURNITURE)
     if not (near := Nearby.of(frame, centre, radius, reach, widest)):
         return frame.masked()
     graph, patches = near.graph, near.graph.surface.points
@@ -58,23 +60,21 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
         evidence[high[piece]] = _BENEFIT if is_own else -_SURE
     own = graph.cut(evidence + near.by_table(evidence > _DOUBT), _STRIP * radius)
     own &= np.isin(joined := graph.pieces(own), joined[evidence > _DOUBT])
-    if (
-        near.colours is not None
-        and (fingers := _black_fingers(near, own, is_black(near.colours))).any()
-    ):
-        return near.points_of(own & ~fingers, 1.0 - is_black(near.colours))
+    if near.colours is not None:
+        black = is_black(near.colours)
+        if (fingers := _black_fingers(near, own, black)).any():
+            return near.points_of(own & ~fingers, 1.0 - black)
 
     apart = np.linalg.norm(patches - (centre if seed is None else seed), axis=1)
-    outside = (graph.means(frame.sides[near.indices].sum(axis=1)) > 0.5) | (
-        too_large & (apart > radius)
-    )
+    at_a_side = graph.means(frame.sides[near.indices].sum(axis=1)) > 0.5
+    outside = at_a_side | (too_large & (apart > radius))
     if not ((own & outside).any() and frame.has_pixels and (layout.supports or seed is not None)):
         return near.points_of(own)
     part = _compact_part(near, own, int(np.where(own, apart, np.inf).argmin()))
     if (part & (outside | graph.beside(own & ~part))).any():
         warnings.append(GraspWarning.NOT_ALONE())
     kept = near.points_of(part, near.by_colour(near.palette(part), ~part))
-    if kept.sum() < MIN_POINTS or part.sum() == own.sum():
+    if kept.sum() < MIN_POINTS or part.sum() == own.sum() or part.mean() > _COARSE:
         return kept
     known = Known.of(frame.scan.only(kept))  # and cut again, with patches that suit its size
     return held(frame, replace(known, scenery=known.scenery[:0]), known.centre, None)
@@ -103,16 +103,12 @@ def _compact_part(near: Nearby, own: Array, seed: int) -> Array:
     for share in (*_SHARES, 1):
         part = distances <= np.sort(distances)[int(share * (own.sum() - 1))]
         for _ in range(2 if share < 1 else 0):
-            colour = graph.means(
-                near.by_colour(
-                    near.palette(part & (distances <= np.median(distances[part]))), own & ~part
-                )
-            )
+            core = part & (distances <= np.median(distances[part]))
+            colour = graph.means(near.by_colour(near.palette(core), own & ~part))
             evidence = np.where(own, colour + np.where(part, _BENEFIT, -_BENEFIT), -_SURE)
             evidence[seed] = _SURE
-            part = graph.cut(
-                evidence, _STRIP * max(reach_of(surface.points[part])[1], surface.pitch)
-            )
+            radius = max(reach_of(surface.points[part])[1], surface.pitch)
+            part = graph.cut(evidence, _STRIP * radius)
         piece = graph.pieces(part)
         part = part & ((piece == piece[seed]) | (whole != whole[seed]))  # no islands of like colour
         links = graph.strengths[part[graph.ends[0]] & ~part[graph.ends[1]]].sum()
@@ -134,7 +130,7 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
         likeness = _UNLIKE * within
     # Unless something leads away, as a hand must, all that has the object's colours is the object.
     stayed = known.stayed(patches)
-    in_hand = np.sum((distances > _REACH[0][1]) & (stayed == 0) & (near.low == 0)) > len(patches) / 100
+    in_hand = np.mean((distances > _REACH[0][1]) & (stayed == 0) & (near.low == 0)) > _HAND
     place = (np.interp(distances, *_REACH) if in_hand else _DOUBT) + _SHAPE * likeness - stayed
     if fingers:
         place -= fingers.covers(patches, known.top)

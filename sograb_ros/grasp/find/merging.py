@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from sograb_ros.grasp.settings import FilterSettings
 
 _TABLE = 0.1  # m past the object; so much of the table gives its tilt to a tenth of a degree
 _MOST_TURN, _MOST_SHIFT = 5.0, 40.0  # degrees and mm; more is a mistake, and no poor calibration
+_ONE_TABLE = np.cos(np.radians(3 * _MOST_TURN))  # between two views of it
 _MOST_CLASH = 0.1  # of the object's points
 _WIDEST_VIEW = np.radians(65)  # from the optical axis; the corner of a wide depth camera's frame
 _NEAREST_VIEW = 0.07  # m; the least range of any common depth camera
@@ -42,12 +44,8 @@ def registered(
         frame = frames[index]
         supports = Layout.of(frame, radius, frame.within(centre, radius + _TABLE)).supports
         table = max((each.flat() for each in supports), key=lambda p: len(p.own), default=None)
-        if (
-            sightings
-            and table
-            and sightings[0].table
-            and abs(table.axes[2] @ sightings[0].table.axes[2]) < np.cos(np.radians(3 * _MOST_TURN))
-        ):
+        first = sightings[0].table if sightings else None
+        if table and first and abs(table.axes[2] @ first.axes[2]) < _ONE_TABLE:
             table = None  # one of the two is a wall
         sightings.append(Sighting.of(scan, frame.scan.points[~kept[index]], table))
     frames = list(frames)
@@ -66,24 +64,20 @@ def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSetti
     cameras = np.concatenate([part.cameras for part in parts])
     views = np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) for part in parts])
     inside, own = (np.concatenate(each) for each in ([frame.inside for frame in frames], kept))
+    edges = np.concatenate(list(map(_edges, frames, kept)))
+    seen = inside & bool(len(cameras))  # a cloud has neither views nor edges
     scan = Scan(
         points=np.concatenate([part.points for part in parts]).compress(inside, axis=0),
-        colours=np.concatenate(colours).compress(inside, axis=0)
-        if len(colours) == len(parts)
-        else None,
-        views=views[inside][: len(inside) * len(cameras)],
+        colours=np.concatenate(colours)[inside] if len(colours) == len(parts) else None,
+        views=views[seen],
         cameras=cameras,
-        edges=np.concatenate(list(map(_edges, frames, kept)))[inside][: len(inside) * len(cameras)],
+        edges=edges[seen],
     )
     own = own[inside]
-    if 1 < settings.outlier_neighbours < own.sum():
+    if 1 < (count := settings.outlier_neighbours) < own.sum():
 
         def bounds() -> Array:
-            each = (
-                _spread_bounds(*pair, settings.outlier_neighbours)
-                for pair in zip(frames, kept, strict=True)
-            )
-            return np.concatenate(list(each))
+            return np.concatenate(list(map(_spread_bounds, frames, kept, repeat(count))))
 
         own[own] = inliers(scan.points.compress(own, axis=0), bounds, settings)
     scan = scan.only(own)

@@ -82,13 +82,10 @@ def _beside(frame: Frame, first: Scan, warnings: list[Caveat]) -> Array:
     """Return the thing that stands where another camera saw the object."""
     centre, radius = reach_of(first.points)
     layout = Layout.of(frame, radius, frame.within(centre, _AROUND * radius + _MISPLACED))
-    things = [t for t in choice.Thing.all_in(layout) if t.distance(centre) < radius + _MISPLACED]
-    if not things:
+    reach = radius + _MISPLACED
+    if not (things := [t for t in choice.Thing.all_in(layout) if t.distance(centre) < reach]):
         return frame.masked()
-    thing = max(
-        things,
-        key=lambda each: np.sum(np.linalg.norm(each.points - centre, axis=1) < radius + _MISPLACED),
-    )
+    thing = max(things, key=lambda t: np.sum(np.linalg.norm(t.points - centre, axis=1) < reach))
     if thing.radius < _LARGER * radius:
         return isolation.standing(layout, thing, None, warnings)
     return isolation.held(frame, Known.of(first), centre, None)

@@ -45,11 +45,8 @@ class Support:
             band = max(band_of(misses[misses <= band]), _FLATTEST)
         bounds = np.array([local[own, :2].min(axis=0), local[own, :2].max(axis=0)])
         held = local[own] @ plane.axes + plane.centre
-        return cls(
-            replace(plane, band=band, own=held),
-            bend / _terms(np.full((1, 2), plane.radius))[0],
-            bounds,
-        )
+        in_metres = bend / _terms(np.full((1, 2), plane.radius))[0]
+        return cls(replace(plane, band=band, own=held), in_metres, bounds)
 
     def flat(self) -> Plane:
         """Return the plane that is nearest to its own points."""
@@ -90,9 +87,7 @@ class Layout:
         """Lay out the points of a `region`, or all. A plane past the `widest` (m) is scenery."""
         indices = np.arange(len(frame.scan)) if region is None else np.flatnonzero(region)
         sample, warnings = some(indices, _LOOKED_AT), list[Caveat]()
-        supports = (
-            _supports_in(frame, sample, widest, warnings) if len(sample) >= MIN_POINTS else []
-        )
+        supports = _supports_in(frame, sample, widest, warnings)
         loose = sample[frame.usable[sample]]
         for support in supports:
             loose = loose[np.abs(support.heights(frame.scan.points[loose])) > support.band]
@@ -109,7 +104,7 @@ def _supports_in(
     """
     points, found = frame.scan.points[sample], list[Support]()
     free = np.ones(len(points), bool)
-    for plane in planes_in(points):
+    for plane in planes_in(points) if len(points) >= MIN_POINTS else ():
         # What a table leaves over, where it is noisier or creased, is no second one.
         leftover = any(np.median(np.abs(s.heights(plane.own))) < _LEFTOVER * s.band for s in found)
         if leftover or not (support := Support.fit(plane, points[free])):

@@ -44,31 +44,17 @@ class Known:
         palette = None if scan.colours is None else Palette.of(scan.colours, relit=True)
         near = np.abs(scan.occluders - centre).max(axis=1) < _WANDER
         scenery = scan.occluders[some(np.flatnonzero(near), _SCENERY)].astype(float)
-        return cls(
-            points,
-            centre,
-            radius,
-            float(points[:, 2].max()),
-            palette,
-            Surface.of(scan, _PATCHES),
-            scenery,
-        )
+        top, surface = float(points[:, 2].max()), Surface.of(scan, _PATCHES)
+        return cls(points, centre, radius, top, palette, surface, scenery)
 
     def stayed(self, points: Array) -> Array:
         """Return the evidence against points that lie where something else stood before."""
         if len(self.scenery) < 5:
             return np.zeros(len(points))
-        tree = Tree(self.scenery)
-        distances = tree.nearest(points, 5)[0]
-        apart = Tree(self.points).nearest(points)[0] > 2 * distances[:, -1]
-        return np.asarray(
-            _STILL
-            * (
-                apart
-                & (distances[:, -1] < self.radius / 4)
-                & (distances[:, 0] < 0.7 * distances[:, -1])
-            )
-        )
+        nearest, *_, spacing = Tree(self.scenery).nearest(points, 5)[0].T
+        apart = Tree(self.points).nearest(points)[0] > 2 * spacing
+        on_scenery = (spacing < self.radius / 4) & (nearest < 0.7 * spacing)
+        return np.asarray(_STILL * (apart & on_scenery))
 
     def likeness(self, surface: Surface, centre: Array) -> Array:
         """Say from 0 to 1 how well each patch lies on the object, once that is at `centre`."""
@@ -76,10 +62,8 @@ class Known:
         pose[:3, 3] = self.centre - centre
         pose = icp.refine(self.surface, surface, pose, 600, "distant", 8)
         match = self.surface.match(*surface.moved(pose))
-        return np.asarray(
-            np.exp(-np.square(match.distance / (_SQUEEZED * self.radius)))
-            * match.agreement.clip(0) ** 2
-        )
+        close = np.exp(-np.square(match.distance / (_SQUEEZED * self.radius)))
+        return np.asarray(close * match.agreement.clip(0) ** 2)
 
     def located(self, layouts: Sequence[Layout], expected: Array) -> Array | None:
         """Return where the object's centre now is, or None if the frames hold nothing.
@@ -101,15 +85,11 @@ class Known:
         points, weights = points[first], np.bincount(cells, weights) / counts
         weights = weights * (1 - self.stayed(points)) + 1e-9
         likely = some(np.flatnonzero(weights > weights.max() / 10), _VOTERS)
-        parts = self.points[
-            some(np.unique(voxel_cells(self.points, 2 * pitch)[0], return_index=True)[1], _PARTS)
-        ]
+        spread_out = np.unique(voxel_cells(self.points, 2 * pitch)[0], return_index=True)[1]
+        parts = self.points[some(spread_out, _PARTS)]
         places = (points[likely, None] + (self.centre - parts)).reshape(-1, 3)
         cells, counts = voxel_cells(places, 2 * pitch)
-        votes, places = (
-            np.bincount(cells, weights[likely].repeat(len(parts))),
-            cell_means(places, cells, counts),
-        )
-        return np.asarray(
-            places[np.argmax(votes / (1 + np.linalg.norm(places - expected, axis=1) / _WANDER))]
-        )
+        votes = np.bincount(cells, weights[likely].repeat(len(parts)))
+        places = cell_means(places, cells, counts)
+        doubts = 1 + np.linalg.norm(places - expected, axis=1) / _WANDER
+        return np.asarray(places[np.argmax(votes / doubts)])

@@ -99,7 +99,8 @@ def _restart(
             break
         for pose in likeness.starts(start, from_anywhere):
             other = _from(fixed, moving, pose, settings)
-            better = likeness.misfit(other.pose) < _BETTER[from_anywhere] * likeness.misfit(fit.pose)
+            to_beat = _BETTER[from_anywhere] * likeness.misfit(fit.pose)
+            better = likeness.misfit(other.pose) < to_beat
             if not likeness.has_pattern:
                 better = other.gap < _FAR_LESS * fit.gap or (better and not from_anywhere)
                 better &= other.overlap > _MOST and other.gap < _LOOSE

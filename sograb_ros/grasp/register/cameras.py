@@ -76,9 +76,8 @@ class Sighting:
         depths, rays = seen[:, 2], seen[:, :2] / seen[:, 2:]
         apart, nearest = self.rays.nearest(rays)
         aside, edge = self.own.nearest(rays)
-        in_the_open = (apart < np.maximum(0.8 * self.pixel, aside / 2)) & (
-            self.depths[nearest] > depths + self.grain
-        )
+        looked = apart < np.maximum(0.8 * self.pixel, aside / 2)
+        in_the_open = looked & (self.depths[nearest] > depths + self.grain)
 
         gaps = (points - self.surface.points[match.patch]) * in_the_open[:, None]
         past = in_the_open & (nearest >= len(self.sample))  # the outline
@@ -107,14 +106,8 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         places = np.vstack([own.sample, *([own.table.own] if own.table else [])])
         moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
         poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof
-        clashes.append(
-            float(
-                np.mean(
-                    _sizes(fixed, replace(own, table=None), tried[best])
-                    > _CLASH * own.surface.size + 3 * grain
-                )
-            )
-        )
+        left = _sizes(fixed, replace(own, table=None), tried[best])
+        clashes.append(float(np.mean(left > _CLASH * own.surface.size + 3 * grain)))
     return poses, clashes
 
 
@@ -140,10 +133,8 @@ def _gaps(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> tu
     """Return places, and how far (m) the camera at `pose` puts each from where it should be."""
     places, gaps = [], []
     for other, placed in fixed:
-        for seer, seen, at, to, sign in (
-            (other, own, placed, pose, 1),
-            (own, other, pose, placed, -1),
-        ):
+        both_ways = (other, own, placed, pose, 1), (own, other, pose, placed, -1)
+        for seer, seen, at, to, sign in both_ways:
             points, found = seer.gaps(seen, np.linalg.inv(at) @ to)
             places.append(transform_points(at, points))
             gaps.append(sign * found @ at[:3, :3].T)

@@ -60,24 +60,20 @@ def check_depth(view: View, number: int) -> None:
 
 def check_poses(views: Sequence[View], certain: bool) -> None:
     """Refuse views whose tables do not meet, or any that are `certain` to be at odds."""
-    if _tables_meet(views) is not False and not certain:
+    if (meet := _tables_meet(views)) is not False and not certain:
         return
-    subsets = [range(len(views)), *([each] for each in range(len(views)))]
-    for chosen, (cause, mend) in (
-        product(subsets, _MISTAKES.items()) if not _tables_meet(views) else ()
-    ):
+    subsets = [] if meet else [range(len(views)), *([each] for each in range(len(views)))]
+    for chosen, (cause, mend) in product(subsets, _MISTAKES.items()):
         with np.errstate(all="ignore"):
             if _tables_meet([mend(v) if n in chosen else v for n, v in enumerate(views)]):
                 whose = "each view" if len(chosen) > 1 else f"view {chosen[0] + 1}"
                 raise InputError(f"the cameras' views do not meet; the pose of {whose} {cause}")
-    near = [
-        n for n, view in enumerate(views, 1) if 0 < np.linalg.norm(view.pose[:3, 3]) < _ON_THE_WRIST
-    ]
-    if near:
-        raise InputError(
-            f"the cameras' views do not meet; the pose of view {near[0]} is so near the origin "
-            "that it may be a wrist calibration, which needs the arm's pose at the capture"
-        )
+    for number, view in enumerate(views, 1):
+        if 0 < np.linalg.norm(view.pose[:3, 3]) < _ON_THE_WRIST:
+            raise InputError(
+                f"the cameras' views do not meet; the pose of view {number} is so near the origin "
+                "that it may be a wrist calibration, which needs the arm's pose at the capture"
+            )
     raise InputError(
         "the cameras' views do not meet; check that each pose is its own camera's, that no camera "
         "has moved, and that the intrinsics and the depth scale are those of these images"
@@ -86,9 +82,7 @@ def check_poses(views: Sequence[View], certain: bool) -> None:
 
 def _tables_meet(views: Sequence[View]) -> bool | None:
     """Whether each view shares a plane with the first, seen from one side. None if unknown."""
-    seen = [
-        (view.pose, list(_tables(transform_points(view.pose, _sample(view))))) for view in views
-    ]
+    seen = [(v.pose, list(_tables(transform_points(v.pose, _sample(v))))) for v in views]
     if len(seen := [each for each in seen if each[1]]) < 2:
         return None
     (camera, own), *others = seen

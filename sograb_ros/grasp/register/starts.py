@@ -1,6 +1,5 @@
 """Find about where one scan lies on another, by their shapes and their colours together."""
 
-from sograb_ros.grasp.register.axes import axes_poses
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.colour import to_lab
 from sograb_ros.geometry import Array, rigid_part
 from sograb_ros.grasp.points import cell_means
+from sograb_ros.grasp.register.axes import axes_poses
 from sograb_ros.grasp.register.surface import Surface
 from sograb_ros.neighbours import Tree
 
@@ -41,9 +41,8 @@ class Likeness:
         own, other = (fixed.size * _shades(each) for each in (fixed, moving))
         used = min(own.shape[1], other.shape[1])
         normals = fixed.normals * fixed.size / _NORMAL
-        return cls(
-            fixed, moving, Tree(np.hstack([fixed.points, normals, own[:, :used]])), other[:, :used]
-        )
+        tree = Tree(np.hstack([fixed.points, normals, own[:, :used]]))
+        return cls(fixed, moving, tree, other[:, :used])
 
     @property
     def has_pattern(self) -> bool:
@@ -59,9 +58,8 @@ class Likeness:
         fixed, moving = self.fixed, self.moving
         poses = np.tile(start, (_ROUNDS[0][0] if from_anywhere else 2, 1, 1))
         poses[2:, :3, :3] = Rotation.random(len(poses), random_state=0).as_matrix()[2:]
-        poses[1:, :3, 3] = fixed.points.mean(axis=0) - poses[1:, :3, :3] @ moving.points.mean(
-            axis=0
-        )
+        to, middle = fixed.points.mean(axis=0), moving.points.mean(axis=0)
+        poses[1:, :3, 3] = to - poses[1:, :3, :3] @ middle
         if from_anywhere:  # which is exact for two whole scans
             poses[-_AXES:] = axes_poses(fixed, moving, start)[:_AXES]
         for kept, count, steps in _ROUNDS:
@@ -71,9 +69,8 @@ class Likeness:
                 weights = 1 / (1 + np.square(distances / np.median(distances, axis=1)[:, None]))
                 poses = rigid_part(fixed.points[nearest], moving.points[chosen], weights)
             turns = Rotation.from_matrix(poses[:, :3, :3] @ start[:3, :3].T).magnitude()
-            poses = poses[
-                order := np.argsort(misfits := distances.mean(axis=1) * (1 + _TURN * turns))
-            ]
+            misfits = distances.mean(axis=1) * (1 + _TURN * turns)
+            poses = poses[order := np.argsort(misfits)]
             places = poses[:, :3, :3] @ moving.points[chosen[:20]].T + poses[:, :3, 3:]
             apart = squareform(pdist(places.reshape(len(poses), -1))) / np.sqrt(20)
             unlike = ~np.tril(apart < _UNMATCHED * fixed.size / 2, -1).any(axis=1)
