@@ -88,3 +88,8 @@ class Verdict:
     @property
     def found_right(self):
         return not self.refusal and all(overlap.right for overlap in self.overlaps)
+
+    @property
+    def doubts_the_finding(self):
+        """Whether a warning sends the user to look at what was kept. One of noise does not."""
+        return bool(set(self.codes) - {"noisy"})

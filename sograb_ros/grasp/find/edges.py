@@ -1,6 +1,7 @@
 """What a depth image shows at its edges: flying pixels, fattening, and whose outline each is."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from sograb_ros.geometry import Array
@@ -12,6 +13,9 @@ _FOREIGN = 0.3  # evidence; a colour that is twice as common behind the object a
 _STEEPEST = np.tan(np.radians(82))  # no camera measures a surface that is turned further away
 _DEVIATIONS = 4 * 1.4826  # times the median step between pixels; noise makes no larger one
 _LOOK = 3  # pixels past an outline, which skip the flying ones
+_BESIDE = 6  # pixels by which a camera may misplace its colours
+_JUMP, _JUMPS = 0.01, 500  # of the depth, from one pixel to the next; so many are looked at
+_PLAINLY = 2.0  # times the contrast there; where outlines are blurred, no slide gains as much
 _SAMPLE = 5000  # steps that give their median
 
 
@@ -30,6 +34,22 @@ def flying(points: Array, depth: Array) -> Array:
         jumps = steps > z[1:] * np.float32(np.hypot(_STEEPEST * angle, noise))
         out[1:-1] |= jumps[1:] & jumps[:-1]
     return found
+
+
+def onto_depth(picture: Array, depth: Array) -> Array:
+    """Slide a colour image until it changes where the depth jumps, if it plainly lay beside it."""
+    padded, span = np.pad(picture, [(_BESIDE,) * 2] * 2 + [(0, 0)], "edge"), 2 * _BESIDE + 1
+    around, contrast = sliding_window_view(padded, (span, span), (0, 1)), np.zeros((span, span))
+    for down, right in (1, 0), (0, 1):
+        near, far = depth[down:, right:], depth[: len(depth) - down, : depth.shape[1] - right]
+        rows, columns = np.nonzero(np.abs(near - far) > _JUMP * near)
+        rows, columns = (each[:: len(each) // _JUMPS + 1] for each in (rows, columns))
+        change = around[rows, columns].astype(np.int16) - around[rows + down, columns + right]
+        contrast += np.abs(change).sum(axis=(0, 1))
+    row, column = np.unravel_index(contrast.argmax(), contrast.shape)
+    if contrast[row, column] <= _PLAINLY * contrast[_BESIDE, _BESIDE]:
+        return picture
+    return padded[row : row + depth.shape[0], column : column + depth.shape[1]]
 
 
 def fattened(mask: Array, picture: Array, depth: Array) -> Array:

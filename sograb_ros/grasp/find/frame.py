@@ -7,7 +7,7 @@ import numpy as np
 
 from sograb_ros.cropping import Window, base_planes, crop_of, cut_view
 from sograb_ros.geometry import Array, Box, View, all_axes, dot
-from sograb_ros.grasp.find.edges import flying
+from sograb_ros.grasp.find.edges import flying, onto_depth
 from sograb_ros.grasp.find.outliers import first_of_each
 from sograb_ros.grasp.ordering import in_order
 from sograb_ros.grasp.scan import Scan
@@ -58,9 +58,11 @@ class Frame:
         if tidy:
             valid &= (view.points[..., 2] != 0) & (height > 1 or first_of_each(view.points[0]))
         points = np.column_stack([plane[valid] for plane in planes])
-        colours = None if view.colours is None else view.colours[valid]
+        depth, picture = np.where(valid, view.points[..., 2], np.nan), view.colours
+        if tidy and height > 1 and picture is not None:
+            picture = onto_depth(picture, depth)
+        colours = None if picture is None else picture[valid]
         scan = Scan(points, colours, np.zeros(len(points), np.uint8), np.array([view.pose], float))
-        depth = np.where(valid, view.points[..., 2], np.nan)
         if workspace is not None:
             low, high = np.array([workspace.low, workspace.high], np.float32)
             sides = np.hstack([points < low, points > high])
@@ -70,7 +72,7 @@ class Frame:
         inside = np.asarray(~sides.any(axis=1) | (workspace is None))
         usable = inside & ~flying(view.points, depth)[valid] if tidy and height > 1 else inside
         mask = None if view.mask is None else view.mask[valid]
-        picture = view.colours if height > 1 else None
+        picture = picture if height > 1 else None
         return cls(scan, inside, usable, sides, mask, depth, picture, window, (height, width))
 
     @property

@@ -18,7 +18,8 @@ from sograb_ros.neighbours import Tree
 
 CLEAR = 0.5  # evidence on which a single point is kept or dropped
 _AROUND = 3.2  # times an object's radius; so much of the table is fitted again for it
-_BEHIND = 0.3  # of an object; a plane with more behind it passes through it, and is no mirror
+# A plane with more of the object behind it passes through it. One that is under it may be a mirror.
+_BEHIND = 0.03, 0.3
 _LOW = 3.0, 0.4  # in bands and of its height; a camera rounds an object's foot off up to the lesser
 _LEVEL = 0.85  # a cosine; a low patch that lies as flat as this is the table's
 
@@ -47,7 +48,7 @@ class Nearby:
         for support in reversed(layout.supports) if len(core) else ():
             front = scan.cameras[:, :3, 3] if len(scan.cameras) else core
             side = np.sign(np.median(support.heights(front)))
-            if np.mean(side * support.heights(core) < 0) < _BEHIND:
+            if np.mean(side * support.heights(core) < 0) < _BEHIND[support.plane.spans(centre)]:
                 heights = np.minimum(heights, side * support.heights(points) / support.band)
                 table = support
         if (clear := heights > 1).sum() < MIN_POINTS:
