@@ -1,18 +1,23 @@
-"""A depth camera that casts one ray for each pixel."""
+"""A depth camera that casts one ray for each pixel, and has the flaws of real ones."""
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from open3d.t.geometry import RaycastingScene
 from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
 from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.rig.simulation import SensorSettings
-from sograb_ros.sim import flaws, stereo
+from sograb_ros.sim import stereo
 from sograb_ros.sim.world import BLACK, Colour, Surface, wood_grain
 
 _RANGE = 3.0  # m, past any Zivid's working distance; the table beyond it returns no point
 _AMBIENT = 0.65  # share of the light that does not come from the camera's own projector
+_SWELLS = (6, 8)  # independent values of the distortion, down and across the frame
+_EDGE = 0.004  # m; a smaller step in depth is within a surface's own curve or noise
+_FAR = 100.0  # m, which stands for a missing depth
 _Seed = int | Sequence[int]
 
 
@@ -32,8 +37,8 @@ class RayCamera:
         serial: int = 0,
     ) -> None:
         own = np.random.default_rng(serial)
-        self.pose, self.true_pose = pose, flaws.true_pose(pose, sensor, own)
-        self._distortion = sensor.distortion * flaws.smooth_field(width, height, own)
+        self.pose, self.true_pose = pose, _true_pose(pose, sensor, own)
+        self._distortion = sensor.distortion * _smooth_field(width, height, own)
         self._sensor, self._serial = sensor, serial
         self._size = np.array([width, height])
         self._focal = width / 2 / np.tan(fov / 2)  # pixels
@@ -58,7 +63,7 @@ class RayCamera:
             right = stereo.infrared(scale / right_depth / 2, right_colours, self._serial, random)
             depth = scale / stereo.matched_disparity(left, right, scale / depth)
         if sensor.flying_pixels:
-            depth = flaws.with_flying_pixels(depth, sensor.flying_pixels, random)
+            depth = _with_flying_pixels(depth, sensor.flying_pixels, random)
 
         depth += self._distortion
         depth += sensor.depth_noise * random.standard_normal(depth.shape, np.float32)
@@ -122,3 +127,27 @@ class RayCamera:
         left, top = np.floor(pixels.min(axis=0)).clip(0, self._size).astype(int)
         right, bottom = np.ceil(pixels.max(axis=0) + 1).clip(0, self._size).astype(int)
         return slice(top, bottom), slice(left, right)
+
+
+def _true_pose(pose: Array, sensor: SensorSettings, random: np.random.Generator) -> Array:
+    """Return a pose turned about its own origin and shifted, by the errors of calibration."""
+    axis, way = (each / np.linalg.norm(each) for each in random.standard_normal((2, 3)))
+    turn = Rotation.from_rotvec(sensor.calibration_error_deg * axis, degrees=True).as_matrix()
+    error = np.block([[turn, sensor.calibration_error * way[:, None]], [np.zeros(3), 1]])
+    return np.asarray(pose @ error)
+
+
+def _smooth_field(width: int, height: int, random: np.random.Generator) -> Array:
+    """Return a smooth random picture whose root mean square is 1."""
+    coarse = random.standard_normal(_SWELLS, np.float32)
+    field = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(field / np.sqrt(np.mean(field**2)))
+
+
+def _with_flying_pixels(depth: Array, share: float, random: np.random.Generator) -> Array:
+    """Put a `share` of the pixels on each side of a step anywhere between its two depths."""
+    near = cv2.erode(np.nan_to_num(depth, nan=_FAR), np.ones((3, 3)))
+    far = cv2.dilate(np.nan_to_num(depth), np.ones((3, 3)))
+    at_step = np.abs(near + far - 2 * depth) > _EDGE  # zero on a slope, however steep
+    chance, mix = random.random((2, *depth.shape), np.float32)
+    return np.where(at_step & (chance < share), near + mix * (far - near), depth)
