@@ -6,6 +6,9 @@ out of the table shows whether that is so. If it is not, the cloth is cut out by
 
 from dataclasses import dataclass, replace
 
+import cv2
+import numpy as np
+
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import bites, edges, masks
 from sograb_ros.cloth.bites import Bite
@@ -22,6 +25,12 @@ _LARGE_SURFACE = 0.5  # of the photo; a plain convex thing so large is taken for
 _PRINT = 0.08  # of what it lies on; anything smaller is taken for a print
 _ENCLOSURE_POWER = 4  # a bite that is open along a sixth of its rim must be twice as large
 _CUT_ERROR_PX = 2  # how far the colour cut may be from the edge, at `bites.LONG_SIDE_PX`
+_BLACK_LEVEL = 16  # of 255; keeps the noise of two dark pixels from passing for a change
+_SHAKE = 0.002  # of the photo's long side: how far a fixed camera's picture may shift
+_CHANGED = 0.15  # the logarithm of a ratio of colours; noise and flicker give less
+_FEWEST_EDGES = 0.01  # of the pixels; a plainer table cannot show whether the camera moved
+_MOVED = 0.25  # of the empty table's edges; a cloth hides fewer, and a shift spoils more
+_GREY = 128
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,29 @@ def find_cloth(rgb: Rgb, hints: Hints) -> Found:
         return found
     rival = resize_mask(passed_over, rgb.shape)
     return replace(found, warnings=(ClothWarning.LAYERED_THINGS(), *found.warnings), rival=rival)
+
+
+def find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
+    """Find the cloth in the photo divided by the empty table's, unless the camera has moved."""
+    now, before = (
+        np.log(cv2.GaussianBlur(each.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL)
+        for each in (rgb, empty)
+    )
+    gains = (now - before)[::4, ::4]
+    margin = np.pad(np.zeros(np.subtract(gains.shape[:2], 4), bool), 2, constant_values=True)
+    now -= np.median(gains[margin], axis=0)  # the change of exposure
+    # A shake could bring any value from `low` to `high` to a pixel.
+    window = np.ones((2 * max(1, round(_SHAKE * max(rgb.shape))) + 1,) * 2, np.uint8)
+    low, high = cv2.erode(before, window), cv2.dilate(before, window)
+    change = now - np.clip(now, low, high)
+    found = find_cloth(np.clip(_GREY * np.exp(change), 0, 255).astype(np.uint8), hints)
+
+    # The camera has moved if the edges in the empty photo are no longer in their places.
+    marked = ((high - low).max(axis=2) > 2 * _CHANGED) & ~found.mask
+    changed = cv2.dilate((np.abs(change).max(axis=2) > _CHANGED).view(np.uint8), window) > 0
+    if marked.mean() > _FEWEST_EDGES and changed[marked].mean() > _MOVED:
+        return find_cloth(rgb, hints).warned(ClothWarning.EMPTY_PHOTO_MOVED())
+    return found
 
 
 def _choose(found: list[Bite], hints: Hints) -> tuple[Bite | None, Mask | None]:

@@ -8,8 +8,7 @@ import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import masks, sam
-from sograb_ros.cloth.empty_table import find_against
-from sograb_ros.cloth.finder import Found, find_cloth
+from sograb_ros.cloth.finder import Found, find_against, find_cloth
 from sograb_ros.cloth.masks import Hints, Point, fills_frame, is_cut, overlap
 from sograb_ros.cloth.overlay import draw_overlay
 from sograb_ros.cloth.perspective import find_markers, is_skewed

@@ -33,16 +33,8 @@ class Change:
     recoloured: Array  # bool
     shaded: Array  # bool, the reference's own colour, darker
     clarity: Array  # the stronger of rise and contrast, over its limit
-
-    @property
-    def raised(self) -> Array:
-        """Where something lies on the reference, by depth alone."""
-        return np.asarray(self.rise > self.rise_limit)
-
-    @property
-    def changed(self) -> Array:
-        """Where depth or colour differs."""
-        return np.asarray(self.raised | self.recoloured)
+    raised: Array  # bool, where something lies on the reference, by depth alone
+    changed: Array  # bool, where depth or colour differs
 
 
 def find_change(reference: TopView, view: TopView) -> Change:
@@ -76,7 +68,8 @@ def find_change(reference: TopView, view: TopView) -> Change:
     shaded = (light.min(axis=-1) > low) & (light.max(axis=-1) < high)
     shaded &= np.ptp(light, axis=-1) < _SHADOW_TINT
     clarity = np.fmax(rise / rise_limit, contrast / contrast_limit)
-    return Change(rise, rise_limit, recoloured, shaded, clarity)
+    raised = rise > rise_limit
+    return Change(rise, rise_limit, recoloured, shaded, clarity, raised, raised | recoloured)
 
 
 def smooth_heights(view: TopView) -> Array:
