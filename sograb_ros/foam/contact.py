@@ -9,9 +9,9 @@ from scipy.optimize import least_squares
 from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
-from sograb_ros.foam.even import even_curve, even_weights
 from sograb_ros.foam.log import Contact, Curve, Log
 from sograb_ros.foam.settings import FitSettings
+from sograb_ros.foam.signals import even_curve, even_weights
 from sograb_ros.geometry import Array
 
 _MIN_AIR_SAMPLES = 8  # for a tare whose error is a third of the noise

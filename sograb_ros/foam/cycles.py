@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from sograb_ros.foam.even import even_curve, even_weights
 from sograb_ros.foam.log import UNKNOWN, Curve, Dwell, Indices
 from sograb_ros.foam.settings import FitSettings
-from sograb_ros.foam.signals import scatter, smooth
+from sograb_ros.foam.signals import even_curve, even_weights, scatter, smooth
 from sograb_ros.geometry import Array
 
 MIN_POINTS = 6  # in contact, to show a curve's shape

@@ -7,8 +7,8 @@ from scipy.integrate import cumulative_trapezoid, trapezoid
 
 from sograb_ros.foam import regression
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
-from sograb_ros.foam.even import even_curve, even_weights
 from sograb_ros.foam.regression import Estimate, MissingError, r_squared
+from sograb_ros.foam.signals import even_curve, even_weights
 from sograb_ros.geometry import Array
 
 LOCAL_PERCENTS = (0, 5, 40, 70)  # of strain

@@ -1,4 +1,4 @@
-"""Noise, spikes and smoothing of one sampled signal."""
+"""Noise, spikes, smoothing and even weights of one sampled signal."""
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -13,6 +13,7 @@ _LEAST_SPIKE = 0.01  # of the signal's range; a smaller one changes no figure
 _REPEATS = 0.05  # the share of repeated readings from which a signal counts as quantised
 _ORDER = 3  # a cubic follows a foam's S-shaped curve
 _MAX_WINDOW = 201  # samples; keeps smoothing linear in the length of a stroke
+_BINS = 400  # across a stroke; the samples in one are averaged
 
 
 def resolution(values: Array) -> float:
@@ -54,3 +55,34 @@ def smooth(values: Array, share: float, derivative: int = 0) -> Array:
     """Apply a cubic Savitzky-Golay filter over `share` of each row of five or more samples."""
     window = min(max(int(share * values.shape[-1]) | 1, 5), _MAX_WINDOW, (values.shape[-1] - 1) | 1)
     return np.asarray(savgol_filter(values, window, _ORDER, deriv=derivative))
+
+
+def even_weights(depth: Array, ends: tuple[float, float] | None = None) -> Array:
+    """Return the length of the stroke that each sample stands for, scaled to a mean of 1.
+
+    A sum with these weights is an integral over depth, so it does not depend on how the stroke was
+    sampled. The outermost samples reach to `ends`.
+    """
+    if np.ptp(depth) == 0:
+        return np.ones_like(depth)
+    low, high = ends or (depth.min(), depth.max())
+    bins, counts = _bins(depth)
+    centres = np.bincount(bins, depth) / counts
+    widths = np.diff([low, *(centres[1:] + centres[:-1]) / 2, high])
+    weights = (widths / counts)[bins]
+    return np.asarray(weights / weights.mean())
+
+
+def even_curve(depth: Array, force: Array) -> tuple[Array, Array]:
+    """Return evenly spaced depths across a stroke, and the force at each."""
+    bins, counts = _bins(depth)
+    centres, means = (np.bincount(bins, values) / counts for values in (depth, force))
+    grid = np.linspace(centres[0], centres[-1], _BINS)
+    return grid, np.interp(grid, centres, means)
+
+
+def _bins(depth: Array) -> tuple[Array, Array]:
+    """Return each sample's place among the bins that are not empty, and their counts."""
+    places = np.rint((depth - depth.min()) / (np.ptp(depth) or 1) * (_BINS - 1))
+    _, bins, counts = np.unique(places, return_inverse=True, return_counts=True)
+    return bins, counts

@@ -6,8 +6,8 @@ import yaml
 
 from sograb_ros.foam.reference import Material, compare, of_results, place, read_materials
 from sograb_ros.foam.settings import PAPER_2F85, PAPER_RG6
-from sograb_ros.foam.wording import placement_line
 from sograb_ros.rig.squeezers import SqueezerSettings
+from sograb_ros.suites.foam.report.wording import placement_line
 
 OURS = (60.0, -150.0, 170.0, -1.0)
 KNOWN = [Material("a", 10e3, 1e3), Material("b", 12e3, 9e3), Material("c", 80e3, 2e3)]

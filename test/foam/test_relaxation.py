@@ -7,7 +7,7 @@ from foam.curves import BLOCK, relaxation
 
 from sograb_ros.foam.analysis import analyse
 from sograb_ros.foam.summary import summarise
-from sograb_ros.foam.wording import found_lines
+from sograb_ros.suites.foam.report.wording import found_lines
 
 TERMS = [(30e3, 0.5), (20e3, 8)]
 

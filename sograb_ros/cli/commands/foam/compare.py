@@ -6,8 +6,8 @@ from pathlib import Path
 from sograb_ros.cli.output import print_json, print_table
 from sograb_ros.errors import InputError
 from sograb_ros.foam.reference import by_squeezer, compare, read_materials
-from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows
 from sograb_ros.runs.folder import Run
+from sograb_ros.suites.foam.report.wording import ERROR_COLUMNS, error_rows
 
 
 def open_run(folder: Path) -> Run:

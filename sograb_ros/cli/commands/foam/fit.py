@@ -7,12 +7,13 @@ from typing import Any
 
 from sograb_ros.cli.output import print_json, print_table, warn
 from sograb_ros.errors import InputError
-from sograb_ros.foam import reference, study, summary, wording
+from sograb_ros.foam import reference, study, summary
 from sograb_ros.foam.exports import Layout
 from sograb_ros.foam.log_sheet import Entry, read_entries
 from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.settings import parse_assignments, parse_settings
+from sograb_ros.suites.foam.report import wording
 from sograb_ros.tables import write_csv
 
 
@@ -99,7 +100,7 @@ def _print(
     for line in [] if is_study else wording.found_lines(result):
         print(line)
     for table in (wording.study_tables if is_study else wording.fit_tables)(result):
-        print_table(*table)
+        print_table(table.caption, table.columns, table.rows)
     placed = [wording.placement_line(each, known) + "." for each in samples]
     for line in placed if is_study else wording.missing_lines(result) + placed:
         print(line)

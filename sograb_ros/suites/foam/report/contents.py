@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from sograb_ros.foam.reference import Material, by_squeezer, compare
 from sograb_ros.foam.study import summarise_sample
-from sograb_ros.foam.wording import ERROR_COLUMNS, error_rows, sample_tables
 from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
 from sograb_ros.runs.folder import Row, Run
 from sograb_ros.suites.foam.report import fits
 from sograb_ros.suites.foam.report.charts import Line, curves_chart, speed_chart
+from sograb_ros.suites.foam.report.wording import ERROR_COLUMNS, error_rows, sample_tables
 
 Squeezers = Mapping[str, Sequence[Material]]
 
@@ -81,7 +81,7 @@ def _trade(rows: list[Row]) -> list[Block]:
     for row in rows:
         if row["fit"]:
             groups.setdefault(f"{row['sample']} in {row['squeezer']}", []).append(row["fit"])
-    blocks = fits.tables(sample_tables([summarise_sample(*group) for group in groups.items()]))
+    blocks = sample_tables([summarise_sample(*group) for group in groups.items()])
     return [Details("Spread, stresses and energy", blocks)] if groups else []
 
 

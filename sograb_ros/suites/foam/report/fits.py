@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sograb_ros.foam import wording
 from sograb_ros.foam.calibration import Calibration
 from sograb_ros.foam.figures import quoted
 from sograb_ros.foam.reference import Material
@@ -14,15 +13,10 @@ from sograb_ros.foam.viscoelastic import DISTINCT_SPEEDS
 from sograb_ros.pages import page
 from sograb_ros.pages.figures import figure_style
 from sograb_ros.pages.page import Block, Cards, Chart, Section, Text, format_cell, write_page
-from sograb_ros.suites.foam.report import charts
+from sograb_ros.suites.foam.report import charts, wording
 
 MAX_DETAILS = 200  # logs or trials with their tables
 MAX_CHARTS = 30  # of those, with charts too
-
-
-def tables(shown: Sequence[wording.Shown]) -> list[Block]:
-    """Return the terminal's tables as a page's."""
-    return [page.Table(columns, rows, caption) for caption, columns, rows in shown]
 
 
 def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
@@ -32,7 +26,7 @@ def fit_blocks(fit: Mapping[str, Any], chart: bool = True) -> list[Block]:
         *map(Text, wording.found_lines(fit)),
         *([Chart(charts.fit_chart(fit), "Stress against strain.")] if chart else []),
         *([Chart(charts.holds_chart(holds), "Holds and their Prony series.")] if holds else []),
-        *tables(wording.fit_tables(fit)),
+        *wording.fit_tables(fit),
         *([page.Bullets(reasons)] if (reasons := wording.missing_lines(fit)) else []),
     ]
 
@@ -88,7 +82,7 @@ def write_study(out: Path, study: Mapping[str, Any], known: Sequence[Material]) 
     """Write the page of several logs, each of whose summaries holds its `curves`."""
     logs, samples = study["logs"], materials(study)
     names = [sample.name for sample in samples]
-    *by_sample, by_log = tables(wording.study_tables(study))
+    *by_sample, by_log = wording.study_tables(study)
     lines = [(log["sample"], log["curves"]["quoted"]) for log in logs]
     rows = [{**quoted(log), "sample": log["sample"]} for log in logs]
     others = [each for each in known if each.name not in names]

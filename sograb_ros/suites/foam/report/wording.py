@@ -8,9 +8,9 @@ from typing import Any
 
 from sograb_ros.foam.figures import quoted
 from sograb_ros.foam.reference import Material, place
+from sograb_ros.pages.page import Table
 
 ERROR_COLUMNS = ("Squeezer", "Quantity", "Samples", "Mean error", "Worst", "Rank correlation")
-Shown = tuple[str, list[str], list[list[object]]]  # a table's caption, columns and rows
 
 _MAX_CYCLES = 10  # in a table; of more, the first, the quoted and the last stand for the rest
 _MAX_HOLDS = 20
@@ -56,7 +56,7 @@ def found_lines(fit: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
+def fit_tables(fit: Mapping[str, Any]) -> list[Table]:
     """Return the tables of a summary."""
     cycles, starred = fit["cycles"], fit["quoted_cycle"]
     numbers = range(1, len(cycles) + 1)
@@ -82,25 +82,22 @@ def fit_tables(fit: Mapping[str, Any]) -> list[Shown]:
         local = (_spread([cycle["local_moduli_kpa"][at] for cycle in cycles]) for at in strains)
         moduli.append([name, None, *(_spread([c[key] for c in cycles]) for key in keys), *local])
         trade.append([name, *(_spread([c[key] for c in cycles]) for key in _TRADE)])
+    of_moduli = "Moduli in kPa, with 95 % intervals; * is the cycle to quote."
+    laws = (
+        "Kelvin-Voigt (KV) is F = K·x + B·v and Hunt-Crossley (HC) is F = K·xⁿ + B·xⁿ·v, "
+        "in newtons, metres and seconds."
+    )
+    at_strains = (f"At {at} %" for at in strains)
     tables = [
-        (
-            "Moduli in kPa, with 95 % intervals; * is the cycle to quote.",
-            ["Cycle", "Strain", "mm/s", "Linear", *(f"At {at} %" for at in strains)],
-            moduli,
-        ),
-        ("Stress in kPa, and energy.", ["Cycle", *_TRADE.values()], trade),
+        _filled(of_moduli, ["Cycle", "Strain", "mm/s", "Linear", *at_strains], moduli),
+        _filled("Stress in kPa, and energy.", ["Cycle", *_TRADE.values()], trade),
         _holds_table(cycles),
-        (
-            "Kelvin-Voigt (KV) is F = K·x + B·v and Hunt-Crossley (HC) is F = K·xⁿ + B·xⁿ·v, "
-            "in newtons, metres and seconds.",
-            ["Cycle", "KV K", "KV B", "KV R²", "HC K", "HC B", "HC n", "HC R²"],
-            models,
-        ),
+        _filled(laws, ["Cycle", "KV K", "KV B", "KV R²", "HC K", "HC B", "HC n", "HC R²"], models),
     ]
-    return [_filled(*table) for table in tables if any(any(row[1:]) for row in table[2])]
+    return [table for table in tables if any(any(row[1:]) for row in table.rows)]
 
 
-def _holds_table(cycles: Sequence[Mapping[str, Any]]) -> Shown:
+def _holds_table(cycles: Sequence[Mapping[str, Any]]) -> Table:
     rows: list[list[object]] = []
     for number, cycle in enumerate(cycles, start=1):
         for hold in cycle["holds"]:
@@ -112,16 +109,16 @@ def _holds_table(cycles: Sequence[Mapping[str, Any]]) -> Shown:
             rows.append([str(number), _percent(hold["strain"]), *figures, terms or None])
     some = f" These are the first {_MAX_HOLDS} of {len(rows)}." * (len(rows) > _MAX_HOLDS)
     caption = f"Moduli of each hold in kPa, as measured and from its Prony series.{some}"
-    return caption, ["Cycle", "Strain", *_HOLD.values(), "Fit: terms"], rows[:_MAX_HOLDS]
+    return _filled(caption, ["Cycle", "Strain", *_HOLD.values(), "Fit: terms"], rows[:_MAX_HOLDS])
 
 
-def _filled(caption: str, columns: list[str], rows: list[list[object]]) -> Shown:
+def _filled(caption: str, columns: list[str], rows: list[list[object]]) -> Table:
     """Leave out each column with no figure; `missing_lines` says why."""
     kept = [i for i in range(len(columns)) if any(row[i] is not None for row in rows)]
-    return caption, [columns[i] for i in kept], [[row[i] for i in kept] for row in rows]
+    return Table([columns[i] for i in kept], [[row[i] for i in kept] for row in rows], caption)
 
 
-def sample_tables(samples: Sequence[Mapping[str, Any]]) -> list[Shown]:
+def sample_tables(samples: Sequence[Mapping[str, Any]]) -> list[Table]:
     """Return the tables of samples that each have several logs."""
     keys = "linear_modulus_kpa", "equilibrium_modulus_kpa", "viscosity_kpa_s"
     means, trade = [], []
@@ -139,7 +136,7 @@ def sample_tables(samples: Sequence[Mapping[str, Any]]) -> list[Shown]:
     ]
 
 
-def study_tables(study: Mapping[str, Any]) -> list[Shown]:
+def study_tables(study: Mapping[str, Any]) -> list[Table]:
     """Return the tables of several logs: by sample, and last, log by log."""
     rows = []
     for log in study["logs"]:
