@@ -56,14 +56,12 @@ def scans(truth, rig="usual", seed=0, fingers=True):
         [Surface(truth.before + ORIGIN, truth.triangles, WHITE)],
         [Surface(truth.after + target, truth.triangles, WHITE), *held],
     ]
-    before, after = (
-        fuse(
-            [camera.capture(scene, [seed, phase, n]) for n, camera in enumerate(cameras)],
-            GraspStation().workspace,
-            FilterSettings(),
-        )
+    first, second = (
+        [camera.capture(scene, [seed, phase, n]) for n, camera in enumerate(cameras)]
         for phase, scene in enumerate(scenes)
     )
+    before = fuse(first, GraspStation().workspace, FilterSettings())
+    after = fuse(second, GraspStation().workspace, FilterSettings(), like=before)
     estimate = np.eye(4)
     estimate[2, 3] = -LIFT
     return before, after, estimate, hand

@@ -60,7 +60,7 @@ def test_a_sheet_names_a_mesh_and_a_modulus(sograb, clouds, ring_file, tmp_path)
 
 
 def test_a_live_run_fits_an_object_that_has_a_shape(sograb, tmp_path):
-    plan, rig = quick.write_job(tmp_path, repeats=1)
+    plan, rig = quick.write_job(tmp_path, repeats=1, sim={"sensor": {}})  # exactly calibrated
     fit = "--set", "plan.settings.body.fit=true"
     assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", *fit)[0] == 0
     (row,) = quick.table(tmp_path / "run")

@@ -36,8 +36,8 @@ def block(colour=GREEN, shift=(0, 0, 0)):
 
 def fingers(colour):
     """Two fingers on the lifted block, whose tips reach 5 mm below its middle."""
-    places = [PLACE + (side * (BLOCK.extents[0] / 2 + 0.004), 0, LIFT + 0.035) for side in (1, -1)]
-    frames = [squeezes.pose(shift=place) for place in places]
+    offsets = [(side * (BLOCK.extents[0] / 2 + 0.004), 0, LIFT + 0.035) for side in (1, -1)]
+    frames = [squeezes.pose(shift=PLACE + offset) for offset in offsets]
     return [box_surface(frame, (0.004, 0.009, 0.04), colour) for frame in frames]
 
 
@@ -75,7 +75,7 @@ def test_an_object_of_any_colour_stays_and_the_fingers_go(colour):
 def test_fingers_of_the_objects_own_colour_go_where_their_place_is_known():
     first = find_object([shot([block()])[0]], None, DEFAULTS)
     tcp = np.eye(4)
-    tcp[:3, :3], tcp[:3, 3] = [[0, 1, 0], [1, 0, 0], [0, 0, -1]], PLACE + (0, 0, LIFT)
+    tcp[:3, :3], tcp[:3, 3] = [[0, 1, 0], [1, 0, 0], [0, 0, -1]], np.add(PLACE, (0, 0, LIFT))
     view, true = shot([block(shift=(0, 0, LIFT)), *fingers(GREEN)], 1)
     held = find_object([view], None, DEFAULTS, first, fingers=Fingers(tcp, 0.018, 0.005, LIFT))
     found = overlap(view, held, true)
@@ -189,8 +189,8 @@ def test_saved_masks_give_the_same_score_and_a_corrected_one_is_not_overwritten(
 
 
 def test_a_sheet_gives_each_row_its_pixel(sograb, files, tmp_path, no_reports):
-    rows = f'before,after,outcome,At\nbefore.yaml,after.yaml,yes,"{files}"\nbefore.yaml,after.yaml,yes,'
-    (tmp_path / "sheet.csv").write_text(rows)
+    row = "before.yaml,after.yaml,yes"
+    (tmp_path / "sheet.csv").write_text(f'before,after,outcome,At\n{row},"{files}"\n{row},')
     status, _, errors = sograb("rescore", "sheet.csv", "--out", "out", "--jobs", 1)
     assert (status, "1 of 2 trials have no score" in errors) == (2, True)
     assert "several things" in (tmp_path / "out" / "results.csv").read_text("utf-8").splitlines()[2]

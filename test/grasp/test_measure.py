@@ -50,8 +50,11 @@ def test_colours_from_0_to_1_are_not_taken_for_black():
     fingers = np.random.default_rng(0).normal([0.53, 0, 0.04], 0.002, (400, 3))
     colours = np.repeat([[0.9, 0.5, 0.2], [0, 0, 0]], [len(AFTER), len(fingers)], axis=0)
     before, after = Scan(BEFORE, colours[: len(BEFORE)]), Scan(np.vstack([AFTER, fingers]), colours)
-    alone = sograb_ros.measure(BEFORE, AFTER).dcd
-    assert sograb_ros.measure(before, after).dcd == pytest.approx(alone, abs=1e-6)
+    as_bytes = (replace(s, colours=np.round(255 * s.colours).astype("u1")) for s in (before, after))
+    found = sograb_ros.measure(before, after)
+    assert found.dcd == sograb_ros.measure(*as_bytes).dcd
+    assert found.scans.after.colours.any(axis=1).all()  # no finger is left
+    assert len(found.scans.after) > 0.95 * len(AFTER)
     assert filter_scan(after, None, FilterSettings()).colours.max(axis=0).tolist() == [230, 128, 51]
 
 

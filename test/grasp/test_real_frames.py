@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,7 +51,7 @@ def test_each_file_gives_its_right_value_or_names_the_cause(
     shared_data, sograb, index, monkeypatch, tmp_path, no_reports
 ):
     monkeypatch.chdir(shared_data.parent / "cases" / "depth")
-    with open("README.md", encoding="utf-8") as file:
+    with Path("README.md").open(encoding="utf-8") as file:
         row = [line.split(" | ") for line in file if "`sograb " in line and line[0] == "|"][index]
     arguments, right = shlex.split(row[1].strip("`"))[1:], float(row[3].split()[0])
     if arguments[0] == "replay":

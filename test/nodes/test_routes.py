@@ -30,13 +30,16 @@ def scene(tmp_path):
 
 def test_every_route_gives_the_same_warnings(scene, sograb, tmp_path):
     before, after, _, bag = scene
-    scored = json.loads(sograb("score", before, after, "--json")[1])
+    assert "several things could be" in sograb("score", before, after)[2]
+    box = "--box", 0, -1, -1, 1, 1, 1  # in which the largest is taken
+    workspace = "bag.workspace={low: [0, -1, -1], high: [1, 1, 1]}"
+    scored = json.loads(sograb("score", before, after, *box, "--json")[1])
     (warning,) = scored["warnings"]  # and so the lift is no cause for doubt
     assert "several things" in warning
     (tmp_path / "sheet.csv").write_text(f"before,after,outcome\n{before},{after},yes")
     routes = {
-        "sheet": ("rescore", tmp_path / "sheet.csv", "--jobs", 1),
-        "replayed": ("replay", bag, "--before", 1, "--after", "1s"),
+        "sheet": ("rescore", tmp_path / "sheet.csv", *box, "--jobs", 1),
+        "replayed": ("replay", bag, "--before", 1, "--after", "1s", "--set", workspace),
         "rescored": ("rescore", tmp_path / "replayed", "--jobs", 1),
     }
     for name, command in routes.items():
@@ -45,8 +48,8 @@ def test_every_route_gives_the_same_warnings(scene, sograb, tmp_path):
         assert row["warnings"] == warning
         assert row["score"] == pytest.approx(scored["score"], abs=0.001)
         assert row["noise_mm"] == pytest.approx(scored["noise_mm"], abs=0.002)
-    assert warning in sograb("score", before, after)[2]
-    assert warning in sograb("preview", before, after, "--out", tmp_path / "files.png")[2]
+    assert warning in sograb("score", before, after, *box)[2]
+    assert warning in sograb("preview", before, after, *box, "--out", tmp_path / "files.png")[2]
 
 
 def test_an_empty_scene_settles_which_thing_is_the_object(scene, sograb, tmp_path):

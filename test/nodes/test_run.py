@@ -48,7 +48,7 @@ def test_a_bag_holds_each_message_with_its_definition_and_qos(recorded):
     for topic in about["topics_with_message_count"]:
         assert topic["topic_metadata"]["offered_qos_profiles"][0]["reliability"] == "reliable"
     grasp = read_grasp(folder)
-    assert grasp.views["grasped"][0].points.shape[1] < 153
+    assert np.isfinite(grasp.views["grasped"][0].points).mean() < 0.5  # it is cropped
     assert grasp.estimate[:3, 3] == pytest.approx([0, 0, -0.04], abs=1e-4)
 
 

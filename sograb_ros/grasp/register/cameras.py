@@ -26,6 +26,7 @@ _FIRST_SCALE, _SHRINK, _STEPS = 0.004, 0.7, 12  # m at which a gap weighs half, 
 _EXPECTED = np.repeat([np.radians(1), 0.008], 3)  # an ordinary calibration's error, at the object
 _INDEPENDENT = 100  # gaps; a camera's errors are smooth, so thousands say no more than this many
 _LOST = 2  # pixels of an outline, which a camera loses where the surface turns away
+_CLEAR = 3  # grains; noise puts a point less far in front of what another camera saw
 _BETTER = 0.8  # of the calibration's own misfit; a smaller gain is the noise's
 _CLASH = 0.15  # of the object's size; no camera puts a surface so far into empty space
 
@@ -77,7 +78,7 @@ class Sighting:
         apart, nearest = self.rays.nearest(rays)
         aside, edge = self.own.nearest(rays)
         looked = apart < np.maximum(0.8 * self.pixel, aside / 2)
-        in_the_open = looked & (self.depths[nearest] > depths + self.grain)
+        in_the_open = looked & (self.depths[nearest] > depths + _CLEAR * self.grain)
 
         gaps = (points - self.surface.points[match.patch]) * in_the_open[:, None]
         past = in_the_open & (nearest >= len(self.sample))  # the outline
@@ -105,9 +106,9 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
         places = np.vstack([own.sample, *([own.table.own] if own.table else [])])
         moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
-        poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof
+        poses.append(tried[best if moves.max() > grain else 0])  # less is no proof
         left = _sizes(fixed, replace(own, table=None), tried[best])
-        clashes.append(float(np.mean(left > _CLASH * own.surface.size + 3 * grain)))
+        clashes.append(float(np.mean(left > _CLASH * own.surface.size + _CLEAR * grain)))
     return poses, clashes
 
 

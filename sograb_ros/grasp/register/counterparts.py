@@ -14,6 +14,7 @@ from scipy.sparse import coo_matrix, csgraph
 from sograb_ros.geometry import Array, dot, transform_points
 from sograb_ros.grasp.register.surface import ALIKE, FAR_SIDE, PARALLEL, Match, Surface
 from sograb_ros.grasp.register.visibility import clearance, clearance_along
+from sograb_ros.neighbours import Tree
 
 RING = 7  # patches: one and those around it
 _STAYED = 2.0  # pitches; from this gap on, a counterpart that touches has not made the move
@@ -137,5 +138,7 @@ def unexplained(own: Side, other: Side, found: Array) -> Array:
         beyond = np.full(len(places), np.nan)
     # Where no ray came back, the scan may have been cropped, and that leaves nothing outside it.
     outside = match.gap[clear] > match.distance[clear] / 2
+    if len(aside := surface.scan.occluders) and len(places):  # or cut from its table just there
+        outside &= Tree(aside.astype(float)).nearest(places)[0] > match.distance[clear]
     clear[clear] = np.where(np.isnan(beyond), outside, beyond > 0)
     return np.asarray(clear)
