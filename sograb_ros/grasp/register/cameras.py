@@ -106,7 +106,7 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
         places = np.vstack([own.sample, *([own.table.own] if own.table else [])])
         moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
-        poses.append(tried[best if moves.max() > grain else 0])  # less is no proof
+        poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof
         left = _sizes(fixed, replace(own, table=None), tried[best])
         clashes.append(float(np.mean(left > _CLASH * own.surface.size + _CLEAR * grain)))
     return poses, clashes
