@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_Kinds = type[Exception] | tuple[type[Exception], ...]
+
 
 class SograbError(Exception):
     """A failure with a message meant for the user (exit status 1)."""
@@ -21,10 +23,12 @@ class TrialError(RigError):
 
 
 @contextmanager
-def naming(subject: object, kind: type[SograbError] = InputError) -> Iterator[None]:
+def naming(
+    subject: object, kind: type[SograbError] = InputError, catching: _Kinds = (OSError, InputError)
+) -> Iterator[None]:
     """Put a name, such as a file's, before whatever is wrong with it, and raise that as `kind`."""
     try:
         yield
-    except (OSError, InputError) as error:
+    except catching as error:
         cause = getattr(error, "strerror", None) or str(error).removeprefix(f"{subject}: ")
         raise kind(f"{subject}: {cause}") from None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, rigid_pose
 from sograb_ros.settings import read_small_file, read_yaml
 from sograb_ros.tables import name_key, read_table
@@ -85,15 +85,11 @@ def read_numbers(path: Path, encoding: str = "utf-8") -> Any:
             return read_yaml(path)
         case ".json":
             content = read_small_file(path)
-            try:
+            with naming(f"{path}: not JSON", catching=(ValueError, RecursionError)):
                 return json.loads(content)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"{path}: not JSON: {error}") from None
         case ".npy":
-            try:
+            with naming(path, catching=(OSError, ValueError)):
                 matrix = np.lib.format.open_memmap(path, "r")  # only the header, and no pickle
-            except (OSError, ValueError) as error:
-                raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
             return matrix if matrix.size <= _MOST_NUMBERS else None
     table = read_table(path, max_rows=_MOST_NUMBERS, encoding=encoding)
     return np.column_stack([column.numbers() for column in table.columns])

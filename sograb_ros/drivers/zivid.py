@@ -14,7 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from sograb_ros.drivers.clock import Clock, Guard
-from sograb_ros.errors import InputError, RigError
+from sograb_ros.errors import InputError, RigError, naming
 from sograb_ros.geometry import Array
 from sograb_ros.rig.cameras import CameraSettings
 
@@ -59,14 +59,10 @@ class ZividCamera:
         self._settings, self._clock = settings, clock
         self._sdk = load_sdk()
         self._camera: Any = None
-        try:
+        with naming("the Zivid SDK cannot start", RigError, RuntimeError):  # as without OpenCL
             self._app = _application(self._sdk)
-        except RuntimeError as error:  # such as no OpenCL device
-            raise RigError(f"the Zivid SDK cannot start: {error}") from None
-        try:
+        with naming(settings.settings_file, catching=RuntimeError):
             self._capture_settings = self._sdk.Settings.load(settings.settings_file)
-        except RuntimeError as error:
-            raise InputError(f"{settings.settings_file}: {error}") from None
 
     @property
     def coloured(self) -> bool:
@@ -81,12 +77,10 @@ class ZividCamera:
 
     def status(self) -> str:
         """Return the SDK's word for the camera, such as "available", without connecting."""
-        try:
+        with naming("the Zivid SDK cannot list its cameras", RigError, RuntimeError):
             for camera in self._app.cameras():
                 if camera.info.serial_number == self._settings.serial_number:
                     return str(camera.state.status)
-        except RuntimeError as error:
-            raise RigError(f"the Zivid SDK cannot list its cameras: {error}") from None
         return "not found"
 
     def connect(self, guard: Guard) -> None:

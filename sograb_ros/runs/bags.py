@@ -3,7 +3,7 @@
 import functools
 import weakref
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -23,13 +23,14 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StorageP
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.paths import MESSAGE_DEFINITIONS
 from sograb_ros.runs import migrations
 from sograb_ros.runs.bag_files import readable, storage_files, unpacked
 from sograb_ros.runs.checksums import write_checksums
 
 _NEVER = QosTime(9223372036, 854775807)  # as rosbag2 writes an infinite duration
+_UNREADABLE = "the bag is truncated, damaged or no bag"  # rosbags passes on any decoder's error
 
 
 class Record(NamedTuple):
@@ -116,7 +117,7 @@ class Bag:
         weakref.finalize(self, self._open.close)
         self._readers: list[Reader | Ros1Reader] = []
         files, self.warnings = storage_files(path)
-        with self._explained():
+        with naming(f"{self.path}: {_UNREADABLE}", catching=Exception):
             scratch = Path(self._open.enter_context(TemporaryDirectory(prefix="sograb_bag_")))
             for file in files:
                 copy, warnings = readable(file, scratch)
@@ -137,7 +138,7 @@ class Bag:
 
         Those that an earlier release defined have today's fields.
         """
-        with self._explained():
+        with naming(f"{self.path}: {_UNREADABLE}", catching=Exception):
             for reader in self._readers:
                 links = [c for c in reader.connections if topics is None or _topic(c) in topics]
                 old = {link.id: types for link in links if (types := _old_types(link))}
@@ -163,14 +164,6 @@ class Bag:
         types = migrations.NEEDS.get(link.msgtype, ())
         topics = [topic for topic, name in self.topics.items() if name in types]
         return [record.decode() for record in self.records(topics)]
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # rosbags passes on whatever its decoders raise
-            cause = f"the bag is truncated, damaged or no bag: {error}"
-            raise InputError(f"{self.path}: {cause}") from None
 
 
 def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Record]:

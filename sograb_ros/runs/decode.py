@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from scipy.spatial.transform import Rotation
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box, View
 from sograb_ros.limits import MAX_POINTS
 
@@ -77,7 +77,8 @@ def cloud_fields(cloud: Any) -> Array:
     """Return a `PointCloud2` of any layout as a (height, width) structured array, uncopied."""
     if cloud.height * cloud.width > MAX_POINTS:
         raise InputError(f"a cloud has more than the limit of {MAX_POINTS:,} points")
-    try:
+    misfits = ValueError, TypeError, KeyError, AssertionError
+    with naming("a cloud does not match its own layout", catching=misfits):
         dtype = dtype_from_fields(cloud.fields, point_step=cloud.point_step)
         if not {"x", "y", "z"} <= set(dtype.names):
             raise ValueError("it has no x, y and z")
@@ -88,8 +89,6 @@ def cloud_fields(cloud: Any) -> Array:
             buffer=cloud.data,
             strides=(max(cloud.row_step, cloud.width * cloud.point_step), cloud.point_step),
         )
-    except (ValueError, TypeError, KeyError, AssertionError) as error:
-        raise InputError(f"a cloud does not match its own layout: {error}") from None
 
 
 def cloud_points(fields: Array) -> Array:

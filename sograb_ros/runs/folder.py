@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs import migrations
 from sograb_ros.runs.bags import read_bag
@@ -207,12 +207,8 @@ class Run:
 
 
 def _read_json(file: Path, kind: type) -> Any:
-    try:
+    with naming(file), naming("damaged", catching=(ValueError, RecursionError)):
         content = json.loads(file.read_bytes(), parse_constant=lambda _: None)
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file}: damaged: {error}") from None
     if not isinstance(content, kind):
         raise InputError(f"{file}: damaged: it is not what sograb_ros wrote")
     return content

@@ -14,7 +14,7 @@ from sograb_ros.depth import (
     counts_in_metres,
     open_picture,
 )
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array
 
 VIEWER_STREAM = re.compile(r"device_\d+/sensor_\d+/(\w+)_\d+/image/data")  # RealSense Viewer's
@@ -93,7 +93,5 @@ def _pixels(image: Any, kind: str, channels: int) -> Array:
     dtype = np.dtype(kind).newbyteorder(">" if image.is_bigendian else "<")
     pixel = channels * dtype.itemsize
     strides = max(image.step, image.width * pixel), pixel, dtype.itemsize
-    try:
+    with naming("an image does not match its own layout", catching=(ValueError, TypeError)):
         return np.ndarray((image.height, image.width, channels), dtype, image.data, 0, strides)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"an image does not match its own layout: {error}") from None

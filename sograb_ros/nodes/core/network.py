@@ -8,7 +8,7 @@ from string import Template
 
 from filelock import FileLock, Timeout
 
-from sograb_ros.errors import InputError, SograbError
+from sograb_ros.errors import InputError, SograbError, naming
 from sograb_ros.paths import CONFIG
 
 _LOOPBACK = "127.0.0.1"
@@ -48,10 +48,8 @@ def reserve() -> None:
 
 def bridge(address: str, peer: str) -> None:
     """Talk to one other machine, `peer`, from this machine's `address`."""
-    try:
+    with naming("address and peer must be IPv4 addresses", catching=ValueError):
         own, other = (str(ipaddress.IPv4Address(text)) for text in (address, peer))
-    except ValueError as error:
-        raise InputError(f"address and peer must be IPv4 addresses: {error}") from None
     _use_addresses([own, _LOOPBACK], [other, _LOOPBACK])
 
 

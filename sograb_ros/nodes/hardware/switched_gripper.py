@@ -12,7 +12,7 @@ from std_msgs.msg import Bool
 from sograb_ros.devices import Grasp, GripperReading
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed
-from sograb_ros.errors import InputError, RigError
+from sograb_ros.errors import InputError, RigError, naming
 from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.hardware.vendor import call, sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
@@ -88,10 +88,8 @@ def filled(kind: Any, values: Any, place: str) -> Any:
         if name not in types:
             raise InputError(f"{place}: a {kind.__name__} has {', '.join(types)}, and no {name}")
         fields[name] = _as_field(types[name], value, f"{place}.{name}")
-    try:
+    with naming(place, catching=(AssertionError, TypeError, ValueError, OverflowError)):
         return kind(**fields, check_fields=True)
-    except (AssertionError, TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _as_field(kind: Any, value: Any, place: str) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import yaml
 
 from sograb_ros.arm.settings import ArmSettings
-from sograb_ros.errors import InputError, RigError
+from sograb_ros.errors import InputError, RigError, naming
 from sograb_ros.geometry import Array
 from sograb_ros.nodes.hardware.setup.questions import agree, ask, length, tell
 from sograb_ros.nodes.hardware.setup.robot import Draft, draft_arm, draft_gripper
@@ -101,7 +101,7 @@ def _placed(survey: Survey, name: str, stream: Draft, base: str, file: Path) -> 
         except InputError:  # no file passes for both units
             return looked({"hand_eye": str(path), "calibration_units": "m"})
 
-    try:
+    with naming(name, RigError, catching=RigError):
         if not base:
             anywhere = camera | {"position": [0, 0, 1], "target": [0, 0, 0]}
             view = survey.view(parse_settings(CameraSettings, anywhere, file), base)
@@ -113,8 +113,6 @@ def _placed(survey: Survey, name: str, stream: Draft, base: str, file: Path) -> 
         except RigError as error:
             tell(f"{name}: {error}")
         return ask(f"The calibration file of {name}", "", calibrated)
-    except RigError as error:
-        raise RigError(f"{name}: {error}") from None
 
 
 def _workspace(arm: ArmSettings, x: float, y: float) -> Draft:
