@@ -23,11 +23,7 @@ from std_msgs.msg import Header
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import NodeHealth
-from sograb_ros.nodes.clients import (
-    Answer,
-    Asked,
-    Interface,
-)
+from sograb_ros.nodes.clients import Answer, Asked, Interface
 from sograb_ros.nodes.topics import DIAGNOSTICS, HEALTH, SIM_CLOCK, AnyTopic, Message, Topic
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.job import Job
@@ -163,10 +159,6 @@ class SograbNode(Node):
     def publish(self, topic: Topic[Message], message: Message) -> None:
         """Send a message. Advertise the topic beforehand, or the first one may be lost."""
         self.advertise(topic).publish(message)
-
-    def subscribe_bytes(self, topic: AnyTopic, callback: Callable[[bytes], None]) -> None:
-        """Call `callback` with each message, still serialised."""
-        self.subscribe(topic, callback, raw=True)
 
     def follow_health(self) -> dict[str, tuple[float, NodeHealth]]:
         """Return each node's latest report and its `attentive_time` of arrival, kept up to date."""

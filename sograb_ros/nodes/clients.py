@@ -3,15 +3,16 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from operator import attrgetter
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 from rclpy.action.client import ClientGoalHandle
 from rclpy.node import Node
+from rclpy.task import Future
 
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError
 
 Asked = TypeVar("Asked")
@@ -25,29 +26,22 @@ class Interface(Generic[Asked, Answer]):
 
 
 class Service(Generic[Asked, Answer]):
-    """The client of one service."""
+    """The client of one service. `send` gives a future, to poll, await or cancel."""
 
     def __init__(self, node: Node, kind: type[Interface[Asked, Answer]], name: str) -> None:
-        self.name, self._client = name, node.create_client(kind, name)
-        self.ready = self._client.service_is_ready
+        client = node.create_client(kind, name)
+        self.name, self.ready = name, client.service_is_ready
+        self.send: Callable[[Asked], Future] = client.call_async
 
-    def send(self, request: Asked) -> Future[Answer]:
-        """Send a request. Cancel the future once its answer is no longer wanted."""
-        answer: Future[Answer] = Future()
-        sent = self._client.call_async(request)
-
-        def deliver(_: object) -> None:
-            if answer.set_running_or_notify_cancel():
-                answer.set_result(sent.result())
-
-        sent.add_done_callback(deliver)
-        answer.add_done_callback(lambda _: self._client.remove_pending_request(sent))
-        return answer
-
-    async def ask(self, request: Asked) -> Answer:
-        """Return the answer, inside a callback."""
-        answer: Answer = await self._client.call_async(request)
-        return answer
+    def call(self, request: Asked, timeout: float) -> Answer:
+        """Return the response, or raise `RigError` with the service's name."""
+        if not Clock().wait(self.ready, timeout):
+            raise RigError(f"nothing offers {self.name}")
+        future = self.send(request)
+        if not Clock().wait(future.done, timeout):
+            future.cancel()
+            raise RigError(f"{self.name} did not answer within {timeout:g} s")
+        return cast(Answer, future.result())
 
 
 class Action(Generic[Asked, Answer]):

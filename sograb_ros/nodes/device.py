@@ -1,6 +1,5 @@
 """The base of every node that moves something."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 from sograb_ros.devices import Move
-from sograb_ros.drivers.clock import attentive_time
+from sograb_ros.drivers.clock import Clock, attentive_time
 from sograb_ros.errors import RigError
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Answer, Asked, Interface
@@ -67,11 +66,17 @@ class DeviceNode(SograbNode):
             self._busy.add(device)
             return GoalResponse.ACCEPT
 
+        def carry_out(goal: Goal[Asked, Answer]) -> None:
+            # A runner that has only just started may have its goal here before its first beat.
+            Clock().wait(self._heard_runner, self.rig.timeouts.heartbeat, self.check_open)
+            goal.check()
+            handler(goal)
+
         async def execute(handle: ServerGoalHandle) -> Answer:
             goal = Goal(
                 handle.request, kind.Result(), handle.publish_feedback, lambda: self._stop(handle)
             )
-            error = await self.on_worker(lambda: self._carry_out(goal, handler), answered=True)
+            error = await self.on_worker(lambda: carry_out(goal), answered=True)
             setattr(goal.result, "error", error)  # noqa: B010  (every action here has the field)
             self._busy.discard(device)
             if not error:
@@ -92,17 +97,6 @@ class DeviceNode(SograbNode):
             callback_group=ReentrantCallbackGroup(),
             result_timeout=10,  # s; every status message lists the goals still kept
         )
-
-    def _carry_out(
-        self, goal: Goal[Asked, Answer], handler: Callable[[Goal[Asked, Answer]], None]
-    ) -> None:
-        # A runner that has only just started may have its goal here before its first beat.
-        deadline = time.monotonic() + self.rig.timeouts.heartbeat
-        while not self._heard_runner() and time.monotonic() < deadline:
-            if self.closing.wait(0.02):
-                break
-        goal.check()
-        handler(goal)
 
     def _on_heartbeat(self, _: object) -> None:
         self._last_beat = attentive_time()

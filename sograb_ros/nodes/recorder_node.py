@@ -19,6 +19,7 @@ from std_srvs.srv import Trigger
 
 from sograb_ros import caveats
 from sograb_ros.cropping import crop_view
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import CameraFrame, Capture, RunResults, Trial, TrialTag
 from sograb_ros.nodes import encode
@@ -74,18 +75,18 @@ class Recorder(SograbNode):
         self.writer = RunWriter.for_job(Path(self.option("out")).expanduser(), self.job)
         self._take: _Take | None = None
         self._stamps: dict[str, int] = {}  # ns, the latest of each stream
-        self._arrived = threading.Condition()
+        self._writing = threading.Lock()  # held while the bag takes a message, or is changed
         self._matcher = FrameMatcher(self._keep)
         self._reported = False
         # Compressing and writing get a thread, since the executor's also reports the node's health.
         self._disk = ThreadPoolExecutor(1, "disk")
         self._received = 0  # ns, when the message in that thread's hand arrived
         for topic in self._wiring.tagged:
-            self.subscribe_bytes(topic, partial(self._queue, self._on_tagged, topic))
+            self.subscribe(topic, partial(self._queue, self._on_tagged, topic), raw=True)
         for topic in self._wiring.streams:
-            self.subscribe_bytes(topic, partial(self._queue, self._on_sample, topic))
+            self.subscribe(topic, partial(self._queue, self._on_sample, topic), raw=True)
         for name in self.job.plan.cameras(self.rig):
-            self.subscribe(frames_of(name), partial(self._queue, self._on_frame, name))
+            self.subscribe(frames_of(name), partial(self._queue, self._matcher.add_frame, name))
         self.serve(OpenRun, "recorder/open", self._open)
         self.serve(BeginTrial, "recorder/begin", self._begin)
         self.serve(FinishTrial, "recorder/finish", self._finish)
@@ -112,7 +113,7 @@ class Recorder(SograbNode):
         check_room(self.writer.run.path, self.job, trials=1)
         folder = self.writer.incoming(request.trial.tag.trial)
         shutil.rmtree(folder, ignore_errors=True)
-        with self._arrived:
+        with self._writing:
             self._take = _Take(request.trial, folder)
 
     def _finish(self, request: FinishTrial.Request, _: FinishTrial.Response) -> None:
@@ -124,7 +125,7 @@ class Recorder(SograbNode):
             self._set_aside(request.fault)
             return
         patience = self.rig.timeouts.processing / 2  # so the runner hears the cause, not silence
-        self._await(lambda: bool(take.error) or not self._missing(take, request), patience)
+        self._await(lambda: take.error or not self._missing(take, request), patience)
         if take.error:
             raise take.error
         if missing := self._missing(take, request):
@@ -154,11 +155,8 @@ class Recorder(SograbNode):
         rows = list(self.writer.rows.values())
         self.publish(RESULTS, RunResults(rows_json=json.dumps(rows)))
 
-    def _await(self, done: Callable[[], bool], timeout: float) -> None:
-        deadline = time.monotonic() + timeout
-        with self._arrived:
-            while not (done() or self.closing.is_set()) and time.monotonic() < deadline:
-                self._arrived.wait(0.1)
+    def _await(self, done: Callable[[], object], timeout: float) -> None:
+        Clock().wait(lambda: done() or self.closing.is_set(), timeout)
 
     def _missing(self, take: _Take, request: FinishTrial.Request) -> list[str]:
         counts = zip(request.topics, request.counts, strict=True)
@@ -169,7 +167,7 @@ class Recorder(SograbNode):
         ]
 
     def _close_bag(self) -> None:
-        with self._arrived:
+        with self._writing:
             take, self._take = self._take, None
         if take:
             take.bag.close()
@@ -184,7 +182,8 @@ class Recorder(SograbNode):
         def work(received: int = time.time_ns()) -> None:
             self._received = received
             try:
-                keep(source, message)
+                with self._writing:
+                    keep(source, message)
             except Exception as error:
                 self.set_health(ERROR, WORK_FAILED + self.explain(error))
                 if take := self._take:
@@ -194,30 +193,21 @@ class Recorder(SograbNode):
             self._disk.submit(work)
 
     def _on_tagged(self, topic: AnyTopic, data: bytes) -> None:
-        with self._arrived:
-            take = self._take
-            if take is None or first_field(data, TrialTag) != take.trial.tag:
-                return
-            take.write(topic, data, self._received)
-            if topic == CAPTURE:
-                self._matcher.add_capture(deserialize_message(data, CAPTURE.type))
-            else:
-                take.counts[topic.name] += 1
-            if topic == self._wiring.result:
-                take.result = data
-            self._arrived.notify_all()
+        take = self._take
+        if take is None or first_field(data, TrialTag) != take.trial.tag:
+            return
+        take.write(topic, data, self._received)
+        if topic == self._wiring.result:
+            take.result = data  # before it counts, since the trial may be filed at once
+        if topic == CAPTURE:
+            self._matcher.add_capture(deserialize_message(data, CAPTURE.type))
+        else:
+            take.counts[topic.name] += 1
 
     def _on_sample(self, topic: AnyTopic, data: bytes) -> None:
-        with self._arrived:
-            self._stamps[topic.name] = decode.nanoseconds(deserialize_message(data, Header).stamp)
-            if self._take:
-                self._take.write(topic, data, self._received)
-            self._arrived.notify_all()
-
-    def _on_frame(self, camera: str, cloud: PointCloud2) -> None:
-        with self._arrived:
-            self._matcher.add_frame(camera, cloud)
-            self._arrived.notify_all()
+        if self._take:
+            self._take.write(topic, data, self._received)
+        self._stamps[topic.name] = decode.nanoseconds(deserialize_message(data, Header).stamp)
 
     def _keep(self, capture: Capture, clouds: list[PointCloud2]) -> None:
         take = self._take

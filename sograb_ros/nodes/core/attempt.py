@@ -4,7 +4,6 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import wait
 from functools import partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from std_msgs.msg import Header
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import TrialError
 from sograb_ros.msg import Trial, TrialTag
 from sograb_ros.nodes.clients import Answer, Asked, Service
@@ -42,7 +42,7 @@ class AttemptLog:
         for topic in self._heard:
             node.subscribe(topic, partial(self._on_tagged, topic))
         for topic in wiring.streams:
-            node.subscribe_bytes(topic, partial(self._on_sample, topic.name))
+            node.subscribe(topic, partial(self._on_sample, topic.name), raw=True)
 
     def begin(self, planned: PlannedTrial) -> None:
         """Have the recorder open a bag, and announce the trial."""
@@ -90,7 +90,7 @@ class AttemptLog:
         """Tell the recorder that the attempt failed. It may be the recorder that did."""
         if self._open:
             self._open = False
-            wait([self._finish.send(self._finish_request(fault=cause))], _SET_ASIDE_TIME)
+            Clock().wait(self._finish.send(self._finish_request(fault=cause)).done, _SET_ASIDE_TIME)
 
     def _finish_request(
         self, warnings: Sequence[Caveat] = (), fault: str = ""

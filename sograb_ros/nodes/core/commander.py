@@ -77,7 +77,7 @@ class Commander(SograbNode):
             self.wait(future.done, timeout, f"{service.name} did not answer")
         finally:
             future.cancel()
-        response = future.result()
+        response: Answer = future.result()
         if isinstance(response, Trigger.Response) and not response.success:
             raise RigError(f"{service.name}: {response.message}")
         if error := getattr(response, "error", ""):
@@ -104,12 +104,10 @@ class Commander(SograbNode):
 
     def await_ready(self, nodes: Collection[str], timeout: float) -> None:
         """Wait until `nodes` are healthy and connected to each other, then watch them."""
-        self.watched, said = (), ""
+        self.watched = ()
 
         def ready() -> bool:
-            nonlocal said
-            if (missing := self._not_ready(nodes)) != said:
-                self.waiting_for(said := missing)
+            self.waiting_for(missing := self._not_ready(nodes))
             return not missing
 
         try:

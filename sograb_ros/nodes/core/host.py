@@ -5,7 +5,6 @@ import importlib
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,13 +15,13 @@ from rclpy.context import Context
 from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, SograbError
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import network
 
 NodeT = TypeVar("NodeT", bound=SograbNode)
 
-_SIGNAL_POLL = 0.02  # s; Ctrl-C must reach a moving arm quickly
 _signals: list[int] = []
 
 
@@ -71,10 +70,7 @@ class Host(ExitStack):
 
     def wait(self, seconds: float) -> bool:
         """Sleep, then return whether a node has finished, or raise what it failed with."""
-        deadline = time.monotonic() + seconds
-        while not _signals and time.monotonic() < deadline:
-            time.sleep(_SIGNAL_POLL)
-        if _signals:
+        if Clock().wait(lambda: _signals, seconds):  # Ctrl-C must reach a moving arm quickly
             raise KeyboardInterrupt
         for node in self.nodes:
             if node.finished.is_set() and node.failure:

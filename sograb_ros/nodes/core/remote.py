@@ -18,7 +18,7 @@ from sograb_ros.msg import CameraFrame, GripperState
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.clients import Action, Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.topics import GRIPPER_STATE, first_field, frames_of, poses_of
+from sograb_ros.nodes.topics import GRIPPER_STATE, AnyTopic, first_field, frames_of, poses_of
 from sograb_ros.runs import decode
 from sograb_ros.srv import Stage
 
@@ -134,7 +134,8 @@ class RemoteCameras:
         self._triggers = {name: Service(node, Trigger, f"{name}/capture") for name in names}
         self._latest: dict[str, tuple[Header, bytes]] = {}
         for name in names:
-            node.subscribe_bytes(frames_of(name), partial(self._on_frame, name))
+            frames: AnyTopic = frames_of(name)
+            node.subscribe(frames, partial(self._on_frame, name), raw=True)
             if name not in self._fixed:
                 node.subscribe(poses_of(name), partial(self._on_pose, name))
 

@@ -122,7 +122,7 @@ class Runner(Commander):
 
     def waiting_for(self, missing: str) -> None:
         """Name what holds up the start, as its step."""
-        if self.control.state == "starting":
+        if self.control.state == "starting" and missing != self.control.step:
             self.control.show_step(missing)
 
     def check_interrupt(self) -> None:
@@ -248,7 +248,7 @@ class Runner(Commander):
             outcome=request.outcome,
             t_dropped=request.t_dropped,
         )
-        return str((await self._correct.ask(correction)).error)
+        return str((await self._correct.send(correction)).error)
 
     def status(self) -> RunStatus:
         """Return where the run stands."""

@@ -21,7 +21,7 @@ from sograb_ros.errors import InputError, RigError
 from sograb_ros.nodes.clients import Action, Answer, Asked, Service
 from sograb_ros.nodes.hardware.franka_control import USER_STOP
 from sograb_ros.nodes.hardware.trajectory_link import RosTrajectoryLink
-from sograb_ros.nodes.hardware.vendor import call, sample
+from sograb_ros.nodes.hardware.vendor import sample
 
 _STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: USER_STOP}
 
@@ -136,4 +136,4 @@ class RosArmLink(RosTrajectoryLink):
         return Service(self._node, srv.ErrorRecovery, name)
 
     def _call(self, client: Service[Asked, Answer], request: Asked) -> Answer:
-        return call(client, request, self._franka.answer_timeout)
+        return client.call(request, self._franka.answer_timeout)

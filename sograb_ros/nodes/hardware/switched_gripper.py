@@ -14,7 +14,7 @@ from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError, naming
 from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.hardware.vendor import call, sensor_qos
+from sograb_ros.nodes.hardware.vendor import sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 
 
@@ -69,7 +69,7 @@ class SwitchedGripper:
         guard()
         command, timeout = self._grip if grip else self._release, self._settings.answer_timeout
         if self._service:
-            response = call(self._service, command, timeout)
+            response = self._service.call(command, timeout)
             if not getattr(response, "success", True):
                 raise RigError(f"{self._name} refused: {getattr(response, 'message', 'no cause')}")
         elif self._publisher:

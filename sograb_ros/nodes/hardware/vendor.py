@@ -15,8 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
 from sograb_ros.drivers.clock import Clock, Guard
-from sograb_ros.errors import RigError, SograbError
-from sograb_ros.nodes.clients import Answer, Asked, Service
+from sograb_ros.errors import SograbError
 from sograb_ros.nodes.topics import Message
 
 SAMPLE_PERIOD = 0.02  # s
@@ -92,17 +91,6 @@ def sample(
     node.create_subscription(
         kind, topic, callback, sensor_qos(1), callback_group=_Throttle(), raw=raw
     )
-
-
-def call(client: Service[Asked, Answer], request: Asked, timeout: float) -> Answer:
-    """Return a service's response, or raise `RigError` with the service's name."""
-    if not Clock().wait(client.ready, timeout):
-        raise RigError(f"nothing offers {client.name}")
-    future = client.send(request)
-    if not Clock().wait(future.done, timeout):
-        future.cancel()
-        raise RigError(f"{client.name} did not answer within {timeout:g} s")
-    return future.result()
 
 
 class _Throttle(ReentrantCallbackGroup):

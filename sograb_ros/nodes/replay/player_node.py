@@ -59,7 +59,7 @@ class Player(Commander):
         self.advertise(RESULTS)
         for topic in self._topics.values():
             if topic in self._made:
-                self.subscribe_bytes(topic, partial(self._on_output, topic))
+                self.subscribe(topic, partial(self._on_output, topic), raw=True)
             else:
                 self.advertise(topic)
         settings = self.replay.settings.model_dump(mode="json")

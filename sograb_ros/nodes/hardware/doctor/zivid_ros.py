@@ -1,10 +1,9 @@
 """Check a camera that zivid-ros serves."""
 
-from concurrent.futures import Future
-
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
+from rclpy.task import Future
 
 from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.hardware.doctor.finding import Finding, Look
@@ -18,7 +17,7 @@ def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Look:
     """Ask whichever node stands in the camera's namespace for its parameters."""
     item = f"parameters of {name}"
     clients: dict[str, Service[GetParameters.Request, GetParameters.Response]] = {}
-    answers: dict[str, Future[GetParameters.Response]] = {}
+    answers: dict[str, Future] = {}
 
     def look() -> Finding:
         for other, namespace in node.get_node_names_and_namespaces():
