@@ -13,6 +13,7 @@ from sograb_ros.cli.output import print_table, progress_bar, warn, warn_of_trial
 from sograb_ros.errors import SograbError
 from sograb_ros.nodes.core.host import Host, interrupt_once
 from sograb_ros.nodes.core.runner import RESUME_HINT, Runner
+from sograb_ros.nodes.dashboard.console import Console
 from sograb_ros.nodes.dashboard.status_text import headline
 from sograb_ros.nodes.session import Session, rviz_arguments
 from sograb_ros.rig.settings import Rig
@@ -39,7 +40,8 @@ def _run_and_print(session: Session, out: Path) -> None:
                 with suppress(KeyboardInterrupt):
                     host.run()
             elif runner.attended and sys.stdin.isatty():
-                _converse(host)
+                host.add(Console)  # with no progress bar, which would wipe what is being typed
+                host.run()
             else:
                 if runner.attended:
                     print(session.operating_hint(), file=sys.stderr)
@@ -80,14 +82,6 @@ def print_results(run: Run) -> None:
     for cause in run.damaged().values():
         warn(f"left out: {cause}")
     print(f"{len(rows)} trial(s) in {run.path / 'results.csv'}\nReport: {run.path / 'report.html'}")
-
-
-def _converse(host: Host) -> None:
-    """Prompt on the terminal, with no progress bar: it would wipe what is being typed."""
-    from sograb_ros.nodes.dashboard.console import Console
-
-    host.add(Console)
-    host.run()
 
 
 def _follow(host: Host, runner: Runner) -> None:

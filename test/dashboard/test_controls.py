@@ -13,8 +13,7 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from sograb_ros.cli.main import main
 from sograb_ros.errors import InputError
 from sograb_ros.nodes.dashboard import buttons
-from sograb_ros.nodes.dashboard.console import Console
-from sograb_ros.nodes.dashboard.typed_commands import parse_command
+from sograb_ros.nodes.dashboard.console import Console, parse_command
 from sograb_ros.runs.folder import Run
 
 pytestmark = pytest.mark.usefixtures("no_reports")

@@ -6,7 +6,7 @@ from sograb_ros.srv import Command
 from your_rig.lab import HOME, Operator
 
 from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.dashboard.typed_commands import parse_command
+from sograb_ros.nodes.dashboard.console import parse_command
 
 MANUAL = {"driver": "manual"}
 

@@ -2,13 +2,9 @@
 
 import argparse
 import os
-import queue
-import time
 
 from sograb_ros.cli.options import Commands
 from sograb_ros.errors import InputError, SograbError
-
-_POLL = 0.1  # s
 
 
 def register(commands: Commands) -> None:
@@ -42,9 +38,8 @@ def register(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.nodes.core import network
     from sograb_ros.nodes.core.host import Host
-    from sograb_ros.nodes.dashboard.console import Console, describe
+    from sograb_ros.nodes.dashboard.console import Console, describe, parse_command
     from sograb_ros.nodes.dashboard.follower import Follower
-    from sograb_ros.nodes.dashboard.typed_commands import parse_command
 
     line, timeout = " ".join(arguments.words), arguments.timeout
     request = None if line.lower() in ("", "status") else parse_command(line)
@@ -52,24 +47,19 @@ def _run(arguments: argparse.Namespace) -> None:
         network.stay_on_loopback()
     with Host() as host:
         follower = host.add(Follower if line else Console, f"operate_{os.getpid()}")
-        deadline = time.monotonic() + timeout
-        while not follower.connected:
-            if time.monotonic() > deadline:
-                raise SograbError(
-                    f"no runner answered in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0} "
-                    f"within {timeout:g} s; set ROS_DOMAIN_ID to the run's, or add --remote"
-                )
-            host.wait(_POLL)
+        if not host.run(lambda: follower.connected, timeout):
+            raise SograbError(
+                f"no runner answered in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0} "
+                f"within {timeout:g} s; set ROS_DOMAIN_ID to the run's, or add --remote"
+            )
         if request:
-            answers: queue.Queue[str] = queue.Queue()
-            follower.send(request, answers.put)
-            try:
-                if refusal := answers.get(timeout=timeout):
-                    raise InputError(refusal)
-            except queue.Empty:
-                raise SograbError("the runner did not answer") from None
+            answers: list[str] = []
+            follower.send(request, answers.append)
+            if not host.run(lambda: answers, timeout):
+                raise SograbError("the runner did not answer")
+            if refusal := answers[0]:
+                raise InputError(refusal)
         elif isinstance(follower, Console):
-            while not follower.left.is_set() and not follower.over:
-                host.wait(_POLL)
+            host.run(lambda: follower.left.is_set() or follower.over)
         else:
             print(describe(follower))

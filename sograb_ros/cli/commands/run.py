@@ -1,9 +1,12 @@
 """`sograb run` and `sograb demo`: a whole benchmark in one process."""
 
 import argparse
+import sys
+from itertools import takewhile
 from pathlib import Path
 
 from sograb_ros.cli.options import Commands, add_encoding, add_set, encoding_for
+from sograb_ros.paths import find_config
 
 _OUT_HELP = "the run folder; an unfinished run in it is resumed"
 
@@ -29,13 +32,23 @@ def register(commands: Commands) -> None:
 
 
 def _demo(arguments: argparse.Namespace) -> None:
-    arguments.plan = f"{arguments.benchmark}_demo"
-    arguments.out = arguments.out or Path("results", arguments.plan)
-    from sograb_ros.cli.demo import conclude, introduce
+    """Begin with the comment that heads the plan, and end with a film and the finding."""
+    from sograb_ros.report.write import FILM, Report
+    from sograb_ros.runs.folder import Run
+    from sograb_ros.suites.filming import write_film
 
-    introduce(arguments.plan)
+    arguments.plan = f"{arguments.benchmark}_demo"
+    out = arguments.out = arguments.out or Path("results", arguments.plan)
+    lines = find_config("plans", arguments.plan).read_text("utf-8").splitlines()
+    for line in takewhile(lambda line: line.startswith("#"), lines):
+        print(line.lstrip("# "), file=sys.stderr)
+    print("Starting the simulated rig's ROS 2 nodes...", file=sys.stderr)
     _run(arguments)
-    conclude(arguments.out)
+    print("Filming, and putting the film in the report...", file=sys.stderr)
+    write_film(Run.open(out), [], out / FILM)
+    report = Report.of([out])
+    report.write(out / "report.html")
+    print(f"Film: {out / FILM}\n\nSimulated finding: {report.finding or 'see the report.'}")
 
 
 def _run(arguments: argparse.Namespace) -> None:

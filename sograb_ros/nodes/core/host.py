@@ -2,10 +2,11 @@
 
 import faulthandler
 import importlib
+import math
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -77,10 +78,9 @@ class Host(ExitStack):
                 raise node.failure
         return any(node.finished.is_set() for node in self.nodes)
 
-    def run(self) -> None:
-        """Wait until a node has finished."""
-        while not self.wait(0.2):
-            pass
+    def run(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
+        """Return whether a node finished, or `until` came true, within `timeout` (s)."""
+        return Clock().wait(lambda: until() or self.wait(0.1), timeout)
 
 
 def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Event) -> None:
