@@ -1,6 +1,7 @@
 """Pose files: a matrix as text, JSON, YAML or NumPy, or Zivid's or easy_handeye's calibration."""
 
 import json
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,9 @@ _ZIVID_KEYS = ("floatmatrix", "posestate", "data")
 _ROS1 = "transformation"  # the key of ROS 1's easy_handeye, which has x, y, z and qx to qw
 _MOST_NUMBERS = 16
 _UNIT_LENGTH = 0.01  # by which a quaternion's length may miss 1, from rounding
+# m from the robot's base or the first camera. The span is under 1000, so no unit passes for both.
+_NEAREST, _FARTHEST = 0.02, 6.0
+_NOWHERE = 1e-9  # m; the first camera's pose in its own frame is zero, but for rounding
 
 
 class Calibration(NamedTuple):
@@ -47,6 +51,24 @@ def read_pose(
         )
     found.pose[:3, 3] /= METRES_PER[units] if found.parent else 1
     return found.pose
+
+
+def read_calibration_file(path: Path, units: str, encoding: str = "utf-8") -> Calibration:
+    """Return a pose in metres, and the frames that the file names."""
+    found = read_pose_and_frames(path, None, encoding)
+    if found.parent:
+        if math.hypot(*found.pose[:3, 3]) > _FARTHEST:
+            raise InputError(f"{path}: its transform must be in metres")
+        return found
+    found.pose[:3, 3] *= METRES_PER[units]
+    distance = math.hypot(*found.pose[:3, 3])
+    if distance > _NOWHERE and not _NEAREST <= distance <= _FARTHEST:
+        other = "m" if units == "mm" else "mm"
+        raise InputError(
+            f"{path}: read in {units}, it puts the camera {distance:.3g} m away; "
+            f"if the file is in {other}, set calibration_units: {other}"
+        )
+    return found
 
 
 def check_fixed(found: Calibration, path: Path) -> None:

@@ -13,8 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from sograb_ros.drivers.calibration import read_calibration
 from sograb_ros.errors import InputError
-from sograb_ros.poses import as_pose, read_pose
-from sograb_ros.rig.calibration import read_calibration_file
+from sograb_ros.poses import as_pose, read_calibration_file, read_pose
 from sograb_ros.runs.camera_poses import Frame, PoseFile
 from sograb_ros.runs.transforms import Transforms
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sograb_ros.geometry import Array
-from sograb_ros.rig.calibration import read_calibration_file
+from sograb_ros.poses import read_calibration_file
 
 
 def read_calibration(path: Path, units: str = "mm") -> Array:

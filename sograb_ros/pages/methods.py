@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sograb_ros import __version__
-from sograb_ros.pages.provenance import Origin, flatten, says_simulated
+from sograb_ros.pages.provenance import Origin, as_texts, says_simulated
 from sograb_ros.runs.folder import Run
 
 
@@ -80,7 +80,7 @@ def _circumstances(run: Run) -> list[str]:
 
 def _listed(settings: Mapping[str, Any]) -> str:
     """List the settings that are on. Lists of objects, which the plan gives too, are left out."""
-    values = ((key, text) for key, text in flatten(settings) if ".objects." not in key)
+    values = ((key, text) for key, text in as_texts(settings).items() if ".objects." not in key)
     return "; ".join(f"{key} = {text}" for key, text in values if text not in ("null", "[]"))
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from sograb_ros.errors import InputError
 from sograb_ros.pages.page import Block, Details, Section, Table
-from sograb_ros.runs.folder import Run
+from sograb_ros.runs import migrations
+from sograb_ros.runs.folder import HARMLESS, Run
+from sograb_ros.runs.job import flatten
 from sograb_ros.runs.plan import Plan
 from sograb_ros.tables import read_table
 
@@ -24,7 +26,7 @@ _HARMLESS = {
     "settings": {"body", "filter.station"},  # they repeat the plan and the rig
     "plan": {"repeats", "order", "seed", "settings", "by_gripper"}
     | {"hardnesses", "grippers", "forces", "primitives", "speeds_mm_s"},
-    "rig": {"attended", "timeouts", "recording"},
+    "rig": HARMLESS,
 }
 # Runs may test different things, but one name must mean one thing.
 _CATALOGUES = ("plan.objects.", "plan.samples.", "plan.cloths.", "plan.squeezers.", "files.")
@@ -44,7 +46,7 @@ def run_names(runs: Sequence[Run]) -> list[str]:
 
 def differences(runs: Sequence[Run], plan: type[Plan]) -> dict[str, list[str]]:
     """Return each run's value of every setting that differs and could change a result."""
-    flat = [dict(_comparable(run.completed(plan))) for run in runs]
+    flat = [dict(_comparable(migrations.manifest(run.manifest, plan))) for run in runs]
     keys = dict.fromkeys(key for settings in flat for key in settings)
     values = {key: [settings.get(key, _ABSENT) for settings in flat] for key in keys}
     return {
@@ -125,7 +127,7 @@ def settings_section(
         table = Table(("Setting", *names), [(key, *values) for key, values in unlike.items()])
         blocks.append(Details("Where the runs differ", [table], open=True))
     for group, title in _GROUPS.items():
-        flat = [dict(flatten(run.manifest.get(group) or {})) for run in runs]
+        flat = [as_texts(run.manifest.get(group)) for run in runs]
         keys = dict.fromkeys(key for settings in flat for key in settings)
         values = [(key, *(settings.get(key) for settings in flat)) for key in keys]
         if values:
@@ -141,17 +143,12 @@ def _progress(run: Run, plan: type[Plan]) -> str:
 def _comparable(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "simulated", json.dumps(manifest.get("simulated"))
     for group in ("settings", "rig", "plan", "files"):
-        for key, value in flatten(manifest.get(group) or {}):
+        for key, value in as_texts(manifest.get(group)).items():
             if not {key, key.split(".")[0]} & _HARMLESS.get(group, set()):
                 yield f"{group}.{key}", value
 
 
-def flatten(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Yield dotted keys, with values in full as text."""
-    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
-        value = {item.get("name", number): item for number, item in enumerate(value, start=1)}
-    if isinstance(value, dict):
-        for name, child in value.items():
-            yield from flatten(child, f"{key}.{name}" if key else str(name))
-    else:
-        yield key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def as_texts(settings: Mapping[str, Any] | None) -> dict[str, str]:
+    """Return nested settings by dotted key, with values in full as text."""
+    values = flatten(settings or {})
+    return {k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for k, v in values}

@@ -1,5 +1,6 @@
 """What a rig file says about its cameras. The defaults describe simulated ones."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
@@ -10,8 +11,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.depth import METRES_PER_COUNT
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector, look_at
-from sograb_ros.poses import Calibration
-from sograb_ros.rig.calibration import camera_calibration
+from sograb_ros.poses import Calibration, read_calibration_file
 from sograb_ros.settings import RelativePath, Settings
 
 _WIDEST_VIEW = np.radians(35)  # from the optical axis; more than the corner of any Zivid's frame
@@ -146,3 +146,19 @@ def check_aim(name: str, camera: CameraSettings, point: ArrayLike) -> None:
             f"{name}: by its calibration it looks {np.degrees(angle):.0f} degrees past the "
             "place of work; hand_eye must be eye-to-hand (the camera in the robot's base frame)"
         )
+
+
+def camera_calibration(
+    hand_eye: Path, multi_camera: Path | None, units: str, encoding: str = "utf-8"
+) -> Calibration:
+    """Return a camera's pose on the robot.
+
+    `hand_eye` holds the first camera's, and `multi_camera` this one's in the first's frame.
+    """
+    first = read_calibration_file(hand_eye, units, encoding)
+    if not first.pose[:3, 3].any():
+        raise InputError(f"{hand_eye}: the camera would sit in the robot's base; is it hand-eye?")
+    if multi_camera is None:
+        return first
+    second = read_calibration_file(multi_camera, units, encoding)
+    return first._replace(pose=first.pose @ second.pose, child=second.child)

@@ -9,8 +9,7 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.limits import FURTHEST_CAMERA
-from sograb_ros.poses import as_pose, check_fixed
-from sograb_ros.rig.calibration import read_calibration_file
+from sograb_ros.poses import as_pose, check_fixed, read_calibration_file
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.transforms import Transforms
 from sograb_ros.settings import read_yaml

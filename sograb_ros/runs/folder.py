@@ -27,7 +27,7 @@ _MANIFEST_TYPES: dict[str, Any] = {
     EXPECTED: int | None,
 } | dict.fromkeys(["plan", "rig", "files", "software"], dict | None)
 _CORRECTED = {"outcome", "score"}
-_HARMLESS = {"attended", "timeouts", "recording"}  # parts of a rig that alter no result
+HARMLESS = {"attended", "timeouts", "recording"}  # parts of a rig that alter no result
 _RIG_ID = 10  # hexadecimal digits, which no two of a lab's rigs will share
 
 Row = dict[str, Any]
@@ -79,7 +79,7 @@ class Run:
         """Return what a table of its results must say to stand alone. `rig_id` digests the rig."""
         rig, settings = self.manifest.get("rig") or {}, self.manifest.get("settings") or {}
         files = self.manifest.get("files") or {}
-        deciding = {key: value for key, value in rig.items() if key not in _HARMLESS}
+        deciding = {key: value for key, value in rig.items() if key not in HARMLESS}
         deciding |= {key: digest for key, digest in files.items() if key.startswith("rig.")}
         digest = hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
         distance = settings.get("dcd", {})
@@ -100,13 +100,9 @@ class Run:
         plan = parse_settings(kind, self.manifest["plan"], source)
         return Job(plan, parse_settings(Rig, self.manifest["rig"], source))
 
-    def completed(self, kind: type[Plan]) -> dict[str, Any]:
-        """Return the manifest with every setting that this release has."""
-        return migrations.manifest(self.manifest, kind)
-
     def settings(self, kind: type[Plan]) -> dict[str, Any]:
         """Return the settings of its processing. A file that has since changed becomes its copy."""
-        text, job = json.dumps(self.completed(kind)["settings"]), self.job(kind)
+        text, job = json.dumps(migrations.manifest(self.manifest, kind)["settings"]), self.job(kind)
         digests = self.manifest.get("files") or {}
         for key, file in job.files().items() if job else ():
             named = json.dumps(str(file))

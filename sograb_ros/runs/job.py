@@ -40,7 +40,7 @@ class Job:
         unused = unused_keys(self.rig, self.plan.benchmark, self.simulated, *used)
         return {
             key: value
-            for key, value in _flatten({"plan": plan, "rig": self.rig.model_dump()})
+            for key, value in flatten({"plan": plan, "rig": self.rig.model_dump()}, orders=True)
             if not any(fnmatchcase(f"{key}.", f"rig.{pattern}.*") for pattern in unused)
         }
 
@@ -60,7 +60,7 @@ class Job:
 
 def files_in(settings: Mapping[str, Any]) -> dict[str, Path]:
     """Return, by dotted key, the paths among nested values."""
-    return {key: value for key, value in _flatten(settings) if isinstance(value, Path)}
+    return {key: value for key, value in flatten(settings) if isinstance(value, Path)}
 
 
 def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
@@ -74,14 +74,16 @@ def file_digest(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(value: Any, key: str = "", orders: bool = False) -> Iterator[tuple[str, Any]]:
+    """Yield nested values by dotted key. With `orders`, a list of groups also gives its names."""
     if isinstance(value, tuple | list) and value and all(isinstance(v, dict) for v in value):
         names = [str(item.get("name", number)) for number, item in enumerate(value, 1)]
-        yield key, names  # their order numbers the trials
+        if orders:  # which number the trials
+            yield key, names
         value = dict(zip(names if len(set(names)) == len(names) else count(1), value, strict=False))
     if isinstance(value, dict):
         for name, child in value.items():
-            yield from _flatten(child, f"{key}.{name}" if key else name)
+            yield from flatten(child, f"{key}.{name}" if key else str(name), orders)
     else:
         yield key, value
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from sograb_ros.drivers.calibration import read_calibration
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import look_at
-from sograb_ros.rig.calibration import camera_calibration
-from sograb_ros.rig.cameras import CameraSettings, check_aim
+from sograb_ros.rig.cameras import CameraSettings, camera_calibration, check_aim
 
 POSE = np.array([[0, -1, 0, 0.5], [1, 0, 0, -0.25], [0, 0, 1, 0.75], [0, 0, 0, 1]])
 CURRENT = """\

@@ -11,7 +11,7 @@ from sograb_ros.report.write import gaps_in
 from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.report.analysis import analyse
 from sograb_ros.suites.grasp.report.contents import sections
-from sograb_ros.suites.grasp.report.doubt import doubt_line
+from sograb_ros.suites.grasp.report.ranking import doubt_line
 from sograb_ros.suites.grasp.report.scores import Score, read_scores
 
 SOUND = [

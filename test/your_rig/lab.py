@@ -24,8 +24,8 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.geometry import look_at
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.hardware.joint_feed import JointFeed
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
+from sograb_ros.nodes.hardware.vendor import JointFeed
 from sograb_ros.nodes.session import Session
 from sograb_ros.paths import CONFIG
 from sograb_ros.runs.folder import Run

@@ -10,7 +10,7 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import transform_points
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
-from sograb_ros.nodes.hardware.joint_feed import JointFeed
+from sograb_ros.nodes.hardware.vendor import JointFeed
 from sograb_ros.runs.rig import load_rig
 
 

@@ -13,7 +13,7 @@ from sograb_ros.srv import Command
 from sograb_ros.suites.registry import DEFAULT
 
 _PERIOD = 0.1  # s between looks at the run and the keyboard
-HELP = """\
+_HELP = """\
 start              begin the run
 ok                 confirm that you have done what the prompt asks
 success, unsuccessful, partial SECONDS
@@ -67,7 +67,7 @@ class Console(Follower):
 
     def _obey(self, line: str) -> None:
         if line.lower() in ("help", "?"):
-            _say(HELP)
+            _say(_HELP)
         elif line.lower() in ("", "status"):
             _say(describe(self))
         else:
@@ -99,6 +99,23 @@ class Console(Follower):
                 _say(words)
             self._said[subject] = key
         self._prompt_id = status.prompt_id
+
+
+def parse_command(line: str) -> Command.Request:
+    """Return the request for a line such as `pause` or `correct partial 2.5`."""
+    word, *rest = line.split() or [""]
+    request = Command.Request(command=_ALIASES.get(word.lower(), word.lower()))
+    if request.command in _OUTCOMES:
+        request.command, rest = "outcome", [word, *rest]
+    if request.command in ("correct", "outcome"):
+        request.outcome, request.t_dropped = DEFAULT.read_correction(rest)
+    elif request.command not in (*_PLAIN, "redo"):
+        raise InputError(f"{word!r:.40} is not one of {', '.join(_PLAIN)}, redo, correct or status")
+    if rest and request.command in ("redo", "correct"):
+        request.trial = rest.pop(0)
+    if rest:
+        raise InputError(f"{request.command} does not take {rest[0]!r:.40}")
+    return request
 
 
 def describe(follower: Follower) -> str:
@@ -137,20 +154,3 @@ def _say(words: str) -> None:
     """Print to standard error. A control code in a name must not reach the terminal."""
     text = "".join(c if c.isprintable() or c == "\n" else "?" for c in words)
     print(f"{text}\n", end="", file=sys.stderr, flush=True)
-
-
-def parse_command(line: str) -> Command.Request:
-    """Return the request for a line such as `pause` or `correct partial 2.5`."""
-    word, *rest = line.split() or [""]
-    request = Command.Request(command=_ALIASES.get(word.lower(), word.lower()))
-    if request.command in _OUTCOMES:
-        request.command, rest = "outcome", [word, *rest]
-    if request.command in ("correct", "outcome"):
-        request.outcome, request.t_dropped = DEFAULT.read_correction(rest)
-    elif request.command not in (*_PLAIN, "redo"):
-        raise InputError(f"{word!r:.40} is not one of {', '.join(_PLAIN)}, redo, correct or status")
-    if rest and request.command in ("redo", "correct"):
-        request.trial = rest.pop(0)
-    if rest:
-        raise InputError(f"{request.command} does not take {rest[0]!r:.40}")
-    return request

@@ -11,7 +11,7 @@ from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.nodes.clients import Action
-from sograb_ros.nodes.hardware.joint_feed import JointFeed
+from sograb_ros.nodes.hardware.vendor import JointFeed
 
 _LEAD_IN = 0.2  # s to blend from the last commanded position, which must not jump
 _WHY_REJECTED = "is the controller active, and are these all of its joints?"

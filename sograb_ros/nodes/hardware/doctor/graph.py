@@ -18,8 +18,7 @@ from sograb_ros.nodes.hardware.camera_stream import CameraStream
 from sograb_ros.nodes.hardware.doctor.finding import Finding, Look, attempt
 from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_frames, look_at_zivid_ros
 from sograb_ros.nodes.hardware.grippers import connect_gripper, follow_force
-from sograb_ros.nodes.hardware.joint_feed import JointFeed
-from sograb_ros.nodes.hardware.vendor import listening, load_link
+from sograb_ros.nodes.hardware.vendor import JointFeed, listening, load_link
 from sograb_ros.rig.gripper import ForceSensorSettings, GripperSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.table import find_table

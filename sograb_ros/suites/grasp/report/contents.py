@@ -12,7 +12,6 @@ from sograb_ros.runs.folder import Run
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report import displacement, forces, measurements, pictures, ranking
 from sograb_ros.suites.grasp.report.analysis import analyse
-from sograb_ros.suites.grasp.report.doubt import doubt_line
 from sograb_ros.suites.grasp.report.findings import count, finding
 from sograb_ros.suites.grasp.report.scores import Score, impossible, read_scores
 
@@ -42,7 +41,7 @@ def sections(
         nothing = Text(f"No trial has {'a score' if unscored else 'finished'} yet.", lead=True)
         return [Section("Ranking", [*map(Caution, cautions), nothing]), left_out]
     analysis = analyse(forces.with_swept_force(scores))
-    doubts = [doubt_line(analysis, missing), *map(Caution, cautions)]
+    doubts = [ranking.doubt_line(analysis, missing), *map(Caution, cautions)]
     parts: dict[str, Iterable[Block]] = {
         "Finding": finding(analysis.scores),
         "Ranking": [*doubts, *ranking.ranking(analysis)],
