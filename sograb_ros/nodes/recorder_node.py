@@ -21,7 +21,7 @@ from sograb_ros import caveats
 from sograb_ros.cropping import crop_view
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, RigError
-from sograb_ros.msg import CameraFrame, Capture, RunResults, Trial, TrialTag
+from sograb_ros.msg import Capture, RunResults, Trial, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
 from sograb_ros.nodes.core.frames import FrameMatcher
@@ -54,10 +54,7 @@ class _Take:
         record = Record(
             topic.name, topic.type_name, received - (topic == TRIAL) * _HEAD_START, data
         )
-        try:
-            self.bag.write(record, topic.depth, topic.latched)
-        except OSError as error:
-            self.error = error
+        self.bag.write(record, topic.depth, topic.latched)
 
 
 class Recorder(SograbNode):
@@ -181,13 +178,13 @@ class Recorder(SograbNode):
     def _queue(self, keep: Callable[[Any, Any], None], source: object, message: object) -> None:
         def work(received: int = time.time_ns()) -> None:
             self._received = received
-            try:
-                with self._writing:
+            with self._writing:
+                try:
                     keep(source, message)
-            except Exception as error:
-                self.set_health(ERROR, WORK_FAILED + self.explain(error))
-                if take := self._take:
-                    take.error = error
+                except Exception as error:
+                    self.set_health(ERROR, WORK_FAILED + self.explain(error))
+                    if take := self._take:
+                        take.error = error
 
         with suppress(RuntimeError):  # it is closing
             self._disk.submit(work)
@@ -213,22 +210,13 @@ class Recorder(SograbNode):
         take = self._take
         if take is None or capture.tag != take.trial.tag:
             return
-        try:
-            for frame, cloud in zip(capture.frames, clouds, strict=True):
-                kept = self._part_to_keep(capture, frame, cloud)
-                take.write(frames_of(frame.camera), serialize_message(kept), self._received)
-        except InputError as error:
-            take.error = error
+        workspace = None if self.rig.recording.full_frames else decode.workspace(capture)
+        for frame, cloud in zip(capture.frames, clouds, strict=True):
+            if workspace and not len(frame.mask.data):
+                view = decode.view(cloud, decode.pose(frame.pose))
+                cloud = encode.frame(cloud.header, crop_view(view, workspace))
+            take.write(frames_of(frame.camera), serialize_message(cloud), self._received)
         take.counts[CAPTURE.name] += 1
-
-    def _part_to_keep(
-        self, capture: Capture, frame: CameraFrame, cloud: PointCloud2
-    ) -> PointCloud2:
-        workspace = decode.workspace(capture)
-        if self.rig.recording.full_frames or workspace is None or len(frame.mask.data):
-            return cloud
-        view = decode.view(cloud, decode.pose(frame.pose))
-        return encode.frame(cloud.header, crop_view(view, workspace))
 
 
 def _summary(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:

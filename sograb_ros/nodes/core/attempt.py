@@ -15,7 +15,7 @@ from sograb_ros.caveats import Caveat
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import TrialError
 from sograb_ros.msg import Trial, TrialTag
-from sograb_ros.nodes.clients import Answer, Asked, Service
+from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.wiring import Wiring
 from sograb_ros.nodes.topics import TRIAL, TRIAL_FAULT, AnyTopic, Tagged, TaggedT, Topic
@@ -30,7 +30,7 @@ class AttemptLog:
 
     def __init__(self, node: Commander, wiring: Wiring[Any], sent: tuple[AnyTopic, ...]) -> None:
         self.trial = Trial()
-        self._node = node
+        self._node, self._timeout = node, node.rig.timeouts.processing
         self._sent: Counter[str] = Counter()
         self._heard: dict[AnyTopic, list[Any]] = {t: [] for t in wiring.tagged if t not in sent}
         self._last_sample: dict[str, bytes] = {}
@@ -58,7 +58,7 @@ class AttemptLog:
         self._sent.clear()
         self._heard = {topic: [] for topic in self._heard}
         self._open = True
-        self._call(self._begin, BeginTrial.Request(trial=self.trial))
+        self._node.call(self._begin, BeginTrial.Request(trial=self.trial), self._timeout)
         self._last_sample = {}
         self.publish(TRIAL, self.trial)
 
@@ -78,12 +78,11 @@ class AttemptLog:
                 raise TrialError(f"{fault.node}: {fault.message}")
             return next(filter(wanted, self._heard[topic]), None)
 
-        timeout = self._node.rig.timeouts.processing
-        return self._node.wait(found, timeout, f"{sender} sent nothing on {topic.name}")
+        return self._node.wait(found, self._timeout, f"{sender} sent nothing on {topic.name}")
 
     def commit(self, warnings: list[Caveat]) -> None:
         """Have the recorder file the trial."""
-        self._call(self._finish, self._finish_request(warnings=warnings))
+        self._node.call(self._finish, self._finish_request(warnings=warnings), self._timeout)
         self._open = False
 
     def set_aside(self, cause: str) -> None:
@@ -106,9 +105,6 @@ class AttemptLog:
             fault=fault,
             **caveats.fields(warnings),
         )
-
-    def _call(self, client: Service[Asked, Answer], request: Asked) -> None:
-        self._node.call(client, request, self._node.rig.timeouts.processing)
 
     def _on_tagged(self, topic: AnyTopic, message: Tagged) -> None:
         if message.tag == self.trial.tag:

@@ -20,7 +20,8 @@ class GripperAction:
         if self._parallel and not hasattr(action, "ParallelGripperCommand"):
             raise InputError("this control_msgs is too old to have ParallelGripperCommand")
         self._kind = action.ParallelGripperCommand if self._parallel else action.GripperCommand
-        self._client: Action[Any, Any] = Action(node, self._kind, gripper.command.action, _explain)
+        cause = "its controller ended the goal before the fingers arrived"
+        self._client = Action[Any, Any](node, self._kind, gripper.command.action, lambda _: cause)
         self.ready = self._client.ready
         self.position = gripper.command.open_position  # as the last result gave it
 
@@ -53,7 +54,3 @@ class _MayStall:
             self._client.note(result)
             return ""
         return outcome
-
-
-def _explain(result: Any) -> str:
-    return "its controller ended the goal before the fingers arrived"
