@@ -2,11 +2,11 @@
 
 import faulthandler
 import importlib
+import math
 import signal
 import sys
 import threading
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,13 +16,13 @@ from rclpy.context import Context
 from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError, SograbError
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core import network
 
 NodeT = TypeVar("NodeT", bound=SograbNode)
 
-_SIGNAL_POLL = 0.02  # s; Ctrl-C must reach a moving arm quickly
 _signals: list[int] = []
 
 
@@ -71,20 +71,16 @@ class Host(ExitStack):
 
     def wait(self, seconds: float) -> bool:
         """Sleep, then return whether a node has finished, or raise what it failed with."""
-        deadline = time.monotonic() + seconds
-        while not _signals and time.monotonic() < deadline:
-            time.sleep(_SIGNAL_POLL)
-        if _signals:
+        if Clock().wait(lambda: _signals, seconds):  # Ctrl-C must reach a moving arm quickly
             raise KeyboardInterrupt
         for node in self.nodes:
             if node.finished.is_set() and node.failure:
                 raise node.failure
         return any(node.finished.is_set() for node in self.nodes)
 
-    def run(self) -> None:
-        """Wait until a node has finished."""
-        while not self.wait(0.2):
-            pass
+    def run(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
+        """Return whether a node finished, or `until` came true, within `timeout` (s)."""
+        return Clock().wait(lambda: until() or self.wait(0.1), timeout)
 
 
 def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Event) -> None:
