@@ -60,7 +60,7 @@ def on_other(folder: Path, plan: dict[str, Any], kind: str) -> dict[str, Any]:
         cameras = {name: lab.aimed(name, noise=NOISE, frames=5) for name in eyes}
         arm = MANUAL if kind == "by hand" else lab.real_arm()
         gripper = {"by hand": MANUAL, "on/off": VALVE}.get(kind, lab.real_gripper())
-        tasks = {"Grasp the": Operator.grasp_and_lift}
+        tasks = {"Grasp the": Operator.grasp, "Lift the": Operator.lift}
         operator = Operator(lab, host, lab.rig_file(arm, gripper, cameras), tasks=tasks)
         if fault := operator.work():
             raise SystemExit(fault)

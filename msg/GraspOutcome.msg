@@ -10,3 +10,8 @@ float64 peak_force           # N, as reached
 string force_source          # "measured", "calibrated" or "commanded"
 string[] warnings
 string[] warning_codes  # one for each of the warnings
+bool squeezed           # whether a capture was taken in that phase, before the lift
+float64 squeezed_force  # N at that capture; this and the next three are NaN if unknown
+float64 squeezed_width  # m between the fingers
+float64 grasped_force   # N at the grasped capture
+float64 grasped_width   # m

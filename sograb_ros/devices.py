@@ -66,6 +66,9 @@ class Gripper(Protocol):
     def close(self, force: float, speed: float, slow_width: float) -> Grasp:
         """Close until `force` (N) or until shut, slowing from `slow_width` (m) inwards."""
 
+    def reading(self) -> GripperReading:
+        """Return the latest reading."""
+
     def readings(self, since: float, until: float) -> list[GripperReading]:
         """Return the readings between two times, once they have all arrived."""
 

@@ -28,6 +28,10 @@ class ManualGripper:
         self._operator.request("close_gripper", text)
         return UNKNOWN_GRASP
 
+    def reading(self) -> GripperReading:
+        """Return one in which nothing is known."""
+        return UNKNOWN_GRASP.reading
+
     def readings(self, since: float, until: float) -> list[GripperReading]:
         """Return none."""
         return []

@@ -84,6 +84,11 @@ class BodyWarning(Kind):
     """The whole-body fit. These say nothing against the score."""
 
     BODY_REFUSED = "whole body: {cause}", "check the mesh and the scans", False
+    BODY_NOT_SQUEEZED = (
+        "whole body: fitted to the grasped scan, since the squeezed one {cause}",
+        "check with sograb preview",
+        False,
+    )
     BODY_UNLIKE_MESH = (
         "whole body: the ungrasped scan lies {mm:.1f} mm from the mesh, and {stray:.0%} of it is "
         "on no part of it",

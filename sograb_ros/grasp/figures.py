@@ -32,6 +32,10 @@ GRIPPED = (
     Figure("force", "N", "The grip force that was set."),
     Figure("peak_force", "N", "The most that it reached."),
     Figure("force_source", "", "`measured`, `calibrated`, `commanded` or `none`."),
+    Figure("squeezed_force", "N", "The gripper's force at the capture before the lift."),
+    Figure("squeezed_width", "m", "Its opening at that capture."),
+    Figure("grasped_force", "N", "The gripper's force at the capture after the lift."),
+    Figure("grasped_width", "m", "Its opening at that capture."),
 )
 BODY = (
     Figure("mean_mm", "mm", "The whole surface's mean displacement, less the rigid motion."),
@@ -54,6 +58,7 @@ BODY_COLUMNS = (
 LISTED = (
     Figure("before", "", "A sheet's file of the object before the grasp."),
     Figure("after", "", "A sheet's file of the object in the gripper."),
+    Figure("squeezed", "", "A sheet's file of the object in the gripper, before the lift."),
     Figure("at", "", "A sheet's pixel on the object, as its column and row."),
     Figure("mesh", "", "A sheet's file of the object's shape."),
     Figure("modulus_kpa", "kPa", "A sheet's Young's modulus for the object."),

@@ -105,6 +105,14 @@ class BodySettings(Settings):
             raise ValueError("give only one of a hardness, a modulus and a foam fit")
         return self
 
+    def unlifted(self) -> Self:
+        """Return the settings with the hand where it was before the lift, if that is known."""
+        tcp = None
+        if self.tcp and self.lift is not None:
+            x, y, z, yaw = self.tcp
+            tcp = x, y, z - self.lift, yaw
+        return self.model_copy(update={"tcp": tcp, "lift": 0.0})
+
 
 class NoiseFloor(Settings):
     """What a rig reads when nothing deforms. `sograb calibrate` measures it."""

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from sograb_ros.devices import Label
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.hardness import Hardness, parse_hardness, young_modulus
@@ -68,6 +70,10 @@ class GraspRig(SimulatedRig):
         world = GraspWorld(mesh, modulus, self._finger, self._physics[name], hand, width)
         world.settle()
         self.restart(world, seed)
+
+    def series(self) -> int:
+        """Set apart the frames between the closing and the lift, which a plan may leave out."""
+        return int(np.array_equal(self.world.closed_at, self.world.hand))
 
     def _empty_world(self) -> GraspWorld:
         rig = self._rig

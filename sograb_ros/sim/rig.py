@@ -36,7 +36,7 @@ class SimulatedRig:
             sensor, serial = rig.sim.sensor.model_copy(update=spared), zlib.crc32(name.encode())
             self.cameras[name] = RayCamera(camera.pose(), *optics, sensor, serial)
         self._seed = 0
-        self._captures: Counter[str] = Counter()
+        self._captures: Counter[tuple[str, int]] = Counter()
 
     def restart(self, world: World, seed: int) -> None:
         """Carry on in a new world, in which nothing depends on what came before but the clock."""
@@ -49,10 +49,15 @@ class SimulatedRig:
     def stage(self, task: str, details: Mapping[str, Label]) -> None:
         """Do what an operator is asked to. Tasks such as standing clear need nothing."""
 
+    def series(self) -> int:
+        """Return the series of a frame taken now. It changes the noise of no other series."""
+        return 0
+
     def capture(self, camera: str) -> View:
         """Return one frame. It takes no simulated time."""
-        self._captures[camera] += 1
-        seed = [self._seed, list(self.cameras).index(camera), self._captures[camera]]
+        key = camera, self.series()
+        self._captures[key] += 1
+        seed = [self._seed, list(self.cameras).index(camera), self._captures[key], key[1]]
         surfaces = [*self.world.surfaces(), *self.arm.surfaces(self.arm_colour)]
         return self.cameras[camera].capture(surfaces, seed, self.table, self.grain)
 

@@ -6,11 +6,13 @@ import pytest
 from sograb_ros.arm.settings import READY
 from sograb_ros.caveats import GraspWarning
 from sograb_ros.devices import Grasp, GripperReading, Motion
-from sograb_ros.errors import TrialError
+from sograb_ros.errors import RigError, TrialError
 from sograb_ros.geometry import top_down
+from sograb_ros.grasp.protocol.by_hand import HandCycle
 from sograb_ros.grasp.protocol.cycle import GraspCycle, GraspMotion, GraspPath
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspStation
+from sograb_ros.manual import ManualGripper
 
 
 class Script:
@@ -24,10 +26,11 @@ class Script:
         self.block += (0.5 + shift, 0, 0)
         self.scans, self.widths = {}, []
 
-    def run(self, **motion):
+    def run(self, kind=GraspCycle, **motion):
         motion = GraspMotion(**{"force": 25} | motion)
         path = GraspPath.plan(GraspStation(), motion, READY)
-        return GraspCycle(self, self, self, self, path, motion, 0.08).run().verdict
+        self.cycle = kind(self, self, self, self, path, motion, 0.08)
+        return self.cycle.run().verdict
 
     def move(self, move):
         pose = move.poses[-1] if move.poses else top_down((0.3, 0, 0.5))
@@ -40,6 +43,9 @@ class Script:
     def close(self, force, speed, slow_width):
         self.widths.append(slow_width)
         return Grasp(GripperReading(self.time, *self.closed), self.closed[1])
+
+    def reading(self):
+        return GripperReading(self.time, *self.closed)
 
     def readings(self, since, until):
         return [GripperReading(time, *self.closed) for time in np.arange(since, until, 0.05)]
@@ -67,7 +73,56 @@ def test_the_fast_part_of_a_closing_ends_outside_the_scanned_object(shift, centr
     rig = Script(shift=shift)
     assert rig.run(max_centring=centring).outcome == "success"
     assert rig.widths[0] == pytest.approx(slow_width, abs=0.0003)
-    assert list(rig.scans) == ["ungrasped", "grasped"]
+    assert list(rig.scans) == ["ungrasped", "squeezed", "grasped"]
+
+
+@pytest.mark.parametrize("motion", [{}, {"regrip": True}, {"squeeze": 0.004}])
+def test_the_squeezed_capture_comes_before_the_lift_and_changes_no_verdict(motion):
+    rig, without = Script(held_until=4), Script(held_until=4)
+    assert rig.run(**motion) == without.run(capture_squeezed=False, **motion)
+    assert (rig.widths, "squeezed" in without.scans) == (without.widths, False)
+    np.testing.assert_allclose(rig.scans["squeezed"].points, rig.block, atol=1e-12)
+    assert {phase: grip.time for phase, grip in rig.cycle.grips.items()} == {
+        "squeezed": 2,
+        "grasped": 3,
+    }
+
+
+def test_a_camera_fault_at_the_squeezed_capture_moves_nothing_more():
+    class Failing(Script):
+        def capture(self, phase):
+            if phase == "squeezed":
+                raise RigError("no frame")
+            super().capture(phase)
+
+    rig = Failing()
+    with pytest.raises(RigError, match="no frame"):
+        rig.run()
+    assert (rig.time, len(rig.widths)) == (2, 1)  # it came down and closed
+
+
+@pytest.mark.parametrize(
+    ("manual", "squeezed", "requests", "lift"),
+    [
+        (True, True, ["grasp"], "Lift the object"),
+        (True, False, [], "Grasp the object, lift it"),
+        (False, True, ["hold_gripper"], "Lift the object"),
+    ],
+)
+def test_a_person_holds_still_for_the_squeezed_capture(manual, squeezed, requests, lift):
+    rig, requested, asked = Script(), [], []
+    rig.request = lambda task, text: requested.append(task)
+
+    def ask(text):
+        asked.append((text, "squeezed" in rig.scans))
+        return "unsuccessful", 0
+
+    def by_hand(arm, gripper, *others):
+        return HandCycle(arm, ManualGripper(rig) if manual else gripper, *others, ask=ask)
+
+    rig.run(by_hand, capture_squeezed=squeezed)
+    assert requested == requests
+    assert [(text.startswith(lift), captured) for text, captured in asked] == [(True, squeezed)]
 
 
 def test_the_hand_does_not_come_down_on_an_object_that_is_off_centre():

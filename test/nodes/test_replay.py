@@ -39,7 +39,7 @@ def test_fusion_alone_takes_messages_in_any_order(recorded, host):
     for record in reversed(records):
         if record.topic in topics:
             publishers[record.topic].publish(record.data)
-    until(lambda: len(clouds) == 2)
+    until(lambda: len(clouds) == 3)
     live = [record.decode() for record in records if record.topic == OBJECT_CLOUD.name]
     assert {c.phase: bytes(c.cloud.data) for c in clouds} == {
         c.phase: bytes(c.cloud.data) for c in live

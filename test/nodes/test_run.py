@@ -36,10 +36,10 @@ def test_a_bag_holds_each_message_with_its_definition_and_qos(recorded):
     assert counts.pop("gripper/state") > 10
     assert counts == {
         "trial": 1,
-        "capture": 2,
-        "camera_left/points/xyzrgba": 2,
-        "camera_right/points/xyzrgba": 2,
-        "grasp/object_cloud": 2,
+        "capture": 3,
+        "camera_left/points/xyzrgba": 3,
+        "camera_right/points/xyzrgba": 3,
+        "grasp/object_cloud": 3,
         "grasp/outcome": 1,
         "grasp/score": 1,
     }

@@ -36,6 +36,7 @@ class SimulatedTrials:
         self._stage(hardness, gripper, seed)
         path = GraspPath.plan(rig.grasp, motion, rig.arm.home)
         cycle = GraspCycle(sim.arm, sim.gripper, self, self, path, motion, rig.gripper.max_width)
+        self.grips = cycle.grips
         return cycle.run()
 
     def squeeze(self, hardness, gripper, force, seed=0, regrip=False, **motion):

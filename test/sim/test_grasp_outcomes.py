@@ -20,6 +20,14 @@ def underside(vertices):
     return vertices[:, 2].min()
 
 
+def test_a_ring_is_captured_at_the_set_force_before_the_lift_and_after_a_regrip():
+    rig = SimulatedTrials(spec=ObjectSpec(name="ring", shape="ring", wall=0.005, height=0.02))
+    rig.run(hardness=85, force=4, regrip=True)
+    assert underside(rig.vertices["squeezed"]) < 0.001
+    for phase in ("squeezed", "grasped"):
+        assert rig.grips[phase].force == pytest.approx(4, rel=0.05)
+
+
 def test_the_papers_grasp_carries_a_soft_object_home_and_back():
     rig = trials(cells=(2, 2, 1))
     attempt = rig.run(hardness=40, force=0.5)

@@ -341,15 +341,18 @@ class Operator:
         self.lab.do(lambda: sim.fit_gripper(fingers))
         self.lab.do(lambda: sim.place_object(trial.labels["object"], trial.labels["hardness"], 1))
 
-    def grasp_and_lift(self, tilt=0.1):
+    def grasp(self):
+        lab, path = self.lab, load_plan(self.lab.plan).path(self.lab.truth)
+        for move in path.approach, path.descend:
+            lab.do(lambda move=move: lab.sim.arm.move(move))
+        lab.do(lambda: lab.sim.gripper.close(lab.force, 0.1, 0.08))
+
+    def lift(self, tilt=0.1):
         """Be the hand, which is neither straight nor exact."""
         lab, path = self.lab, load_plan(self.lab.plan).path(self.lab.truth)
         lifted = path.lift.poses[0].copy()
         lifted[:3, 3] += (0.004, -0.003, 0.002)
         lifted[:3, :3] @= Rotation.from_rotvec([tilt / 2, tilt, 2 * tilt]).as_matrix()
-        for move in path.approach, path.descend:
-            lab.do(lambda move=move: lab.sim.arm.move(move))
-        lab.do(lambda: lab.sim.gripper.close(lab.force, 0.1, 0.08))
         lab.do(lambda: lab.sim.arm.move(path.lift))
         lab.do(lambda: lab.sim.arm.move(Move(poses=(lifted,), straight=True)))
 

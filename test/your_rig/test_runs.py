@@ -28,13 +28,15 @@ def test_one_noisy_camera_and_a_hand_give_a_whole_report(open_lab, host):
     lab = open_lab(hardnesses=[85, "00-30"])
     rig = lab.rig_file(MANUAL, MANUAL, {"left": lab.aimed("left", as_cloud=True, reliable=False)})
     tasks = {
-        "Grasp the": Operator.grasp_and_lift,
+        "Grasp the": Operator.grasp,
+        "Lift the": Operator.lift,
         "Carry it": typing("ok", "partial 11", "Partial 2.5"),
     }
     operator = Operator(lab, host, rig, tasks=tasks)
     assert operator.work() == ""
     held, fell = operator.results()
     assert (held["outcome"], held["force"]) == ("success", None)
+    assert (held["squeezed_force"], held["grasped_width"]) == (None, None)
     # A rigid object's reading is all noise, which is the one thing to warn of.
     assert held["warning_codes"] == "noisy"
     assert (
@@ -63,6 +65,7 @@ def test_a_ur5e_centres_on_the_object_with_each_gripper_in_its_own_way(open_lab,
         ("success", 6, "commanded"),
         ("success", None, "none"),
     ]
+    assert (jaws["squeezed_force"], jaws["grasped_force"], air["squeezed_force"]) == (6, 6, None)
     assert [entry for entry in lab.log if "grip" in entry] == ["grip 6", "grip 5"]
     assert max(jaws["deformation_mean_mm"], air["deformation_mean_mm"]) < 0.4
     np.testing.assert_allclose(lab.sim.arm.joints, HOME, atol=1e-6)

@@ -40,8 +40,11 @@ def fit_trial(
     return fit_body(mesh, before, after, found, material, fingers_of(settings, labels, before))
 
 
-def fingers_of(settings: BodySettings, labels: Mapping[str, Any], before: Scan) -> Fingers | None:
-    """Return where parallel fingers were in the grasped capture, if that is known."""
+def fingers_of(
+    settings: BodySettings, labels: Mapping[str, Any], before: Scan, lifted: bool = True
+) -> Fingers | None:
+    """Return where parallel fingers were in the grasped capture, or the squeezed one, if known."""
+    settings = settings if lifted else settings.unlifted()
     if not settings.tcp or labels.get("gripper") in settings.not_parallel:
         return None
     spec = _spec(settings, labels)
@@ -49,7 +52,8 @@ def fingers_of(settings: BodySettings, labels: Mapping[str, Any], before: Scan) 
     pose = top_down(settings.tcp[:3], math.radians(yaw))
     if settings.centred_band:
         pose[:3, 3] += centring(before, pose, settings.centred_band)
-    return Fingers(pose, settings.finger_width, settings.finger_reach, settings.lift or math.inf)
+    lift = math.inf if settings.lift is None else settings.lift
+    return Fingers(pose, settings.finger_width, settings.finger_reach, lift)
 
 
 def check_subject(settings: BodySettings) -> None:

@@ -32,28 +32,30 @@ _AS_THEY_ARE = FilterSettings(outlier_neighbours=0)
 def find_objects(
     captures: Captures,
     settings: FilterSettings,
-    fingers: Callable[[Scan], Fingers | None] = lambda first: None,
+    fingers: Callable[[Scan, bool], Fingers | None] = lambda first, lifted: None,
 ) -> list[Scan]:
-    """Return the object in each capture. The first says what to look for in the second."""
+    """Return the object in each capture. The first says what to look for in the others."""
     box, empty, found = captures.reading.box, captures.empty, list[Scan]()
     points = None if empty is None else empty_scene(empty, box)
     for name, scene in zip(captures.names, captures.scenes, strict=True):
+        lifted = len(found) == 1  # in the third capture, the object is squeezed where it stood
         if isinstance(scene, Scan) and scene.found:
             found.append(scene)
-        elif found and captures.are_one():
+        elif lifted and captures.are_one():
             found.append(found[0])
         else:
             first = found[0] if found else None
-            hand = fingers(first) if first else None
+            hand = fingers(first, lifted) if first else None
+            motion = captures.motion() if lifted else None
             with naming(name):
-                scan = find_object(scene, box, settings, first, points, hand, captures.motion())
+                scan = find_object(scene, box, settings, first, points, hand, motion)
             found.append(scan)
     return found
 
 
 def require_objects(captures: Captures, *scans: Scan) -> None:
     """Refuse a capture in which nothing was found."""
-    for name, scan in zip(captures.names, scans, strict=True):
+    for name, scan in zip(captures.names, scans, strict=False):
         if not len(scan) and not len(scan.occluders):
             place = "inside the box" if captures.reading.box else "valid"
             raise InputError(f"{name}: none of its points is {place}")

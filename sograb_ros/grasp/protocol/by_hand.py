@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sograb_ros.devices import Grasp
 from sograb_ros.errors import TrialError
 from sograb_ros.grasp.protocol.aiming import centring, scanned_width
-from sograb_ros.grasp.protocol.cycle import GRASPED, Attempt, GraspCycle
+from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED, Attempt, GraspCycle
 from sograb_ros.grasp.protocol.verdict import Verdict, is_lifted
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, parse_outcome
@@ -15,6 +15,7 @@ from sograb_ros.manual import UNKNOWN_GRASP, ManualGripper
 Answer = tuple[str, float]
 """An outcome, or "" for a plain confirmation, and the seconds from the lift to a drop."""
 
+_STILL = "hold it still with your hand behind it or above it"
 _NOT_HELD = "If it cannot be lifted, answer unsuccessful."
 
 
@@ -31,21 +32,26 @@ class HandCycle(GraspCycle):
 
         self.operator.step("grasp")
         grasp, lift = self._grasp(before)
+        if self.motion.capture_squeezed:
+            self._capture_held(SQUEEZED)
         self.operator.step("lift and capture")
         height = f"about {1000 * self.motion.lift:.0f} mm"
-        text = f"{lift} {height}, and hold it still with your hand behind it or above it."
+        text = f"{lift} {height}, and {_STILL}."
         if self._answer(f"{text} {_NOT_HELD}", may_drop=False)[0] == Outcome.UNSUCCESSFUL:
             verdict = Verdict(Outcome.UNSUCCESSFUL, "no grasp, as the operator says")
         else:
-            self.scanner.capture(GRASPED)
+            self._capture_held(GRASPED)
             verdict = self._verdict(before, self.scanner.scan(GRASPED))
         self.let_go()
         return Attempt(verdict, grasp, None)
 
     def _grasp(self, before: Scan) -> tuple[Grasp, str]:
         if isinstance(self.gripper, ManualGripper):
-            return UNKNOWN_GRASP, "Grasp the object, lift it"
-        text = "Hold the open gripper round the object. It closes when you confirm."
+            if not self.motion.capture_squeezed:
+                return UNKNOWN_GRASP, "Grasp the object, lift it"
+            self.operator.request("grasp", f"Grasp the object where it stands, and {_STILL}.")
+            return UNKNOWN_GRASP, "Lift the object"
+        text = "Hold the open gripper round the object, and keep still. It closes when you confirm."
         self.operator.request("hold_gripper", text)
         hand = self.path.descend.poses[-1].copy()
         hand[:3, 3] += centring(before, hand, self.motion.finger_width)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from sograb_ros.grasp.settings import GraspStation
 from sograb_ros.settings import Settings
 
 UNGRASPED, RESCANNED, GRASPED = "ungrasped", "rescanned", "grasped"
+SQUEEZED = "squeezed"  # before the lift, so a camera repeats the errors of the ungrasped capture
 CARRIED = "carried"  # a further capture, where the gripper cannot sense a drop
 _SQUEEZE_SPEED = 0.02  # m/s, as slow as a closing on force
 
@@ -36,6 +37,7 @@ class GraspMotion(Settings):
     grasp_height: float = Field(0.015, gt=0, le=0.3)  # at which the fingers close
     lift: float = Field(0.04, ge=0.01, le=0.3)  # m from there to the grasped capture
     approach_height: float = Field(0.1, le=0.6)  # the hand comes straight down from here
+    capture_squeezed: bool = True  # capture before the lift too, for the whole-body fit
     regrip: bool = False  # close to the force again after the lift, in which it may have fallen
     # m by which the hand may shift to centre on the scanned object; 0 grasps at the origin
     max_centring: float = Field(0.02, ge=0, le=0.2)
@@ -131,6 +133,7 @@ class GraspCycle:
     shut_width: float = 0.0025  # m; at this opening the fingers may be pressing on each other
     holds_by_top: bool = False  # it comes down onto the object, and not round it
     check: Callable[[list[Move]], object] = lambda moves: None  # raises `InputError` if unsafe
+    grips: dict[str, GripperReading] = field(default_factory=dict)  # filled as each capture ends
 
     def run(self) -> Attempt:
         """Run the five steps. The arm starts and ends at home, with the gripper open."""
@@ -144,11 +147,13 @@ class GraspCycle:
         arm.move(path.approach)
         descent = arm.move(path.descend)
         grasp = self._close(scanned_width(before, descent.pose, self.motion.finger_width))
+        if self.motion.capture_squeezed:  # at once, while the force is the one that was closed to
+            self._capture_held(SQUEEZED)
 
         self.operator.step("lift and capture")
         lift = arm.move(path.lift)
         grasp = self._regrip(grasp, lift)
-        self.scanner.capture(GRASPED)
+        self._capture_held(GRASPED)
         if not self._senses_a_drop(grasp) and not self._shows_a_grasp(grasp, before):
             self.let_go(path.retreat, path.home)
             return Attempt(Verdict(Outcome.UNSUCCESSFUL, "no grasp"), grasp, np.eye(4))
@@ -176,6 +181,10 @@ class GraspCycle:
         if self.motion.rescan:
             self.scanner.capture(RESCANNED)
         return before
+
+    def _capture_held(self, phase: str) -> None:
+        self.scanner.capture(phase)
+        self.grips[phase] = self.gripper.reading()
 
     def _aimed_at(self, before: Scan) -> GraspPath:
         """Return the path centred on the object, once all of it is known to be safe."""

@@ -15,12 +15,12 @@ from sograb_ros.grasp.views.files import Reading, Scene, read_scene
 from sograb_ros.poses import as_pose, read_pose
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE
 
-_NAMES = ("BEFORE", "AFTER")
+_NAMES = ("BEFORE", "AFTER", "SQUEEZED")
 
 
 @dataclass(frozen=True)
 class Captures:
-    """One or two captures of an object, in metres, of which the first is the ungrasped one."""
+    """Up to three captures of an object, in metres: ungrasped, grasped, and then squeezed."""
 
     scenes: Sequence[Scene]
     names: Sequence[str]  # for messages
@@ -45,7 +45,7 @@ class Captures:
             str(each) if _is_path(each) else name for each, name in zip(given, _NAMES, strict=False)
         ]
         if _is_path(init):
-            files = Path(names[0]), Path(names[-1])
+            files = Path(names[0]), Path(names[:2][-1])
             init = read_pose(Path(init), files, reading.units, reading.encoding)
         elif init is not None:
             init = as_pose(init, "--init")
@@ -58,8 +58,8 @@ class Captures:
         return cls(scenes, names, reading, empty, init)
 
     def are_one(self) -> bool:
-        """Whether the first capture and the last hold the very same."""
-        first, last = ([s] if isinstance(s, Scan) else s for s in (self.scenes[0], self.scenes[-1]))
+        """Whether the first two captures hold the very same."""
+        first, last = ([s] if isinstance(s, Scan) else s for s in self.scenes[:2])
         return len(first) == len(last) and all(
             np.array_equal(vars(one).get(name, 0), vars(other).get(name, 0), name == "points")
             for one, other in zip(first, last, strict=True)

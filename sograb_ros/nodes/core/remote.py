@@ -14,6 +14,7 @@ from sograb_ros.action import Grip, MoveArm
 from sograb_ros.devices import ForceSource, Grasp, GripperReading, Motion, Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
+from sograb_ros.manual import UNKNOWN_GRASP
 from sograb_ros.msg import CameraFrame, GripperState
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.clients import Action, Service
@@ -102,6 +103,10 @@ class RemoteGripper:
         """Close until `force` or until shut."""
         result = self._grip(force=float(force), speed=float(speed), slow_width=float(slow_width))
         return Grasp(_reading(result.state), result.peak_force)
+
+    def reading(self) -> GripperReading:
+        """Return the latest reading that has arrived."""
+        return self._readings[-1] if self._readings else UNKNOWN_GRASP.reading
 
     def readings(self, since: float, until: float) -> list[GripperReading]:
         """Return the readings between two times, once one at least as late has arrived."""

@@ -1,16 +1,20 @@
 """Write scans and fits as messages. `suites.grasp.recorded` reads the scans."""
 
 from array import array
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Pose
 from std_msgs.msg import Header
 
 from sograb_ros import caveats
+from sograb_ros.devices import GripperReading
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body.picture import strain_colours, strain_scale
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.find.finder import EMPTY
+from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.msg import GraspBody, ObjectCloud, TrialTag
 from sograb_ros.nodes import encode
@@ -46,6 +50,16 @@ def estimate_pose(estimate: Array | None) -> Pose:
     unknown = np.eye(4)
     unknown[:3, 3] = np.nan
     return encode.pose(unknown if estimate is None else estimate)
+
+
+def grip_fields(grips: Mapping[str, GripperReading], on_force: bool = False) -> dict[str, Any]:
+    """Write an outcome's readings, by phase. A force counts only after a closing `on_force`."""
+    fields: dict[str, Any] = {"squeezed": SQUEEZED in grips}
+    for phase in (SQUEEZED, GRASPED):
+        grip = grips.get(phase)
+        fields[f"{phase}_force"] = encode.number(grip.force if grip and on_force else None)
+        fields[f"{phase}_width"] = encode.number(grip.width if grip else None)
+    return fields
 
 
 def encode_body(tag: TrialTag, header: Header, fit: BodyFit | None) -> GraspBody:

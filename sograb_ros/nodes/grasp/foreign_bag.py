@@ -14,7 +14,7 @@ from sograb_ros.grasp.score import parse_outcome
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, Trial, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.wiring import ImportedBag
-from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose
+from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose, grip_fields
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OUTCOME
 from sograb_ros.nodes.topics import CAPTURE, TRIAL, AnyTopic, frames_of
 from sograb_ros.runs.bags import Bag, Record
@@ -63,6 +63,7 @@ def _outcome(bag: ForeignBag, tag: TrialTag, captures: tuple[int, int]) -> Grasp
         estimate=estimate_pose(bag.estimate),
         force=math.nan,
         peak_force=math.nan,
+        **grip_fields({}),
         **caveats.fields(bag.warnings(*captures)),
     )
 

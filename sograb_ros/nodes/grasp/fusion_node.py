@@ -4,7 +4,7 @@ from std_msgs.msg import Header
 
 from sograb_ros.grasp.body.subject import fingers_of
 from sograb_ros.grasp.find.finder import EMPTY, find_object
-from sograb_ros.grasp.protocol.cycle import GRASPED, RESCANNED, UNGRASPED
+from sograb_ros.grasp.protocol.cycle import GRASPED, RESCANNED, SQUEEZED, UNGRASPED
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import object_cloud
@@ -12,7 +12,7 @@ from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD
 from sograb_ros.runs import decode
 from sograb_ros.suites.grasp.recorded import check_pixel, decode_scan
 
-_LATER = (RESCANNED, GRASPED)  # phases in which the object is known by its ungrasped scan
+_LATER = (RESCANNED, SQUEEZED, GRASPED)  # phases in which the object is known by its ungrasped scan
 
 
 class Fusion(Processor[GraspSettings]):
@@ -45,7 +45,8 @@ class Fusion(Processor[GraspSettings]):
             if capture.phase == EMPTY:
                 continue
             like = decode_scan(first[-1]) if capture.phase in _LATER else None
-            fingers = fingers_of(inbox.settings.body, inbox.labels, like) if like else None
+            lifted = capture.phase != SQUEEZED
+            fingers = fingers_of(inbox.settings.body, inbox.labels, like, lifted) if like else None
             check_pixel(settings, workspace := decode.workspace(capture))
             scan = find_object(views, workspace, settings, like, empty, fingers)
             header = Header(stamp=capture.frames[-1].header.stamp, frame_id=self._base_frame)

@@ -20,7 +20,7 @@ from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose
+from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose, grip_fields
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
 from sograb_ros.nodes.grasp.wiring import WIRING
 from sograb_ros.nodes.topics import CAPTURE
@@ -86,6 +86,7 @@ class GraspRunner(Runner):
             force=encode.number(cycle.motion.force if commanded else None),
             peak_force=float(attempt.grasp.peak_force),
             force_source=attempt.grasp.reading.force_source,
+            **grip_fields(cycle.grips, commanded),
             **caveats.fields(verdict.warnings + doubts),
         )
         self.log.publish(OUTCOME, outcome)

@@ -18,7 +18,7 @@ from sograb_ros.msg import Capture, GraspOutcome
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.remote import RemoteCameras
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.grasp.convert import estimate_pose
+from sograb_ros.nodes.grasp.convert import estimate_pose, grip_fields
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.nodes.grasp.wiring import WIRING
 from sograb_ros.nodes.topics import CAPTURE
@@ -132,6 +132,7 @@ class GraspService(Runner):
             estimate=estimate_pose(estimate),
             force=math.nan,
             peak_force=math.nan,
+            **grip_fields({}),
         )
         self.log.publish(OUTCOME, message)
 

@@ -1,4 +1,4 @@
-"""Measures each grasp from its outcome and its two clouds."""
+"""Measures each grasp from its outcome and its clouds."""
 
 import numpy as np
 from sensor_msgs.msg import CompressedImage
@@ -9,7 +9,7 @@ from sograb_ros.grasp.deformation.picture import colour_scale, deformation_colou
 from sograb_ros.grasp.figures import SCORED
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.measurement import Measurement
-from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
+from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED, UNGRASPED
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.msg import GraspOutcome, GraspScore
@@ -36,15 +36,17 @@ class Scoring(Processor[GraspSettings]):
         if not inbox.on(OUTCOME):
             return
         grasp, clouds = inbox.on(OUTCOME)[0], {c.phase: c for c in inbox.on(OBJECT_CLOUD)}
-        before, after, header = None, None, Header()
+        phases = (UNGRASPED, GRASPED, SQUEEZED) if grasp.squeezed else (UNGRASPED, GRASPED)
+        scans, header = {}, Header()
         if parse_outcome(grasp.outcome) != Outcome.UNSUCCESSFUL:
-            if not (UNGRASPED in clouds and GRASPED in clouds):
+            if any(phase not in clouds for phase in phases):
                 return
-            before, after = decode_scan(clouds[UNGRASPED]), decode_scan(clouds[GRASPED])
+            scans = {phase: decode_scan(clouds[phase]) for phase in phases}
             header = clouds[GRASPED].cloud.header
         found = measure(
-            before,
-            after,
+            scans.get(UNGRASPED),
+            scans.get(GRASPED),
+            squeezed=scans.get(SQUEEZED),
             settings=inbox.settings,
             labels=inbox.labels,
             warnings=caveats.of_message(grasp),

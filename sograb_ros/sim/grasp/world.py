@@ -48,6 +48,7 @@ class GraspWorld:
         self.timestep = sim.timestep
         self.hand = hand
         self.width = width  # m between the fingers' drives; soft pads give way beyond it
+        self.closed_at = np.empty(0)  # the hand's pose when the fingers first closed
         self._mesh = mesh
         self._finger, self._stiffness = finger, finger.settings.stiffness
         self._creep = sim.grip_creep
@@ -90,6 +91,8 @@ class GraspWorld:
     def move_fingers(self, duration: float, width: float) -> None:
         """Let `duration` pass while the fingers go to `width`."""
         self._slip, self._carried = 0.0, False
+        if width < self.width and not self.closed_at.size:
+            self.closed_at = self.hand
         self._run(duration, self.hand, width)
         self._touched = (self._touched or width) if self.force else 0.0
 

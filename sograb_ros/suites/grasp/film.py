@@ -12,7 +12,7 @@ from sograb_ros.drivers.closing import WIDTH_ERROR
 from sograb_ros.geometry import Array, rigid_part, transform_points
 from sograb_ros.grasp.fusion import fuse
 from sograb_ros.grasp.hardness import hardness_name
-from sograb_ros.grasp.protocol.cycle import GRASPED, GraspCycle
+from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED, GraspCycle
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import Run
@@ -85,8 +85,9 @@ class _Replay:
         """Scan, since the protocol closes by what it saw."""
         if phase == GRASPED:
             raise _Captured
-        views = [self._sim.capture(camera) for camera in self._sim.cameras]
-        self._scans[phase] = fuse(views, self._rig.grasp.workspace, self._filter)
+        if phase == UNGRASPED:
+            views = [self._sim.capture(camera) for camera in self._sim.cameras]
+            self._scans[phase] = fuse(views, self._rig.grasp.workspace, self._filter)
 
     def scan(self, phase: str) -> Scan:
         """Return that scan."""

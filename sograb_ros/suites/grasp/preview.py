@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
 _NO_COLOUR, _GROUND = (225, 225, 225), (205, 220, 235)  # a white object shows against this ground
 _HIDDEN = (190, 30, 30)  # an outline past which the object may go on
 _PANEL, _CAPTION, _GAP = 360, 26, 6  # pixels
-_NAMES = ("before", "after")
+_NAMES = ("before", "after", "squeezed")
 
 
 @dataclass(frozen=True)
@@ -43,20 +44,23 @@ def sort_points(
     settings: GraspSettings,
     before: Any,
     after: Any = None,
+    squeezed: Any = None,
     warnings: Sequence[Caveat] = (),
     **options: Any,
 ) -> tuple[list[Sorted], list[Caveat]]:
-    """Find the object in one or two captures as `measure` does. Return them, and its warnings."""
-    given, scenes = Options.of(options), [before] if after is None else [before, after]
+    """Find the object in each capture as `measure` does. Return them, and its warnings."""
+    given = Options.of(options)
+    scenes = list(takewhile(lambda scene: scene is not None, (before, after, squeezed)))
     captures = Captures.read(scenes, given.reading(), given.colour, given.mask, given.init)
     scans = find_objects(captures, settings.filter, partial(fingers_of, settings.body, {}))
-    few = [name for name, scan in zip(_NAMES, scans, strict=False) if len(scan) < MIN_POINTS]
-    found = [*warnings, *(each for scan in scans for each in scan.warnings)]
+    pair = scans[:2]  # which alone decide the score
+    few = [name for name, scan in zip(_NAMES, pair, strict=False) if len(scan) < MIN_POINTS]
+    found = [*warnings, *(each for scan in pair for each in scan.warnings)]
     found += [GraspWarning.NO_OBJECT(when=name) for name in few]
     if len(scans) > 1 and not few:
         surface_only = settings.model_copy(update={"body": BodySettings()})
         try:
-            found += measure(*scans, init=captures.estimate(*scans), settings=surface_only).warnings
+            found += measure(*pair, init=captures.estimate(*pair), settings=surface_only).warnings
         except InputError as error:
             found.append(GraspWarning.NOT_SCORED(cause=error))
     wholes = [unfiltered(scene, captures.reading.box) for scene in captures.scenes]

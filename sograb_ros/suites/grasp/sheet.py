@@ -27,7 +27,9 @@ def _file_names(*stems: str) -> tuple[str, ...]:
 _CLOUDS = {
     "before": ("before", "ungrasped", "reference", "pre grasp", "undeformed"),
     "after": ("after", "grasped", "post grasp", "deformed"),
+    "squeezed": ("squeezed",),
 }
+_NEEDED = ("before", "after")
 _PICTURES = {"colour": ("colour", "color", "rgb"), "mask": ("mask",)}
 _NAMES = {
     **{cloud: _file_names(*stems) for cloud, stems in _CLOUDS.items()},
@@ -72,6 +74,7 @@ class FilePair:
     colour: tuple[Path | None, ...] = ()  # of each
     mask: tuple[Path | None, ...] = ()
     at: tuple[int, int] | None = None
+    squeezed: Path | None = None
 
     def arguments(self, settings: GraspSettings) -> dict[str, Any]:
         """Return what `measure` takes."""
@@ -79,7 +82,7 @@ class FilePair:
 
     def files(self) -> dict[str, Any]:
         """Return each file, or None, by its column's name."""
-        named = {key: vars(self)[key] for key in ("before", "after", "init")}
+        named = {key: vars(self)[key] for key in (*_CLOUDS, "init")}
         pictures = {
             f"{cloud}_{kind}": path
             for kind in _PICTURES
@@ -106,7 +109,7 @@ def read_grasp_sheet(
     reading, expected = reading or Reading(), [name for names in _NAMES.values() for name in names]
     table = read_table(path, expected, MAX_TRIALS, reading.encoding)
     found = {key: table.find(*names) for key, names in _NAMES.items()}
-    for key in _CLOUDS:
+    for key in _NEEDED:
         table.require(*_NAMES[key])
     for each in table.columns:
         if "mask" in name_key(each.name) and each not in found.values():
@@ -134,15 +137,16 @@ def read_grasp_sheet(
             files = {
                 key: _file(column, index, names[key][index])
                 for key, column in columns.items()
-                if names[key][index] or key in _CLOUDS
+                if names[key][index] or key in _NEEDED
             }
             own = replace(reading, empty=files.get("empty", reading.empty))
-            colour, mask = (tuple(files.get(f"{c}_{p}") for c in _CLOUDS) for p in _PICTURES)
-            pair = FilePair(
-                files["before"], files["after"], own, files.get("init"), colour, mask, at
-            )
+            clouds = [cloud for cloud in _CLOUDS if cloud in files]
+            colour, mask = (tuple(files.get(f"{c}_{p}") for c in clouds) for p in _PICTURES)
+            init, squeezed = files.get("init"), files.get("squeezed")
+            pair = FilePair(files["before"], files["after"], own, init, colour, mask, at, squeezed)
         timed = {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
-        named = {key: names[key][index] for key in _CLOUDS} | ({"at": pixels[index]} if at else {})
+        named = {key: names[key][index] for key in _CLOUDS if key in names}
+        named |= {"at": pixels[index]} if at else {}
         if pair and "mesh" in files:
             named["mesh"] = str(files["mesh"].resolve())
         rows.append(SheetRow(labels | timed | named, pair))

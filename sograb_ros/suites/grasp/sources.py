@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sograb_ros.errors import InputError
-from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
+from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED, UNGRASPED
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.grasp.views.files import Reading, read_scene
@@ -39,6 +39,7 @@ class BagPair:
         return {
             "before": grasp.views[UNGRASPED],
             "after": grasp.views.get(self.phase),
+            "squeezed": grasp.views.get(SQUEEZED) if grasped else None,
             "box": reading.box or grasp.workspace,
             "empty": empty,
             "init": grasp.estimate if grasped else np.eye(4),

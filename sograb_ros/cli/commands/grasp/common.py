@@ -31,9 +31,9 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add_set(parser, "filter.voxel=0.001")
 
 
-def add_pictures(parser: argparse.ArgumentParser, count: int | str) -> None:
+def add_pictures(parser: argparse.ArgumentParser) -> None:
     """Add the options that give each depth image its colours and its mask."""
-    each: dict[str, Any] = {"type": Path, "nargs": count, "metavar": "IMAGE"}
+    each: dict[str, Any] = {"type": Path, "nargs": "+", "metavar": "IMAGE"}
     add = parser.add_argument
     add("--colour", "--color", **each, help="each depth image's colour image, aligned to it")
     add("--mask", **each, help="for each depth image, a picture that is not black on the object")

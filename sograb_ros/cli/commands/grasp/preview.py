@@ -38,7 +38,7 @@ def register(commands: Commands) -> None:
     add("--plan", default="grasp_demo", help="with --rig, the plan whose filters to use")
     add("--out", type=Path, default=Path("preview.png"), metavar="PNG", help="default: preview.png")
     add("--save-masks", type=Path, metavar="DIR", help="write each view's mask, to correct by hand")
-    common.add_pictures(parser, "+")
+    common.add_pictures(parser)
     common.add_reading(parser)
     add_json(parser)
     add_bag(parser)

@@ -36,13 +36,14 @@ def register(commands: Commands) -> None:
         help="a cloud, depth image or list of views",
     )
     add("after", type=Path, metavar="AFTER", help="the object in the gripper")
+    add("--squeezed", type=Path, metavar="FILE", help="the same before the lift, to fit the body")
     add(
         "--init",
         type=Path,
         metavar="FILE",
         help="a 4x4 estimate of AFTER onto BEFORE, as text, CSV, JSON, YAML or .npy",
     )
-    common.add_pictures(parser, 2)
+    common.add_pictures(parser)
     common.add_scoring(parser)
     add("--outcome", metavar="O", help="success (the default), partial or unsuccessful")
     add("--t-dropped", type=float, metavar="S", help="seconds from the lift to the drop")
@@ -61,7 +62,8 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_json, warn
     from sograb_ros.grasp.body.subject import NEEDS_MESH
 
-    inputs = [arguments.before, arguments.after, *(arguments.colour or ()), *(arguments.mask or ())]
+    scans = filter(None, (arguments.before, arguments.after, arguments.squeezed))
+    inputs = [*scans, *(arguments.colour or ()), *(arguments.mask or ())]
     for name, suffixes in _OUTPUTS.items():
         if path := getattr(arguments, name):
             common.check_output(path, suffixes, inputs)
@@ -69,7 +71,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.save_body and not (arguments.mesh or "body.mesh" in options["set"]):
         raise InputError(NEEDS_MESH)
 
-    found = measure(arguments.before, arguments.after, **options)
+    found = measure(arguments.before, arguments.after, squeezed=arguments.squeezed, **options)
     _save(found, arguments)
     if arguments.json:
         print_json(found.json())
