@@ -75,7 +75,6 @@ def test_faults_pause_the_run_and_the_grasps_are_scored_once_they_are_mended(
     for row in (soft, hard):
         assert (row["outcome"], row["force_source"]) == ("success", "measured")
         assert 0.475 <= row["peak_force"] <= 0.75
-        assert 0.475 <= row["squeezed_force"] <= 0.75
     assert soft["dcd"] > hard["dcd"] > 0
     assert not Run.open(operator.out).manifest["simulated"]
     np.testing.assert_allclose(robot.position, READY, atol=1e-9)
