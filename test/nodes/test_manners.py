@@ -85,7 +85,7 @@ def test_scoring_hears_a_trial_sent_before_it_started_or_says_what_is_missing(
     if with_trial:
         assert isinstance(answer, GraspScore) and answer.score > 0.5
     else:
-        assert "0 on trial, 2 on grasp/object_cloud, 1 on grasp/outcome" in answer.message
+        assert "0 on trial, 3 on grasp/object_cloud, 1 on grasp/outcome" in answer.message
 
 
 def test_a_stalled_start_names_what_it_waits_for(host, tmp_path):
