@@ -62,6 +62,12 @@ def test_a_degree_and_three_millimetres_are_found_and_change_little(captures, ex
     assert found.warnings == []
 
 
+def test_a_fingers_two_faces_are_not_taken_for_one_table():
+    lifted = squeezes.scan(squeezes.shape("ball"), squeezes.pose(shift=(0, 0, 0.02)), fingers=True)
+    assert np.array_equal(lifted.cameras, lifted.calibrated)
+    assert np.bincount(lifted.views) == pytest.approx([len(lifted) / 2] * 2, rel=0.03)
+
+
 def posed(change):
     return lambda view: replace(view, pose=change(view.pose))
 

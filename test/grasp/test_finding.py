@@ -72,6 +72,13 @@ def test_an_object_of_any_colour_stays_and_the_fingers_go(colour):
     assert (found.iou > 0.9, found.foreign) == (True, 0)
 
 
+def test_black_ears_stay_on_an_object_that_stands():
+    places = [np.add(PLACE, (side * 0.024, 0, 0.024)) for side in (1, -1)]
+    ears = [box_surface(squeezes.pose(shift=at), (0.004, 0.009, 0.012), BLACK) for at in places]
+    found = find_object([shot([block(), *ears])[0]], None, DEFAULTS)
+    assert found.points[:, 2].max() == pytest.approx(PLACE[2] + 0.036, abs=0.001)
+
+
 def test_fingers_of_the_objects_own_colour_go_where_their_place_is_known():
     first = find_object([shot([block()])[0]], None, DEFAULTS)
     tcp = np.eye(4)

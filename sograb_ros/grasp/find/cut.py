@@ -29,8 +29,7 @@ class Graph:
 
     surface: Surface
     ends: Array  # (2, m) patches
-    smoothness: Array  # (m,) from 0 to 1, by their shape
-    strengths: Array  # the same by their colour too
+    strengths: Array  # (m,) from 0 to 1, by their shape and their colour
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
@@ -44,13 +43,13 @@ class Graph:
         # One thing is mostly convex, and two that touch make a hollow.
         fold = dot(normals[first] - normals[second], steps) / lengths
         gap = lengths / surface.pitch - 2
-        strengths = smooth = np.exp(-np.square([fold.clip(0) / _CREASE, gap.clip(0)]).sum(axis=0))
+        strengths = np.exp(-np.square([fold.clip(0) / _CREASE, gap.clip(0)]).sum(axis=0))
         if scan.colours is not None:
             lab = _SHADE * to_lab(cell_means(scan.colours, surface.patch_of, surface.counts))
             change = lab[first] - lab[second]
             alike = np.exp(-dot(change, change) / _CONTRAST**2)
-            strengths = smooth * (_BLIND + (1 - _BLIND) * alike)
-        return cls(surface, np.array([first, second]), smooth, np.maximum(strengths, _WEAKEST))
+            strengths *= _BLIND + (1 - _BLIND) * alike
+        return cls(surface, np.array([first, second]), np.maximum(strengths, _WEAKEST))
 
     def means(self, values: Array) -> Array:
         """Average one value for each point over each patch."""

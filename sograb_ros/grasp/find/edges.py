@@ -44,12 +44,14 @@ def onto_depth(picture: Array, depth: Array) -> Array:
         near, far = depth[down:, right:], depth[: len(depth) - down, : depth.shape[1] - right]
         rows, columns = np.nonzero(np.abs(near - far) > _JUMP * near)
         rows, columns = (each[:: len(each) // _JUMPS + 1] for each in (rows, columns))
-        change = around[rows, columns].astype(np.int16) - around[rows + down, columns + right]
-        contrast += np.abs(change).sum(axis=(0, 1))
+        one, other = around[rows, columns], around[rows + down, columns + right]
+        shown = one.any(axis=1) & other.any(axis=1)  # a crop blacks out the pixels that it drops
+        contrast += (np.abs(one.astype(np.int16) - other).sum(axis=1) * shown).sum(axis=0)
     row, column = np.unravel_index(contrast.argmax(), contrast.shape)
     if contrast[row, column] <= _PLAINLY * contrast[_BESIDE, _BESIDE]:
         return picture
-    return padded[row : row + depth.shape[0], column : column + depth.shape[1]]
+    slid = padded[row : row + depth.shape[0], column : column + depth.shape[1]]
+    return np.where(slid.any(axis=2, keepdims=True), slid, picture)
 
 
 def fattened(mask: Array, picture: Array, depth: Array) -> Array:

@@ -60,7 +60,7 @@ class Frame:
         points = np.column_stack([plane[valid] for plane in planes])
         depth, picture = np.where(valid, view.points[..., 2], np.nan), view.colours
         if tidy and height > 1 and picture is not None:
-            picture = onto_depth(picture, depth)
+            picture = onto_depth(picture * valid[..., None] if workspace else picture, depth)
         colours = None if picture is None else picture[valid]
         scan = Scan(points, colours, np.zeros(len(points), np.uint8), np.array([view.pose], float))
         if workspace is not None:

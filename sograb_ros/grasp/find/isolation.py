@@ -31,7 +31,6 @@ _REACH = (1.1, 1.6, 1.9, 2.1), (-_DOUBT, -_BENEFIT, -1, -10)
 _HAND = 0.01  # of the patches; so many past that reach, and new, are a hand
 _UNLIKE = 0.2  # mean likeness, below which the first shape is no guide
 _STICKS_OUT = 1.1  # times the radius of the rest; a dark mark on it reaches less far
-_JOINT = 0.8  # mean smoothness, below which two surfaces are not one
 _SHARES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75)  # of a thing that is held, which the object may be
 _PLAINLY = 0.9  # a larger part must be so much better, since to miss some is safer than a finger
 _COARSE = 1 / 8  # of the patches; an object with fewer is cut too roughly
@@ -60,7 +59,7 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
         evidence[high[piece]] = _BENEFIT if is_own else -_SURE
     own = graph.cut(evidence + near.by_table(evidence > _DOUBT), _STRIP * radius)
     own &= np.isin(joined := graph.pieces(own), joined[evidence > _DOUBT])
-    if near.colours is not None:
+    if near.colours is not None and not thing.stands:  # so it may be in the paper's gripper
         black = is_black(near.colours)
         if (fingers := _black_fingers(near, own, black)).any():
             return near.points_of(own & ~fingers, 1.0 - black)
@@ -81,18 +80,13 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
 
 
 def _black_fingers(near: Nearby, own: Array, black: Array) -> Array:
-    """Return the black parts that stick out of a brighter thing, from a crease or across a gap."""
+    """Return the black parts that stick out of a brighter thing."""
     graph, dark = near.graph, own & (near.graph.means(black) > 0.5)
-    fingers, bright = np.zeros(len(own), bool), own & ~dark
-    if bright.sum() < own.sum() / 5:
-        return fingers
+    if (bright := own & ~dark).sum() < own.sum() / 5:
+        return np.zeros(len(own), bool)
     centre, radius = reach_of(graph.surface.points[bright])
     far = dark & (np.linalg.norm(graph.surface.points - centre, axis=1) > _STICKS_OUT * radius)
-    piece = graph.pieces(dark)
-    for each in np.unique(piece[far]):
-        joints = graph.smoothness[(piece == each)[graph.ends[0]] & bright[graph.ends[1]]]
-        fingers[piece == each] = joints.sum() <= _JOINT * len(joints)
-    return fingers
+    return np.isin(piece := graph.pieces(dark), piece[far])
 
 
 def _compact_part(near: Nearby, own: Array, seed: int) -> Array:

@@ -18,6 +18,7 @@ from sograb_ros.grasp.register.cameras import Sighting, corrections, error_of
 from sograb_ros.grasp.register.misplaced import check_poses
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
+from sograb_ros.planes import Plane
 
 _TABLE = 0.1  # m past the object; so much of the table gives its tilt to a tenth of a degree
 _MOST_TURN, _MOST_SHIFT = 5.0, 40.0  # degrees and mm; more is a mistake, and no poor calibration
@@ -45,8 +46,8 @@ def registered(
         supports = Layout.of(frame, radius, frame.within(centre, radius + _TABLE)).supports
         table = max((each.flat() for each in supports), key=lambda p: len(p.own), default=None)
         first = sightings[0].table if sightings else None
-        if table and first and abs(table.axes[2] @ first.axes[2]) < _ONE_TABLE:
-            table = None  # one of the two is a wall
+        if table and first and not _one_table(first, table, scans[0].cameras[0], scan.cameras[0]):
+            table = None  # one of the two is a wall, or a face of the hand
         sightings.append(Sighting.of(scan, frame.scan.points[~kept[index]], table))
     frames = list(frames)
     for index, pose, clash in zip(seeing, *corrections(sightings), strict=True):
@@ -55,6 +56,13 @@ def registered(
             check_poses(views, certain=True)
         frames[index] = frames[index].moved(pose)
     return frames
+
+
+def _one_table(first: Plane, second: Plane, seen_from: Array, also_from: Array) -> bool:
+    """Whether two cameras' planes face the same way, towards both of them."""
+    cameras = np.array([seen_from[:3, 3], also_from[:3, 3]])
+    above = all(plane.heights(cameras).prod() > 0 for plane in (first, second))
+    return bool(above and abs(first.axes[2] @ second.axes[2]) > _ONE_TABLE)
 
 
 def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSettings) -> Scan:

@@ -18,7 +18,7 @@ from sograb_ros.neighbours import Tree
 
 CLEAR = 0.5  # evidence on which a single point is kept or dropped
 _AROUND = 3.2  # times an object's radius; so much of the table is fitted again for it
-# A plane with more of the object behind it passes through it. One that is under it may be a mirror.
+# A plane with more of the object behind it passes through it. A wide table may be a mirror, though.
 _BEHIND = 0.03, 0.3
 _LOW = 3.0, 0.4  # in bands and of its height; a camera rounds an object's foot off up to the lesser
 _LEVEL = 0.85  # a cosine; a low patch that lies as flat as this is the table's
@@ -48,7 +48,8 @@ class Nearby:
         for support in reversed(layout.supports) if len(core) else ():
             front = scan.cameras[:, :3, 3] if len(scan.cameras) else core
             side = np.sign(np.median(support.heights(front)))
-            if np.mean(side * support.heights(core) < 0) < _BEHIND[support.plane.spans(centre)]:
+            is_table = support.plane.spans(centre) and support.plane.covers(radius)
+            if np.mean(side * support.heights(core) < 0) < _BEHIND[is_table]:
                 heights = np.minimum(heights, side * support.heights(points) / support.band)
                 table = support
         if (clear := heights > 1).sum() < MIN_POINTS:

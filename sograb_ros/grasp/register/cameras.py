@@ -16,16 +16,15 @@ from sograb_ros.grasp.points import bounds_of, some
 from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.icp import small_motions
 from sograb_ros.grasp.register.noise import smoothed
+from sograb_ros.grasp.register.sight import Sight
 from sograb_ros.grasp.register.surface import PARALLEL, Surface
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.neighbours import Tree
 from sograb_ros.planes import Plane
 
-_PATCHES, _PROBES, _RAYS, _TABLE = 1200, 1200, 12_000, 400  # points that are used
+_PATCHES, _PROBES, _TABLE = 1200, 1200, 400  # points that are used
 _FIRST_SCALE, _SHRINK, _STEPS = 0.004, 0.7, 12  # m at which a gap weighs half, narrowing each step
 _EXPECTED = np.repeat([np.radians(1), 0.008], 3)  # an ordinary calibration's error, at the object
 _INDEPENDENT = 100  # gaps; a camera's errors are smooth, so thousands say no more than this many
-_LOST = 2  # pixels of an outline, which a camera loses where the surface turns away
 _CLEAR = 3  # grains; noise puts a point less far in front of what another camera saw
 _BETTER = 0.8  # of the calibration's own misfit; a smaller gain is the noise's
 _CLASH = 0.15  # of the object's size; no camera puts a surface so far into empty space
@@ -38,53 +37,27 @@ class Sighting:
     surface: Surface
     table: Plane | None
     probes: Array  # indices of some of its points
-    rays: Tree  # the directions of the object's points, and then of those round it
-    depths: Array  # m along each of them
-    own: Tree  # the object's directions alone
-    sample: Array  # its points
-    pixel: float  # the angle between two of its directions
+    sight: Sight
 
     @classmethod
     def of(cls, scan: Scan, around: Array, table: Plane | None) -> Self:
         """Describe one camera's scan of the object. It also saw the points `around` it."""
-        sample = scan.points[some(np.arange(len(scan)), _RAYS)].astype(float)
-        to_camera = np.linalg.inv(scan.cameras[0])
-        own, others = (transform_points(to_camera, each) for each in (sample, around))
-        low, high = own[:, :2].min(axis=0), own[:, :2].max(axis=0)
-        flat = others[:, :2] / others[:, 2:] * own[:, 2].mean()
-        others = others[(np.abs(flat - (low + high) / 2) < high - low).all(axis=1)]
-        seen = np.vstack([own, others[some(np.arange(len(others)), 2 * _RAYS)]])
-        rays = seen[:, :2] / seen[:, 2:]
-        tree = Tree(rays[: len(own)])
-        pixel = float(np.median(tree.nearest(rays[: len(own) : 20], 4)[0][:, -1]))
-        probes = some(np.arange(len(scan)), _PROBES)
         surface = Surface.of(smoothed(scan).scan, _PATCHES)
-        return cls(surface, table, probes, Tree(rays), seen[:, 2], tree, sample, pixel)
+        return cls(surface, table, some(np.arange(len(scan)), _PROBES), Sight.of(scan, around))
 
     @property
     def grain(self) -> float:
-        """The least gap (m) that it can tell: a pixel, or its noise."""
-        width = self.pixel * float(self.depths[: len(self.sample)].mean())
-        return max(width / 2, self.table.noise if self.table else 0)
+        """The least gap (m) that it can tell: half a pixel, or its noise."""
+        return max(self.sight.pixel_width / 2, self.table.noise if self.table else 0)
 
     def gaps(self, other: "Sighting", pose: Array) -> tuple[Array, Array]:
         """Return the other's probes under `pose`, and the way (m) that each is out of place."""
-        scan, camera = other.surface.scan, self.surface.scan.cameras[0]
-        points = transform_points(pose, scan.points[other.probes])
+        points = transform_points(pose, other.surface.scan.points[other.probes])
         normals = other.surface.normals[other.surface.patch_of[other.probes]] @ pose[:3, :3].T
         match = self.surface.match(points, normals)
-        seen = transform_points(np.linalg.inv(camera), points)
-        depths, rays = seen[:, 2], seen[:, :2] / seen[:, 2:]
-        apart, nearest = self.rays.nearest(rays)
-        aside, edge = self.own.nearest(rays)
-        looked = apart < np.maximum(0.8 * self.pixel, aside / 2)
-        in_the_open = looked & (self.depths[nearest] > depths + _CLEAR * self.grain)
-
-        gaps = (points - self.surface.points[match.patch]) * in_the_open[:, None]
-        past = in_the_open & (nearest >= len(self.sample))  # the outline
-        edge = transform_points(np.linalg.inv(camera), self.sample[edge[past]])
-        gaps[past] = (seen[past] - edge * (depths[past] / edge[:, 2])[:, None]) @ camera[:3, :3].T
-        gaps[past] *= np.maximum(1 - _LOST * self.pixel / aside[past], 0)[:, None]
+        before, past, out = self.sight.emptiness(points, _CLEAR * self.grain)
+        gaps = (points - self.surface.points[match.patch]) * before[:, None]
+        gaps[past] = out
         shared = match.over & (match.agreement > PARALLEL) & ~past
         shared &= match.distance < _CLASH * self.surface.size
         gaps[shared] = (match.direction * match.gap[:, None])[shared]
@@ -98,13 +71,13 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         fixed, unmoved = list(zip(sightings, poses, strict=False)), np.eye(4)
         grain = max(each.grain for each in sightings)
         centred = np.eye(4)
-        middles = [bounds_of(each.sample).mean(axis=0) for each in (sightings[0], own)]
+        middles = [bounds_of(each.sight.sample).mean(axis=0) for each in (sightings[0], own)]
         centred[:3, 3] = middles[0] - middles[1]
         tried = [unmoved, *(_fitted(fixed, own, start, grain) for start in (unmoved, centred))]
         sizes = [_sizes(fixed, own, pose) for pose in tried]
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
-        places = np.vstack([own.sample, *([own.table.own] if own.table else [])])
+        places = np.vstack([own.sight.sample, *([own.table.own] if own.table else [])])
         moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
         poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof
         left = _sizes(fixed, replace(own, table=None), tried[best])
@@ -148,7 +121,7 @@ def _gaps(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> tu
 
 
 def _fitted(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array, grain: float) -> Array:
-    centre, travelled = own.sample.mean(axis=0), np.zeros(6)
+    centre, travelled = own.sight.sample.mean(axis=0), np.zeros(6)
     for step in range(_STEPS):
         places, gaps = _gaps(fixed, own, pose)
         sizes = np.sqrt(dot(gaps, gaps))
