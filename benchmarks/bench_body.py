@@ -12,7 +12,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from body import scanning, truths
 
 from sograb_ros.grasp.body.cache import model_of
-from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.compare import compare
@@ -32,11 +31,13 @@ def run() -> dict[str, object]:
             model_of(mesh, material.poisson)
             builds[name] = round(time.perf_counter() - began, 1)
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        before, after, estimate, hand = scanning.scans(truth)
-        found, fingers, times = compare(before, after, estimate), Fingers(hand, 0.02, 0.009), []
-        for _ in range(5):
-            began = time.perf_counter(), time.process_time()
-            fit_body(truth.mesh, before, after, found, material, fingers)
-            times.append((time.perf_counter() - began[0], time.process_time() - began[1]))
-    wall, cpu = (round(median(each), 2) for each in zip(*times, strict=True))
-    return {"body": {"model_s": builds, "peak_mb": peak_mb, "trial_s": wall, "trial_cpu_s": cpu}}
+        before, after, estimate, fingers = scanning.scans(truth)
+        found, seconds = compare(before, after, estimate), {}
+        for shape, mesh in ("mesh", truth.mesh), ("scan", None):
+            times = []
+            for _ in range(5):
+                began = time.perf_counter()
+                fit_body(mesh, before, after, found, material, fingers)
+                times.append(time.perf_counter() - began)
+            seconds[shape] = round(median(times), 2)
+    return {"body": {"model_s": builds, "peak_mb": peak_mb, "trial_s": seconds}}

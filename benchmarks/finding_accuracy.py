@@ -14,8 +14,6 @@ from grasp import real_pairs
 from grasp.judging import Verdict, real_overlaps
 from grasp.scenes import scene
 
-import sograb_ros
-
 
 def real(folder: Path) -> None:
     """Print each real pair's overlap with its masks, and the share kept that is foreign."""
@@ -32,16 +30,14 @@ def judged(seed: int) -> list[str]:
     if verdict.refusal:
         print(f"refused: {made.description}: {verdict.refusal}", flush=True)
         return ["refused"]
-    # The same surface map, from flawless cameras with the true masks and the true motion.
-    views = made.ideal_before, made.ideal_after
-    ideal = sograb_ros.measure(*views, init=made.motion, align="none").deformation_mm["mean"] or 0
     faults = []
     if not verdict.found_right:
         faults.append(f"wrongly found, {'warned' if verdict.doubts_the_finding else 'silently'}")
-    if not abs(verdict.mean_mm - ideal) <= max(0.25 * ideal, 0.3):
-        faults.append(f"mean off by 25 % and 0.3 mm, {'warned' if verdict.codes else 'silently'}")
+    if not verdict.holds:
+        faults.append(f"outside its interval, {'warned' if verdict.codes else 'silently'}")
     if faults:
-        print(f"{faults}: {made.description}: {verdict}, ideally {ideal:.2f}", flush=True)
+        print(f"{faults}: {made.description}: {verdict}", flush=True)
+    faults += ["warned"] * bool(verdict.codes)
     return ["measured", *faults, *(f"warning {code}" for code in verdict.codes)]
 
 

@@ -8,6 +8,7 @@ python benchmarks/grasp_accuracy.py different
 """
 
 import sys
+from dataclasses import replace
 from itertools import permutations, product
 from pathlib import Path
 
@@ -19,58 +20,48 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # the tests' scenes
 from grasp import rigid_pairs, squeezes
 
 from sograb_ros.geometry import Array, transform_points
+from sograb_ros.grasp.body.subject import fit_trial
 from sograb_ros.grasp.compare import Comparison, compare
 from sograb_ros.grasp.find.finder import find_objects
 from sograb_ros.grasp.register.alignment import AlignmentError
 from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.settings import AlignmentSettings, FilterSettings, GraspSettings
+from sograb_ros.grasp.settings import FilterSettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures
 from sograb_ros.grasp.views.files import Reading
 from sograb_ros.poses import read_pose
 
 
+def _fitted(before: Scan, after: Scan, initial: Array | None = None) -> Comparison:
+    """Compare two scans of the object alone as `measure` does, with the whole-body fit."""
+    pair = register(before, after, initial, settings := GraspSettings())
+    fit = fit_trial(settings.body, {}, pair)
+    found = Comparison.of(pair, settings, fit.warp)
+    return replace(found, warnings=(*found.warnings, *fit.warnings))
+
+
 def _verdict(found: Comparison, truth: Array) -> str:
     read, true = found.deformation_mean_mm or 0, truth[np.isfinite(found.signed)].mean()
     missed = abs(read - true) > max(0.1, 0.15 * true)
-    return f"{read:.2f} of {true:.2f} mm, {found.coverage:.0%} covered" + " MISSED" * int(missed)
+    return f"{read:.2f} of {true:.2f} mm, {len(found.warnings)} warnings" + " MISSED" * int(missed)
 
 
 def shapes() -> None:
-    """Squeeze six shapes in three ways, then turn them and hide parts of them unsqueezed."""
+    """Squeeze six shapes in three ways, between fingers and before two cameras."""
     lift = squeezes.pose((0, 0, 2), (0, 0, 0.02))
     error = squeezes.pose((1, -1, 1), (0.0006, -0.0005, 0.0004))
-    lower, as_given = np.linalg.inv(lift), GraspSettings(alignment=AlignmentSettings(method="none"))
+    lower = np.linalg.inv(lift)
     for name in squeezes.SHAPES:
         mesh = squeezes.shape(name)
-        before, whole = squeezes.scan(mesh), squeezes.all_round(mesh)
+        before = squeezes.scan(mesh)
         for kind, depth in product(["even", "plates", "tips"], [0.3, 1, 3, 10]):
             if (name, kind) == ("ring", "plates"):  # plates would pass through its wall
                 continue
             deformed = squeezes.squeezed(mesh, depth / 1000, kind)
             after = squeezes.scan(deformed, lift, fingers=True, seed=1)
             truth = squeezes.true_mm(mesh, deformed, transform_points(lower, after.points))
-            file = squeezes.all_round(deformed, seed=1)
-            verdicts = {
-                "all round": (compare(whole, file), squeezes.true_mm(mesh, deformed, file.points)),
-                "cameras": (compare(before, after, error @ lower), truth),
-                "true pose": (compare(before, after, lower, as_given), truth),
-            }
-            for how, (found, answer) in verdicts.items():
-                print(f"{name}, {kind} {depth} mm, {how}: {_verdict(found, answer)}")
-
-        again, turn = squeezes.scan(mesh, seed=1), squeezes.pose((0, 0, 45))
-        turned = squeezes.scan(mesh, turn, fingers=True, seed=1)
-        back = error @ np.linalg.inv(turn)
-        pairs = [(before, turned, back), (Scan(before.points), Scan(turned.points), back)]
-        for points in (before.points, again.points):
-            for axis in range(3):
-                kept = Scan(points[points[:, axis] < np.percentile(points[:, axis], 70)])
-                pairs += [
-                    (kept, again, error) if points is before.points else (before, kept, error)
-                ]
-        still, *moved = (compare(*pair).deformation_mean_mm for pair in [(before, again), *pairs])
-        print(f"{name}, unsqueezed: {still:.3f} mm; turned or hidden, at most {max(moved):.3f} mm")
+            found = _fitted(before, after, error @ lower)
+            print(f"{name}, {kind} {depth} mm: {_verdict(found, truth)}", flush=True)
 
 
 def bunny(folder: str, starts: int = 10) -> None:
@@ -108,14 +99,14 @@ def bunny(folder: str, starts: int = 10) -> None:
         )
 
 
-def rigid(*meshes: str, seeds: int = 25) -> None:
+def rigid(*meshes: str, seeds: int = 10) -> None:
     """Compare single views of rigid shapes, starting from the true pose."""
     named = {name: rigid_pairs.shape(name) for name in rigid_pairs.HELD_OUT + rigid_pairs.DESIGN}
     for name, mesh in (named | {Path(path).stem: trimesh.load(path) for path in meshes}).items():
         found = []
         for seed in range(seeds):
             try:
-                found.append(compare(*rigid_pairs.pair(mesh, seed)))
+                found.append(_fitted(*rigid_pairs.pair(mesh, seed)))
             except AlignmentError:
                 print(f"{name}, seed {seed}: refused")
         means = [each.deformation_mean_mm for each in found]
@@ -148,7 +139,10 @@ def different() -> None:
     scans = {name: Scan(squeezes.scan(squeezes.shape(name)).points) for name in squeezes.SHAPES}
     for first, second in permutations(scans, 2):
         try:
-            verdict = "; ".join(compare(scans[first], scans[second]).warnings) or "MISSED"
+            verdict = (
+                " ".join(each.kind.code for each in _fitted(scans[first], scans[second]).warnings)
+                or "MISSED"
+            )
         except AlignmentError:
             verdict = "refused"
         print(f"{first}, {second}: {verdict}")

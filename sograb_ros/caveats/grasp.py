@@ -108,17 +108,17 @@ class BodyWarning(Kind):
     BODY_POOR_FIT = (
         "whole body: a poor fit: the grasped scan lies {mm:.2f} mm from the elastic model, and "
         "{stray:.0%} of it is on no part of it",
-        "check whether the object folded, tore or flowed",
+        "check for different objects, and whether it folded, tore or flowed",
         False,
     )
     BODY_LITTLE_SEEN = "whole body: only {seen:.0%} of the surface was seen", "add a camera", False
     BODY_LARGE_STRAIN = (
         "whole body: a strain of {strain:.0%} is beyond the elastic model",
-        "check whether the material flowed, or grasp more gently",
+        "check for different objects and whether the material flowed, or grasp more gently",
         False,
     )
     BODY_WIDE_MARGIN = (
         "whole body: the mean is known only to ± {mm:.2f} mm",
-        "add a camera, or move the cameras closer",
+        "capture the squeezed object before it moves, give its mesh, or add a camera",
         False,
     )

@@ -8,7 +8,13 @@ import numpy as np
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.dcd import density_aware_chamfer
-from sograb_ros.grasp.deformation.map import Deformation, map_warnings, measure_deformation
+from sograb_ros.grasp.deformation.map import (
+    Deformation,
+    Warp,
+    map_warnings,
+    measure_by_fit,
+    measure_deformation,
+)
 from sograb_ros.grasp.ordering import as_given
 from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import Scan
@@ -36,16 +42,18 @@ class Comparison:
     registration: Registration = field(repr=False)
 
     @classmethod
-    def of(cls, pair: Registration, settings: GraspSettings) -> Self:
-        """Score the scans as they came, and map their smoothed surfaces."""
+    def of(cls, pair: Registration, settings: GraspSettings, warp: Warp | None = None) -> Self:
+        """Score the scans as they came, and map their smoothed surfaces, by the fit's `warp`."""
         alignment = pair.alignment
         moved = pair.after.moved_points(alignment.transform)
         dcd = density_aware_chamfer(pair.before.points, moved, settings.dcd)
 
         found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
+        scans = pair.old.scan, pair.new.scan, alignment.transform
         if pair.surfaces:
-            scans = pair.old.scan, pair.new.scan
-            found = measure_deformation(*scans, alignment.transform, settings.deformation)
+            found = measure_deformation(*scans, settings.deformation)
+        if warp and alignment.method == "icp":  # any other is the user's word on the motion
+            found = measure_by_fit(*scans, settings.deformation, warp, found.signed)
         mean, p95, largest = _summary_mm(found.signed)
 
         warnings = [*pair.before.warnings, *pair.after.warnings, *alignment.warnings]
@@ -72,7 +80,7 @@ class Comparison:
             signed=as_given(found.signed, pair.order),
             below_detection=below_detection,
             warnings=tuple(dict.fromkeys(warnings)),
-            noise_mm=1000 * max(pair.old.noise, pair.new.noise),
+            noise_mm=1000 * pair.noise,
             registration=pair,
         )
 

@@ -44,6 +44,7 @@ BODY = (
     Figure("energy_mj", "mJ", "The elastic energy that the body stores."),
     Figure("stress_p99_kpa", "kPa", "The 99th percentile of von Mises stress."),
     Figure("force_n", "N", "The force of each finger, from the fit."),
+    Figure("squeeze_mm", "mm", "The most that two points of the object came closer."),
 )
 BODY_COLUMNS = (
     *(Figure(f"body_{name}", unit, meaning) for name, unit, meaning in BODY),
@@ -51,8 +52,9 @@ BODY_COLUMNS = (
         Figure(f"body_{name}_uncertainty", unit, f"Half the 95 % interval of `body_{name}`.")
         for name, unit, _ in BODY
     ),
-    Figure("body_seen", "", "The share of the surface that the grasped scan shows."),
-    Figure("body_residual_mm", "mm", "That scan's scatter about the fitted surface."),
+    Figure("body_shape", "", "`mesh`, or `scan` if the shape was built from the first scan."),
+    Figure("body_seen", "", "The share of the surface that both scans show."),
+    Figure("body_residual_mm", "mm", "The second one's scatter about the fitted surface."),
     Figure("body_missing", "", "Why any whole-body figure is empty."),
 )
 LISTED = (

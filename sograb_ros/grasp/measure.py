@@ -14,7 +14,7 @@ from sograb_ros.grasp.find.finder import find_objects, require_objects
 from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.register.alignment import AlignmentError
-from sograb_ros.grasp.register.registration import register
+from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings
@@ -55,25 +55,24 @@ def measure(
     )
     require_objects(captures, old, new)
     registration = register(old, new, captures.estimate(old, new), settings)
-    found = Comparison.of(registration, settings)
+    hand, held, notes = settings.body, registration, list(warnings)
+    if unlifted and hand.fit and (still := _register_in_place(old, unlifted[0], settings, notes)):
+        hand, held = hand.unlifted(), still
+    body = fit_trial(hand, labels, held)
+    found = Comparison.of(registration, settings, body.warp if body else None)
     score = grasp_score(outcome, found.dcd, given.t_dropped, given.t_cycle)
-    hand, held, pair, notes = settings.body, new, found, list[Caveat]()
-    if unlifted and hand.fit and (still := _compare_in_place(old, unlifted[0], settings, notes)):
-        hand, held, pair = hand.unlifted(), unlifted[0], still
-    body = fit_trial(hand, labels, old, held, pair)
-    warnings = [*warnings, *notes] if body else warnings
-    return Measurement.of(outcome, score, old, new, found, body, warnings)
+    return Measurement.of(outcome, score, old, new, found, body, notes)
 
 
-def _compare_in_place(
+def _register_in_place(
     before: Scan, squeezed: Scan, settings: GraspSettings, notes: list[Caveat]
-) -> Comparison | None:
-    """Compare scans between which the object has not moved, or note why that cannot be done."""
+) -> Registration | None:
+    """Register scans between which the object has not moved, or note why that cannot be done."""
     if seen := len(squeezed) >= MIN_POINTS:
         with suppress(AlignmentError):
             pair = register(before, squeezed, np.eye(4), settings)
             if not pair.alignment.warnings:
-                return Comparison.of(pair, settings)
+                return pair
     cause = "cannot be aligned" if seen else "shows no object"
     notes.append(BodyWarning.BODY_NOT_SQUEEZED(cause=cause))
     return None

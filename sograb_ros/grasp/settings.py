@@ -83,7 +83,7 @@ class DeformationSettings(Settings):
 class BodySettings(Settings):
     """The whole-body fit. A plan fills in `objects` and `tcp`, and each trial has a hardness."""
 
-    fit: bool = True  # fit every object whose shape is known
+    fit: bool = True  # off, the surface map is that of the aligned scans alone
     mesh: RelativePath | None = None  # the object's shape, for scans that no plan describes
     mesh_units: Literal["m", "cm", "mm", "in"] = "m"  # of mesh files that do not declare a unit
     hardness: HardnessSetting | None = None  # such as 40A or 00-30, in place of a trial's

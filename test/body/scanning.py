@@ -8,10 +8,11 @@ from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.fusion import fuse
+from sograb_ros.grasp.find.finder import find_object
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings, GraspStation
 from sograb_ros.rig.simulation import SensorSettings
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.hand import FINGER_SPAN, FINGER_WIDTH, hand_surfaces
 from sograb_ros.sim.world import WHITE, Surface
@@ -28,13 +29,14 @@ RIGS = {
     "one camera": (612, 0.0003, FACING[:1]),
     "one oblique camera": (612, 0.0005, [(0.3, -0.35, 0.35)]),
 }
+SHIPPED = ("sim", "sim_stereo")  # rigs with errors of calibration
 
 
-def fitted(truth, rig="usual", seed=0, mesh=None):
+def fitted(truth, rig="usual", seed=0, mesh=None, lift=LIFT):
     """Return the fit as a rig makes it, and a function for that of the bare points."""
-    before, after, estimate, hand = scans(truth, rig, seed)
+    before, after, estimate, fingers = scans(truth, rig, seed, lift)
     found, mesh = compare(before, after, estimate), mesh or anywhere(truth.mesh)
-    material, fingers = Material(truth.modulus), Fingers(hand, FINGER_WIDTH, FINGER_SPAN[1])
+    material = Material(truth.modulus)
 
     def from_files():
         bare = Scan(before.points), Scan(after.points)
@@ -43,25 +45,43 @@ def fitted(truth, rig="usual", seed=0, mesh=None):
     return fit_body(mesh, before, after, found, material, fingers), from_files
 
 
-def scans(truth, rig="usual", seed=0, fingers=True):
-    """Return the two scans, the estimate of AFTER onto BEFORE, and the TCP's pose in AFTER."""
-    width, noise, eyes = RIGS[rig]
+def scans(truth, rig="usual", seed=0, lift=LIFT):
+    """Return the two scans, the estimate of AFTER onto BEFORE, and the fingers in AFTER."""
+    cameras, workspace, table = _rig(rig, seed)
+    place = ORIGIN + np.array([0, 0, lift])
+    hand = top_down(place + np.array([0, 0, truth.height]), np.pi / 2)
+    held = hand_surfaces(hand, np.full((2, 1), truth.gap / 2))
+    scenes = [
+        [Surface(truth.before + ORIGIN, truth.triangles, WHITE)],
+        [Surface(truth.after + place, truth.triangles, WHITE), *held],
+    ]
+    first, second = (
+        [camera.capture(scene, [seed, phase, n], *table) for n, camera in enumerate(cameras)]
+        for phase, scene in enumerate(scenes)
+    )
+    fingers = Fingers(hand, FINGER_WIDTH, FINGER_SPAN[1], lift)
+    before = find_object(first, workspace, FilterSettings())
+    after = find_object(second, workspace, FilterSettings(), before)
+    estimate = np.eye(4)
+    estimate[2, 3] = -lift
+    return before, after, estimate, fingers
+
+
+def _rig(name, seed):
+    """Return its cameras, its workspace, and the colour and grain of its table."""
+    if name in SHIPPED:
+        rig = load_rig(name)
+        lenses = [rig.cameras[each] for each in rig.grasp.cameras]
+        cameras = [
+            RayCamera(
+                look_at(c.position, c.target), c.width, c.height, c.fov, rig.sim.sensor, serial
+            )
+            for serial, c in enumerate(lenses, 2 * seed)
+        ]
+        return cameras, rig.grasp.workspace, (rig.sim.table_colour, rig.sim.table_grain)
+    width, noise, eyes = RIGS[name]
     sensor, target = SensorSettings(depth_noise=noise), ORIGIN + np.array([0, 0, LIFT])
     cameras = [
         RayCamera(look_at(ORIGIN + eye, target), width, width * 5 // 6, 0.4, sensor) for eye in eyes
     ]
-    hand = top_down(target + np.array([0, 0, truth.height]), np.pi / 2)
-    held = hand_surfaces(hand, np.full((2, 1), truth.gap / 2)) if fingers else []
-    scenes = [
-        [Surface(truth.before + ORIGIN, truth.triangles, WHITE)],
-        [Surface(truth.after + target, truth.triangles, WHITE), *held],
-    ]
-    first, second = (
-        [camera.capture(scene, [seed, phase, n]) for n, camera in enumerate(cameras)]
-        for phase, scene in enumerate(scenes)
-    )
-    before = fuse(first, GraspStation().workspace, FilterSettings())
-    after = fuse(second, GraspStation().workspace, FilterSettings(), like=before)
-    estimate = np.eye(4)
-    estimate[2, 3] = -LIFT
-    return before, after, estimate, hand
+    return cameras, GraspStation().workspace, ()

@@ -9,6 +9,7 @@ import numpy as np
 import trimesh
 from numpy.polynomial import legendre
 from scipy.integrate import solve_bvp
+from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 from sim.grasp_trials import SimulatedTrials
 from sim.squeeze_truth import rigid_fit
@@ -46,8 +47,14 @@ class Truth:
             "energy_mj": self.energy and 1000 * self.energy,
             "stress_p99_kpa": self.stress and self.stress / 1000,
             "force_n": self.force,
+            "squeeze_mm": self.squeeze_mm(),
         }
         return {name: value for name, value in known.items() if value is not None}
+
+    def squeeze_mm(self):
+        """Return the most that two vertices came closer."""
+        step = len(self.before) // 2500 + 1
+        return 1000 * max((pdist(self.before[::step]) - pdist(self.after[::step])).max(), 0)
 
     def displacements_mm(self):
         """Return how far even points of the surface move, after the best rigid motion."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import yaml
+from body.truths import Truth
 from PIL import Image
 from scipy import ndimage
 
@@ -63,7 +64,9 @@ class Verdict:
     refusal: str = ""
     overlaps: tuple = ()
     misplaced_mm: float = np.nan  # the root mean square of the rigid motion's error
-    mean_mm: float = np.nan
+    mean_mm: float = np.nan  # of the whole body
+    margin_mm: float = np.nan
+    true_mm: float = np.nan
     codes: tuple = ()
 
     @classmethod
@@ -82,8 +85,16 @@ class Verdict:
         error = np.array(found.transform) - frame @ scene.motion @ np.linalg.inv(frame)
         apart = transform_points(error, after.points)
         misplaced = 1000 * np.sqrt(np.square(apart).sum(axis=1).mean())
-        mean = found.deformation_mm["mean"] or np.nan
-        return cls("", overlaps, round(misplaced, 1), round(mean, 2), tuple(found.warning_codes))
+        old, new = scene.mesh_before, scene.mesh_after
+        truth = Truth(old, old.faces, old.vertices, new.vertices, 0, 0).displacements_mm().mean()
+        figures = found.body["mean_mm"], found.body["uncertainty"]["mean_mm"], truth
+        figures = np.array([misplaced, *figures], float).round(2).tolist()
+        return cls("", overlaps, *figures, tuple(found.warning_codes))
+
+    @property
+    def holds(self):
+        """Whether the interval of the whole body's mean holds the truth."""
+        return abs(self.mean_mm - self.true_mm) <= self.margin_mm + 0.01
 
     @property
     def found_right(self):
@@ -92,4 +103,4 @@ class Verdict:
     @property
     def doubts_the_finding(self):
         """Whether a warning sends the user to look at what was kept. One of noise does not."""
-        return bool(set(self.codes) - {"noisy"})
+        return bool(set(self.codes) - {"noisy", "body_wide_margin"})

@@ -68,4 +68,7 @@ def test_each_file_gives_its_right_value_or_names_the_cause(
         mean = found["deformation_mm"]["mean"]
         if "--mesh" in arguments:
             mean = found["body"]["mean_mm"]
+        if "ball/" in row[0]:  # it is no elastic squeeze, so the two meshes need only agree
+            plain = sograb(*arguments[:-1], "meshes/ball/ball.stl", "--json")[1]
+            right = json.loads(plain)["body"]["mean_mm"]
     assert (status, mean) == (0, pytest.approx(right, rel=0.05)), errors

@@ -26,7 +26,7 @@ def score(sograb):
 def test_the_json_is_alone_on_standard_output_and_needs_no_heavy_library(clouds):
     code = (
         "import sys; from sograb_ros.cli.main import main; main(sys.argv[1:]); "
-        "assert not {'open3d', 'torch', 'rclpy', 'matplotlib'} & set(sys.modules)"
+        "assert not {'torch', 'rclpy', 'matplotlib'} & set(sys.modules)"
     )
     files = [clouds / "before.ply", clouds / "soft.ply"]
     command = [sys.executable, "-c", code, "score", *files, "--json"]

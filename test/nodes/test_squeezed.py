@@ -28,11 +28,12 @@ def fitted(monkeypatch):
     """For each fit, how far its scan, its alignment and its fingers say that the object rose."""
     seen = []
 
-    def fit_trial(settings, labels, before, after, found):
+    def fit_trial(settings, labels, scans):
+        before, after = scans.before, scans.after
         rise = after.points[:, 2].max() - before.points[:, 2].max()
         fingers = fingers_of(settings, labels, before)
         hand = [fingers.lift, fingers.pose[2, 3] - 0.015] if fingers else []
-        seen.append([rise, -found.transform[2, 3], *hand])
+        seen.append([rise, -scans.alignment.transform[2, 3], *hand])
         return BodyFit.refused("only watched")
 
     monkeypatch.setattr("sograb_ros.grasp.measure.fit_trial", fit_trial)

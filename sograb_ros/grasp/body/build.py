@@ -1,5 +1,7 @@
 """Build an object's elastic model from its mesh."""
 
+from typing import NamedTuple
+
 import numpy as np
 import trimesh
 from scipy import linalg, optimize, sparse
@@ -10,30 +12,33 @@ from sograb_ros.grasp.body.cells import VOXELS_ACROSS, Cells
 from sograb_ros.grasp.body.model import BodyModel, Probe, rigid_motions
 from sograb_ros.meshes import outward
 
-# These counts trade detail for time. The lengths are those of an object 55 mm wide.
-_SPLINES = 2400  # makes cells of about 3 mm
-_SURFACE_POINTS = 5000  # 1.3 mm apart
-_INTERIOR_POINTS = 4000  # 40 of them lie above the 99th percentile
-_PATCHES = 260  # 6 mm apart, so that a finger covers several
-_MODES = (
-    256  # of the 780 that those loads give; the stiffer ones move the surface too little to see
-)
+
+class Detail(NamedTuple):
+    """Counts that trade detail for time. The lengths are those of an object 55 mm wide."""
+
+    splines: int = 2400  # makes cells of about 3 mm
+    points: int = 5000  # of the surface, 1.3 mm apart, and as many inside
+    patches: int = 260  # 6 mm apart, so that a finger covers several
+    modes: int = 256  # of the 780 that those loads give; stiffer ones move the surface too little
+
+
+ROUGH = Detail(700, 2000, 110, 120)  # for a guessed shape, which is built anew for each grasp
 _OTHER_SIDE = -0.3  # a cosine between normals, below which a load does not reach round a wall
 
 
-def build_model(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
+def build_model(mesh: trimesh.Trimesh, poisson: float, detail: Detail) -> BodyModel:
     """Return the model of a mesh in metres, or raise `InputError` if it encloses no solid."""
     mesh = outward(mesh).apply_translation(-mesh.bounds.mean(axis=0))
-    voxels = solid.voxelise(mesh, _cell_size(mesh) / VOXELS_ACROSS, VOXELS_ACROSS)
+    voxels = solid.voxelise(mesh, _cell_size(mesh, detail.splines) / VOXELS_ACROSS, VOXELS_ACROSS)
     cells = Cells(voxels)
 
     def probe(points: Array) -> Probe:
         return Probe(points, cells.values(points), cells.slopes(points))
 
-    points, normals, areas = solid.surface_points(mesh, voxels, _SURFACE_POINTS)
-    surface, patches = probe(points), _patches(points, normals, areas)
+    points, normals, areas = solid.surface_points(mesh, voxels, detail.points)
+    surface, patches = probe(points), _patches(points, normals, areas, detail.patches)
     stiffness, laplacian = cells.matrices(poisson)
-    modes, response = _modes(cells, stiffness, surface, areas, patches)
+    modes, response = _modes(cells, stiffness, surface, areas, patches, detail.modes)
     vertices, triangles = solid.drawable(mesh, 1.5 * cells.size)
     surface_modes = surface.values.astype(np.float32) @ modes.reshape(cells.count, -1)
     return BodyModel(
@@ -42,7 +47,7 @@ def build_model(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
         surface=surface,
         normals=normals,
         areas=areas,
-        interior=probe(cells.interior(_INTERIOR_POINTS)),
+        interior=probe(cells.interior(detail.points)),
         drawn=probe(vertices),
         triangles=triangles,
         patches=patches,
@@ -55,21 +60,21 @@ def build_model(mesh: trimesh.Trimesh, poisson: float) -> BodyModel:
     )
 
 
-def _cell_size(mesh: trimesh.Trimesh) -> float:
-    """Return the cell (m) that needs about `_SPLINES`, which reach 1.5 cells past the surface."""
+def _cell_size(mesh: trimesh.Trimesh, splines: int) -> float:
+    """Return the cell (m) that needs so many splines, which reach 1.5 cells past the surface."""
 
     def excess(cell: float) -> float:
-        return float(mesh.volume / cell**3 + 1.5 * mesh.area / cell**2 - _SPLINES)
+        return float(mesh.volume / cell**3 + 1.5 * mesh.area / cell**2 - splines)
 
     # The least keeps the grid of a wiry object, which is mostly air, within memory.
     least = mesh.extents.max() / 60
     return max(optimize.brentq(excess, least / 1e4, mesh.extents.max() * 1e2), least)
 
 
-def _patches(points: Array, normals: Array, areas: Array) -> sparse.csr_matrix:
+def _patches(points: Array, normals: Array, areas: Array, count: int) -> sparse.csr_matrix:
     """Return smooth, overlapping bumps of load that cover the surface."""
-    centres = solid.spread(points, _PATCHES)
-    reach = 1.3 * np.sqrt(areas.sum() / _PATCHES)
+    centres = solid.spread(points, count)
+    reach = 1.3 * np.sqrt(areas.sum() / count)
     squared = ((points - points[centres, None]) ** 2).sum(axis=2) / reach**2
     bumps = np.maximum(1 - squared, 0) ** 2 * (normals[centres] @ normals.T > _OTHER_SIDE) * areas
     return sparse.csr_matrix(bumps / bumps.sum(axis=1, keepdims=True))
@@ -81,6 +86,7 @@ def _modes(
     surface: Probe,
     areas: Array,
     patches: sparse.csr_matrix,
+    count: int,
 ) -> tuple[Array, Array]:
     """Return the modes that move the surface most for their energy, and the loads' shares."""
     # A load on one patch is balanced by a thin spread over the whole surface. For loads that
@@ -94,7 +100,7 @@ def _modes(
     moved -= rigid_motions(cells.middles).reshape(-1, 6) @ linalg.solve(inertia, spread.T @ moved)
     work = bumps @ moved
     compliance, mixes = linalg.eigh((work + work.T) / 2)
-    root, mixes = np.sqrt(compliance[: -_MODES - 1 : -1]), mixes[:, : -_MODES - 1 : -1]
+    root, mixes = np.sqrt(compliance[: -count - 1 : -1]), mixes[:, : -count - 1 : -1]
     modes = moved @ (mixes / root)
     return modes.reshape(cells.count, 3, -1).astype(np.float32), (mixes * root).T
 

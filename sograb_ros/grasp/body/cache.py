@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.body.build import build_model
+from sograb_ros.grasp.body.build import Detail, build_model
 from sograb_ros.grasp.body.model import BodyModel
 
 _MOST_BYTES = 2 * 10**9  # about forty objects; those unused for longest go first
@@ -41,4 +41,4 @@ def _model_of(vertices: bytes, faces: bytes, poisson: float) -> BodyModel:
 
 
 def _build(vertices: Array, faces: Array, poisson: float, recipe: list[bytes]) -> BodyModel:
-    return build_model(trimesh.Trimesh(vertices, faces, process=False), poisson)
+    return build_model(trimesh.Trimesh(vertices, faces, process=False), poisson, Detail())

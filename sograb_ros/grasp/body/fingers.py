@@ -36,6 +36,13 @@ class Fingers:
         other = (y < y[between].min() + _WRAP) & (facing < -_FACING)
         return np.asarray(between & (one | other))
 
+    def pads(self, points: Array, normals: Array) -> Array:
+        """Return 1 or -1 for each point that faces a pad, by its side, and 0 for the others."""
+        x, _, z = self._own(points).T
+        facing = normals @ self.pose[:3, 1]
+        between = (np.abs(x) < self.width / 2) & (z < self.reach)
+        return np.asarray(np.sign(facing) * (between & (np.abs(facing) > _FACING)))
+
     def covers(self, points: Array, top: float) -> Array:
         """Return which points are the fingers, given the height (m) of the object's top before.
 

@@ -1,29 +1,31 @@
-"""Measure the whole body: fit the mesh to the ungrasped scan, then its loads to the grasped one."""
+"""Measure the whole body: lay a model on the first scan, and fit its loads to the second."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import trimesh
 
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import rigid_part, transform_points
+from sograb_ros.geometry import Array, dot, rigid_part, transform_points
 from sograb_ros.grasp.body import checks, figures
-from sograb_ros.grasp.body.cache import model_of
+from sograb_ros.grasp.body.evidence import Errors
 from sograb_ros.grasp.body.figures import Estimate
 from sograb_ros.grasp.body.fingers import Fingers
-from sograb_ros.grasp.body.matching import Cloud
+from sograb_ros.grasp.body.matching import Pair, holders
 from sograb_ros.grasp.body.material import Material
-from sograb_ros.grasp.body.model import BodyModel
-from sograb_ros.grasp.body.reference import Reference, fit_reference
+from sograb_ros.grasp.body.reference import Reference
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.body.squeeze import Squeeze, fit_squeeze
 from sograb_ros.grasp.compare import Comparison
-from sograb_ros.grasp.register.search import search
-from sograb_ros.grasp.register.surface import Surface
+from sograb_ros.grasp.deformation.map import Warp, by_camera
+from sograb_ros.grasp.register.axes import turn_angle
+from sograb_ros.grasp.register.registration import Registration
+from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.meshes import check_closed
 from sograb_ros.neighbours import Tree
 
+_PATCHES = 3000  # of each scan, in all of its views
 _LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest modes
 _NEED_MODULUS = ("energy_mj", "stress_p99_kpa", "force_n")
 # The widest margin at which a figure is still given: as a share of it, or else in its own unit.
@@ -32,65 +34,94 @@ _WIDEST = {
     "strain_rms": (1.0, 0.02),
     "energy_mj": (1.0, 0.0),
     "stress_p99_kpa": (1.0, 0.0),
-    "force_n": (0.2, 0.0),  # so that it is at most a quarter above the interval's lower end
+    "force_n": (0.35, 0.0),
 }
 _LEAST_TOUCHED = 0.6  # of the loads; less lies at the fingers if they were somewhere else
 
 
 def fit_body(
-    mesh: trimesh.Trimesh,
+    mesh: trimesh.Trimesh | None,
     before: Scan,
     after: Scan,
     found: Comparison,
     material: Material | None = None,
     fingers: Fingers | None = None,
 ) -> BodyFit:
-    """Fit a mesh (m, in any pose) to two scans that `compare` has seen. A refusal is a result."""
-    material = material or Material()
-    try:
-        check_closed(mesh, "the mesh")
-        scanned = found.registration.surfaces
-        if scanned is None or min(len(before), len(after)) < _LEAST_POINTS:
-            raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
-        ungrasped, grasped = Cloud.of(before), Cloud.of(after)
-        checks.check_size(mesh, ungrasped)
-        model = model_of(mesh, material.poisson)
-        whole = Surface.of(Scan(model.surface.points), len(model.normals), model.normals)
-        pose, ambiguous = search(whole, scanned[0])
-        reference = fit_reference(model, ungrasped, pose)
-        doubts = checks.reference_doubts(model, reference, ambiguous)
-        squeeze = fit_squeeze(model, reference, grasped, reference.pose @ found.transform, fingers)
-        if checks.is_poor(model, squeeze):
-            start = search(whole, scanned[1])[0]
-            tries = squeeze, fit_squeeze(model, reference, grasped, start, fingers)
-            squeeze = min(tries, key=lambda each: each.matches.misses.mean())
-        estimates = figures.estimates(model, reference, squeeze, fingers)
-        doubts += checks.squeeze_doubts(model, reference, squeeze, estimates)
-    except InputError as error:
-        return BodyFit.refused(error.args[0])
-    except np.linalg.LinAlgError:
-        return BodyFit.refused("the scans and the mesh do not determine a fit")
+    """Fit a mesh (m, in any pose) to two scans that `compare` has seen. A refusal is a result.
 
-    missing = _missing(estimates, material, squeeze, bool(doubts))
+    With no mesh, the shape is guessed from the first scan.
+    """
+    return fit_scans(
+        mesh, replace(found.registration, before=before, after=after), material, fingers
+    )
+
+
+def fit_scans(
+    mesh: trimesh.Trimesh | None,
+    scans: Registration,
+    material: Material | None,
+    fingers: Fingers | None,
+) -> BodyFit:
+    """Do the same for scans that are only registered."""
+    material, scanned, motion = material or Material(), scans.surfaces, scans.alignment.transform
+    shape = "scan" if mesh is None else "mesh"
+    try:
+        if scanned is None or min(len(scans.before), len(scans.after)) < _LEAST_POINTS:
+            raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
+        if mesh is None:
+            reference = Reference.of_scan(scanned[0], material.poisson)
+        else:
+            reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
+        squeeze = _squeeze(reference, scans, fingers)
+        estimates = figures.estimates(reference, squeeze, fingers)
+        own = checks.doubts(reference.model, squeeze, estimates, scans.noise)
+    except InputError as error:
+        return BodyFit.refused(error.args[0], shape)
+    except np.linalg.LinAlgError:
+        return BodyFit.refused("the scans do not determine a fit", shape)
+
+    model, doubts = reference.model, (*reference.doubts, *own)
+    missing = _missing(estimates, material, reference, squeeze, bool(doubts))
     factors = {
         name: (material.modulus or 0) if name in _NEED_MODULUS else 1
         for name in FIGURES
         if name not in missing
     }
     return BodyFit(
-        values={name: factor * estimates[name].value for name, factor in factors.items()},
+        values={name: round(times * estimates[name].value, 9) for name, times in factors.items()},
         margins={name: factor * estimates[name].margin for name, factor in factors.items()},
         missing=missing,
-        warnings=tuple(doubts),
+        warnings=doubts,
+        shape=shape,
         seen=float(np.average(squeeze.seen, weights=model.areas)),
-        residual_mm=1000 * squeeze.matches.noise,
+        residual_mm=1000 * checks.residual(squeeze),
         scale=reference.scale,
-        surface=_surface(model, reference, squeeze, factors.get("stress_p99_kpa", math.nan)),
+        surface=_surface(reference, squeeze, factors.get("stress_p99_kpa", math.nan)),
+        warp=_warp(reference, squeeze, scanned[0], motion) if checks.holds(own) else None,
     )
 
 
+def _squeeze(reference: Reference, scans: Registration, fingers: Fingers | None) -> Squeeze:
+    model, motion = reference.model, scans.alignment.transform
+    pairs = [
+        Pair(model, *surfaces_of(old, new, int(share * _PATCHES), motion), reference.pose)
+        for old, new, share in by_camera(scans.old.scan, scans.new.scan, motion)
+    ]
+    # In the first camera's view, since it is the camera that may have moved.
+    views = [s.cameras[0] if len(s.cameras) else np.eye(4) for s in (scans.before, scans.after)]
+    seen = np.linalg.inv(views[0]) @ motion @ views[1]
+    centre = transform_points(np.linalg.inv(views[1]), scans.after.points.mean(axis=0))
+    moved = float(np.linalg.norm(transform_points(seen, centre) - centre))
+    cameras = [(pair, Errors(pair, model.size, moved, turn_angle(seen))) for pair in pairs]
+    return fit_squeeze(model, cameras, reference.pose @ motion, fingers)
+
+
 def _missing(
-    estimates: dict[str, Estimate], material: Material, squeeze: Squeeze, doubted: bool
+    estimates: dict[str, Estimate],
+    material: Material,
+    reference: Reference,
+    squeeze: Squeeze,
+    doubted: bool,
 ) -> dict[str, str]:
     """Return why each figure is withheld. Of several reasons, the last is the most basic."""
     missing = {
@@ -98,7 +129,7 @@ def _missing(
         for name, (share, least) in _WIDEST.items()
         if name in estimates and estimates[name].margin > max(share * estimates[name].value, least)
     }
-    sizes = np.linalg.norm(squeeze.loads[0], axis=1)
+    sizes = reference.model.patches @ np.linalg.norm(squeeze.loads[0], axis=1)
     if doubted:
         missing["force_n"] = "the fit is in doubt"
     elif "force_n" not in missing and sizes @ (squeeze.touched > 0) < _LEAST_TOUCHED * sizes.sum():
@@ -109,24 +140,32 @@ def _missing(
         missing |= dict.fromkeys(_NEED_MODULUS, "no hardness or modulus is known")
     elif math.isinf(material.modulus):
         missing |= dict.fromkeys(_NEED_MODULUS, "a rigid object has no modulus")
+    if reference.scale is None:
+        missing |= dict.fromkeys(_NEED_MODULUS, "it needs the object's mesh")
     return {name: missing[name] for name in FIGURES if name in missing}
 
 
-def _surface(
-    model: BodyModel, reference: Reference, squeeze: Squeeze, modulus: float
-) -> BodySurface:
-    surface, drawn = model.surface, model.drawn
-    near = Tree(surface.points).nearest(drawn.points)[1]
-    start = drawn.points + (reference.points - surface.points)[near]
-    back = rigid_part(reference.points, squeeze.points, model.areas)
-    end = transform_points(back, start + drawn.values @ squeeze.field)
-    to_scan = np.linalg.inv(reference.pose)
-    strains = drawn.strains(model.linear_field(squeeze.weights[0]))
+def _surface(reference: Reference, squeeze: Squeeze, modulus: float) -> BodySurface:
+    model, to_scan = reference.model, np.linalg.inv(reference.pose)
+    start, rest = model.drawn.points, model.surface.points
+    back = rigid_part(rest, squeeze.points, model.areas)
+    end = transform_points(back, start + model.drawn.values @ squeeze.field)
+    strains = model.drawn.strains(model.linear_field(squeeze.weights[0]))
     return BodySurface(
         vertices=transform_points(to_scan, end),
         triangles=model.triangles,
         displacement=(end - start) @ to_scan[:3, :3].T,
         strain=figures.strain_sizes(strains),
         stress_kpa=modulus * figures.von_mises(strains, model.poisson) / 1000,
-        seen=squeeze.seen[near],
+        seen=squeeze.seen[Tree(rest).nearest(start)[1]],
     )
+
+
+def _warp(reference: Reference, squeeze: Squeeze, scan: Surface, motion: Array) -> Warp:
+    """Return where the fit takes each point of the first scan."""
+    model, (points, normals) = reference.model, scan.moved(reference.pose)
+    rest = model.surface.points
+    moved = points + holders(model, points, normals) @ (squeeze.points - rest)
+    shifts = transform_points(rigid_part(rest, squeeze.points, model.areas), moved) - points
+    placed = transform_points(motion @ np.linalg.inv(squeeze.pose), moved)
+    return Warp((placed - scan.points)[scan.patch_of], dot(shifts, normals).round(9)[scan.patch_of])

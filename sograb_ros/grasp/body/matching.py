@@ -1,149 +1,146 @@
-"""Match a scan's points to the model's surface, and sum what they say at each point of it."""
+"""What one camera's two scans say of how the object moved: by depth, by texture and by outline."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from scipy import sparse
 
-from sograb_ros.geometry import Array, transform_points
-from sograb_ros.grasp.scan import Scan
+from sograb_ros.colour import to_lab
+from sograb_ros.geometry import Array, dot, transform_points
+from sograb_ros.grasp.body.model import BodyModel, turned
+from sograb_ros.grasp.points import cell_means
+from sograb_ros.grasp.register.sight import Sight
+from sograb_ros.grasp.register.starts import shades_of
+from sograb_ros.grasp.register.surface import ALIKE, Surface
+from sograb_ros.grasp.scan import MIN_POINTS
 from sograb_ros.neighbours import Tree
-from sograb_ros.normals import fit_normals
 
-_MOST_POINTS = 14_000  # a few for each point of the surface that is in view
-_FLATS = 2500  # points at which a plane is fitted...
-_AROUND = 16  # ...to this many of them: about 3 mm each way, so 1 mm of noise turns it by 10°
-_CANDIDATES = (
-    4  # of the nearest points of the surface; at an edge the nearest may be round the corner
-)
-_TURNED_AWAY = -0.1  # a cosine; a face at a lesser slant still bounds what the camera saw
-_BLUR = 12  # neighbours over which gaps are averaged: about 2 mm each way
-_SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
-_CAUCHY = 2.385  # standard deviations at which a gap weighs half; 95 % efficient on normal noise
+SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
+_HOLDERS = 4  # points of the model's surface that carry each patch
+_RING = 9  # patches that give a slope of colour
+_FLAT = 0.8  # a cosine; neighbours that agree less lie round an edge, whose shading is no texture
+_RIM = 0.2  # `Surface.inward`, from which a patch's colour is mixed with what lies behind it
+_CONTRAST = 1.5  # CIELAB from one patch to the next; a camera's noise leaves less
+_GLARE = 97  # lightness, at which a highlight has burnt out
+
+
+class Rows(NamedTuple):
+    """Each says how far (m) a patch of the first scan has still to move along a unit vector."""
+
+    patch: Array
+    direction: Array
+    gap: Array
+    weight: Array  # from 0 to 1
 
 
 @dataclass(frozen=True)
-class Cloud:
-    """Points of a scan, with the way that the surface faces at each."""
+class Texture:
+    """A scan's colours, less the smooth part that light gives them."""
 
-    points: Array
-    normals: Array
-    viewpoints: (
-        Array | None
-    )  # where the camera that saw each one stood; without, a normal may point in
+    shades: Array  # (n, 3) CIELAB
+    slopes: Array  # (n, 3, 3) the change of each of those for a metre along x, y and z
 
     @classmethod
-    def of(cls, scan: Scan) -> Self:
-        """Take a scan's points in a fixed random order, so that any first few are a sample."""
-        kept = np.random.default_rng(0).permutation(len(scan))[:_MOST_POINTS]
-        points = scan.points[kept].astype(float)
-        viewpoints = scan.cameras[scan.views[kept], :3, 3] if len(scan.cameras) else None
-        # Two cameras may see the two sides of a thin wall, so their points are kept apart.
-        sites = points if viewpoints is None else np.hstack([points, viewpoints])
-        tree = Tree(sites[:_FLATS])
-        normals = fit_normals(points, tree.nearest(sites[:_FLATS], _AROUND)[1])[0]
-        normals = normals[tree.nearest(sites)[1]]
-        out = points - points.mean(axis=0) if viewpoints is None else viewpoints - points
-        normals *= np.where(np.einsum("nj,nj->n", normals, out) < 0, -1, 1)[:, None]
-        return cls(points, normals, viewpoints)
-
-    def placed(self, pose: Array, count: int | None = None) -> "Cloud":
-        """Return the first `count` points, moved by a 4x4 pose."""
-        viewpoints = (
-            None if self.viewpoints is None else transform_points(pose, self.viewpoints[:count])
-        )
-        points = transform_points(pose, self.points[:count])
-        return Cloud(points, self.normals[:count] @ pose[:3, :3].T, viewpoints)
+    def of(cls, surface: Surface) -> Self:
+        """Describe a scan's patches. Glare, creases and a scan with no colour have no slopes."""
+        colours, ring, normals = surface.scan.colours, surface.neighbours, surface.normals
+        if colours is None:
+            return cls(np.zeros((len(ring), 3)), np.zeros((len(ring), 3, 3)))
+        lab = to_lab(cell_means(colours, surface.patch_of, surface.counts)).astype(float)
+        shades = lab - lab[ring].mean(axis=1)[ring].mean(axis=1)
+        steps = (surface.points[ring[:, :_RING]] - surface.points[:, None]).swapaxes(1, 2)
+        across = surface.pitch**2 * (100 * normals[..., None] * normals[:, None] + np.eye(3) / 100)
+        changes = steps @ (shades[ring[:, :_RING]] - shades[:, None])
+        slopes = np.linalg.solve(steps @ steps.swapaxes(1, 2) + across, changes)
+        usable = np.einsum("nkj,nj->nk", normals[ring], normals).min(axis=1) > _FLAT
+        usable &= lab[ring, 0].max(axis=1) < _GLARE
+        usable &= np.linalg.norm(surface.inward, axis=1) < _RIM
+        return cls(shades, slopes * usable[:, None, None])
 
 
-@dataclass(frozen=True)
-class Matches:
-    """How a cloud lies on the surface."""
+class Pair:
+    """Two scans from one camera. The first one's patches ride on the model, in its frame."""
 
-    gaps: Array  # m from the surface to each of the cloud's points, positive outside
-    misses: Array  # m, the same but unsigned, and counting the way past an edge
-    noise: float  # m, the robust standard deviation of those
-    counts: Array  # for each point of the surface: the points on it, with outliers weighing less...
-    means: Array  # ...and their mean gap (m)
+    def __init__(self, model: BodyModel, old: Surface, new: Surface, pose: Array) -> None:
+        self.old, self.new, self.pitch = old, new, max(old.pitch, new.pitch)
+        self.rest, self._normals = old.moved(pose)
+        self.points, self.normals = self.rest, self._normals
+        self.holds = holders(model, self.rest, self.normals)
+        self._levers = self.rest - self.holds @ model.surface.points
+        flat = self.holds.astype(np.float32) @ model.surface_modes.reshape(len(model.areas), -1)
+        self.modes = flat.reshape(len(self.rest), 3, -1)
 
+        looks = [model.size * shades_of(each) for each in (old, new)]
+        self._looks = [each[:, : min(each.shape[1] for each in looks)] for each in looks]
+        first, self._texture = Texture.of(old), Texture.of(new)
+        # Each patch's steepest change of colour: its way, its size and its hue.
+        ways, slopes, hues = np.linalg.svd(first.slopes)
+        self._marks = first.shades, ways[..., 0] @ pose[:3, :3].T, slopes[:, 0], hues[:, 0]
+        scan = new.scan
+        self._sights = [
+            Sight.of(scan.only(scan.views == view), scan.occluders[scan.occluder_views == view])
+            for view in np.flatnonzero(np.bincount(scan.views) >= MIN_POINTS)
+        ]
 
-def match(
-    cloud: Cloud,
-    surface: Array,
-    normals: Array,
-    spacing: float,
-    reach: float = 0.0,
-    rims: bool = True,
-) -> Matches:
-    """Match each point to the nearest small disc of the surface that its camera could have seen.
+    def move(self, displacements: Array, stretches: Array) -> None:
+        """Carry the patches along with the model's surface."""
+        own = (self.holds @ stretches.reshape(-1, 9)).reshape(-1, 3, 3)
+        swing = np.einsum("nij,nj->ni", own, self._levers) - self._levers
+        self.points = self.rest + self.holds @ displacements + swing
+        self.normals = turned(self._normals, own)
 
-    A thin wall that has moved lies nearest to its own far side. With a `reach` (m), a point goes
-    up to about twice that much further for a disc that faces as it does. With `rims`, a point that
-    overhangs its own face pushes the next face out.
-    """
-    sites, queries = surface, cloud.points
-    if reach and cloud.viewpoints is not None:
-        sites = np.hstack([surface, reach * normals])
-        queries = np.hstack([queries, reach * cloud.normals])
-    near = Tree(sites).nearest(queries, 1 if reach else _CANDIDATES)[1]
-    near = near.reshape(len(queries), -1).astype(np.intp)
-    offsets, facing = cloud.points[:, None] - surface[near], normals[near]
-    gaps = np.einsum("nkj,nkj->nk", offsets, facing)
-    aside = np.sqrt(np.maximum(np.einsum("nkj,nkj->nk", offsets, offsets) - gaps**2, 0))
-    misses = np.hypot(gaps, np.maximum(aside - spacing, 0))
-    alike = np.einsum("nj,nkj->nk", cloud.normals, facing) ** 2
-    # Of discs that fit equally well, the nearest, and the one that lies as the scan does.
-    cost = misses**2 + (0.1 * aside) ** 2 + (1 - alike) * (0.3 * spacing) ** 2
-    if cloud.viewpoints is not None:
-        rays = cloud.viewpoints - cloud.points
-        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
-        hidden = np.einsum("nj,nkj->nk", rays, facing) < _TURNED_AWAY
-        cost += hidden
-        misses = np.where(hidden, np.hypot(misses, spacing), misses)
-    best = np.arange(len(near)), cost.argmin(axis=1)
-    near, gaps, misses = near[best], gaps[best], misses[best]
-    noise = max(_SIGMAS_PER_MEDIAN * float(np.median(np.abs(gaps))), 1e-3 * spacing)
-    weights = 1 / (1 + (misses / max(_CAUCHY * noise, reach, 0.1 * spacing)) ** 2)
-    # A point on a face's rim is near the next face wherever that is, and would only pin it.
-    weights *= np.where(rims & (gaps > 2 * noise), 1, np.minimum(2 * alike[best], 1) ** 2)
-    counts = np.bincount(near, weights, len(surface))
-    means = np.bincount(near, weights * gaps, len(surface)) / np.maximum(counts, 1e-12)
-    return Matches(gaps, misses, noise, counts, means)
+    def match(self, pose: Array, reach: float) -> tuple[Rows, Rows, Rows]:
+        """Return the rows of depth, texture and outline, once `pose` has placed the second scan.
 
+        With a `reach` (m), a patch goes so much further for one that faces and looks as it does.
+        """
+        points, normals = self.new.moved(pose)
+        facing, look = self.pitch + reach, float(reach > 0)
+        sites = np.hstack([self.points, facing * self.normals, look * self._looks[0]])
+        queries = np.hstack([points, facing * normals, look * self._looks[1]])
+        patch = Tree(sites).nearest(queries)[1].astype(np.intp)
+        offsets, own = points - self.points[patch], self.normals[patch]
+        agreement = dot(own, normals)
+        direction = own + normals * (agreement > ALIKE)[:, None]
+        direction /= np.sqrt(dot(direction, direction))[:, None]
+        gaps = dot(offsets, direction)
+        aside = offsets - direction * gaps[:, None]
+        # What lies over no patch of the first scan is new, and says nothing.
+        apart = np.sqrt(dot(aside, aside)) + 1e-12
+        weights = np.exp(-((apart / facing) ** 4)) * agreement.clip(0) ** (1 if reach else 4)
+        depth = Rows(patch, direction, gaps, weights * ~self.new.stray)
+        if reach:
+            patterned = np.full(len(gaps), float(self._looks[0].shape[1] > 0))
+            return depth, Rows(patch, aside / apart[:, None], apart, patterned), self._shrunk(pose)
+        return depth, self._slid(depth, offsets, pose), self._shrunk(pose)
 
-def in_view(matches: Matches, surface: Array, normals: Array, spacing: float) -> Array:
-    """Return which points of the surface were seen, even if a coarse scan skipped some."""
-    hit = matches.counts > 0.5
-    if hit.sum() < 2:
-        return hit
-    sites = np.hstack([surface, 2 * spacing * normals])
-    tree = Tree(sites[hit])
-    apart = float(np.percentile(tree.nearest(sites[hit], 2)[0][:, 1], 90))
-    return np.asarray(hit | (tree.nearest(sites)[0] < 0.9 * apart))
+    def _slid(self, depth: Rows, offsets: Array, pose: Array) -> Rows:
+        """Follow each change of colour that both scans show."""
+        shades, way, slope, hue = (each[depth.patch] for each in self._marks)
+        other = np.einsum("ni,nij,nj->n", way @ pose[:3, :3], self._texture.slopes, hue)
+        shared = np.minimum(slope, other) > np.maximum(_CONTRAST / self.pitch, slope / 2)
+        past = 2 * dot(self._texture.shades - shades, hue) / (slope + np.abs(other) + 1e-9)
+        return Rows(depth.patch, way, dot(offsets, way) - past, depth.weight * shared)
 
-
-def coherent_gaps(
-    found: Matches, gaps: Array, surface: Array, normals: Array, spacing: float
-) -> tuple[Array, Array, float]:
-    """Return the part of the surface's `gaps` that is shape and not noise, by Wiener's filter.
-
-    Then come its variance at each point, and its RMS (m) over all.
-    """
-    sites = np.hstack([surface, 2 * spacing * normals])
-    around = Tree(sites).nearest(sites, _BLUR)[1].astype(np.intp)
-    alike = np.einsum("nj,nkj->nk", normals, normals[around]).clip(0) ** 4
-    counts = np.maximum((alike * found.counts[around]).sum(axis=1), 1e-9)
-    local = (alike * (found.counts * gaps)[around]).sum(axis=1) / counts
-    scatter = found.noise**2 / counts
-    bumps = max(float(np.average(local**2 - scatter, weights=found.counts)), 1e-14)
-    trust = bumps / (bumps + scatter)
-    return trust * local, bumps * (1 - trust), bumps**0.5
+    def _shrunk(self, pose: Array) -> Rows:
+        """Pull in each patch that stands beside the outline, where a camera saw further."""
+        points, out = transform_points(np.linalg.inv(pose), self.points), np.zeros_like(self.points)
+        for sight in self._sights:
+            _, past, own = sight.emptiness(points, self.pitch)
+            out[past] = own
+        out = out @ pose[:3, :3].T
+        gaps = np.sqrt(dot(out, out))
+        weights = (gaps > 0) * ~self.old.stray
+        return Rows(np.arange(len(out)), -out / (gaps[:, None] + 1e-12), gaps, weights)
 
 
-def undo(step: Array) -> Array:
-    """Return the 4x4 pose that moves a cloud as a small shift and turn of the surface would."""
-    pose = np.eye(4)
-    pose[:3, :3] = Rotation.from_rotvec(-step[3:6]).as_matrix()
-    pose[:3, 3] = -pose[:3, :3] @ step[:3]
-    return pose
+def holders(model: BodyModel, points: Array, normals: Array) -> sparse.csr_matrix:
+    """Return the matrix that takes values from the model's surface to oriented points near it."""
+    sites = np.hstack([model.surface.points, 2 * model.spacing * model.normals])
+    queries = np.hstack([points, 2 * model.spacing * normals])
+    distances, nearest = Tree(sites).nearest(queries, _HOLDERS)
+    shares = 1 / (distances**2 + (model.spacing / 3) ** 2)
+    shares /= shares.sum(axis=1, keepdims=True)
+    layout = nearest.ravel(), np.arange(0, nearest.size + 1, _HOLDERS)
+    return sparse.csr_matrix((shares.ravel(), *layout), (len(points), len(sites)))

@@ -59,6 +59,11 @@ class BodyModel:
         """The distance (m) between the surface's points."""
         return float(np.sqrt(self.areas.mean()))
 
+    def weights_under(self, loads: Array) -> Array:
+        """Return the modes' weights under balanced (n, 3) loads (N) on the surface's points."""
+        loaded = loads.any(axis=1)
+        return np.asarray(np.einsum("nj,njk->k", loads[loaded], self.surface_modes[loaded]))
+
     def linear_field(self, weights: Array) -> Array:
         """Return the displacement by linear elasticity, which gives the strain.
 
@@ -85,12 +90,16 @@ class BodyModel:
         extra = linalg.lapack.spbtrs(self.laplacian, pull)[0]
         return np.asarray(linear + extra - (self.surface.values @ extra).mean(axis=0))
 
-    def turned_normals(self, field: Array) -> Array:
-        """Return the surface's normals once it is displaced, by Nanson's formula."""
-        edges = (_gradients(self.surface.slopes, field) + np.eye(3)).swapaxes(1, 2)
-        areas = np.cross(edges[:, [1, 2, 0]], edges[:, [2, 0, 1]])
-        normals = np.einsum("nkj,nk->nj", areas, self.normals)
-        return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
+    def stretches(self, field: Array) -> Array:
+        """Return the (n, 3, 3) deformation gradients at the surface's points."""
+        return np.asarray(_gradients(self.surface.slopes, field) + np.eye(3))
+
+
+def turned(normals: Array, stretches: Array) -> Array:
+    """Return unit normals once their surface is deformed, by Nanson's formula."""
+    edges = stretches.swapaxes(1, 2)
+    normals = np.einsum("nkj,nk->nj", np.cross(edges[:, [1, 2, 0]], edges[:, [2, 0, 1]]), normals)
+    return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
 
 
 def rigid_motions(points: Array) -> Array:

@@ -1,79 +1,82 @@
-"""The object as it stood before the grasp: its mesh, corrected to the ungrasped scan."""
+"""The object as it stood before the grasp: its model, and where the first scan lies on that."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import trimesh
 
-from sograb_ros.geometry import Array
-from sograb_ros.grasp.body.matching import Cloud, Matches, coherent_gaps, in_view, match, undo
+from sograb_ros.caveats import BodyWarning, Caveat
+from sograb_ros.errors import InputError
+from sograb_ros.geometry import Array, dot
+from sograb_ros.grasp.body.build import ROUGH, build_model
+from sograb_ros.grasp.body.cache import model_of
 from sograb_ros.grasp.body.model import BodyModel, rigid_motions
+from sograb_ros.grasp.body.shape import guessed_mesh
+from sograb_ros.grasp.register.search import search
+from sograb_ros.grasp.register.surface import ALIKE, Surface
+from sograb_ros.grasp.scan import Scan
+from sograb_ros.meshes import check_closed
 
-_SAG_MODES = 24  # the softest, which are those that weight can give
-_EXPECTED = 0.01  # of the size: the usual error of a print's scale or thickness, or its sag
-# Each step: the points of the scan that it uses, and whether rims count. Noisy ones bend a limb.
-_STEPS = ((1500, True), (1500, True), (3000, False), (3000, False), (None, False))
-_FLOOR = 0.0005  # of the size: the error of taking the surface for flat discs
-_POSE, _SCALE, _SAG = slice(6), 6, slice(8, None)  # places among the unknowns; 7 is the thickness
+_SIZES = (0.3, 2.0)  # a scan's size over its mesh's; one face alone is about half
+# Each limit is that of a warning, and then of a refusal. The fit takes only stiffness from a mesh.
+_SCALE = 0.07, 0.11  # a print shrinks by 2 %, and a stereo camera can swell an object by 5 %
+_WARP = 0.025, 0.04  # of the size, RMS: 1.3 and 2 mm on a usual object
+_STRAY = 0.1, 0.2  # of the scan, that is on no part of the mesh
+_OFF = 0.06  # of the size, from which a patch is so
 
 
 @dataclass(frozen=True)
 class Reference:
-    """The surface that the grasp is measured from, and how it departs from the mesh."""
+    """What the grasp is measured from."""
 
+    model: BodyModel
     pose: Array  # 4x4, moves the ungrasped scan onto the model
-    points: Array  # (n, 3) m
-    seen: Array  # (n,) which of them the ungrasped scan shows
-    scale: float  # of the print over the mesh
-    warp: float  # m RMS by which the seen surface departs from the scaled mesh
-    bumps: float  # m RMS, the part of that which is local
-    matches: Matches  # of the scan to the surface
-    variances: Array  # (n,) m², of each point's place along its normal
+    scale: float | None = None  # of the object over its mesh; None if its shape was guessed
+    doubts: tuple[Caveat, ...] = ()
+
+    @classmethod
+    def of_scan(cls, scan: Surface, poisson: float) -> Self:
+        """Guess the shape."""
+        mesh, pose = guessed_mesh(scan), np.eye(4)
+        pose[:3, 3] = -mesh.bounds.mean(axis=0)
+        return cls(build_model(mesh, poisson, ROUGH), pose)
+
+    @classmethod
+    def of_mesh(cls, mesh: trimesh.Trimesh, scan: Surface, poisson: float) -> Self:
+        """Find the scan on a mesh (m, in any pose), or refuse a mesh that is another object's."""
+        check_closed(mesh, "the mesh")
+        drawn = 2 * np.sqrt(np.trace(np.cov(mesh.triangles_center.T, aweights=mesh.area_faces)))
+        if not _SIZES[0] < scan.size / drawn < _SIZES[1]:
+            raise InputError(
+                f"the mesh is {1000 * mesh.extents.max():.4g} mm long and the scan "
+                f"{1000 * np.ptp(scan.points, axis=0).max():.4g} mm: are they in the same unit?"
+            )
+        model = model_of(mesh, poisson)
+        whole = Surface.of(Scan(model.surface.points), len(model.normals), model.normals)
+        pose, ambiguous = search(whole, scan)
+        scale, gaps = _scaled(whole, scan, pose)
+        stray = np.mean(np.abs(gaps) > _OFF * model.size)
+        warp = np.sqrt(np.mean(np.minimum(np.abs(gaps), _OFF * model.size) ** 2))
+        unlike = BodyWarning.BODY_UNLIKE_MESH(mm=1000 * warp, stray=stray)
+        excess = {
+            unlike: np.greater(stray, _STRAY) | np.greater(warp / model.size, _WARP),
+            BodyWarning.BODY_SCALE(scale=scale): np.greater(abs(scale - 1), _SCALE),
+            BodyWarning.BODY_TWO_POSES(): (ambiguous, False),
+        }
+        if refusal := next((doubt for doubt, (_, refused) in excess.items() if refused), None):
+            raise InputError(refusal)
+        return cls(model, pose, scale, tuple(doubt for doubt, (held, _) in excess.items() if held))
 
 
-def fit_reference(model: BodyModel, cloud: Cloud, pose: Array) -> Reference:
-    """From the cloud's rough `pose`, fit scale, thickness and sag, then what differs locally."""
-    surface, normals, size = model.surface.points, model.normals, model.size
-    soft = model.surface_modes[..., :_SAG_MODES]
-    sag = soft / np.sqrt(3 * np.mean(soft[..., 0] ** 2))
-    departures = np.concatenate([2 * surface[..., None] / size, normals[..., None], sag], axis=2)
-    motions = np.concatenate([rigid_motions(surface), _EXPECTED * size * departures], axis=2)
-    rows = np.einsum("nj,njk->nk", normals, motions)
-    prior = np.r_[np.full(3, size**-2), np.ones(rows.shape[1] - 3)]  # inverse variances
-    amounts, points = np.zeros(rows.shape[1]), surface
-    for count, rims in _STEPS:
-        found = match(cloud.placed(pose, count), points, normals, model.spacing, rims=rims)
-        weighted = rows.T * precisions(found, model, 0.0)
-        covariance = np.linalg.inv(weighted @ rows + np.diag(prior))
-        step = covariance @ (weighted @ found.means - prior * amounts)
-        amounts += step
-        pose, amounts[_POSE] = undo(step) @ pose, 0
-        points = surface + motions @ amounts
-        # As much sag is expected as the scan shows, or its noise would bend the hidden parts.
-        known = np.sum(1 - prior[_SAG] * covariance.diagonal()[_SAG])
-        prior[_SAG] = np.clip(known / (amounts[_SAG] @ amounts[_SAG] + 1e-12), 1, 1e6)
-
-    left = found.means - rows @ step
-    local, variances, bumps = coherent_gaps(found, left, surface, normals, model.spacing)
-    points = points + local[:, None] * normals
-    seen = in_view(found, points, normals, model.spacing)
-    # Scale and thickness can stand in for each other, so the size is judged by scale alone.
-    similar, off = rows[seen, : _SCALE + 1], np.einsum("nj,nj->n", points - surface, normals)[seen]
-    best = np.linalg.solve(
-        similar.T @ similar + _FLOOR**2 * size**2 * np.diag(prior[: _SCALE + 1]), similar.T @ off
-    )
-    return Reference(
-        pose=pose,
-        points=points,
-        seen=seen,
-        scale=float(1 + 2 * _EXPECTED * best[_SCALE]),
-        warp=float(np.linalg.norm(off - similar @ best) / np.sqrt(max(len(off), 1))),
-        bumps=bumps,
-        matches=found,
-        variances=variances,
-    )
-
-
-def precisions(found: Matches, model: BodyModel, variances: Array | float) -> Array:
-    """Return the weight (1/m²) of the mean gap at each point of the surface."""
-    floor = (_FLOOR * model.size) ** 2 + variances
-    return np.asarray(found.counts / (found.noise**2 + found.counts * floor))
+def _scaled(whole: Surface, scan: Surface, pose: Array) -> tuple[float, Array]:
+    """Return the scale that best lays a surface on a placed scan, and the gaps (m) then left."""
+    points, normals = scan.moved(pose)
+    match = whole.match(points, normals, ALIKE if len(scan.scan.cameras) else -np.inf)
+    rigid = np.einsum("nj,njk->nk", match.direction, rigid_motions(points))
+    rows = np.column_stack([dot(match.direction, points), rigid * np.repeat([whole.size, 1], 3)])
+    # Where the scan leaves the scale open, as one corner of a box does, it stays at 1.
+    ridge = len(rows) * (0.03 * whole.size) ** 2 * np.eye(7)
+    amounts = np.linalg.solve(rows.T @ rows + ridge, rows.T @ match.gap)
+    gaps = np.where(match.over, match.gap - rows @ amounts, match.distance)
+    return float(1 + amounts[0]), gaps

@@ -11,6 +11,7 @@ from sograb_ros import caveats
 from sograb_ros.caveats import BodyWarning, Caveat
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
+from sograb_ros.grasp.deformation.map import Warp
 from sograb_ros.grasp.figures import BODY, BODY_COLUMNS
 
 FIGURES = tuple(figure.name for figure in BODY)
@@ -65,16 +66,18 @@ class BodyFit:
     margins: dict[str, float] = field(default_factory=dict)  # half-widths of 95 % intervals
     missing: dict[str, str] = field(default_factory=dict)
     warnings: tuple[Caveat, ...] = ()
-    seen: float | None = None  # the share of the surface that the grasped scan shows
+    shape: str | None = None  # "mesh", or "scan" if it was guessed
+    seen: float | None = None  # the share of the surface that both scans show
     residual_mm: float | None = None  # the grasped scan's scatter about the fitted surface
     scale: float | None = None  # of the object over its mesh
     surface: BodySurface | None = None
+    warp: Warp | None = None  # for the surface map, if the fit explains the scans
 
     @classmethod
-    def refused(cls, reason: str) -> Self:
+    def refused(cls, reason: str, shape: str = "mesh") -> Self:
         """Return a fit with no figures. The reason is its warning, or else becomes one."""
         warning = reason if isinstance(reason, Caveat) else BodyWarning.BODY_REFUSED(cause=reason)
-        return cls(missing=dict.fromkeys(FIGURES, str(reason)), warnings=(warning,))
+        return cls(missing=dict.fromkeys(FIGURES, str(reason)), warnings=(warning,), shape=shape)
 
     def summary(self) -> dict[str, Any]:
         """Return the JSON of `sograb score`."""
@@ -82,6 +85,7 @@ class BodyFit:
             **{name: self.values.get(name) for name in FIGURES},
             "uncertainty": {name: self.margins.get(name) for name in FIGURES},
             "missing": self.missing,
+            "shape": self.shape,
             "seen": self.seen,
             "residual_mm": self.residual_mm,
             "scale": self.scale,
@@ -98,7 +102,7 @@ class BodyFit:
     def columns(self) -> dict[str, Any]:
         """Return the fit's part of a row of `results.csv`, but for its warnings."""
         values = [*map(self.values.get, FIGURES), *map(self.margins.get, FIGURES)]
-        others = self.seen, self.residual_mm, "; ".join(self.reasons())
+        others = self.shape, self.seen, self.residual_mm, "; ".join(self.reasons())
         return dict(zip((column.name for column in BODY_COLUMNS), (*values, *others), strict=True))
 
     def files(self) -> dict[str, bytes]:

@@ -11,33 +11,29 @@ from sograb_ros.geometry import top_down
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.result import BodyFit
-from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.protocol.aiming import centring
+from sograb_ros.grasp.register.registration import Registration
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
 
-if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and a grasp with no mesh needs neither
+if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and the fusion node needs neither
     import trimesh
-
-NEEDS_MESH = "the whole body is measured from the object's shape; give --mesh"
 
 
 def fit_trial(
-    settings: BodySettings, labels: Mapping[str, Any], before: Scan, after: Scan, found: Comparison
+    settings: BodySettings, labels: Mapping[str, Any], scans: Registration
 ) -> BodyFit | None:
-    """Return the fit, or None if the object's shape is not known. No fault here costs the score."""
+    """Return the fit, or None if it is turned off. No fault here costs the score."""
     if not settings.fit:
         return None
     try:
-        if (mesh := mesh_of(settings, labels)) is None:
-            return None
-        material = material_of(settings, labels)
+        mesh, material = mesh_of(settings, labels), material_of(settings, labels)
     except InputError as error:
         return BodyFit.refused(str(error))
-    from sograb_ros.grasp.body.fit import fit_body
+    from sograb_ros.grasp.body.fit import fit_scans
 
-    return fit_body(mesh, before, after, found, material, fingers_of(settings, labels, before))
+    return fit_scans(mesh, scans, material, fingers_of(settings, labels, scans.before))
 
 
 def fingers_of(
@@ -61,7 +57,7 @@ def check_subject(settings: BodySettings) -> None:
     if settings.mesh:
         mesh_of(settings, {}), material_of(settings, {})
     elif settings.hardness or settings.modulus_kpa or settings.foam_fit:
-        raise InputError(NEEDS_MESH)
+        raise InputError("stress and force need the object's shape; give --mesh")
 
 
 def mesh_of(settings: BodySettings, labels: Mapping[str, Any]) -> "trimesh.Trimesh | None":

@@ -1,18 +1,22 @@
 """How far the surface moved where both captures saw it, and reasons to doubt that."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array, dot
+from sograb_ros.grasp.register import icp
 from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.counterparts import RING, matched, sides, unexplained
 from sograb_ros.grasp.register.noise import Smoothed
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import DeformationSettings
+from sograb_ros.neighbours import Tree
 
 _TWISTED = np.radians(15)  # mean turn of the surface; a ring pinched by a fifth turns less
 _FOREIGN = 0.025  # of AFTER; a finger is more, and the ragged rim of a deep dent is less
@@ -23,6 +27,10 @@ _WHOLE = 0.8  # coverage, which shows that the surface has survived it
 _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a tenth
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
 _SAME_PLACE = 0.01  # m, and of a direction, for a camera that has stayed
+_SETTLING = 3000  # patches that lay AFTER on the fit, which may be of another capture
+_AGREED = 0.125  # of the mean; a guessed shape gives the fit no better
+_PLAINLY = 6  # times the median gap; noise leaves none so large
+_CLEAN = 0.0015  # of the object's size; a camera whose median gap is more has far larger ones too
 _FEWEST = 500  # patches for a view
 _SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
 
@@ -37,12 +45,61 @@ class Deformation:
     turn: float = 0.0  # rad, the mean angle between a patch and its counterpart
     foreign: float = 0.0  # the share of AFTER that is no part of BEFORE
     vanished: float = 0.0  # the share of BEFORE that is no part of AFTER
+    fitted: bool = False  # the whole-body fit explains it, and has a margin for the noise
+
+
+class Warp(NamedTuple):
+    """What the whole-body fit makes of each point of BEFORE."""
+
+    shifts: Array  # (n, 3) m that lay it on the aligned AFTER
+    outwards: Array  # (n,) m by which it moved along its normal, less the body's rigid motion
 
 
 def measure_deformation(
     before: Scan, after: Scan, transform: Array, settings: DeformationSettings
 ) -> Deformation:
-    """Measure AFTER against BEFORE, given the pose that aligns it.
+    """Measure AFTER against BEFORE, given the pose that aligns it."""
+    pairs = by_camera(before, after, transform)
+    signed, parts = np.full(len(after), np.nan, np.float32), []
+    for old, new, share in pairs:
+        parts.append(_between(old, new, transform, max(int(share * settings.max_patches), _FEWEST)))
+        signed[slice(None) if new is after else after.views == new.views[0]] = parts[-1].signed
+    figures = np.average([astuple(part)[1:-1] for part in parts], 0, [share for *_, share in pairs])
+    return Deformation(signed, *figures.tolist())
+
+
+def measure_by_fit(
+    before: Scan,
+    after: Scan,
+    transform: Array,
+    settings: DeformationSettings,
+    warp: Warp,
+    direct: Array,
+) -> Deformation:
+    """Give the fit's movement, and on clean scans what it has plainly left, such as a narrow dent.
+
+    The `direct` distances have more detail. They stand if they agree, or most surface coincides.
+    """
+    bent = replace(before, points=(before.points + warp.shifts).astype(before.points.dtype))
+    transform = icp.refine(*surfaces_of(bent, after, _SETTLING, transform), transform, mode="rigid")
+    found = measure_deformation(bent, after, transform, settings)
+    if not np.isfinite(left := found.signed).any():
+        return found
+    fitted = warp.outwards[Tree(bent.points).nearest(after.moved_points(transform))[1]]
+    usual, gaps = np.nanmedian(np.abs(left)), np.abs(direct[np.isfinite(direct)])
+    clean = _CLEAN * found.size
+    plain = (np.abs(left) > _PLAINLY * usual) & (usual < clean)
+    signed = (fitted + left * plain).astype(np.float32)
+    if len(gaps) and (
+        math.isclose(gaps.mean(), np.nanmean(np.abs(signed)), rel_tol=_AGREED)
+        or np.median(gaps) < clean
+    ):
+        signed = direct
+    return replace(found, signed=signed, fitted=True)
+
+
+def by_camera(before: Scan, after: Scan, transform: Array) -> list[tuple[Scan, Scan, float]]:
+    """Pair the scans that are to be compared, and give each pair's share of the points.
 
     Two cameras never agree exactly, so each is compared with itself unless the object has turned.
     """
@@ -51,14 +108,11 @@ def measure_deformation(
     stayed = stayed and np.allclose(before.cameras, after.cameras, atol=_SAME_PLACE)
     views = np.flatnonzero(np.min(counts, axis=0) >= MIN_POINTS) if stayed else np.empty(0, int)
     if not len(views) or turn_angle(transform) > _TWISTED:
-        return _between(before, after, transform, settings.max_patches)
-    signed, parts = np.full(len(after), np.nan, np.float32), []
-    shares = counts[1][views] / counts[1][views].sum()
-    for view, share in zip(views, shares, strict=True):
-        old, new = (scan.only(scan.views == view) for scan in (before, after))
-        parts.append(_between(old, new, transform, max(int(share * settings.max_patches), _FEWEST)))
-        signed[after.views == view] = parts[-1].signed
-    return Deformation(signed, *(shares @ [astuple(part)[1:] for part in parts]).tolist())
+        return [(before, after, 1.0)]
+    shares = counts[1] / counts[1][views].sum()
+    return [
+        (before.only(before.views == v), after.only(after.views == v), shares[v]) for v in views
+    ]
 
 
 def _between(before: Scan, after: Scan, transform: Array, patches: int) -> Deformation:
@@ -110,6 +164,8 @@ def map_warnings(
         yield GraspWarning.FOREIGN_SURFACE(share=found.foreign)
     elif found.vanished > _VANISHED:
         yield GraspWarning.VANISHED_SURFACE(share=found.vanished)
+    if found.fitted:
+        return
     if (mean if found.turn > _TWISTED else abs(gaps.mean())) > _RESHAPED * found.size:
         yield GraspWarning.SURFACES_APART(share=mean / found.size)
     elif largest > found.size / 2:

@@ -8,19 +8,13 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.register import axes, icp
-from sograb_ros.grasp.register.counterparts import matched, sides
 from sograb_ros.grasp.register.starts import Likeness
 from sograb_ros.grasp.register.surface import ALIKE, Surface
 from sograb_ros.grasp.settings import AlignmentSettings
 
 _SAMPLES = 1000  # patches, which give an overlap to 2 %
-_TRIAL_SAMPLES = 500  # enough to tell whether a start leads anywhere
 _LOW_OVERLAP = 0.35  # below it, a pose rests on one side of the object
 _MOST = 0.5  # of a scan
-_SAME = 0.9  # two shares this close differ by their sampling
-_AS_CLOSE = 0.97  # the same for two poses that are judged on one sample
-_CRISP = 0.97  # a cosine; patches that agree less mostly straddle an edge, which blurs their gap
-_NEARLY_ALL = 0.85  # of both scans; too little is left over to pull on a fit
 _BETTER = 0.9, 0.7  # of a misfit; sampling gains more, and so does turning a squeezed shape over
 _FAR_LESS = 1 / 3  # of the gap; a squeezed shape may fit a little better when it is misplaced
 _FAR_TURN = np.radians(20)  # more than an arm's error and a small slip
@@ -28,7 +22,6 @@ _WILD_TURN = np.radians(60)  # no slip between fingers explains more
 # Shares of the object's size:
 _REACH = 0.25  # further apart than this, two surfaces do not overlap
 _TIGHT = 0.004  # a gap that noise or a slight squeeze explains
-_RIGID = 0.003  # a mean gap that the patches' own rounding of edges explains
 _LOOSE = 0.04  # a mean gap that only a wrong pose or a very large squeeze explains
 _FAR_SHIFT = 0.25  # more than an arm's error and a small slip
 
@@ -53,9 +46,6 @@ class _Fit:
     method: str
     overlap: float
     gap: float  # mean over the overlap, as a share of the object's size
-    closeness: float  # patches that touch, each counting for less as its gap grows
-    both_ways: float  # the overlap as a share of the larger scan
-    touching: float  # share of the smaller scan whose gap is tight
     by_pattern: bool = False  # the object's colours chose it
 
     @property
@@ -71,7 +61,7 @@ def align(
     if settings.method == "axes":
         fit = _judge(fixed, moving, axes.axes_poses(fixed, moving, start)[0], "axes")
     else:
-        fit = _from(fixed, moving, start, settings)
+        fit = _judge(fixed, moving, icp.refine(fixed, moving, start), "icp")
     if settings.method == "auto":
         fit = _restart(fixed, moving, fit, initial, settings)
     if fit.overlap < settings.min_overlap:
@@ -81,11 +71,6 @@ def align(
             "the same side of the object"
         )
     return Alignment(fit.pose, fit.method, fit.overlap, _warnings(fit, moving, initial))
-
-
-def _from(fixed: Surface, moving: Surface, start: Array, settings: AlignmentSettings) -> _Fit:
-    fit = _judge(fixed, moving, icp.refine(fixed, moving, start), "icp")
-    return _prefer_rigid(fixed, moving, fit, start, settings.min_overlap)
 
 
 def _restart(
@@ -98,7 +83,7 @@ def _restart(
         if not (likeness.has_pattern or lost or (initial is None and not fit.snug)):
             break
         for pose in likeness.starts(start, from_anywhere):
-            other = _from(fixed, moving, pose, settings)
+            other = _judge(fixed, moving, icp.refine(fixed, moving, pose), "icp")
             to_beat = _BETTER[from_anywhere] * likeness.misfit(fit.pose)
             better = likeness.misfit(other.pose) < to_beat
             if not likeness.has_pattern:
@@ -110,52 +95,15 @@ def _restart(
     return fit
 
 
-def _prefer_rigid(fixed: Surface, moving: Surface, fit: _Fit, start: Array, least: float) -> _Fit:
-    """Take the pose at which nothing has moved, if there is one.
-
-    Parts that only one scan saw pull on a fit that allows for a squeeze, as a squeeze would.
-    """
-    if fit.gap < _RIGID / 2 or fit.both_ways > _NEARLY_ALL:
-        return fit
-    pose = icp.refine(fixed, moving, start, _TRIAL_SAMPLES, mode="rigid")
-    other = _judge(fixed, moving, pose, "icp")
-    if other.overlap < least or other.touching < _MOST * other.overlap:
-        return fit
-    if fit.closeness > _SAME * other.closeness:  # it was not pulled away
-        return fit
-    gap = _proved_gap(fixed, moving, pose)
-    if gap > _RIGID and gap > _FAR_LESS * _proved_gap(fixed, moving, fit.pose):
-        return fit
-    # Along a fin or a fold, blurred edges can draw a pose away, and then less of it touches.
-    poses = (icp.refine(fixed, moving, pose, mode="rigid"), start)
-    refined, unmoved = (_judge(fixed, moving, each, "icp") for each in poses)
-    rival = max(other, unmoved, key=lambda each: each.closeness)
-    return replace(refined if refined.closeness > _AS_CLOSE * rival.closeness else rival, gap=gap)
-
-
-def _proved_gap(fixed: Surface, moving: Surface, pose: Array) -> float:
-    """Return the mean gap of the patches that have counterparts, over the object's size."""
-    first, second = sides(fixed, moving, pose)
-    gaps = second.match.gap[matched(second, first) & (second.match.agreement > _CRISP)]
-    return float(np.abs(gaps).mean()) / fixed.size if len(gaps) else np.inf
-
-
 def _judge(fixed: Surface, moving: Surface, pose: Array, method: str) -> _Fit:
-    shares, tight, gaps = [], [], []
+    shares, gaps = [], list[float]()
     for target, source, move in [(fixed, moving, pose), (moving, fixed, np.linalg.inv(pose))]:
         match = target.match(*source.moved(move, source.sample(_SAMPLES)))
         gap = np.abs(match.gap) / fixed.size
         shared = match.over & (match.agreement > ALIKE) & (gap < _REACH)
         shares.append(shared.mean())
-        tight.append(np.mean(shared & (gap < _TIGHT)))
-        gaps.append(gap[shared])
-    pooled = np.concatenate(gaps)
-    if not len(pooled):
-        return _Fit(pose, method, 0.0, np.inf, 0.0, 0.0, 0.0)
-    closeness = np.maximum(1 - (pooled / _TIGHT) ** 2, 0).sum()
-    return _Fit(
-        pose, method, float(max(shares)), pooled.mean(), closeness, min(shares), float(max(tight))
-    )
+        gaps.extend(gap[shared])
+    return _Fit(pose, method, float(max(shares)), float(np.mean(gaps or np.inf)))
 
 
 def _warnings(fit: _Fit, moving: Surface, initial: Array | None) -> tuple[Caveat, ...]:

@@ -29,6 +29,11 @@ class Registration:
     surfaces: tuple[Surface, Surface] | None  # as they were aligned; None for a few points
     alignment: Alignment
 
+    @property
+    def noise(self) -> float:
+        """The noisier scan's scatter (m) about its own surface."""
+        return max(self.old.noise, self.new.noise)
+
 
 def register(
     before: Scan, after: Scan, estimate: Array | None, settings: GraspSettings

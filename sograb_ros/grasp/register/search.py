@@ -32,7 +32,11 @@ def search(whole: Surface, scan: Surface) -> tuple[Array, bool]:
         order = np.argsort(gaps := costs.mean(axis=1))
         poses, gaps = poses[order], gaps[order]
     rivals = poses[gaps < _AS_GOOD * gaps[0]][1:] @ np.linalg.inv(poses[0])
-    return icp.refine(whole, scan, poses[0]), any(not _is_symmetry(whole, pose) for pose in rivals)
+    # Some of a plain file's normals may point inwards.
+    best = icp.refine(
+        whole, scan, poses[0], mode="squeezed" if len(scan.scan.cameras) else "distant"
+    )
+    return best, any(not _is_symmetry(whole, pose) for pose in rivals)
 
 
 def _is_symmetry(whole: Surface, pose: Array) -> bool:

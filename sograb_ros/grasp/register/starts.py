@@ -38,7 +38,7 @@ class Likeness:
     @classmethod
     def of(cls, fixed: Surface, moving: Surface) -> Self:
         """Describe two scans."""
-        own, other = (fixed.size * _shades(each) for each in (fixed, moving))
+        own, other = (fixed.size * shades_of(each) for each in (fixed, moving))
         used = min(own.shape[1], other.shape[1])
         normals = fixed.normals * fixed.size / _NORMAL
         tree = Tree(np.hstack([fixed.points, normals, own[:, :used]]))
@@ -87,7 +87,7 @@ class Likeness:
         return distances.reshape(len(poses), -1), nearest.reshape(len(poses), -1)
 
 
-def _shades(surface: Surface) -> Array:
+def shades_of(surface: Surface) -> Array:
     """Return each patch's colour less the usual one, which a change of light leaves much alike."""
     if (colours := surface.scan.colours) is not None:
         lab = to_lab(cell_means(colours, surface.patch_of, surface.counts)) / _COLOUR

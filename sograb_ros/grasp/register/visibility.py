@@ -26,10 +26,14 @@ def clearance(scan: Scan, places: Array, cell: float) -> Array:
     It is positive for a place that was seen empty, negative for a hidden one, and NaN where no
     ray came back. Depth maps are rebuilt from the object and its occluders, in cells (m).
     """
-    found = np.full(len(places), np.nan)
-    for hits, seen in _camera_views(scan, places):
-        found = np.fmax(found, _beyond(hits, seen, cell, 1))
-    return found
+    return np.asarray(
+        np.fmax.reduce([np.full(len(places), np.nan), *clearances(scan, places, cell)])
+    )
+
+
+def clearances(scan: Scan, places: Array, cell: float) -> list[Array]:
+    """Return the same for each camera that saw the object."""
+    return [_beyond(hits, seen, cell, 1) for hits, seen in _camera_views(scan, places)]
 
 
 def clearance_along(points: Array, towards: Array, places: Array, cell: float) -> Array:

@@ -70,7 +70,8 @@ def encode_body(tag: TrialTag, header: Header, fit: BodyFit | None) -> GraspBody
         setattr(message, name, encode.number(fit.values.get(name)))
     for name in _QUALITIES:
         setattr(message, name, encode.number(getattr(fit, name)))
-    message.uncertainty = np.array([encode.number(fit.margins.get(name)) for name in FIGURES])
+    message.shape = fit.shape or ""
+    message.uncertainty = array("d", [encode.number(fit.margins.get(name)) for name in FIGURES])
     message.missing = [fit.missing.get(name, "") for name in FIGURES]
     if surface := fit.surface:
         fields = dict(zip(_MOVES, surface.displacement.T, strict=True))
@@ -87,12 +88,14 @@ def decode_body(message: GraspBody) -> BodyFit | None:
     """Read a fit, if one was attempted."""
     if not message.attempted:
         return None
-    missing = {name: why for name, why in zip(FIGURES, message.missing, strict=True) if why}
-    margins = dict(zip(FIGURES, map(float, message.uncertainty), strict=True))
+    # An older release gave fewer figures.
+    missing = {name: why for name, why in zip(FIGURES, message.missing, strict=False) if why}
+    margins = dict(zip(FIGURES, map(float, message.uncertainty), strict=False))
     return BodyFit(
-        values={name: getattr(message, name) for name in FIGURES if name not in missing},
-        margins={name: margins[name] for name in FIGURES if name not in missing},
+        values={name: getattr(message, name) for name in margins if name not in missing},
+        margins={name: margins[name] for name in margins if name not in missing},
         missing=missing,
+        shape=message.shape or "mesh",
         warnings=tuple(caveats.of_message(message)),
         seen=decode.number(message.seen),
         residual_mm=decode.number(message.residual_mm),

@@ -37,8 +37,8 @@ def methods(run: Run) -> Methods:
         sentences.append(f"The score uses the density-aware Chamfer distance {distance}.")
     if any(row.get("body_mean_mm") is not None for row in rows):
         sentences.append(
-            "Whole-body displacement is that of an elastic model of the object's mesh, fitted to "
-            "the scans, with the rigid motion removed."
+            "Whole-body displacement is that of an elastic model of the object, fitted to the "
+            "scans, with the rigid motion removed."
         )
     sentences.append(
         "Grippers were compared within each condition, and over all of them, by two-sided t tests "

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding, add_json
-from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros import Measurement
@@ -17,6 +16,7 @@ _OUTPUTS = {"save_cloud": (".ply",), "save_picture": (".png",), "save_body": (".
 _LINES = {
     "mean_mm": ("body mean", "mm", 1, ".2f"),
     "max_mm": ("body max", "mm", 1, ".2f"),
+    "squeeze_mm": ("squeeze", "mm", 1, ".2f"),
     "strain_rms": ("strain", "% RMS", 100, ".2f"),
     "energy_mj": ("energy", "mJ", 1, ".3g"),
     "stress_p99_kpa": ("stress", "kPa (von Mises, 99th percentile)", 1, ".3g"),
@@ -60,7 +60,6 @@ def register(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros import measure
     from sograb_ros.cli.output import print_json, warn
-    from sograb_ros.grasp.body.subject import NEEDS_MESH
 
     scans = filter(None, (arguments.before, arguments.after, arguments.squeezed))
     inputs = [*scans, *(arguments.colour or ()), *(arguments.mask or ())]
@@ -68,9 +67,6 @@ def _run(arguments: argparse.Namespace) -> None:
         if path := getattr(arguments, name):
             common.check_output(path, suffixes, inputs)
     options = common.given_options(arguments)
-    if arguments.save_body and not (arguments.mesh or "body.mesh" in options["set"]):
-        raise InputError(NEEDS_MESH)
-
     found = measure(arguments.before, arguments.after, squeezed=arguments.squeezed, **options)
     _save(found, arguments)
     if arguments.json:
@@ -106,11 +102,13 @@ def _show_body(fit: "BodyFit") -> None:
         print("body         not measured")
         return
     for name, (label, unit, factor, form) in _LINES.items():
-        if name in fit.missing:
-            print(f"{label:13}missing: {fit.missing[name]}")
-        else:
+        if name in fit.values:
             value, margin = factor * fit.values[name], factor * fit.margins[name]
             print(f"{label:13}{_plain(value, form)} ± {_plain(margin, form)} {unit}")
+        elif fit.shape == "mesh":
+            print(f"{label:13}missing: {fit.missing[name]}")
+    shape = "its mesh" if fit.shape == "mesh" else "guessed from BEFORE"
+    print(f"body shape   {shape}")
     print(f"body fit     {fit.seen:.0%} seen, the rest inferred; {fit.residual_mm:.2f} mm residual")
 
 

@@ -1,0 +1,124 @@
+"""The loads on the object, with a normal prior whose variances are learnt (MacKay, 1992).
+
+They are the pinch of two flat fingers, if their place is known, and a load of its own on each patch
+of surface. Together they balance.
+"""
+
+import numpy as np
+from scipy import linalg, optimize
+
+from sograb_ros.geometry import Array
+from sograb_ros.grasp.body.evidence import Evidence
+from sograb_ros.grasp.body.fingers import Fingers
+from sograb_ros.grasp.body.model import BodyModel, rigid_motions
+from sograb_ros.grasp.points import some
+
+_FIRST_GUESS = 0.02  # of the size: the displacement that is expected before any point is matched
+_PULLING = 0.5  # of a patch's variance, at each step; friction on a slope can look like a pull
+_FRICTION = 0.3  # a load's part along the surface, over its part across
+_TOUCH = 0.01  # of the size; no surface is known well enough to be pressed less deep
+_CONTACTS = 240  # points at which the fingers may press
+_LOCAL = 0.5  # how far a loaded point sinks past the modes, in its load over modulus and spacing
+_CAUTION = 2.0  # times the learnt variance, for the uncertainties
+_DETECTABLE = 1.0  # loads that the scans could show, which are allowed for though none did
+_DRAWS = 16  # other fits that the scan allows; their spread is known to a fifth
+
+
+class Loads:
+    """Its unknowns are three for each patch, and then the pinch."""
+
+    def __init__(self, model: BodyModel) -> None:
+        self.expected = np.ones(model.patches.shape[0])  # relative variances, known beforehand
+        out = model.patches @ model.normals
+        self._out = out / np.linalg.norm(out, axis=1, keepdims=True)
+        across = self._out[:, :, None] * self._out[:, None]
+        self._frames = across + _FRICTION * (np.eye(3) - across)
+        rigid = rigid_motions(model.surface.points / model.size).reshape(-1, 18)
+        self._wrench, self._model = (model.patches @ rigid).reshape(-1, 6).T, model
+        self._response = self._framed(model.response)
+        softest = np.sqrt(3 * np.mean(model.surface_modes[..., 0] ** 2))
+        spread = _FIRST_GUESS * model.size / softest / np.linalg.norm(self._response[0])
+        self._learnt, self.pinch = np.full(len(out), spread**2), np.zeros_like(model.normals)
+        self._pinch_spread = spread * len(out) / 3  # so wide that the scans decide the pinch
+
+    def solve(self, evidence: Evidence) -> Array:
+        """Return the modes' weights under the likeliest loads, and learn how large those may be."""
+        self._condition(evidence)
+        self._found, own = self._solutions(self._best[None]), self._best[:-1]
+        overall = (own @ own + 1e-9) / (np.sum(self._gain[:, :-1] ** 2) + 1e-9)
+        pulling = (own.reshape(-1, 3) * self._out).sum(axis=1) > 0
+        self._learnt *= overall * np.where(pulling, _PULLING, 1)
+        return np.asarray(self._found[0][0])
+
+    def draws(self, evidence: Evidence) -> tuple[Array, Array]:
+        """Return the last solution, and then others that the scan allows: weights, and loads (N).
+
+        Learning rules out loads that the scan merely fails to show, so these are drawn without it.
+        """
+        best = self._found
+        usual = self._learnt @ self.expected / self.expected.sum()
+        self._learnt = _CAUTION * (self._learnt + usual) / 2
+        self._condition(evidence)
+        self._learnt *= max(_DETECTABLE / np.sum(self._gain[:, :-1] ** 2), 1)
+        self._condition(evidence)
+        random = np.random.default_rng(0)
+        prior = random.standard_normal((_DRAWS, len(self._best)))
+        prior[:, :-1] = self._balanced(prior[:, :-1])
+        noise = random.standard_normal((_DRAWS, len(self._whiten))) @ self._whiten.T
+        others = self._best + prior - (prior @ self._gain.T + noise) @ self._gain
+        weights, loads = self._solutions(others)
+        return np.vstack([best[0], weights]), np.vstack([best[1], loads])
+
+    def _condition(self, evidence: Evidence) -> None:
+        self._spreads = np.sqrt(self._learnt * self.expected).repeat(3)
+        self._unbalanced = np.linalg.qr((self._framed(self._wrench) * self._spreads).T)[0]
+        pinched = self._pinch_spread * self._model.weights_under(self.pinch)
+        effect = self._balanced(self._response * self._spreads)
+        effect = evidence.root @ np.column_stack([effect, pinched])
+        root = linalg.cholesky(effect @ effect.T + np.eye(len(effect)), lower=True)
+        self._whiten = linalg.lapack.dtrtri(root, lower=1)[0]
+        self._gain = self._whiten @ effect
+        self._best = (self._whiten @ evidence.target) @ self._gain  # in units of the spreads
+
+    def _solutions(self, unknowns: Array) -> tuple[Array, Array]:
+        """Return the modes' weights, and the loads on the surface's points."""
+        model, own = self._model, self._framed(unknowns[:, :-1] * self._spreads)
+        pinches = unknowns[:, -1:] * self._pinch_spread
+        loads = np.array([model.patches.T @ each.reshape(-1, 3) for each in own])
+        weights = own @ model.response.T + pinches * model.weights_under(self.pinch)
+        return weights, loads + pinches[..., None] * self.pinch
+
+    def _balanced(self, rows: Array) -> Array:
+        return np.asarray(rows - rows @ self._unbalanced @ self._unbalanced.T)
+
+    def _framed(self, rows: Array) -> Array:
+        by_patch = rows.reshape(len(rows), -1, 3).swapaxes(0, 1)
+        return np.asarray((by_patch @ self._frames).swapaxes(0, 1).reshape(len(rows), -1))
+
+
+def pinch_of(model: BodyModel, fingers: Fingers, points: Array, normals: Array) -> Array:
+    """Return how two flat pads share 1 N each among the surface's `points`, squeezed as they are.
+
+    That is the contact problem: each point is pushed back to its pad, and none is pulled.
+    """
+    axis, sides = fingers.pose[:3, 1], fingers.pads(points, normals)
+    loads, rest = np.zeros_like(points), sides * (model.surface.points @ axis)
+    if not (1 in sides and -1 in sides):
+        return loads
+    ends, now = (
+        np.array([each[sides == side].max() for side in (1, -1)])
+        for each in (rest, sides * (points @ axis))
+    )
+    closed = max(np.sum(ends - now), _TOUCH * model.size)
+    overlaps = rest - np.where(sides > 0, *ends) + closed / 2
+    near = np.flatnonzero((sides != 0) & (overlaps > -closed / 2))
+    used = some(near, _CONTACTS)
+    pushes = -np.outer(sides[used], axis)
+    give = np.einsum("nj,njk->nk", pushes, model.surface_modes[used])
+    width = model.spacing * np.sqrt(len(near) / len(used))
+    compliance = give @ give.T + _LOCAL / width * np.eye(len(used))
+    compliance += 100 * compliance.max() * np.outer(sides[used], sides[used])  # so they balance
+    root = linalg.cholesky(compliance / compliance.max())
+    sizes = optimize.nnls(root, linalg.solve_triangular(root, overlaps[used], "T"), maxiter=5000)[0]
+    loads[used] = 2 * pushes * sizes[:, None] / (sizes.sum() + 1e-30)
+    return loads
