@@ -86,9 +86,13 @@ def test_the_surface_map_of_an_even_squeeze_is_measured_from_the_bodys_own_motio
     block = squeezes.shape("block")
     squeezed = squeezes.squeezed(block, 0.006)
     after = squeezes.scan(squeezed, fingers=True, seed=1)
-    found = sograb_ros.measure(squeezes.scan(block), after, init=np.eye(4))
-    true = squeezes.true_mm(block, squeezed, after.points)[np.isfinite(found.scans.signed)]
-    assert found.deformation_mm["mean"] == pytest.approx(true.mean(), rel=0.15)
+    before, true = squeezes.scan(block), squeezes.true_mm(block, squeezed, after.points).mean()
+    by_fit, by_icp = (
+        sograb_ros.measure(before, after, init=np.eye(4), set={"body.fit": fit}).deformation_mm
+        for fit in (True, False)
+    )
+    assert by_fit["mean"] == pytest.approx(true, rel=0.2)
+    assert by_icp["mean"] < 0.65 * true  # it takes the top's rise for a lift
 
 
 @pytest.mark.parametrize("names", [("ball", "egg"), ("cylinder", "block"), ("ring", "cylinder")])

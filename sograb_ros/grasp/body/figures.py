@@ -30,6 +30,9 @@ _MODEL_ERRORS = {
 _SHAPE_ERROR = 0.025  # of the movement that was seen; it grows as the rest is inferred from that
 _CHANCE = 3.0  # standard deviations, up to which a real camera's errors pass for a deformation
 _MISSED = 1.5  # times the height of its ripples
+# A foam gives way under a finger and bulges nowhere. So much may be hidden, over the size, for each
+# share of the first scan that is covered.
+_UNDER_COVER = {"mean_mm": 0.05, "max_mm": 0.25, "squeeze_mm": 0.5}
 _ENDS = 500  # points of the surface, between which a squeeze is sought
 _FINE = 64  # modes from this one on are about as narrow as a finger
 _USUAL_BLUR = 0.1  # of the stiffness; this much is in the errors above
@@ -85,7 +88,8 @@ def estimates(
         own = math.hypot(always, inferred) + per_strain * draws["strain_rms"][0]
         own += blurred * (name in ("energy_mj", "force_n"))
         shares = math.hypot(own, per_fine * fine, per_guess * guessed, chance, missed)
-        return Estimate(float(best), math.hypot(scans, best * shares))
+        unseen = 1000 * model.size * squeeze.covered * _UNDER_COVER.get(name, 0)
+        return Estimate(float(best), math.hypot(scans, best * shares, unseen))
 
     return {name: estimate(name, *values) for name, values in draws.items()}
 

@@ -115,6 +115,12 @@ class Pair:
             return depth, Rows(patch, aside / apart[:, None], apart, patterned), self._shrunk(pose)
         return depth, self._slid(depth, offsets, pose), self._shrunk(pose)
 
+    def covered(self, pose: Array) -> Array:
+        """Return which patches something else now hides."""
+        points = transform_points(np.linalg.inv(pose), self.points)
+        hidden = [sight.hides(points, self.pitch) for sight in self._sights]
+        return np.all(hidden, axis=0) if hidden else np.zeros(len(points), bool)
+
     def _slid(self, depth: Rows, offsets: Array, pose: Array) -> Rows:
         """Follow each change of colour that both scans show."""
         shades, way, slope, hue = (each[depth.patch] for each in self._marks)

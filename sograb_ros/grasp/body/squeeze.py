@@ -43,6 +43,7 @@ class Squeeze:
     touched: Array  # (patches,) how likely each is to be touched, from 0 to 1
     gaps: list[Array]  # m, the sizes of those that the fit has left between each camera's scans
     overhangs: Array  # m by which each patch still stands where the object is not
+    covered: float  # the share of the first scan that something else now hides
     swell: float  # m, the height of the worst camera's smooth error
     signal: float  # how far it stands above the cameras' errors, in standard deviations
 
@@ -86,6 +87,7 @@ def fit_squeeze(
         touched=touched,
         gaps=[np.abs(depth.gap[depth.weight > 0.1]) for depth, _, _ in left],
         overhangs=np.concatenate([outline.gap for _, _, outline in left]),
+        covered=float(np.concatenate([pair.covered(pose) for pair in pairs]).mean()),
         swell=max(errors.height for _, errors in cameras),
         signal=float(np.linalg.norm(evidence.root @ weights)),
     )

@@ -46,6 +46,13 @@ class Sight:
         """That angle as a length (m) at the object."""
         return self.pixel * float(self.depths[: len(self.sample)].mean())
 
+    def hides(self, points: Array, clear: float) -> Array:
+        """Return which points lie more than `clear` (m) behind something else."""
+        seen = transform_points(np.linalg.inv(self.camera), points)
+        apart, nearest = self.rays.nearest(seen[:, :2] / seen[:, 2:])
+        other = (apart < _SHADOW * self.pixel) & (nearest >= len(self.sample))
+        return np.asarray(other & (self.depths[nearest] < seen[:, 2] - clear))
+
     def emptiness(self, points: Array, clear: float) -> tuple[Array, Array, Array]:
         """Return which points lie before the object and which beside it, by more than `clear` (m).
 
