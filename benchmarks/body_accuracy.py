@@ -67,7 +67,7 @@ def _fits(seed: int, case: Case) -> dict[str, Result]:
     (name, truth), results = case, {}
     true, material = truth.figures(), Material(truth.modulus)
     for rig in scanning.SHIPPED:
-        before, after, estimate, fingers = scanning.scans(truth, rig, 200 + seed, lift=0)
+        before, after, estimate, fingers = scanning.scans(truth, rig, 300 + seed, lift=0)
         found = compare(before, after, estimate)
         for mesh in truths.anywhere(truth.mesh), None:
             fit = fit_body(mesh, before, after, found, material, fingers)

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from sograb_ros.caveats import BodyWarning, Caveat
+from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.body.subject import check_subject, fingers_of, fit_trial
 from sograb_ros.grasp.compare import Comparison
 from sograb_ros.grasp.find.finder import find_objects, require_objects
 from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.register.alignment import AlignmentError
-from sograb_ros.grasp.register.registration import Registration, register
+from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings
@@ -36,7 +37,7 @@ def measure(
     A capture is a file's path, an array, a `Scan`, a `View` or a list of views. `options` are
     those of `sograb score`, and change the `settings`. A trial's `labels` choose its mesh,
     material and fingers from those settings, and its `warnings` join the result's. The whole
-    body is fitted to `squeezed`, a capture in the gripper before the lift, in place of `after`.
+    body is fitted to `squeezed`, a capture before the lift, if that agrees with `after`.
     """
     given, labels = Options.of(options), labels or {}
     outcome, reading = given.checked_outcome(), given.reading()
@@ -55,24 +56,29 @@ def measure(
     )
     require_objects(captures, old, new)
     registration = register(old, new, captures.estimate(old, new), settings)
-    hand, held, notes = settings.body, registration, list(warnings)
-    if unlifted and hand.fit and (still := _register_in_place(old, unlifted[0], settings, notes)):
-        hand, held = hand.unlifted(), still
-    body = fit_trial(hand, labels, held)
+    body, notes = fit_trial(settings.body, labels, registration), list(warnings)
+    if body and unlifted:
+        body = _fit_in_place(old, unlifted[0], body, settings, labels, notes)
     found = Comparison.of(registration, settings, body.warp if body else None)
     score = grasp_score(outcome, found.dcd, given.t_dropped, given.t_cycle)
     return Measurement.of(outcome, score, old, new, found, body, notes)
 
 
-def _register_in_place(
-    before: Scan, squeezed: Scan, settings: GraspSettings, notes: list[Caveat]
-) -> Registration | None:
-    """Register scans between which the object has not moved, or note why that cannot be done."""
-    if seen := len(squeezed) >= MIN_POINTS:
-        with suppress(AlignmentError):
-            pair = register(before, squeezed, np.eye(4), settings)
-            if not pair.alignment.warnings:
-                return pair
-    cause = "cannot be aligned" if seen else "shows no object"
+def _fit_in_place(
+    before: Scan,
+    squeezed: Scan,
+    lifted: BodyFit,
+    settings: GraspSettings,
+    labels: Mapping[str, Any],
+    notes: list[Caveat],
+) -> BodyFit:
+    """Fit the capture in which the object has not moved, or note why the `lifted` fit stands."""
+    cause = "cannot be aligned" if len(squeezed) >= MIN_POINTS else "shows no object"
+    with suppress(AlignmentError):
+        if not (pair := register(before, squeezed, np.eye(4), settings)).alignment.warnings:
+            fit = fit_trial(settings.body.unlifted(), labels, pair)
+            if fit and not lifted.outweighs(fit):
+                return fit
+            cause = "is at odds with it, as when the table props the object"
     notes.append(BodyWarning.BODY_NOT_SQUEEZED(cause=cause))
-    return None
+    return lifted

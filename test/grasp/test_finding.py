@@ -15,7 +15,7 @@ from scipy import ndimage
 
 import sograb_ros
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import look_at, transform_points
+from sograb_ros.geometry import look_at, top_down, transform_points
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.find.finder import find_object
 from sograb_ros.grasp.scan import Edge
@@ -81,13 +81,22 @@ def test_black_ears_stay_on_an_object_that_stands():
 
 def test_fingers_of_the_objects_own_colour_go_where_their_place_is_known():
     first = find_object([shot([block()])[0]], None, DEFAULTS)
-    tcp = np.eye(4)
-    tcp[:3, :3], tcp[:3, 3] = [[0, 1, 0], [1, 0, 0], [0, 0, -1]], np.add(PLACE, (0, 0, LIFT))
+    tcp = top_down(np.add(PLACE, (0, 0, LIFT)), np.pi / 2)
     view, true = shot([block(shift=(0, 0, LIFT)), *fingers(GREEN)], 1)
     held = find_object([view], None, DEFAULTS, first, fingers=Fingers(tcp, 0.018, 0.005, LIFT))
     found = overlap(view, held, true)
     assert found.iou > 0.85
     assert found.foreign < 0.005
+
+
+def test_a_low_palm_of_another_colour_costs_none_of_the_object():
+    first = find_object([shot([block()])[0]], None, DEFAULTS)
+    tcp = top_down(np.add(PLACE, (0, 0, LIFT)), np.pi / 2)
+    above = squeezes.pose(shift=np.add(PLACE, (0, 0, LIFT + 0.035)))
+    palm = box_surface(above, (0.04, 0.008, 0.01), BLACK)
+    view, true = shot([block(shift=(0, 0, LIFT)), palm, *fingers(BLACK)], 1)
+    held = find_object([view], None, DEFAULTS, first, fingers=Fingers(tcp, 0.018, 0.005, LIFT))
+    assert overlap(view, held, true).iou > 0.9
 
 
 def test_several_things_are_listed_and_each_listed_pixel_finds_its_own():

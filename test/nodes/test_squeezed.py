@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from body import scanning, truths
 from grasp import squeezes
 from grasp.cloud_files import save
 from nodes.quick import table, write_job
@@ -48,7 +49,7 @@ def test_only_the_body_is_measured_from_it(fitted):
     settings = GraspSettings(body=HAND)
     plain = measure(EGG, LIFTED, settings=settings)
     assert measure(EGG, LIFTED, squeezed=SQUEEZED, settings=settings) == plain
-    assert fitted == rose(0.04, 0)
+    assert fitted == rose(0.04, 0.04, 0)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,15 @@ def test_one_that_is_of_no_use_leaves_the_grasped_scan_and_the_score(fitted, squ
     assert found.score == measure(EGG, LIFTED, settings=GraspSettings(body=HAND)).score
 
 
+@pytest.mark.parametrize("propped", [False, True])
+def test_it_gives_way_to_a_lifted_scan_that_plainly_differs(propped):
+    before, after, estimate, _ = scanning.scans(truth := truths.ring(0.004), "coarse")
+    squeezed = scanning.scans(truths.ring(0.002 if propped else 0.004), "coarse", lift=0)[1]
+    found = measure(before, after, squeezed=squeezed, init=estimate)
+    assert found.warning_codes == ["body_not_squeezed"] * propped
+    assert found.body["mean_mm"] == pytest.approx(truth.figures()["mean_mm"], rel=0.1)
+
+
 def test_an_unknown_lift_leaves_the_fingers_unknown():
     assert fingers_of(HAND.model_copy(update={"lift": None}).unlifted(), {}, Scan(EGG)) is None
 
@@ -82,7 +92,7 @@ def test_the_command_and_a_sheet_take_a_file(fitted, sograb, tmp_path):
     (tmp_path / "sheet.csv").write_text("\n".join(rows))
     assert sograb("rescore", tmp_path / "sheet.csv", "--jobs", 1, "--out", tmp_path / "run")[0] == 0
     assert [row["squeezed"] for row in table(tmp_path / "run")] == ["2.ply", ""]
-    assert fitted == rose(0, 0, 0.04, figures=2)
+    assert fitted == rose(0.04, 0, 0.04, 0, 0.04, figures=2)
 
 
 def test_a_run_a_replay_and_a_rescore_fit_to_it_unless_the_plan_has_none(fitted, sograb, tmp_path):
@@ -93,7 +103,7 @@ def test_a_run_a_replay_and_a_rescore_fit_to_it_unless_the_plan_has_none(fitted,
     assert sograb("replay", tmp_path / "on", "--out", tmp_path / "again")[0] == 0
     assert sograb("rescore", tmp_path / "on", "--jobs", 1, "--out", tmp_path / "rescored")[0] == 0
     assert sograb(*command, tmp_path / "off", "--set", "plan.motion.capture_squeezed=false")[0] == 0
-    assert fitted == rose(0, 0, 0, 0.04)
+    assert fitted == rose(*[0.04, 0] * 3, 0.04)
 
     (on,), (off,), (rescored,) = (table(tmp_path / name) for name in ("on", "off", "rescored"))
     assert on | {"squeezed_force": "", "squeezed_width": ""} == off

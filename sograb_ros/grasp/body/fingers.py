@@ -9,6 +9,7 @@ from sograb_ros.geometry import Array, transform_points
 
 _SLACK = 0.002  # m around a finger, for the errors of the hand-eye calibration
 _WRAP = 0.008  # m; a soft finger bends this far round the object's widest place
+_SHOWN = 10  # patches; fewer are strays
 _FACING = 0.3  # a cosine; surface that is turned further from a finger would slide off it
 
 
@@ -43,18 +44,20 @@ class Fingers:
         between = (np.abs(x) < self.width / 2) & (z < self.reach)
         return np.asarray(np.sign(facing) * (between & (np.abs(facing) > _FACING)))
 
-    def covers(self, points: Array, top: float) -> Array:
-        """Return which points are the fingers, given the height (m) of the object's top before.
+    def covers(self, points: Array, top: float, alike: Array) -> Array:
+        """Return which points are the fingers, if those look `alike`; else colour tells them.
 
-        Above the object there is nothing else, so they show their own opening there.
+        `top` was the object's height (m). Well above that, the fingers show their own opening.
         """
         x, y, z = self._own(points).T
         between = (np.abs(x) < self.width / 2 + 2 * _SLACK) & (z < self.reach + 2 * _SLACK)
         height = points[:, 2] - top - self.lift
-        covered = height > 2 * _SLACK
-        for out in (y, -y):
-            if (shown := between & covered & (height < 2 * _WRAP) & (out > 0)).any():
-                covered |= between & (out > out[shown].min() - _SLACK / 2)
+        shown = alike & between & (height > _WRAP / 2) & (height < 2 * _WRAP)
+        covered = (height > _WRAP / 2) & (np.sum(shown & (height > _WRAP)) >= _SHOWN)
+        for out in (y, -y) if covered.any() else ():
+            if (own := shown & (out > 0)).sum() >= _SHOWN:
+                inner, outer = np.percentile(out[own], [5, 95])
+                covered |= between & (out > inner - _SLACK / 2) & (inner > outer / 3)  # no palm
         return np.asarray(covered)
 
     def grip(self, places: Array, loads: Array) -> Array:

@@ -18,6 +18,7 @@ from sograb_ros.neighbours import Tree
 
 SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
 _HOLDERS = 4  # points of the model's surface that carry each patch
+_FINGER = 0.02  # m along a ray, from the back of a finger to what it touches
 _RING = 9  # patches that give a slope of colour
 _FLAT = 0.8  # a cosine; neighbours that agree less lie round an edge, whose shading is no texture
 _RIM = 0.2  # `Surface.inward`, from which a patch's colour is mixed with what lies behind it
@@ -116,10 +117,10 @@ class Pair:
         return depth, self._slid(depth, offsets, pose), self._shrunk(pose)
 
     def covered(self, pose: Array) -> Array:
-        """Return which patches something else now hides."""
+        """Return which patches lie close behind something else, which may be pressing them."""
         points = transform_points(np.linalg.inv(pose), self.points)
-        hidden = [sight.hides(points, self.pitch) for sight in self._sights]
-        return np.all(hidden, axis=0) if hidden else np.zeros(len(points), bool)
+        depths = np.min([sight.cover(points) for sight in self._sights] or [0 * points[:, 0]], 0)
+        return np.asarray((depths > self.pitch) & (depths < _FINGER))
 
     def _slid(self, depth: Rows, offsets: Array, pose: Array) -> Rows:
         """Follow each change of colour that both scans show."""

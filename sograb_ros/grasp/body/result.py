@@ -1,5 +1,6 @@
 """What the whole-body fit found, as JSON, as columns of results and as a file for ParaView."""
 
+import math
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,6 +79,13 @@ class BodyFit:
         """Return a fit with no figures. The reason is its warning, or else becomes one."""
         warning = reason if isinstance(reason, Caveat) else BodyWarning.BODY_REFUSED(cause=reason)
         return cls(missing=dict.fromkeys(FIGURES, str(reason)), warnings=(warning,), shape=shape)
+
+    def outweighs(self, other: Self) -> bool:
+        """Whether this fit explains its scans, and the other fails or lies outside both margins."""
+        if not (self.warp and other.warp):
+            return bool(self.warp)
+        apart = abs(self.values["mean_mm"] - other.values["mean_mm"])
+        return apart > math.hypot(self.margins["mean_mm"], other.margins["mean_mm"])
 
     def summary(self) -> dict[str, Any]:
         """Return the JSON of `sograb score`."""

@@ -43,7 +43,7 @@ class Squeeze:
     touched: Array  # (patches,) how likely each is to be touched, from 0 to 1
     gaps: list[Array]  # m, the sizes of those that the fit has left between each camera's scans
     overhangs: Array  # m by which each patch still stands where the object is not
-    covered: float  # the share of the first scan that something else now hides
+    covered: float  # the share of the first scan that lies close behind something else
     swell: float  # m, the height of the worst camera's smooth error
     signal: float  # how far it stands above the cameras' errors, in standard deviations
 

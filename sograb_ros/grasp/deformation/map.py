@@ -78,7 +78,7 @@ def measure_by_fit(
 ) -> Deformation:
     """Give the fit's movement, and on clean scans what it has plainly left, such as a narrow dent.
 
-    The `direct` distances have more detail. They stand if they agree, or most surface coincides.
+    The `direct` distances have more detail. They stand if they agree, or leave smaller gaps.
     """
     bent = replace(before, points=(before.points + warp.shifts).astype(before.points.dtype))
     transform = icp.refine(*surfaces_of(bent, after, _SETTLING, transform), transform, mode="rigid")
@@ -92,7 +92,7 @@ def measure_by_fit(
     signed = (fitted + left * plain).astype(np.float32)
     if len(gaps) and (
         math.isclose(gaps.mean(), np.nanmean(np.abs(signed)), rel_tol=_AGREED)
-        or np.median(gaps) < clean
+        or np.median(gaps) < min(clean, usual)
     ):
         signed = direct
     return replace(found, signed=signed, fitted=True)

@@ -126,11 +126,12 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
     stayed = known.stayed(patches)
     in_hand = np.mean((distances > _REACH[0][1]) & (stayed == 0) & (near.low == 0)) > _HAND
     place = (np.interp(distances, *_REACH) if in_hand else _DOUBT) + _SHAPE * likeness - stayed
-    if fingers:
-        place -= fingers.covers(patches, known.top)
-    own, least = place > -CLEAR, np.full(len(near.indices), -1.0)
+    familiar = np.ones(len(near.indices), bool)
     if known.palette and near.colours is not None:
-        least[known.palette.holds(near.colours)] = _SHARED * in_hand
+        familiar = known.palette.holds(near.colours)
+    if fingers:
+        place -= fingers.covers(patches, known.top, graph.means(familiar) > 0.5)
+    own, least = place > -CLEAR, np.where(familiar, _SHARED * in_hand, -1.0)
     for _ in range(2):  # the second learns the colours of what the first has cut away
         colour = np.maximum(near.by_colour(known.palette, ~own), least)
         evidence = place + np.minimum(graph.means(colour), _ALIKE + likeness) + near.by_table(own)

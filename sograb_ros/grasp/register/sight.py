@@ -46,12 +46,12 @@ class Sight:
         """That angle as a length (m) at the object."""
         return self.pixel * float(self.depths[: len(self.sample)].mean())
 
-    def hides(self, points: Array, clear: float) -> Array:
-        """Return which points lie more than `clear` (m) behind something else."""
+    def cover(self, points: Array) -> Array:
+        """Return how far (m) each point lies behind something else, or 0."""
         seen = transform_points(np.linalg.inv(self.camera), points)
         apart, nearest = self.rays.nearest(seen[:, :2] / seen[:, 2:])
         other = (apart < _SHADOW * self.pixel) & (nearest >= len(self.sample))
-        return np.asarray(other & (self.depths[nearest] < seen[:, 2] - clear))
+        return np.asarray(other * (seen[:, 2] - self.depths[nearest]).clip(0))
 
     def emptiness(self, points: Array, clear: float) -> tuple[Array, Array, Array]:
         """Return which points lie before the object and which beside it, by more than `clear` (m).
