@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import trimesh
+from threadpoolctl import threadpool_limits
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, dot, rigid_part, transform_points
@@ -72,8 +73,9 @@ def fit_scans(
             reference = Reference.of_scan(scanned[0], material.poisson)
         else:
             reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
-        squeeze = _squeeze(reference, scans, fingers)
-        estimates = figures.estimates(reference, squeeze, fingers)
+        with threadpool_limits(1, "blas"):  # on matrices this small, threads double the time
+            squeeze = _squeeze(reference, scans, fingers)
+            estimates = figures.estimates(reference, squeeze, fingers)
         own = checks.doubts(reference.model, squeeze, estimates, scans.noise)
     except InputError as error:
         return BodyFit.refused(error.args[0], shape)
