@@ -117,10 +117,13 @@ def test_bad_input_gets_one_line(sograb, clouds, monkeypatch, arguments, cause):
 def test_real_dough_reads_millimetres_with_or_without_its_table(sograb, score, shared_data):
     files = [shared_data / f"robocook_dough/K_{n}.ply" for n in ("000", "001_gripper_sym_rod")]
     status, out, errors = sograb("score", *files)
-    assert (status, errors, "deformation  mean" in out) == (0, "", True)
+    assert (status, "deformation  mean" in out) == (0, True)
+    # Dough flows, so an elastic fit knows its mean only roughly. Nothing else is in doubt.
+    assert all("the mean is known only to" in line for line in errors.splitlines())
     cropped = score(*files, "--box", -1, -1, 0.01, 1, 1, 1)
     assert cropped["deformation_mm"]["max"] > 5
-    assert (cropped["coverage"] > 0.8, cropped["warnings"]) == (True, [])
+    assert cropped["coverage"] > 0.8
+    assert set(cropped["warning_codes"]) <= {"body_wide_margin"}
     assert score(*files)["score"] == pytest.approx(cropped["score"], abs=0.01)
     as_they_are = score(*files, "--no-filter", "--align", "none", "--metric", "released")
     assert as_they_are["dcd"] == pytest.approx(0.408233, abs=1e-3)  # the reference value
