@@ -12,6 +12,7 @@ from sograb_ros.settings import Settings
 
 Array = NDArray[Any]
 Vector = tuple[float, float, float]
+SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
 
 
 def all_axes(tests: Array) -> Array:

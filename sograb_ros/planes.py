@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 
 _SAMPLE = 1200  # points; they place a plane to a thirtieth of its noise
 _TRIPLES = 300  # find a plane that holds a quarter of the points 99 times in 100
 _LEAST_SHARE = 0.12  # of the points, on a plane that is worth a look
 _DEVIATIONS = 3.5  # in a band, which then holds all but 1 in 2,000 of a plane's points
-_BAND = _DEVIATIONS * 1.4826  # over their median distance
+_BAND = _DEVIATIONS * SIGMAS_PER_MEDIAN  # over their median distance
 _THINNEST = 1e-4  # m, for a plane with no noise
 _THICKEST = 0.15  # of its radius; a thicker band is a slice through something round
 _SETTLED = 0.03  # of the band; a refit that changes it by less is the last

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 
 _SIGMAS = 5.0  # noise passes this in about one cell of three million
 _MIN_RISE = 0.0002  # m; a camera drifts this much between frames
@@ -18,7 +18,6 @@ _DEPTH_GAP = 2.5  # cells of missing depth that are bridged: dropped pixels, not
 _SHADOW_LIGHT = (0.3, 1.0)  # share of the light that is left in a shadow
 _SHADOW_TINT = 0.15  # spread between the channels' log ratios; shade dims all alike
 _RIM = 1 / 16  # of the view's short side; cloth is laid well inside it
-_MEDIAN_TO_SIGMA = 1.4826  # for normal noise
 _TABLE_SIGMAS = 3  # cells further than this from the fitted table are something else
 _CELLS_PER_TERM = 10  # of bare table, the fewest that a fit can rest on
 _POOR_NOISE = 0.001  # m, or log ratio of colours; assumed where too little table shows
@@ -90,7 +89,7 @@ def _rim(seen: Array) -> Array:
 
 def _spread(residuals: Array) -> float:
     """Return a standard deviation about zero that outliers do not move."""
-    return float(_MEDIAN_TO_SIGMA * np.median(np.abs(residuals))) if len(residuals) else 0.0
+    return float(SIGMAS_PER_MEDIAN * np.median(np.abs(residuals))) if len(residuals) else 0.0
 
 
 def _background(values: Array, seen: Array) -> tuple[Array, float]:

@@ -6,9 +6,8 @@ import numpy as np
 
 from sograb_ros.caveats import BodyWarning, Caveat
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 from sograb_ros.grasp.body.figures import Estimate
-from sograb_ros.grasp.body.matching import SIGMAS_PER_MEDIAN
 from sograb_ros.grasp.body.model import BodyModel
 from sograb_ros.grasp.body.squeeze import Squeeze
 

@@ -11,8 +11,8 @@ from scipy import linalg
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from sograb_ros.geometry import Array
-from sograb_ros.grasp.body.matching import SIGMAS_PER_MEDIAN, Pair, Rows
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
+from sograb_ros.grasp.body.matching import Pair, Rows
 from sograb_ros.grasp.body.model import BodyModel
 from sograb_ros.grasp.points import cell_means, voxel_cells
 

@@ -55,7 +55,7 @@ def estimates(
     changes = (squeeze.weights - squeeze.weights[0]).astype(np.float32)
     shifts = changes @ model.surface_modes.reshape(-1, changes.shape[1]).T
     surfaces = squeeze.points + shifts.reshape(len(changes), -1, 3)
-    moves = np.array([_distances(rest, surface, model.areas) for surface in surfaces])
+    moves = np.linalg.norm([_moves(model, surface) for surface in surfaces], axis=2)
     strains = model.interior.strains(model.linear_field(squeeze.weights))
     draws = {
         "mean_mm": 1000 * np.average(moves, axis=1, weights=model.areas),
@@ -107,8 +107,7 @@ def von_mises(strains: Array, poisson: float) -> Array:
 
 def _leverage(model: BodyModel, squeeze: Squeeze) -> float:
     """Return the surface's RMS movement over that of its seen part along the normals."""
-    rest = model.surface.points
-    moved = transform_points(rigid_part(rest, squeeze.points, model.areas), squeeze.points) - rest
+    moved = _moves(model, squeeze.points)
     seen = np.mean(np.einsum("nj,nj->n", moved, model.normals)[squeeze.seen] ** 2)
     return math.sqrt(3 * np.mean(moved**2) / (seen + 1e-30))
 
@@ -122,6 +121,7 @@ def _grip(model: BodyModel, squeeze: Squeeze, fingers: Fingers) -> Array:
     return np.asarray(fingers.grip(squeeze.points, squeeze.loads) * works[0] / (works[1] or 1))
 
 
-def _distances(start: Array, end: Array, areas: Array) -> Array:
-    moved = transform_points(rigid_part(start, end, areas), end) - start
-    return np.asarray(np.linalg.norm(moved, axis=1))
+def _moves(model: BodyModel, points: Array) -> Array:
+    """Return how the surface has moved to `points`, less its best rigid motion."""
+    rest = model.surface.points
+    return np.asarray(transform_points(rigid_part(rest, points, model.areas), points) - rest)

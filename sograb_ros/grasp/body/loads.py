@@ -34,7 +34,7 @@ class Loads:
         across = self._out[:, :, None] * self._out[:, None]
         self._frames = across + _FRICTION * (np.eye(3) - across)
         rigid = rigid_motions(model.surface.points / model.size).reshape(-1, 18)
-        self._wrench, self._model = (model.patches @ rigid).reshape(-1, 6).T, model
+        self._wrench, self._model = self._framed((model.patches @ rigid).reshape(-1, 6).T), model
         self._response = self._framed(model.response)
         softest = np.sqrt(3 * np.mean(model.surface_modes[..., 0] ** 2))
         spread = _FIRST_GUESS * model.size / softest / np.linalg.norm(self._response[0])
@@ -71,7 +71,7 @@ class Loads:
 
     def _condition(self, evidence: Evidence) -> None:
         self._spreads = np.sqrt(self._learnt * self.expected).repeat(3)
-        self._unbalanced = np.linalg.qr((self._framed(self._wrench) * self._spreads).T)[0]
+        self._unbalanced = np.linalg.qr((self._wrench * self._spreads).T)[0]
         pinched = self._pinch_spread * self._model.weights_under(self.pinch)
         effect = self._balanced(self._response * self._spreads)
         effect = evidence.root @ np.column_stack([effect, pinched])

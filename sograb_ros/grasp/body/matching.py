@@ -16,7 +16,6 @@ from sograb_ros.grasp.register.surface import ALIKE, Surface
 from sograb_ros.grasp.scan import MIN_POINTS
 from sograb_ros.neighbours import Tree
 
-SIGMAS_PER_MEDIAN = 1.4826  # of the absolute value of a normal variable
 _HOLDERS = 4  # points of the model's surface that carry each patch
 _FINGER = 0.02  # m along a ray, from the back of a finger to what it touches
 _RING = 9  # patches that give a slope of colour

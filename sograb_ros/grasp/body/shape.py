@@ -53,11 +53,12 @@ def _centre(points: Array, normals: Array) -> Array:
     facing = normals.mean(axis=0)
     axes = frame_about(trimesh.unitize(facing + 1e-9))
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
-    rim = points[(points @ axes[:2].T @ [np.cos(angles), np.sin(angles)]).argmax(axis=0)]
+    across = points @ axes[:2].T @ [np.cos(angles), np.sin(angles)]
+    rim = points[across.argmax(axis=0)]
     centre, heights = rim.mean(axis=0), points @ axes[2]
     depth = np.percentile(heights, [0.5, 99.5]).mean()
     if np.linalg.norm(facing) > _ONE_SIDE:
-        width = np.ptp(rim @ axes[:2].T @ [np.cos(angles), np.sin(angles)], axis=0).min()
+        width = np.ptp(across, axis=0).min()
         depth = min(centre @ axes[2], heights.mean() - _THINNEST * width / 2)
     return np.asarray(centre + axes[2] * (depth - centre @ axes[2]))
 

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 from sograb_ros.grasp.find.colours import Palette
 from sograb_ros.grasp.scan import Edge
 
 FATTENED = 5  # pixels by which stereo matching may spread an object over what is behind it
 _FOREIGN = 0.3  # evidence; a colour that is twice as common behind the object as on it
 _STEEPEST = np.tan(np.radians(82))  # no camera measures a surface that is turned further away
-_DEVIATIONS = 4 * 1.4826  # times the median step between pixels; noise makes no larger one
+_DEVIATIONS = 4 * SIGMAS_PER_MEDIAN  # times the median step between pixels; noise makes less
 _LOOK = 3  # pixels past an outline, which skip the flying ones
 _BESIDE = 6  # pixels by which a camera may misplace its colours
 _JUMP, _JUMPS = 0.01, 500  # of the depth, from one pixel to the next; so many are looked at

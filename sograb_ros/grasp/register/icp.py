@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 from sograb_ros.grasp.register.surface import ALIKE, PARALLEL, Match, Surface
 
 Mode = Literal["squeezed", "rigid", "distant"]
@@ -15,8 +15,8 @@ _FINEST = 1e-4  # of that size; stands for the gaps of scans with no noise
 _OPEN = 0.03  # of a motion, that changes the gaps; less is the normals' noise, not the shape
 _SETTLED = 0.03  # of the typical gap: a step that changes it by less is the last
 _SHRINK = 0.7  # of the cutoff, each step
-_DEVIATION = 1.4826  # of Gaussian noise, over its median size
-_TUKEY = 4.685 * _DEVIATION  # cutoff over the median gap, for 95 % efficiency on Gaussian noise
+# The cutoff over the median gap, for 95 % efficiency on Gaussian noise.
+_TUKEY = 4.685 * SIGMAS_PER_MEDIAN
 _WIDE = 3.0  # least cutoff over the 90th percentile; a tighter one tips a squeeze to one side
 _START_ERROR = 0.1  # rad, and of the object's size: how far a start is expected to be off
 _INDEPENDENT_GAPS = 10  # gaps from deformation are smooth, so they say no more than this many
@@ -62,7 +62,7 @@ def refine(
         jacobian = np.concatenate([levers, match.direction * size], axis=2)
         weighted = (jacobian * weights[..., None]).swapaxes(1, 2)
         curvature = weighted @ jacobian
-        pull = (_DEVIATION * typical[:, None] / _START_ERROR) ** 2 / _INDEPENDENT_GAPS
+        pull = (SIGMAS_PER_MEDIAN * typical[:, None] / _START_ERROR) ** 2 / _INDEPENDENT_GAPS
         stiffness, motions = np.linalg.eigh(curvature)
         stiffness[stiffness < (_OPEN * size / 2) ** 2] = np.inf
         slope = np.einsum("pin,pn->pi", weighted, gaps) + pull * travelled[live]

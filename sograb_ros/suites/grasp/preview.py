@@ -58,9 +58,9 @@ def sort_points(
     found = [*warnings, *(each for scan in pair for each in scan.warnings)]
     found += [GraspWarning.NO_OBJECT(when=name) for name in few]
     if len(scans) > 1 and not few:
-        surface_only = settings.model_copy(update={"body": BodySettings()})
+        no_mesh = settings.model_copy(update={"body": BodySettings()})
         try:
-            found += measure(*pair, init=captures.estimate(*pair), settings=surface_only).warnings
+            found += measure(*pair, init=captures.estimate(*pair), settings=no_mesh).warnings
         except InputError as error:
             found.append(GraspWarning.NOT_SCORED(cause=error))
     wholes = [unfiltered(scene, captures.reading.box) for scene in captures.scenes]
