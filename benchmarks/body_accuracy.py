@@ -27,7 +27,7 @@ from sograb_ros.grasp.compare import compare
 from sograb_ros.grasp.objects import ObjectSpec
 
 _SQUEEZES = (0.0005, 0.002, 0.005, 0.009)  # m
-_TUBE, _SOLID = ObjectSpec(name="tube", seed=6, wall=0.005), ObjectSpec(name="solid", seed=5)
+_TUBE, _SOLID = ObjectSpec(name="tube", seed=9, wall=0.005), ObjectSpec(name="solid", seed=7)
 _STRAINED = 0.005  # RMS, from which a force is expected
 
 Case = tuple[str, truths.Truth]
@@ -36,11 +36,11 @@ Result = tuple[BodyFit, dict[str, float]]
 
 def _cases() -> Iterator[Case]:
     families = {
-        "ring": [truths.ring(each, 0.022, 0.003, 0.016) for each in _SQUEEZES],
+        "ring": [truths.ring(each, 0.024, 0.0035, 0.014) for each in _SQUEEZES],
         # Hertz's theory holds no further.
-        "ball": [truths.ball(each, radius=0.023) for each in _SQUEEZES[:2]],
-        "fork": rubber.squeezed(rubber.fork(0.005, 0.014), _SQUEEZES),
-        "block": rubber.squeezed(rubber.block(0.015, 0.018), _SQUEEZES),
+        "ball": [truths.ball(each, radius=0.021) for each in _SQUEEZES[:2]],
+        "fork": rubber.squeezed(rubber.fork(0.0045, 0.016), _SQUEEZES),
+        "block": rubber.squeezed(rubber.block(0.02, 0.016), _SQUEEZES),
     }
     for name, family in families.items():
         yield from ((name, truth) for truth in family)
@@ -67,11 +67,12 @@ def _fits(seed: int, case: Case) -> dict[str, Result]:
     (name, truth), results = case, {}
     true, material = truth.figures(), Material(truth.modulus)
     for rig in scanning.SHIPPED:
-        before, after, estimate, fingers = scanning.scans(truth, rig, 300 + seed, lift=0)
+        before, after, estimate, fingers = scanning.scans(truth, rig, 500 + seed, lift=0)
         found = compare(before, after, estimate)
-        for mesh in truths.anywhere(truth.mesh), None:
-            fit = fit_body(mesh, before, after, found, material, fingers)
-            results[route := f"{rig}, {fit.shape}"] = fit, true
+        placed = truths.anywhere(truth.mesh)
+        for mesh, give in (placed, np.inf), (None, np.inf), (placed, 0):
+            fit = fit_body(mesh, before, after, found, material, replace(fingers, give=give))
+            results[route := f"{rig}, {fit.shape}" + ", rigid fingers" * (not give)] = fit, true
             _show(f"{name}, {route}", fit, true)
     return results
 
@@ -81,7 +82,7 @@ def _error(fit: BodyFit, true: dict[str, float], key: str) -> float:
 
 
 def squeezes() -> None:
-    """Fit each case with its mesh and with none."""
+    """Fit each case with its mesh, with none, and with its mesh and fingers known to be rigid."""
     routes, cases = defaultdict[str, list[Result]](list), list(_cases())
     with ProcessPoolExecutor() as pool:
         for results in pool.map(_fits, range(len(cases)), cases):

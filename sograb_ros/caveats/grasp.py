@@ -89,6 +89,11 @@ class BodyWarning(Kind):
         "check with sograb preview",
         False,
     )
+    BODY_NOT_JOINED = (
+        "whole body: the look at the object turned over is left out, as it does not fit the first",
+        "look from a slant, so that both show one side of the object",
+        False,
+    )
     BODY_UNLIKE_MESH = (
         "whole body: the ungrasped scan lies {mm:.1f} mm from the mesh, and {stray:.0%} of it is "
         "on no part of it",

@@ -50,10 +50,10 @@ class Comparison:
 
         found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
         scans = pair.old.scan, pair.new.scan, alignment.transform
-        if pair.surfaces:
-            found = measure_deformation(*scans, settings.deformation)
         if warp and alignment.method == "icp":  # any other is the user's word on the motion
-            found = measure_by_fit(*scans, settings.deformation, warp, found.signed)
+            found = measure_by_fit(*scans, settings.deformation, warp)
+        elif pair.surfaces:
+            found = measure_deformation(*scans, settings.deformation)
         mean, p95, largest = _summary_mm(found.signed)
 
         warnings = [*pair.before.warnings, *pair.after.warnings, *alignment.warnings]

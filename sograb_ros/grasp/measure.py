@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,11 +16,14 @@ from sograb_ros.grasp.find.finder import find_objects, require_objects
 from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.register.alignment import AlignmentError
-from sograb_ros.grasp.register.registration import register
+from sograb_ros.grasp.register.registration import Registration, register
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
-from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures, require_files
+
+_SAME_GRIP = 0.1  # of the squeeze, which is as well as the fit knows it
+_ENCODER = 0.0002  # m by which a gripper's reading of one width may vary
 
 
 def measure(
@@ -27,6 +31,7 @@ def measure(
     after: Any,
     *,
     squeezed: Any = None,
+    turned: Any = None,
     settings: GraspSettings | None = None,
     labels: Mapping[str, Any] | None = None,
     warnings: Sequence[Caveat] = (),
@@ -38,6 +43,7 @@ def measure(
     those of `sograb score`, and change the `settings`. A trial's `labels` choose its mesh,
     material and fingers from those settings, and its `warnings` join the result's. The whole
     body is fitted to `squeezed`, a capture before the lift, if that agrees with `after`.
+    With no mesh, a capture of the object `turned` over shows more of its shape.
     """
     given, labels = Options.of(options), labels or {}
     outcome, reading = given.checked_outcome(), given.reading()
@@ -56,16 +62,27 @@ def measure(
     )
     require_objects(captures, old, new)
     registration = register(old, new, captures.estimate(old, new), settings)
+    if turned is not None:
+        (underside,) = find_objects(Captures.read([turned], reading), filters)
+        registration = replace(registration, turned=underside)
     body, notes = fit_trial(settings.body, labels, registration), list(warnings)
-    if body and unlifted:
-        body = _fit_in_place(old, unlifted[0], body, settings, labels, notes)
+    if body and unlifted and not _has_regripped(settings.body, body):
+        body = _fit_in_place(registration, unlifted[0], body, settings, labels, notes)
     found = Comparison.of(registration, settings, body.warp if body else None)
     score = grasp_score(outcome, found.dcd, given.t_dropped, given.t_cycle)
     return Measurement.of(outcome, score, old, new, found, body, notes)
 
 
+def _has_regripped(settings: BodySettings, lifted: BodyFit) -> bool:
+    """Whether the gripper says that it squeezed otherwise after the lift than before it."""
+    first, last = settings.squeezed_opening, settings.opening
+    if first is None or last is None or not lifted.warp:
+        return False
+    return abs(first - last) > max(_SAME_GRIP * lifted.values["squeeze_mm"] / 1000, _ENCODER)
+
+
 def _fit_in_place(
-    before: Scan,
+    first: Registration,
     squeezed: Scan,
     lifted: BodyFit,
     settings: GraspSettings,
@@ -75,8 +92,9 @@ def _fit_in_place(
     """Fit the capture in which the object has not moved, or note why the `lifted` fit stands."""
     cause = "cannot be aligned" if len(squeezed) >= MIN_POINTS else "shows no object"
     with suppress(AlignmentError):
-        if not (pair := register(before, squeezed, np.eye(4), settings)).alignment.warnings:
-            fit = fit_trial(settings.body.unlifted(), labels, pair)
+        pair = register(first.before, squeezed, np.eye(4), settings)
+        if not pair.alignment.warnings:
+            fit = fit_trial(settings.body.unlifted(), labels, replace(pair, turned=first.turned))
             if fit and not lifted.outweighs(fit):
                 return fit
             cause = "is at odds with it, as when the table props the object"

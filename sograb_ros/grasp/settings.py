@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, NonNegativeInt, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    ValidationInfo,
+    model_validator,
+)
 
 from sograb_ros.geometry import Box, Vector
 from sograb_ros.grasp.hardness import HardnessSetting
@@ -94,8 +101,13 @@ class BodySettings(Settings):
     # A downward hand in the grasped scan: x, y and z of its TCP in m, then its yaw in degrees.
     tcp: tuple[float, float, float, float] | None = None
     lift: float | None = None  # m by which the hand had raised the object there
+    opening: float | None = Field(default=None, ge=0, le=1)  # m between the pads, by the gripper
+    squeezed_opening: float | None = Field(default=None, ge=0, le=1)  # m, before the lift
+    # m by which each gripper's fingers may bend open, such as 0 for steel; others may by any amount
+    finger_give: dict[str, NonNegativeFloat] | NonNegativeFloat = Field(default_factory=dict)
     centred_band: float | None = None  # m; the hand was centred on so wide a band of the first scan
     not_parallel: tuple[str, ...] = ()  # grippers that may touch the object anywhere
+    rough_openings: tuple[str, ...] = ()  # grippers whose opening is only inferred from a joint
     finger_width: float = Field(default=0.02, gt=0, le=0.5)  # m; the band in which a finger presses
     finger_reach: float = Field(default=0.009, ge=0, le=0.5)  # m from the TCP to the fingertips
 
@@ -111,7 +123,8 @@ class BodySettings(Settings):
         if self.tcp and self.lift is not None:
             x, y, z, yaw = self.tcp
             tcp = x, y, z - self.lift, yaw
-        return self.model_copy(update={"tcp": tcp, "lift": 0.0})
+        hand = {"tcp": tcp, "lift": 0.0, "opening": self.squeezed_opening}
+        return self.model_copy(update=hand)
 
 
 class NoiseFloor(Settings):

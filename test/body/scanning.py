@@ -59,7 +59,7 @@ def scans(truth, rig="usual", seed=0, lift=LIFT):
         [camera.capture(scene, [seed, phase, n], *table) for n, camera in enumerate(cameras)]
         for phase, scene in enumerate(scenes)
     )
-    fingers = Fingers(hand, FINGER_WIDTH, FINGER_SPAN[1], lift)
+    fingers = Fingers(hand, FINGER_WIDTH, FINGER_SPAN[1], lift, truth.gap)
     before = find_object(first, workspace, FilterSettings())
     after = find_object(second, workspace, FilterSettings(), before)
     estimate = np.eye(4)

@@ -55,6 +55,21 @@ def test_a_box_seen_from_one_corner_is_guessed_whole(extents, seed):
     assert np.abs(guess.center_mass).max() < 0.003
 
 
+def test_a_look_at_the_object_turned_over_shows_its_hollow_and_another_object_is_left_out():
+    wall = [(0, 0.01), (0.015, 0.01), (0.022, -0.016), (0.027, -0.016), (0.018, 0.016), (0, 0.016)]
+    cup = trimesh.creation.revolve(wall, sections=64).apply_scale([1, 0.8, 1])
+    scan, over = squeezes.scan(cup), squeezes.pose((127, 127, 0), (0.004, 0, 0))
+    looks = squeezes.scan(cup, over, seed=1), squeezes.scan(squeezes.shape("block"))
+    own, other = (sograb_ros.measure(scan, scan, turned=look) for look in looks)
+    volumes = [
+        trimesh.Trimesh(found.fit.surface.vertices, found.fit.surface.triangles).volume
+        for found in (own, other)
+    ]
+    assert (own.warning_codes, other.warning_codes) == ([], ["body_not_joined"])
+    assert volumes[0] == pytest.approx(abs(cup.volume), rel=0.15)
+    assert volumes[1] > 1.8 * abs(cup.volume)
+
+
 def slab(stretch, patterned=False, table=True):
     """A view from above of a flat top, 60 mm square, whose depth shows nothing of its squeeze."""
     rays = np.dstack([*np.mgrid[-80:80, -80:80][::-1] / FOCAL, np.ones((160, 160))])

@@ -13,8 +13,10 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.geometry import rigid_part, transform_points
 from sograb_ros.grasp.body import cache, figures
 from sograb_ros.grasp.body.cells import Cells
+from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.result import FIGURES
 from sograb_ros.grasp.body.solid import voxelise
+from sograb_ros.grasp.compare import compare
 
 
 def held_still(points, like):
@@ -67,6 +69,35 @@ def test_a_model_is_built_once(ring_mesh, monkeypatch):
     cache._model_of.cache_clear()
     monkeypatch.setattr(cache, "build_model", None)
     assert np.array_equal(cache.model_of(ring_mesh, 0.45).modes, model.modes)
+
+
+@pytest.mark.parametrize("place", [0.0001, 0.5, 0.99999])
+def test_a_damaged_model_is_built_again(ring_mesh, monkeypatch, tmp_path, place):
+    model, built = cache.model_of(ring_mesh, 0.45), []
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(cache, "build_model", lambda *_: built.append(1) or model)
+    cache._model_of.cache_clear()
+    cache.model_of(ring_mesh, 0.45)
+    (file,) = tmp_path.rglob("*.npz")
+    content = bytearray(file.read_bytes())
+    content[int(place * len(content))] ^= 1
+    file.write_bytes(content)
+    cache._model_of.cache_clear()
+    again = cache._flattened(cache.model_of(ring_mesh, 0.45))
+    assert all(np.array_equal(again[name], v) for name, v in cache._flattened(model).items())
+    assert len(built) == 2 or place > 0.9  # the archive's index has bytes that say nothing
+
+
+def test_the_grippers_opening_shows_a_squeeze_that_a_stereo_camera_cannot():
+    before, after, estimate, fingers = scanning.scans(truth := truths.ball(0.003), "sim_stereo")
+    found, true = compare(before, after, estimate), truth.figures()["squeeze_mm"]
+    free, held, misread = (
+        fit_body(truth.mesh, before, after, found, None, replace(fingers, opening=opening, give=0))
+        for opening in (np.nan, truth.gap, 0.06)
+    )
+    assert abs(held.values["squeeze_mm"] - true) < abs(free.values["squeeze_mm"] - true)
+    assert held.values["squeeze_mm"] == pytest.approx(true, abs=1)  # twice the mesh's tolerance
+    assert misread.values == free.values  # wider than the object, so not the gap between the pads
 
 
 def test_any_even_strain_stores_the_energy_of_hookes_law():

@@ -77,6 +77,15 @@ def test_it_gives_way_to_a_lifted_scan_that_plainly_differs(propped):
     assert found.body["mean_mm"] == pytest.approx(truth.figures()["mean_mm"], rel=0.1)
 
 
+def test_it_gives_way_if_the_gripper_closed_further_after_the_lift():
+    before, after, estimate, _ = scanning.scans(truth := truths.ring(0.004), "coarse")
+    squeezed = scanning.scans(earlier := truths.ring(0.0034), "coarse", lift=0)[1]
+    openings = {"body.opening": truth.gap, "body.squeezed_opening": earlier.gap}
+    found = measure(before, after, squeezed=squeezed, init=estimate, set=openings)
+    assert found.body == measure(before, after, init=estimate).body
+    assert found.warnings == []
+
+
 def test_an_unknown_lift_leaves_the_fingers_unknown():
     assert fingers_of(HAND.model_copy(update={"lift": None}).unlifted(), {}, Scan(EGG)) is None
 

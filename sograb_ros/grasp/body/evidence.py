@@ -100,6 +100,11 @@ class Evidence:
         self.root = linalg.cholesky(own + 1e-10 * own.trace() * np.eye(count))
         self.target = linalg.solve_triangular(self.root, slope[:count] - link.T @ self._rest, "T")
 
+    def add(self, row: Array, value: float, deviation: float) -> None:
+        """Take in one more measurement, that `row @ w` is `value`."""
+        self.root = np.vstack([self.root, row / deviation])
+        self.target = np.append(self.target, value / deviation)
+
     def step(self, weights: Array, learn: bool) -> Array:
         """Settle the cameras' errors, and return the 4x4 that moves the second scan to suit."""
         step, *amounts = np.split(self._rest - self._rest_per_weight @ weights, self._splits)

@@ -30,9 +30,9 @@ _MODEL_ERRORS = {
 _SHAPE_ERROR = 0.025  # of the movement that was seen; it grows as the rest is inferred from that
 _CHANCE = 3.0  # standard deviations, up to which a real camera's errors pass for a deformation
 _MISSED = 1.5  # times the height of its ripples
-# A foam gives way under a finger and bulges nowhere. So much may be hidden, over the size, for each
-# share of the first scan that is covered.
-_UNDER_COVER = {"mean_mm": 0.05, "max_mm": 0.25, "squeeze_mm": 0.5}
+# A foam gives way under a finger and bulges nowhere. Such a dent may narrow it by this much of its
+# size, for each share of the first scan that is covered. Each figure takes its share of that.
+_UNDER_COVER = 0.5, {"mean_mm": 0.1, "max_mm": 0.5, "squeeze_mm": 1.0}
 _ENDS = 500  # points of the surface, between which a squeeze is sought
 _FINE = 64  # modes from this one on are about as narrow as a finger
 _USUAL_BLUR = 0.1  # of the stiffness; this much is in the errors above
@@ -77,7 +77,8 @@ def estimates(
     wall = 2 * model.piece_volumes.sum() / model.areas.sum()
     blurred = max(2 * (model.cell / VOXELS_ACROSS / wall) ** 2 - _USUAL_BLUR, 0)
     inferred = _SHAPE_ERROR * _leverage(model, squeeze)
-    guessed = (reference.scale is None) * np.average(~squeeze.seen, weights=model.areas)
+    unseen_shape = ~(squeeze.seen | reference.shown)
+    guessed = (reference.scale is None) * np.average(unseen_shape, weights=model.areas)
     chance = _CHANCE / max(squeeze.signal, _CHANCE)
     # A camera that blurs the surface so much may also have missed as much of its movement.
     missed = _MISSED * squeeze.swell * 1000 / max(draws["mean_mm"][0], 1000 * squeeze.swell)
@@ -88,7 +89,8 @@ def estimates(
         own = math.hypot(always, inferred) + per_strain * draws["strain_rms"][0]
         own += blurred * (name in ("energy_mj", "force_n"))
         shares = math.hypot(own, per_fine * fine, per_guess * guessed, chance, missed)
-        unseen = 1000 * model.size * squeeze.covered * _UNDER_COVER.get(name, 0)
+        dent = min(_UNDER_COVER[0] * model.size * squeeze.covered, squeeze.room)
+        unseen = 1000 * dent * _UNDER_COVER[1].get(name, 0)
         return Estimate(float(best), math.hypot(scans, best * shares, unseen))
 
     return {name: estimate(name, *values) for name, values in draws.items()}

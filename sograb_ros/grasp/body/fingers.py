@@ -9,6 +9,7 @@ from sograb_ros.geometry import Array, transform_points
 
 _SLACK = 0.002  # m around a finger, for the errors of the hand-eye calibration
 _WRAP = 0.008  # m; a soft finger bends this far round the object's widest place
+_SINKING = 0.05  # of the closing; a finger sinks in further than the smooth modes can follow
 _SHOWN = 10  # patches; fewer are strays
 _FACING = 0.3  # a cosine; surface that is turned further from a finger would slide off it
 
@@ -21,6 +22,8 @@ class Fingers:
     width: float  # m, along x
     reach: float  # m, from the TCP to the tips
     lift: float = np.inf  # m by which they have raised the object, if that is known
+    opening: float = np.nan  # m between them, by the gripper's own reading
+    give: float = np.inf  # m by which the object may have bent them further apart, if that is known
 
     def moved(self, pose: Array) -> Self:
         """Return the fingers in another frame."""
@@ -59,6 +62,16 @@ class Fingers:
                 inner, outer = np.percentile(out[own], [5, 95])
                 covered |= between & (out > inner - _SLACK / 2) & (inner > outer / 3)  # no palm
         return np.asarray(covered)
+
+    def bound(self, rest: float, gap: float, error: float) -> tuple[float, float] | None:
+        """Return the gap (m) that their opening asks of a fit, and its standard deviation.
+
+        The object is `rest` wide between them, to within `error`, and the fit has it `gap` wide.
+        """
+        error = float(np.hypot(error, _SINKING * (rest - self.opening)))
+        if np.isfinite(self.give):
+            return self.opening + self.give / 2, float(np.hypot(error, self.give / np.sqrt(12)))
+        return (self.opening, error) if gap < self.opening + error / 2 else None
 
     def grip(self, places: Array, loads: Array) -> Array:
         """Return each finger's push, for every (patches, 3) set of `loads` at `places`."""

@@ -28,6 +28,7 @@ from sograb_ros.neighbours import Tree
 
 _PATCHES = 3000  # of each scan, in all of its views
 _LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest modes
+_SHAPE_ERRORS = 0.01, 0.04  # of the size, in a width: that of a mesh, and of a guessed shape
 _NEED_MODULUS = ("energy_mj", "stress_p99_kpa", "force_n")
 # The widest margin at which a figure is still given: as a share of it, or else in its own unit.
 _WIDEST = {
@@ -70,7 +71,7 @@ def fit_scans(
         if scanned is None or min(len(scans.before), len(scans.after)) < _LEAST_POINTS:
             raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
         if mesh is None:
-            reference = Reference.of_scan(scanned[0], material.poisson)
+            reference = Reference.of_scan(scanned[0], material.poisson, scans.turned)
         else:
             reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
         with threadpool_limits(1, "blas"):  # on matrices this small, threads double the time
@@ -115,7 +116,8 @@ def _squeeze(reference: Reference, scans: Registration, fingers: Fingers | None)
     centre = transform_points(np.linalg.inv(views[1]), scans.after.points.mean(axis=0))
     moved = float(np.linalg.norm(transform_points(seen, centre) - centre))
     cameras = [(pair, Errors(pair, model.size, moved, turn_angle(seen))) for pair in pairs]
-    return fit_squeeze(model, cameras, reference.pose @ motion, fingers)
+    error = _SHAPE_ERRORS[reference.scale is None] * model.size
+    return fit_squeeze(model, cameras, reference.pose @ motion, fingers, error)
 
 
 def _missing(
@@ -168,6 +170,11 @@ def _warp(reference: Reference, squeeze: Squeeze, scan: Surface, motion: Array) 
     model, (points, normals) = reference.model, scan.moved(reference.pose)
     rest = model.surface.points
     moved = points + holders(model, points, normals) @ (squeeze.points - rest)
-    shifts = transform_points(rigid_part(rest, squeeze.points, model.areas), moved) - points
-    placed = transform_points(motion @ np.linalg.inv(squeeze.pose), moved)
-    return Warp((placed - scan.points)[scan.patch_of], dot(shifts, normals).round(9)[scan.patch_of])
+    back, to_first = rigid_part(rest, squeeze.points, model.areas), np.linalg.inv(reference.pose)
+    to_second = motion @ np.linalg.inv(squeeze.pose)
+    return Warp(
+        shifts=(transform_points(to_second, moved) - scan.points)[scan.patch_of],
+        outwards=dot(transform_points(back, moved) - points, normals).round(9)[scan.patch_of],
+        frame=to_first @ back @ np.linalg.inv(to_second),
+        swell=squeeze.swell,
+    )

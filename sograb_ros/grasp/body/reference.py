@@ -15,8 +15,10 @@ from sograb_ros.grasp.body.model import BodyModel, rigid_motions
 from sograb_ros.grasp.body.shape import guessed_mesh
 from sograb_ros.grasp.register.search import search
 from sograb_ros.grasp.register.surface import ALIKE, Surface
-from sograb_ros.grasp.scan import Scan
+from sograb_ros.grasp.register.turned import joined
+from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.meshes import check_closed
+from sograb_ros.neighbours import Tree
 
 _SIZES = (0.3, 2.0)  # a scan's size over its mesh's; one face alone is about half
 # Each limit is that of a warning, and then of a refusal. The fit takes only stiffness from a mesh.
@@ -34,13 +36,23 @@ class Reference:
     pose: Array  # 4x4, moves the ungrasped scan onto the model
     scale: float | None = None  # of the object over its mesh; None if its shape was guessed
     doubts: tuple[Caveat, ...] = ()
+    shown: Array | bool = False  # which points of a guessed surface two joined looks have seen
 
     @classmethod
-    def of_scan(cls, scan: Surface, poisson: float) -> Self:
-        """Guess the shape."""
-        mesh, pose = guessed_mesh(scan), np.eye(4)
+    def of_scan(cls, scan: Surface, poisson: float, turned: Scan | None = None) -> Self:
+        """Guess the shape, with the help of any look at the object `turned` over."""
+        mesh, pose, both = guessed_mesh(scan), np.eye(4), None
+        if turned is not None and len(turned) >= MIN_POINTS:
+            guess = Surface.of(Scan(mesh.triangles_center), len(scan.points), mesh.face_normals)
+            both = joined(scan, Surface.of(turned, len(scan.points)), guess)
+        if both:
+            mesh = guessed_mesh(Surface.of(both, 2 * len(scan.points)))
         pose[:3, 3] = -mesh.bounds.mean(axis=0)
-        return cls(build_model(mesh, poisson, ROUGH), pose)
+        model = build_model(mesh, poisson, ROUGH)
+        if both is None:
+            return cls(model, pose, doubts=(BodyWarning.BODY_NOT_JOINED(),) * (turned is not None))
+        apart = Tree(both.moved_points(pose)).nearest(model.surface.points)[0]
+        return cls(model, pose, shown=apart < model.spacing)
 
     @classmethod
     def of_mesh(cls, mesh: trimesh.Trimesh, scan: Surface, poisson: float) -> Self:

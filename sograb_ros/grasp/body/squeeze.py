@@ -44,14 +44,22 @@ class Squeeze:
     gaps: list[Array]  # m, the sizes of those that the fit has left between each camera's scans
     overhangs: Array  # m by which each patch still stands where the object is not
     covered: float  # the share of the first scan that lies close behind something else
+    room: float  # m by which the fingers may have closed further than the fit says
     swell: float  # m, the height of the worst camera's smooth error
     signal: float  # how far it stands above the cameras' errors, in standard deviations
 
 
 def fit_squeeze(
-    model: BodyModel, cameras: Sequence[tuple[Pair, Errors]], pose: Array, fingers: Fingers | None
+    model: BodyModel,
+    cameras: Sequence[tuple[Pair, Errors]],
+    pose: Array,
+    fingers: Fingers | None,
+    shape_error: float,
 ) -> Squeeze:
-    """Match and solve in turn, from a `pose` that lays the grasped scan roughly on the model."""
+    """Match and solve in turn, from a `pose` that lays the grasped scan roughly on the model.
+
+    The model's width is that of the object to within `shape_error` (m).
+    """
     loads, weights = Loads(model), np.zeros(len(model.response))
     points, normals = model.surface.points, model.normals
     pairs = [pair for pair, _ in cameras]
@@ -59,8 +67,8 @@ def fit_squeeze(
     rough = [reach for reach in _REACHES * model.size if reach < furthest]
     for step, reach in enumerate([*rough, *[0.0] * _FINE_STEPS]):
         evidence = Evidence(model, cameras, pose, weights, reach)
-        seen = _seen(model, pairs, evidence)
         if step in (0, len(rough) // 2, len(rough), len(rough) + 2):
+            seen = _seen(model, pairs, evidence)
             if fingers:
                 touched = model.patches @ fingers.moved(pose).can_touch(points, normals)
                 loads.pinch = pinch_of(model, fingers.moved(pose), points, normals)
@@ -68,6 +76,14 @@ def fit_squeeze(
                 scenery = transform_points(pose, pairs[0].new.scan.occluders)
                 touched = model.patches @ _near(scenery, points, model.size)
             loads.expected = _IN_VIEW ** (model.patches @ seen) * np.maximum(touched, _AWAY)
+        # The pinch is 1 N on each side, so its work is the distance between its two sides.
+        rest, gap = (-float(np.sum(loads.pinch * each)) for each in (model.surface.points, points))
+        room = np.inf
+        if fingers and 0 < fingers.opening < rest + 2 * shape_error:  # else it is not the pads' own
+            room = max(gap - fingers.opening, 0) + shape_error
+            if bound := fingers.bound(rest, gap, shape_error):
+                closing = model.weights_under(loads.pinch)
+                evidence.add(closing, float(closing @ weights) + gap - bound[0], bound[1])
         for _ in range(1 if reach else _LESSONS):
             weights = loads.solve(evidence)
         pose = evidence.step(weights, learn=not reach) @ pose
@@ -88,6 +104,7 @@ def fit_squeeze(
         gaps=[np.abs(depth.gap[depth.weight > 0.1]) for depth, _, _ in left],
         overhangs=np.concatenate([outline.gap for _, _, outline in left]),
         covered=float(np.concatenate([pair.covered(pose) for pair in pairs]).mean()),
+        room=room,
         swell=max(errors.height for _, errors in cameras),
         signal=float(np.linalg.norm(evidence.root @ weights)),
     )

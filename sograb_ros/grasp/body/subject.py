@@ -49,7 +49,11 @@ def fingers_of(
     if settings.centred_band:
         pose[:3, 3] += centring(before, pose, settings.centred_band)
     lift = math.inf if settings.lift is None else settings.lift
-    return Fingers(pose, settings.finger_width, settings.finger_reach, lift)
+    if isinstance(give := settings.finger_give, dict):
+        give = give.get(labels.get("gripper", ""), math.inf)
+    is_read = labels.get("gripper") not in settings.rough_openings
+    opening = settings.opening if settings.opening and is_read else math.nan
+    return Fingers(pose, settings.finger_width, settings.finger_reach, lift, opening, give)
 
 
 def check_subject(settings: BodySettings) -> None:

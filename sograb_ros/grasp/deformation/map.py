@@ -11,9 +11,9 @@ from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array, dot
 from sograb_ros.grasp.register import icp
 from sograb_ros.grasp.register.axes import turn_angle
-from sograb_ros.grasp.register.counterparts import RING, matched, sides, unexplained
+from sograb_ros.grasp.register.counterparts import Side, matched, unexplained
 from sograb_ros.grasp.register.noise import Smoothed
-from sograb_ros.grasp.register.surface import Surface, surfaces_of
+from sograb_ros.grasp.register.surface import ALIKE, Surface, surfaces_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import DeformationSettings
 from sograb_ros.neighbours import Tree
@@ -28,9 +28,9 @@ _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a te
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
 _SAME_PLACE = 0.01  # m, and of a direction, for a camera that has stayed
 _SETTLING = 3000  # patches that lay AFTER on the fit, which may be of another capture
-_AGREED = 0.125  # of the mean; a guessed shape gives the fit no better
-_PLAINLY = 6  # times the median gap; noise leaves none so large
-_CLEAN = 0.0015  # of the object's size; a camera whose median gap is more has far larger ones too
+_AGREED = 0.125  # of the mean; a guessed shape gives the body's motion no better
+_CLEAN = 0.0015  # of the size; a camera whose steady error is higher has false dents at its edges
+_RING = 7  # patches: one and those around it
 _FEWEST = 500  # patches for a view
 _SMOOTHING = 0.02  # of the object's size: the standard deviation of the averaging window
 
@@ -53,6 +53,8 @@ class Warp(NamedTuple):
 
     shifts: Array  # (n, 3) m that lay it on the aligned AFTER
     outwards: Array  # (n,) m by which it moved along its normal, less the body's rigid motion
+    frame: Array  # 4x4, removes that rigid motion from the aligned AFTER
+    swell: float  # m, the height of the cameras' steady error
 
 
 def measure_deformation(
@@ -69,32 +71,29 @@ def measure_deformation(
 
 
 def measure_by_fit(
-    before: Scan,
-    after: Scan,
-    transform: Array,
-    settings: DeformationSettings,
-    warp: Warp,
-    direct: Array,
+    before: Scan, after: Scan, transform: Array, settings: DeformationSettings, warp: Warp
 ) -> Deformation:
-    """Give the fit's movement, and on clean scans what it has plainly left, such as a narrow dent.
+    """Measure clean scans directly, and give the fit's movement for others.
 
-    The `direct` distances have more detail. They stand if they agree, or leave smaller gaps.
+    ICP takes a part of an even squeeze for a shift, so the direct distances take the body's own
+    motion where that differs. The alignment stands if the scans mostly coincide, as round a dent.
     """
     bent = replace(before, points=(before.points + warp.shifts).astype(before.points.dtype))
-    transform = icp.refine(*surfaces_of(bent, after, _SETTLING, transform), transform, mode="rigid")
+    old, new = surfaces_of(bent, after, _SETTLING, transform)
+    aligned, transform = transform, icp.refine(old, new, transform, mode="rigid")
+    if warp.swell < _CLEAN * old.size:
+        first, own = surfaces_of(before, after, _SETTLING, aligned)[0], warp.frame @ transform
+        left, as_aligned, as_fitted = (
+            np.abs(surface.match(*new.moved(pose), ALIKE).gap)
+            for surface, pose in ((old, transform), (first, aligned), (first, own))
+        )
+        agreed = math.isclose(as_aligned.mean(), as_fitted.mean(), rel_tol=_AGREED)
+        coincide = np.median(as_aligned) < 2 * np.median(left)  # which is mostly noise
+        pose = aligned if agreed or coincide else own
+        return replace(measure_deformation(before, after, pose, settings), fitted=True)
     found = measure_deformation(bent, after, transform, settings)
-    if not np.isfinite(left := found.signed).any():
-        return found
     fitted = warp.outwards[Tree(bent.points).nearest(after.moved_points(transform))[1]]
-    usual, gaps = np.nanmedian(np.abs(left)), np.abs(direct[np.isfinite(direct)])
-    clean = _CLEAN * found.size
-    plain = (np.abs(left) > _PLAINLY * usual) & (usual < clean)
-    signed = (fitted + left * plain).astype(np.float32)
-    if len(gaps) and (
-        math.isclose(gaps.mean(), np.nanmean(np.abs(signed)), rel_tol=_AGREED)
-        or np.median(gaps) < min(clean, usual)
-    ):
-        signed = direct
+    signed = np.where(np.isfinite(found.signed), fitted, np.nan).astype(np.float32)
     return replace(found, signed=signed, fitted=True)
 
 
@@ -117,13 +116,13 @@ def by_camera(before: Scan, after: Scan, transform: Array) -> list[tuple[Scan, S
 
 def _between(before: Scan, after: Scan, transform: Array, patches: int) -> Deformation:
     old, new = surfaces_of(before, after, patches, transform)
-    first, second = sides(old, new, transform)
+    first, second = Side.of(old, new, np.linalg.inv(transform)), Side.of(new, old, transform)
     found, found_back = matched(second, first), matched(first, second)
     seen, seen_back = _filled(new, found), _filled(old, found_back)
     coverage = float(min(seen.mean(), seen_back.mean()))
 
     # The fringe of the shared surface was seen at a grazing angle, where scanners are worst.
-    seen = seen[new.neighbours[:, :RING]].min(axis=1)
+    seen = seen[new.neighbours[:, :_RING]].min(axis=1)
     signed = np.where(seen, _smoothed(new, second.match.gap, seen & found), np.nan)
     turns = np.arccos(second.match.agreement[found].clip(-1, 1))
     return Deformation(

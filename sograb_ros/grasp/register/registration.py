@@ -28,6 +28,7 @@ class Registration:
     new: Smoothed
     surfaces: tuple[Surface, Surface] | None  # as they were aligned; None for a few points
     alignment: Alignment
+    turned: Scan | None = None  # a second look at the ungrasped object, which is turned over
 
     @property
     def noise(self) -> float:

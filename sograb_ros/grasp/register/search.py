@@ -1,5 +1,7 @@
 """Find where a scan lies on a whole surface, from no estimate at all."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -16,12 +18,25 @@ _DIFFERENT = 0.05  # of the surface, which lies elsewhere in the other pose
 
 
 def search(whole: Surface, scan: Surface) -> tuple[Array, bool]:
-    """Return the pose that lays a scan on the whole, and whether an unlike one fits as well.
+    """Return the pose that lays a scan on the whole, and whether an unlike one fits as well."""
+    poses, gaps = likely_poses(whole, scan)
+    rivals = poses[gaps < _AS_GOOD * gaps[0]][1:] @ np.linalg.inv(poses[0])
+    # Some of a plain file's normals may point inwards.
+    mode: icp.Mode = "squeezed" if len(scan.scan.cameras) else "distant"
+    best = icp.refine(whole, scan, poses[0], mode=mode)
+    return best, any(not _is_symmetry(whole, pose, gaps[0]) for pose in rivals)
 
-    ICP starts from turns in every direction at once, and the worse are dropped.
+
+def likely_poses(
+    whole: Surface, scan: Surface, allowed: Callable[[Array], Array] | None = None
+) -> tuple[Array, Array]:
+    """Return a dozen poses and their mean gaps (m), the best first.
+
+    ICP starts at once from turns in every `allowed` direction, and the worse are dropped.
     """
     poses = np.tile(np.eye(4), (_ROUNDS[0][0], 1, 1))
     poses[:, :3, :3] = Rotation.random(len(poses), random_state=0).as_matrix()
+    poses = poses[allowed(poses[:, :3, :3])] if allowed else poses
     middle = scan.points.mean(axis=0) - _BEHIND * whole.size * scan.normals.mean(axis=0)
     poses[:, :3, 3] = whole.points.mean(axis=0) - poses[:, :3, :3] @ middle
     for kept, count, steps in _ROUNDS:
@@ -31,14 +46,10 @@ def search(whole: Surface, scan: Surface) -> tuple[Array, bool]:
         costs = np.minimum(misses, _WORST * whole.size) + whole.pitch * (match.agreement < 0)
         order = np.argsort(gaps := costs.mean(axis=1))
         poses, gaps = poses[order], gaps[order]
-    rivals = poses[gaps < _AS_GOOD * gaps[0]][1:] @ np.linalg.inv(poses[0])
-    # Some of a plain file's normals may point inwards.
-    best = icp.refine(
-        whole, scan, poses[0], mode="squeezed" if len(scan.scan.cameras) else "distant"
-    )
-    return best, any(not _is_symmetry(whole, pose) for pose in rivals)
+    return poses, gaps
 
 
-def _is_symmetry(whole: Surface, pose: Array) -> bool:
+def _is_symmetry(whole: Surface, pose: Array, gap: float) -> bool:
+    """Whether it maps the whole onto itself, as nearly as a scan with that `gap` (m) can tell."""
     apart = whole.tree.nearest(transform_points(pose, whole.points[whole.sample(500)]))[0]
-    return bool(np.mean(apart > 2 * whole.pitch) <= _DIFFERENT)
+    return bool(np.mean(apart > 2 * (whole.pitch + gap)) <= _DIFFERENT)

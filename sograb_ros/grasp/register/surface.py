@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from sograb_ros.geometry import Array, dot, transform_points
+from sograb_ros.geometry import Array, dot, look_at, transform_points
 from sograb_ros.grasp.points import bounds_of, cell_means, voxel_cells
-from sograb_ros.grasp.register.visibility import SIGHT_DOUBT, line_of_sight
+from sograb_ros.grasp.register.visibility import line_of_sight
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
@@ -24,6 +24,7 @@ _OUTWARDS = 0.3  # `inward` along an offset, above which the offset leaves the s
 _RIM = 0.4  # of a neighbourhood's radius: about one patch
 _SMOOTH = 0.7  # the cosine above which two near normals lie on one curved surface
 _FACING = 0.1  # of the object's size: the distance that a unit change of normal is worth
+_DISTANT = 10  # times that size, from which a camera usually looks
 _VOTERS = 500  # patches that decide which side is out
 _QUORUM = 0.1  # of them; fewer may be the two sides of a thin part
 
@@ -127,11 +128,13 @@ class Surface:
         return np.asarray(np.minimum(self.radii, 2 * np.median(self.radii)) ** 2)
 
     @property
-    def edge_on(self) -> Array:
-        """Which patches lie along an inferred line of sight, so that either side may be out."""
+    def viewed(self) -> Scan:
+        """The scan, with a distant camera on its line of sight if it names none."""
         if self.sight is None:
-            return np.zeros(len(self.points), bool)
-        return np.asarray(np.abs(self.normals @ self.sight) < SIGHT_DOUBT)
+            return self.scan
+        centre = self.points.mean(axis=0)
+        camera = look_at(centre + _DISTANT * self.size * self.sight, centre)
+        return replace(self.scan, cameras=camera[None], views=np.zeros(len(self.scan), np.uint8))
 
     def moved(self, pose: Array, chosen: slice | Array = slice(None)) -> tuple[Array, Array]:
         """Return the `chosen` patches' points and normals, moved by `pose`."""

@@ -8,7 +8,6 @@ from scipy import ndimage
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.scan import Scan
 
-SIGHT_DOUBT = 0.15  # rad between an inferred line of sight and the true rays, which also fan out
 _SAMPLE = 3000  # patches; they fix the line to a few degrees
 _CELL = 1.3  # pitches; wide enough that a surface leaves few cells empty
 _BEHIND = 2.0  # cells behind the nearest surface, from which a patch is another layer
@@ -17,7 +16,6 @@ _SQUARELY = 0.02  # weight of seeing the surface squarely, which only settles ti
 _SEARCH = ((80, np.pi / 2), (16, 0.25), (16, 0.1))  # directions tried, and within how many rad
 _MAX_CELLS = 500  # along a side of a depth map
 _NEAREST = 1e-3  # m; keeps a place behind the camera from dividing by zero
-_SHADOW_CELLS = 12  # how far aside the doubt about a line of sight is followed
 
 
 def clearance(scan: Scan, places: Array, cell: float) -> Array:
@@ -33,14 +31,7 @@ def clearance(scan: Scan, places: Array, cell: float) -> Array:
 
 def clearances(scan: Scan, places: Array, cell: float) -> list[Array]:
     """Return the same for each camera that saw the object."""
-    return [_beyond(hits, seen, cell, 1) for hits, seen in _camera_views(scan, places)]
-
-
-def clearance_along(points: Array, towards: Array, places: Array, cell: float) -> Array:
-    """Do as `clearance` does, for one distant camera in about the direction `towards`."""
-    frame = frame_about(-towards)
-    hits, seen = (np.einsum("ij,nj->in", frame, each - points[0]) for each in (points, places))
-    return _beyond(hits, seen, cell, _SHADOW_CELLS)
+    return [_beyond(hits, seen, cell) for hits, seen in _camera_views(scan, places)]
 
 
 def _camera_views(scan: Scan, places: Array) -> Iterator[tuple[Array, Array]]:
@@ -57,22 +48,19 @@ def _camera_views(scan: Scan, places: Array) -> Iterator[tuple[Array, Array]]:
         yield views[0], views[1]
 
 
-def _beyond(hits: Array, places: Array, cell: float, margin: int) -> Array:
-    """A hit blocks the cells around it, and a cone that widens behind it up to `margin` cells."""
+def _beyond(hits: Array, places: Array, cell: float) -> Array:
+    """A hit blocks its own cell of the depth map, and those around it."""
     if not places.size:
         return np.empty(0)
     step = max(cell, np.ptp(places[:2], axis=1).max() / _MAX_CELLS)
-    corner = places[:2].min(axis=1, keepdims=True) - (margin + 1.5) * step
+    corner = places[:2].min(axis=1, keepdims=True) - 2.5 * step
     rows, columns = ((places[:2] - corner) / step).astype(int)
-    depths = np.full((rows.max() + margin + 2, columns.max() + margin + 2), np.inf)
+    depths = np.full((rows.max() + 3, columns.max() + 3), np.inf)
     # Hits outside the map fall on its rim, which no place looks at.
     cells = np.clip((hits[:2] - corner) / step, 0, np.array(depths.shape)[:, None] - 1)
     np.minimum.at(depths.ravel(), np.ravel_multi_index(cells.astype(int), depths.shape), hits[2])
-    depths = ndimage.minimum_filter(depths, 3)
-    returned = np.isfinite(depths[rows, columns])
-    for _ in range(margin - 1):
-        depths = np.minimum(depths, ndimage.minimum_filter(depths, 3) + step / SIGHT_DOUBT)
-    return np.where(returned, depths[rows, columns] - places[2], np.nan)
+    depths = ndimage.minimum_filter(depths, 3)[rows, columns]
+    return np.where(np.isfinite(depths), depths - places[2], np.nan)
 
 
 def line_of_sight(points: Array, normals: Array, density: Array, pitch: float) -> Array | None:

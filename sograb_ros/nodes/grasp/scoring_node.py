@@ -18,7 +18,7 @@ from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import encode_body
 from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.runs import decode
-from sograb_ros.suites.grasp.recorded import decode_estimate, decode_scan
+from sograb_ros.suites.grasp.recorded import decode_estimate, decode_openings, decode_scan
 
 _MAP_POINTS = 50_000  # at most, in the published map; the figures use every point
 
@@ -51,6 +51,7 @@ class Scoring(Processor[GraspSettings]):
             labels=inbox.labels,
             warnings=caveats.of_message(grasp),
             init=decode_estimate(grasp),
+            set=decode_openings(grasp),
             outcome=grasp.outcome,
             t_dropped=decode.number(grasp.t_dropped),
             t_cycle=decode.number(grasp.t_cycle),

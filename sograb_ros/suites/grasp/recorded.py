@@ -29,6 +29,7 @@ class RecordedGrasp:
     views: dict[str, list[View]]  # by phase; a trial with no grasp has no grasped phase
     workspace: Box | None
     estimate: Array | None  # 4x4, from kinematics: moves the grasped scan onto the ungrasped one
+    openings: dict[str, float]  # from `decode_openings`
     empty: Scan | None  # the station with no object on it
     warnings: tuple[Caveat, ...]  # that came with the outcome
     simulated: bool
@@ -58,12 +59,20 @@ def read_grasp(folder: Path) -> RecordedGrasp:
     settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
     workspace = decode.workspace(messages["capture"][0])
     empty = next((decode_scan(cloud) for cloud in messages.get(EMPTY_TOPIC, ())), None)
-    estimate, warnings = None, [GraspWarning.CUT_SHORT()]
+    estimate, warnings, openings = None, [GraspWarning.CUT_SHORT()], {}
     for outcome in messages.get("grasp/outcome", ()):
         estimate, warnings = decode_estimate(outcome), caveats.of_message(outcome)
+        openings = decode_openings(outcome)
+    simulated = bool(trial.simulated)
     return RecordedGrasp(
-        settings, views, workspace, estimate, empty, tuple(warnings), bool(trial.simulated)
+        settings, views, workspace, estimate, openings, empty, tuple(warnings), simulated
     )
+
+
+def decode_openings(outcome: Any) -> dict[str, float]:
+    """Read the gripper's known widths in a `GraspOutcome`, as settings for the whole-body fit."""
+    widths = {"opening": outcome.grasped_width, "squeezed_opening": outcome.squeezed_width}
+    return {f"body.{name}": float(width) for name, width in widths.items() if 0 < width <= 1}
 
 
 def decode_estimate(outcome: Any) -> Array | None:

@@ -43,6 +43,7 @@ class BagPair:
             "box": reading.box or grasp.workspace,
             "empty": empty,
             "init": grasp.estimate if grasped else np.eye(4),
+            "set": grasp.openings if grasped else {},
             "warnings": grasp.warnings if grasped else (),
         }
 
