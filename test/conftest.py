@@ -23,11 +23,12 @@ def ros_domain():
 
 @pytest.fixture(scope="session", autouse=True)
 def model_cache(tmp_path_factory):
-    """Keep elastic models out of the user's cache, in one folder for all of a run's workers."""
+    """Keep elastic models and records of outputs out of the user's home. Workers share models."""
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
         shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
         patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
+        patch.setenv("XDG_STATE_HOME", str(base / "state"))
         yield
 
 

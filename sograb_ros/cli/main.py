@@ -5,11 +5,14 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from sograb_ros import __version__
 from sograb_ros.cli import commands
+from sograb_ros.cli.options import Output
 from sograb_ros.errors import InputError, SograbError
+from sograb_ros.outputs import check_output, guarding
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,7 +34,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0 for success, 2 for bad input and 1 for other failures."""
     try:
         arguments = build_parser().parse_args(argv)
-        return int(arguments.run(arguments) or 0)
+        values = [v if isinstance(v, list) else [v] for v in vars(arguments).values()]
+        paths = [value for each in values for value in each if isinstance(value, Path)]
+        inputs = [path for path in paths if not isinstance(path, Output)]
+        with guarding(inputs, getattr(arguments, "overwrite", False)):
+            for path in paths:
+                if isinstance(path, Output):
+                    check_output(path)
+            return int(arguments.run(arguments) or 0)
     except (SograbError, OSError) as error:
         print("sograb:", *str(error).splitlines(), file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

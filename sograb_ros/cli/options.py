@@ -2,24 +2,39 @@
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import PosixPath
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-def file_ending(*suffixes: str) -> Callable[[str], Path]:
-    """Return the type of an option that names an output, which then overwrites no other kind."""
+class Output(PosixPath):
+    """A file that an option names for writing. It is checked before any work."""
 
-    def checked(text: str) -> Path:
+
+def file_ending(*suffixes: str) -> Callable[[str], Output]:
+    """Return the type of an option that names an output."""
+
+    def checked(text: str) -> Output:
         if not text.lower().endswith(suffixes):
-            raise argparse.ArgumentTypeError(f"name a file that ends in {suffixes[0]}")
-        return Path(text)
+            raise argparse.ArgumentTypeError(f"name a file that ends in {' or '.join(suffixes)}")
+        return Output(text)
 
     return checked
 
 
 HTML_FILE, CSV_FILE = file_ending(".html", ".htm"), file_ending(".csv")
+PLY_FILE, PNG_FILE, YAML_FILE = (
+    file_ending(".ply"),
+    file_ending(".png"),
+    file_ending(".yaml", ".yml"),
+)
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    """Add `--overwrite`, to a command that writes files."""
+    text = "replace files that sograb did not write, or that were changed since"
+    parser.add_argument("--overwrite", action="store_true", help=text)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +43,9 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> None:
-    """Add `--report` and `--json`."""
+    """Add `--report`, `--overwrite` and `--json`."""
     parser.add_argument("--report", type=HTML_FILE, metavar="FILE", help="write an HTML page")
+    add_overwrite(parser)
     add_json(parser)
 
 

@@ -11,6 +11,7 @@ from sograb_ros.grasp.clouds import columns
 from sograb_ros.grasp.clouds.pcd import read_pcd
 from sograb_ros.grasp.clouds.ply import read_ply
 from sograb_ros.grasp.scan import Scan
+from sograb_ros.outputs import write_output
 from sograb_ros.units import METRES_PER, Units, check_units
 
 _FURTHEST = 1e7  # in the file's units; some scanners mark a missing point with a huge number
@@ -64,4 +65,4 @@ def write_deformation(path: Path, points: Array, colours: Array, signed: Array) 
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}"]
     header += [f"property {kind} {name}" for name, (kind, _) in fields.items()]
     body = np.rec.fromarrays([values for _, values in fields.values()])
-    path.write_bytes("\n".join([*header, "end_header\n"]).encode() + body.tobytes())
+    write_output(path, "\n".join([*header, "end_header\n"]).encode() + body.tobytes())

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sograb_ros.cli.commands.grasp import common
-from sograb_ros.cli.options import Commands, add_json
+from sograb_ros.cli.options import PNG_FILE, Commands, add_json, add_overwrite
 from sograb_ros.cli.scene_options import add_bag, bag_description
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import write_output
 
 if TYPE_CHECKING:
     from sograb_ros.grasp.settings import GraspSettings
@@ -36,10 +37,11 @@ def register(commands: Commands) -> None:
     add("--init", type=Path, metavar="FILE", help="a 4x4 estimate of AFTER onto SOURCE")
     add("--rig", help="in place of a source, capture with this rig's cameras; nothing moves")
     add("--plan", default="grasp_demo", help="with --rig, the plan whose filters to use")
-    add("--out", type=Path, default=Path("preview.png"), metavar="PNG", help="default: preview.png")
+    add("--out", type=PNG_FILE, default="preview.png", metavar="PNG", help="default: preview.png")
     add("--save-masks", type=Path, metavar="DIR", help="write each view's mask, to correct by hand")
     common.add_pictures(parser)
     common.add_reading(parser)
+    add_overwrite(parser)
     add_json(parser)
     add_bag(parser)
     parser.set_defaults(run=_run)
@@ -50,13 +52,10 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import print_json, warn
     from sograb_ros.suites.grasp.preview import preview_png, save_masks, sort_points
 
-    inputs = [arguments.source, arguments.grasped, arguments.empty]
-    inputs += [*(arguments.colour or ()), *(arguments.mask or ())]
-    common.check_output(arguments.out, (".png",), [Path(each) for each in inputs if each])
     given, settings, simulated = _open(arguments)
     captures, warnings = sort_points(settings, **given)
     note = " (simulated)" * simulated
-    arguments.out.write_bytes(preview_png(captures, note))
+    write_output(arguments.out, preview_png(captures, note))
     masks = (
         list(map(str, save_masks(captures, arguments.save_masks))) if arguments.save_masks else []
     )

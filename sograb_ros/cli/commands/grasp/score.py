@@ -5,13 +5,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sograb_ros.cli.commands.grasp import common
-from sograb_ros.cli.options import Commands, add_encoding, add_json
+from sograb_ros.cli.options import (
+    PLY_FILE,
+    PNG_FILE,
+    Commands,
+    add_encoding,
+    add_json,
+    add_overwrite,
+    file_ending,
+)
+from sograb_ros.outputs import write_output
 
 if TYPE_CHECKING:
     from sograb_ros import Measurement
     from sograb_ros.grasp.body.result import BodyFit
 
-_OUTPUTS = {"save_cloud": (".ply",), "save_picture": (".png",), "save_body": (".vtu", ".png")}
 # Each figure's label, unit, factor and format.
 _LINES = {
     "mean_mm": ("body mean", "mm", 1, ".2f"),
@@ -37,6 +45,7 @@ def register(commands: Commands) -> None:
     )
     add("after", type=Path, metavar="AFTER", help="the object in the gripper")
     add("--squeezed", type=Path, metavar="FILE", help="the same before the lift, to fit the body")
+    add("--turned", type=Path, metavar="FILE", help="the object turned over, for its shape")
     add(
         "--init",
         type=Path,
@@ -48,10 +57,22 @@ def register(commands: Commands) -> None:
     add("--outcome", metavar="O", help="success (the default), partial or unsuccessful")
     add("--t-dropped", type=float, metavar="S", help="seconds from the lift to the drop")
     add("--t-cycle", type=float, metavar="S", help="seconds from the lift to the planned placing")
-    add("--save-cloud", type=Path, metavar="PLY", help="write AFTER, coloured by its deformation")
-    add("--save-picture", type=Path, metavar="PNG", help="write a picture of the deformation")
-    add("--save-body", type=Path, metavar="FILE", help="write the body: .vtu for ParaView, or .png")
+    add(
+        "--save-cloud",
+        type=PLY_FILE,
+        metavar="PLY",
+        help="write AFTER, coloured by its deformation",
+    )
+    add("--save-picture", type=PNG_FILE, metavar="PNG", help="write a picture of the deformation")
+    body_file = file_ending(".vtu", ".png")
+    add(
+        "--save-body",
+        type=body_file,
+        metavar="FILE",
+        help="write the body: .vtu for ParaView, or .png",
+    )
     common.add_body(parser)
+    add_overwrite(parser)
     add_json(parser)
     add_encoding(parser)
     parser.set_defaults(run=_run)
@@ -61,13 +82,9 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros import measure
     from sograb_ros.cli.output import print_json, warn
 
-    scans = filter(None, (arguments.before, arguments.after, arguments.squeezed))
-    inputs = [*scans, *(arguments.colour or ()), *(arguments.mask or ())]
-    for name, suffixes in _OUTPUTS.items():
-        if path := getattr(arguments, name):
-            common.check_output(path, suffixes, inputs)
     options = common.given_options(arguments)
-    found = measure(arguments.before, arguments.after, squeezed=arguments.squeezed, **options)
+    options |= {"squeezed": arguments.squeezed, "turned": arguments.turned}
+    found = measure(arguments.before, arguments.after, **options)
     _save(found, arguments)
     if arguments.json:
         print_json(found.json())
@@ -128,6 +145,6 @@ def _save(found: "Measurement", arguments: argparse.Namespace) -> None:
         colours = deformation_colours(scans.signed)
         write_deformation(out, scans.aligned / unit, colours, scans.signed)
     if scans and (out := arguments.save_picture):
-        out.write_bytes(deformation_png(scans.after, scans.signed))
+        write_output(out, deformation_png(scans.after, scans.signed))
     if found.fit and (surface := found.fit.surface) and (out := arguments.save_body):
-        out.write_bytes(body_png(surface) if out.suffix.lower() == ".png" else surface.vtu(unit))
+        write_output(out, body_png(surface) if out.suffix.lower() == ".png" else surface.vtu(unit))
