@@ -2,8 +2,8 @@
 
 from itertools import product
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from sograb_ros.geometry import Array, Box, View
 
@@ -22,29 +22,29 @@ def crop_view(view: View, workspace: Box) -> View:
 
     The other pixels are NaN. Cropping again changes nothing.
     """
-    window, kept = crop_of(view, workspace)
+    window, kept, _ = crop_of(view, workspace)
     view, kept = cut_view(view, window), kept[..., None]
     points = np.where(kept, view.points, np.nan).astype(np.float32)
     return View(points, None if view.colours is None else view.colours * kept, view.pose)
 
 
-def crop_of(view: View, workspace: Box) -> tuple[Window, Array]:
-    """Return that rectangle, and which of its pixels are kept. It has one pixel at least."""
+def crop_of(view: View, workspace: Box) -> tuple[Window, Array, Array]:
+    """Return that rectangle, of one pixel at least, which pixels are kept, and `base_planes`."""
     low, high = np.subtract(workspace.low, _AROUND), np.add(workspace.high, _AROUND)
     around = Box(low=tuple(low), high=tuple(high))
     rough = _on_grid(_outline(view, around))
     planes = base_planes(cut_view(view, rough))
-    kept = ndimage.maximum_filter(inside_box(planes, workspace), 2 * _BESIDE + 1)
+    kept = grown(inside_box(planes, workspace), 2 * _BESIDE + 1)
     sparse = np.s_[::_THINNING, ::_THINNING]
     kept[sparse] |= inside_box(planes[:, *sparse], around)
-    if not (kept := kept & np.isfinite(planes[2])).any():
-        return (slice(0, 1), slice(0, 1)), np.zeros((1, 1), bool)
+    if not (kept := kept & inside_box(planes, None)).any():
+        return np.s_[0:1, 0:1], np.zeros((1, 1), bool), np.full((3, 1, 1), np.nan, np.float32)
     tight = _on_grid(window_of(kept))
     rows, columns = (
         slice(outer.start + inner.start, outer.start + inner.stop)
         for outer, inner in zip(rough, tight, strict=True)
     )
-    return (rows, columns), kept[tight]
+    return (rows, columns), kept[tight], planes[:, *tight]
 
 
 def _on_grid(window: Window) -> Window:
@@ -87,8 +87,13 @@ def base_planes(view: View) -> Array:
     """
     with np.errstate(invalid="ignore", over="ignore"):
         x, y, z = np.ascontiguousarray(np.moveaxis(view.points, 2, 0), np.float32)
-        rows = view.pose[:3].astype(np.float32)
-        return np.array([row[0] * x + row[1] * y + row[2] * z + row[3] for row in rows])
+        planes, term = np.empty((3, *x.shape), np.float32), np.empty_like(x)
+        for plane, row in zip(planes, view.pose[:3].astype(np.float32), strict=True):
+            np.multiply(row[0], x, out=plane)
+            plane += np.multiply(row[1], y, out=term)
+            plane += np.multiply(row[2], z, out=term)
+            plane += row[3]
+    return planes
 
 
 def inside_box(planes: Array, workspace: Box | None) -> Array:
@@ -97,6 +102,11 @@ def inside_box(planes: Array, workspace: Box | None) -> Array:
         return np.asarray(np.isfinite(planes).all(axis=0))
     low, high = np.array([workspace.low, workspace.high], np.float32)[..., None, None]
     return np.asarray(((planes >= low) & (planes <= high)).all(axis=0))
+
+
+def grown(mask: Array, width: int) -> Array:
+    """Return the pixels that have some of a mask in the square of that `width` round them."""
+    return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((width, width), np.uint8)), bool)
 
 
 def window_of(mask: Array, margin: int = 0) -> Window:

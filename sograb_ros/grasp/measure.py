@@ -16,7 +16,7 @@ from sograb_ros.grasp.find.finder import find_objects, require_objects
 from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.options import Options
 from sograb_ros.grasp.register.alignment import AlignmentError
-from sograb_ros.grasp.register.registration import Registration, register
+from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
@@ -67,7 +67,7 @@ def measure(
         registration = replace(registration, turned=underside)
     body, notes = fit_trial(settings.body, labels, registration), list(warnings)
     if body and unlifted and not _has_regripped(settings.body, body):
-        body = _fit_in_place(registration, unlifted[0], body, settings, labels, notes)
+        body = _fit_in_place(old, unlifted[0], body, settings, labels, notes)
     found = Comparison.of(registration, settings, body.warp if body else None)
     score = grasp_score(outcome, found.dcd, given.t_dropped, given.t_cycle)
     return Measurement.of(outcome, score, old, new, found, body, notes)
@@ -82,7 +82,7 @@ def _has_regripped(settings: BodySettings, lifted: BodyFit) -> bool:
 
 
 def _fit_in_place(
-    first: Registration,
+    before: Scan,
     squeezed: Scan,
     lifted: BodyFit,
     settings: GraspSettings,
@@ -92,9 +92,9 @@ def _fit_in_place(
     """Fit the capture in which the object has not moved, or note why the `lifted` fit stands."""
     cause = "cannot be aligned" if len(squeezed) >= MIN_POINTS else "shows no object"
     with suppress(AlignmentError):
-        pair = register(first.before, squeezed, np.eye(4), settings)
+        pair = register(before, squeezed, np.eye(4), settings)
         if not pair.alignment.warnings:
-            fit = fit_trial(settings.body.unlifted(), labels, replace(pair, turned=first.turned))
+            fit = fit_trial(settings.body.unlifted(), labels, pair, lifted)
             if fit and not lifted.outweighs(fit):
                 return fit
             cause = "is at odds with it, as when the table props the object"

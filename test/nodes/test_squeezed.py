@@ -29,7 +29,7 @@ def fitted(monkeypatch):
     """For each fit, how far its scan, its alignment and its fingers say that the object rose."""
     seen = []
 
-    def fit_trial(settings, labels, scans):
+    def fit_trial(settings, labels, scans, first=None):
         before, after = scans.before, scans.after
         rise = after.points[:, 2].max() - before.points[:, 2].max()
         fingers = fingers_of(settings, labels, before)

@@ -63,18 +63,18 @@ def fit_scans(
     scans: Registration,
     material: Material | None,
     fingers: Fingers | None,
+    reference: Reference | None = None,
 ) -> BodyFit:
-    """Do the same for scans that are only registered."""
+    """Do the same for scans that are only registered. An earlier fit may give the `reference`."""
     material, scanned, motion = material or Material(), scans.surfaces, scans.alignment.transform
     shape = "scan" if mesh is None else "mesh"
     try:
         if scanned is None or min(len(scans.before), len(scans.after)) < _LEAST_POINTS:
             raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
-        if mesh is None:
-            reference = Reference.of_scan(scanned[0], material.poisson, scans.turned)
-        else:
-            reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
-        with threadpool_limits(1, "blas"):  # on matrices this small, threads double the time
+        with threadpool_limits(1, "blas"):  # threads that share their cores take many times longer
+            if reference is None and mesh is not None:
+                reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
+            reference = reference or Reference.of_scan(scanned[0], material.poisson, scans.turned)
             squeeze = _squeeze(reference, scans, fingers)
             estimates = figures.estimates(reference, squeeze, fingers)
         own = checks.doubts(reference.model, squeeze, estimates, scans.noise)
@@ -100,6 +100,7 @@ def fit_scans(
         residual_mm=1000 * checks.residual(squeeze),
         scale=reference.scale,
         surface=_surface(reference, squeeze, factors.get("stress_p99_kpa", math.nan)),
+        reference=reference,
         warp=_warp(reference, squeeze, scanned[0], motion) if checks.holds(own) else None,
     )
 

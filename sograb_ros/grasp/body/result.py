@@ -4,7 +4,7 @@ import math
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.deformation.map import Warp
 from sograb_ros.grasp.figures import BODY, BODY_COLUMNS
+
+if TYPE_CHECKING:
+    from sograb_ros.grasp.body.reference import Reference
 
 FIGURES = tuple(figure.name for figure in BODY)
 SURFACE_FILE = "body.vtu"  # in a trial's folder
@@ -72,6 +75,7 @@ class BodyFit:
     residual_mm: float | None = None  # the grasped scan's scatter about the fitted surface
     scale: float | None = None  # of the object over its mesh
     surface: BodySurface | None = None
+    reference: "Reference | None" = None  # for the fit of another capture of the same grasp
     warp: Warp | None = None  # for the surface map, if the fit explains the scans
 
     @classmethod

@@ -22,9 +22,15 @@ if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and the fusion nod
 
 
 def fit_trial(
-    settings: BodySettings, labels: Mapping[str, Any], scans: Registration
+    settings: BodySettings,
+    labels: Mapping[str, Any],
+    scans: Registration,
+    first: BodyFit | None = None,
 ) -> BodyFit | None:
-    """Return the fit, or None if it is turned off. No fault here costs the score."""
+    """Return the fit, or None if it is turned off. No fault here costs the score.
+
+    The `first` fit of the same grasp has already found its shape.
+    """
     if not settings.fit:
         return None
     try:
@@ -33,7 +39,8 @@ def fit_trial(
         return BodyFit.refused(str(error))
     from sograb_ros.grasp.body.fit import fit_scans
 
-    return fit_scans(mesh, scans, material, fingers_of(settings, labels, scans.before))
+    fingers = fingers_of(settings, labels, scans.before)
+    return fit_scans(mesh, scans, material, fingers, first.reference if first else None)
 
 
 def fingers_of(

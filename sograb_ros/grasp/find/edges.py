@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
+from sograb_ros.cropping import grown
 from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
 from sograb_ros.grasp.find.colours import Palette
 from sograb_ros.grasp.scan import Edge
@@ -60,13 +61,13 @@ def fattened(mask: Array, picture: Array, depth: Array) -> Array:
     Stereo matching gives the object's depth to the pixels beside it, and to those in its gaps.
     """
     mask = mask | ndimage.binary_fill_holes(mask) & np.isnan(depth)  # lost pixels are no outline
-    inner = ndimage.minimum_filter(mask, FATTENED + 1)
-    behind = ndimage.maximum_filter(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
+    inner = ~grown(~mask, FATTENED + 1)
+    behind = grown(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
     foreign = np.zeros_like(mask)
     if inner.any():
         own = Palette.of(picture[inner])
         foreign[mask] = Palette.of(picture[behind]).against(own, picture[mask]) > _FOREIGN
-    wide = ndimage.maximum_filter(ndimage.minimum_filter(foreign, 4 * FATTENED), 4 * FATTENED + 2)
+    wide = grown(~grown(~foreign, 4 * FATTENED), 4 * FATTENED + 2)
     piece = ndimage.label(foreign & ~wide | ~mask)[0]
     return np.asarray(foreign & (piece > 0) & np.isin(piece, piece[~mask]))
 
@@ -77,9 +78,9 @@ def outline(mask: Array, depth: Array) -> Array:
     The object's outline is its own where all that shows just past it lies further away. Where
     something is as near, or the frame ends, more of the object may be hidden.
     """
-    solid = ndimage.minimum_filter(ndimage.maximum_filter(mask, 3), 3)  # a lost pixel is no edge
+    solid = ~grown(~grown(mask, 3), 3)  # a lost pixel is no edge
     rim = mask & ~ndimage.minimum_filter(solid, 3, mode="constant")
-    past = ~ndimage.maximum_filter(mask, 3) & np.isfinite(depth)
+    past = ~grown(mask, 3) & np.isfinite(depth)
     reach = 2 * _LOOK + 1
     nearest = ndimage.minimum_filter(np.where(past, depth, np.inf), reach, mode="constant")
     furthest = ndimage.maximum_filter(np.where(mask, depth, 0), reach)

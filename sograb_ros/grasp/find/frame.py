@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from sograb_ros.cropping import Window, base_planes, crop_of, cut_view
+from sograb_ros.cropping import Window, base_planes, crop_of, cut_view, inside_box
 from sograb_ros.geometry import Array, Box, View, all_axes, dot
 from sograb_ros.grasp.find.edges import flying, onto_depth
 from sograb_ros.grasp.find.outliers import first_of_each
 from sograb_ros.grasp.ordering import in_order
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.files import Scene
+from sograb_ros.threads import side_by_side
 
 _SINGLE_PRECISION = 16.0  # m from the origin, within which float32 resolves a micrometre
 _BORDER = 0.06  # of a frame's side; an aligned depth image has no depth in about so much
@@ -50,11 +51,12 @@ class Frame:
     def of_view(cls, view: View, workspace: Box | None, tidy: bool) -> Self:
         """Take a view's valid points, and set its flying pixels aside."""
         height, width = view.points.shape[:2]
-        window, valid = (slice(0, height), slice(0, width)), np.array(True)
-        if workspace is not None:
-            window, valid = crop_of(view, workspace)
-        planes = base_planes(view := cut_view(view, window))
-        valid = valid & np.isfinite(planes).all(axis=0)
+        if workspace is None:
+            window, planes = (slice(0, height), slice(0, width)), base_planes(view)
+            valid = inside_box(planes, None)
+        else:
+            window, valid, planes = crop_of(view, workspace)
+        view = cut_view(view, window)
         if tidy:
             valid &= (view.points[..., 2] != 0) & (height > 1 or first_of_each(view.points[0]))
         points = np.column_stack([plane[valid] for plane in planes])
@@ -126,4 +128,4 @@ def frames_of(scene: Scene, workspace: Box | None, tidy: bool = True) -> list[Fr
     """Crop a scene. To `tidy` it is to drop zeros, repeats and flying pixels."""
     if isinstance(scene, Scan):
         return [Frame.of_cloud(scene, workspace, tidy)]
-    return [Frame.of_view(view, workspace, tidy) for view in scene]
+    return side_by_side(lambda view: Frame.of_view(view, workspace, tidy), scene)

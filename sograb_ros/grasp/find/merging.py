@@ -19,6 +19,7 @@ from sograb_ros.grasp.register.misplaced import check_poses
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.planes import Plane
+from sograb_ros.threads import side_by_side
 
 _TABLE = 0.1  # m past the object; so much of the table gives its tilt to a tenth of a degree
 _MOST_TURN, _MOST_SHIFT = 5.0, 40.0  # degrees and mm; more is a mistake, and no poor calibration
@@ -72,7 +73,7 @@ def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSetti
     cameras = np.concatenate([part.cameras for part in parts])
     views = np.repeat(np.arange(len(parts), dtype=np.uint8), [len(part) for part in parts])
     inside, own = (np.concatenate(each) for each in ([frame.inside for frame in frames], kept))
-    edges = np.concatenate(list(map(_edges, frames, kept)))
+    edges = np.concatenate(side_by_side(_edges, frames, kept))
     seen = inside & bool(len(cameras))  # a cloud has neither views nor edges
     scan = Scan(
         points=np.concatenate([part.points for part in parts]).compress(inside, axis=0),

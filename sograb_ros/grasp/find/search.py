@@ -16,6 +16,7 @@ from sograb_ros.grasp.find.tracking import Known
 from sograb_ros.grasp.points import reach_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
+from sograb_ros.threads import side_by_side
 
 _MISPLACED = 0.025  # m by which two cameras that are each 1° off can place one object apart
 _AROUND = 4.0  # times the object's radius; another camera looks so far for it and the table
@@ -57,13 +58,14 @@ def in_later(
     expected = known.centre if motion is None else transform_points(motion, known.centre)
     if fingers and np.isfinite(fingers.lift):
         expected = np.add(known.centre, (0, 0, fingers.lift))
-    centre = known.located([Layout.of(frame, known.radius) for frame in frames], expected)
-    return [
-        isolation.held(frame, known, centre, fingers)
-        if frame.mask is None and centre is not None
-        else frame.masked()
-        for frame in frames
-    ]
+    centre = known.located(side_by_side(lambda f: Layout.of(f, known.radius), frames), expected)
+
+    def own(frame: Frame) -> Array:
+        if frame.mask is None and centre is not None:
+            return isolation.held(frame, known, centre, fingers)
+        return frame.masked()
+
+    return side_by_side(own, frames)
 
 
 def _chosen(frame: Frame, settings: FilterSettings, boxed: bool, warnings: list[Caveat]) -> Array:

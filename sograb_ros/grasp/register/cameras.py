@@ -7,6 +7,7 @@ it also moves every point out of the space that another camera saw to be empty.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from sograb_ros.grasp.register.sight import Sight
 from sograb_ros.grasp.register.surface import PARALLEL, Surface
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.planes import Plane
+from sograb_ros.threads import side_by_side
 
 _PATCHES, _PROBES, _TABLE = 1200, 1200, 400  # points that are used
 _FIRST_SCALE, _SHRINK, _STEPS = 0.004, 0.7, 12  # m at which a gap weighs half, narrowing each step
@@ -73,7 +75,7 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         centred = np.eye(4)
         middles = [bounds_of(each.sight.sample).mean(axis=0) for each in (sightings[0], own)]
         centred[:3, 3] = middles[0] - middles[1]
-        tried = [unmoved, *(_fitted(fixed, own, start, grain) for start in (unmoved, centred))]
+        tried = [unmoved, *side_by_side(partial(_fitted, fixed, own, grain), (unmoved, centred))]
         sizes = [_sizes(fixed, own, pose) for pose in tried]
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
         best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
@@ -120,7 +122,7 @@ def _gaps(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array) -> tu
     return np.vstack(places), np.vstack(gaps)
 
 
-def _fitted(fixed: list[tuple[Sighting, Array]], own: Sighting, pose: Array, grain: float) -> Array:
+def _fitted(fixed: list[tuple[Sighting, Array]], own: Sighting, grain: float, pose: Array) -> Array:
     centre, travelled = own.sight.sample.mean(axis=0), np.zeros(6)
     for step in range(_STEPS):
         places, gaps = _gaps(fixed, own, pose)

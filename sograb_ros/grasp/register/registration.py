@@ -1,6 +1,5 @@
 """Register two scans of one object: measure each one's noise, and align them, once."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from sograb_ros.grasp.register.noise import Smoothed, smoothed
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
+from sograb_ros.threads import side_by_side
 
 _MIN_POINTS = 20  # fewer describe no surface
 _PATCHES = 5000  # about 1 mm apart on a 55 mm object; more do not change the pose
@@ -47,10 +47,7 @@ def register(
             f"{_MIN_POINTS} different ones in each (repeats do not count)"
         )
     before, (after, order) = in_order(before)[0], in_order(after)
-    with ThreadPoolExecutor(1) as thread:
-        smoothing = thread.submit(smoothed, before)
-        new = smoothed(after)
-    old = smoothing.result()
+    old, new = side_by_side(smoothed, (before, after))
     start = np.eye(4) if estimate is None else np.asarray(estimate, float)
     surfaces, alignment = None, Alignment(start, "none", None)
     if measurable:

@@ -1,6 +1,5 @@
 """A scan as small oriented patches, and the distance from points to it."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +12,7 @@ from sograb_ros.grasp.register.visibility import line_of_sight
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals, orient_by_shape, orient_by_sight, outwardness
+from sograb_ros.threads import side_by_side
 
 FAR_SIDE = -0.3  # a cosine below which two normals belong to opposite sides of a wall
 ALIKE = 0.5  # the cosine above which two normals can be one patch's, before and after
@@ -188,10 +188,8 @@ class Surface:
 
 def surfaces_of(before: Scan, after: Scan, patches: int, pose: Array) -> tuple[Surface, Surface]:
     """Describe two scans, the same side out. `pose` lays AFTER roughly onto BEFORE."""
-    with ThreadPoolExecutor(1) as thread:
-        fixed = thread.submit(Surface.of, before, patches)
-        moving = Surface.of(after, patches)
-    return _facing_alike(fixed.result(), moving, pose)
+    fixed, moving = side_by_side(Surface.of, (before, after), (patches, patches))
+    return _facing_alike(fixed, moving, pose)
 
 
 def _facing_alike(fixed: Surface, moving: Surface, pose: Array) -> tuple[Surface, Surface]:
