@@ -36,6 +36,14 @@ def test_a_ring_reads_as_beam_theory_says(ring_mesh, squeeze, rig):
     assert seen[heights < 0.0005].mean() < 0.3 < seen[heights > 0.0115].mean()
 
 
+@pytest.mark.parametrize("has_mesh", [True, False])
+def test_the_margin_of_a_balls_squeeze_holds_its_hidden_flats(has_mesh):
+    before, after, estimate, _ = scanning.scans(truth := truths.ball(0.003), lift=0)
+    found = compare(before, after, estimate)
+    fit = fit_body(truth.mesh if has_mesh else None, before, after, found)
+    assert abs(fit.values["squeeze_mm"] - truth.squeeze_mm()) < fit.margins["squeeze_mm"] < 4
+
+
 def test_a_print_that_is_too_large_and_too_thick_is_not_taken_for_a_squeeze(ring_mesh):
     ring = truths.ring(0)
     truth = held_still(1.01 * truths.misprints(ring)["0.2 mm too thick"], ring)

@@ -31,8 +31,10 @@ _SHAPE_ERROR = 0.025  # of the movement that was seen; it grows as the rest is i
 _CHANCE = 3.0  # standard deviations, up to which a real camera's errors pass for a deformation
 _MISSED = 1.5  # times the height of its ripples
 # A foam gives way under a finger and bulges nowhere. Such a dent may narrow it by this much of its
-# size, for each share of the first scan that is covered. Each figure takes its share of that.
-_UNDER_COVER = 0.5, {"mean_mm": 0.1, "max_mm": 0.5, "squeeze_mm": 1.0}
+# size, for each share of the first scan that is covered.
+_UNDER_COVER = 0.5
+_DENTED = {"mean_mm": 0.1, "max_mm": 0.5, "squeeze_mm": 1.0}  # each figure's share of that...
+_SUNK = {"max_mm": 0.5, "squeeze_mm": 1.0}  # ...and of a dent that is too narrow for the modes
 _ENDS = 500  # points of the surface, between which a squeeze is sought
 _FINE = 64  # modes from this one on are about as narrow as a finger
 _USUAL_BLUR = 0.1  # of the stiffness; this much is in the errors above
@@ -82,6 +84,9 @@ def estimates(
     chance = _CHANCE / max(squeeze.signal, _CHANCE)
     # A camera that blurs the surface so much may also have missed as much of its movement.
     missed = _MISSED * squeeze.swell * 1000 / max(draws["mean_mm"][0], 1000 * squeeze.swell)
+    dent = min(_UNDER_COVER * model.size * squeeze.covered, squeeze.room)
+    most_force = 1 + _MODEL_ERRORS["force_n"][-1] * guessed  # times the fitted one
+    tips = min(_indentation(model, squeeze) * most_force, squeeze.room)
 
     def estimate(name: str, best: float, *others: float) -> Estimate:
         scans = _SIGMAS * np.sqrt(np.mean((np.array(others) - best) ** 2))
@@ -89,8 +94,7 @@ def estimates(
         own = math.hypot(always, inferred) + per_strain * draws["strain_rms"][0]
         own += blurred * (name in ("energy_mj", "force_n"))
         shares = math.hypot(own, per_fine * fine, per_guess * guessed, chance, missed)
-        dent = min(_UNDER_COVER[0] * model.size * squeeze.covered, squeeze.room)
-        unseen = 1000 * dent * _UNDER_COVER[1].get(name, 0)
+        unseen = 1000 * math.hypot(dent * _DENTED.get(name, 0), tips * _SUNK.get(name, 0))
         return Estimate(float(best), math.hypot(scans, best * shares, unseen))
 
     return {name: estimate(name, *values) for name, values in draws.items()}
@@ -105,6 +109,14 @@ def von_mises(strains: Array, poisson: float) -> Array:
     """Return von Mises stress for a modulus of 1 Pa."""
     shear = strain_sizes(strains) ** 2 - np.einsum("nii...->n...", strains) ** 2 / 3
     return np.asarray(np.sqrt(1.5 * shear.clip(0)) / (1 + poisson))
+
+
+def _indentation(model: BodyModel, squeeze: Squeeze) -> float:
+    """Return how far (m) two pads sink into a round solid past what the modes show, by Hertz."""
+    force = (1 - model.poisson**2) * np.linalg.norm(squeeze.loads[0], axis=1).sum() / 2  # over E*
+    contact = max(np.cbrt(0.75 * force * model.size / 2), np.sqrt(squeeze.pad / np.pi), 1e-12)
+    finest = 2 * np.sqrt(model.areas.sum() / len(model.response))
+    return float(1.5 * force * max(1 / contact - 1 / finest, 0))
 
 
 def _leverage(model: BodyModel, squeeze: Squeeze) -> float:

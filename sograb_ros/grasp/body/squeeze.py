@@ -40,6 +40,7 @@ class Squeeze:
     points: Array  # (n, 3) m, its surface
     seen: Array  # (n,) which of those points both scans show
     scanned: Array  # indices of those that the first scan shows
+    pad: float  # m² that each finger presses, or 0 if their place is not known
     touched: Array  # (patches,) how likely each is to be touched, from 0 to 1
     gaps: list[Array]  # m, the sizes of those that the fit has left between each camera's scans
     overhangs: Array  # m by which each patch still stands where the object is not
@@ -100,6 +101,7 @@ def fit_squeeze(
         points=points,
         seen=seen,
         scanned=np.unique(np.concatenate([pair.holds.indices for pair in pairs])),
+        pad=float(model.areas @ loads.pinch.any(axis=1)) / 2,
         touched=touched,
         gaps=[np.abs(depth.gap[depth.weight > 0.1]) for depth, _, _ in left],
         overhangs=np.concatenate([outline.gap for _, _, outline in left]),
