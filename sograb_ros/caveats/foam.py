@@ -13,7 +13,7 @@ class FoamWarning(Kind):
     )
     TENSION_TITLE = (
         "the file's name or title says {word!r}, but the figures are for a squeeze",
-        "check that the test was one",
+        "check that it was one",
     )
     TIME_IS_INDEX = (
         "{column!r} looks like an index, not seconds, and is left out",
@@ -44,10 +44,6 @@ class FoamWarning(Kind):
         "give it with --contact-mm or --preload-n, or --set contact=start if the test began on "
         "the sample",
     )
-    STARTS_INSIDE = (
-        "the log starts at a gap of {gap:.4g} mm, inside a sample {height:.4g} mm high",
-        "check the height",
-    )
     CONTACT_OFF_HEIGHT = (
         "the force starts at a gap of {gap:.4g} mm, not at the height of {height:.4g} mm",
         "check the height and any pads, or --set contact=force",
@@ -55,14 +51,14 @@ class FoamWarning(Kind):
     ABOVE_PRELOAD = "the log starts at {force:.3g} N, above the preload", "log from the air"
     STARTS_LOADED = (
         "the force starts at {force:.3g} N, not at zero",
-        "zero the sensor, or give a preloaded test's contact with --contact-mm",
+        "if the sensor was not zeroed, --set tare=start; if that is a preload, stresses include it",
     )
 
     # The fit.
     COARSE_LOG = (
         "each loading has fewer than {count} samples in contact, so the contact and the figures "
         "are rough",
-        "log faster, or give the contact with --contact-mm",
+        "log faster",
     )
     MOTIONS_LEFT_OUT = (
         "motions left out, as their force does not rise: {count}",
@@ -83,7 +79,7 @@ class FoamWarning(Kind):
         "if it only yields, --set fracture_drop=1",
     )
     SAMPLE_WEAKENED = (
-        "cycle {cycle}, which is quoted, bears only {share:.0%} of the first cycle's force: the "
+        "the quoted cycle bears only {share:.0%} of the first cycle's force: the "
         "sample was damaged, or had not recovered",
         "quote it as new with --cycle 1",
     )
@@ -91,28 +87,20 @@ class FoamWarning(Kind):
         "the peak force is only {ratio:.0f} times the noise",
         "squeeze a larger area or deeper",
     )
-    NOISY_MODULUS = (
-        "the noise leaves the linear modulus uncertain by {share:.0%}",
-        "squeeze a larger area, or log more samples",
-    )
     CURVED_LOADING = (
         "the loading is far from straight (R² {r_squared:.2f}), so its linear modulus depends on "
         "the range of strain",
         "choose that with --strain-percent",
     )
     NOT_A_FOAM = "{kpa:.3g} kPa is outside flexible foams' range", "check the area and the units"
-    JAWS_CREEP = (
-        "the jaws creep on under a steady force, which lowers the linear modulus",
-        "end the fit before that with --strain-percent",
-    )
     ENERGY_GAINED = (
         "more energy comes back than went in",
         "check whether the force lags the position, or drifts",
     )
-    HOLDS_IN_LOADING = (
-        "the force relaxed in holds part-way through the loading, so its moduli and stresses mix "
-        "fresh and relaxed force",
-        "quote the moduli of the holds",
+    RELAXED_IN_LOADING = (
+        "the sample relaxes or creeps at {strain:.1%} strain, so the loading's fits stop there",
+        "for deeper strains, quote the moduli of the holds, or squeeze in one ramp",
+        False,
     )
     HOLD_TOO_SHORT = (
         "the force was still falling when a hold ended, so the equilibrium modulus may be lower",
@@ -127,13 +115,14 @@ class FoamWarning(Kind):
     # A study of several logs.
     LOG_LEFT_OUT = "left out: {cause}", "mend that, or take the log off the list"
     UNLIKE_STRAINS = (
-        "{sample}: its logs reach from {least:.1%} to {most:.1%} strain, so their linear moduli do "
-        "not compare",
-        "end them all at the lower strain with --strain-percent",
+        "the fits stop at {strain:.1%} strain, where another log of the sample ends",
+        "to fit further, take that log off the list",
+        False,
     )
     UNLIKE_CYCLES = (
-        "{sample}: its logs quote different cycles, of which the earliest is {cycle}",
-        "quote that one with --cycle",
+        "cycle {cycle} is quoted, as it is in another log of the sample",
+        "to quote a later one, take that log off the list",
+        False,
     )
 
     # A robot's squeeze.

@@ -44,6 +44,12 @@ class Calibration:
         return float(np.sqrt(np.mean(self.residuals(formula) ** 2)))
 
     @property
+    def rig_line(self) -> str:
+        """The rig file's setting. YAML reads 1e-05 as text, so each coefficient is written out."""
+        terms = (np.format_float_positional(c, 6, fractional=False, trim="0") for c in self.formula)
+        return f"calibration: [{', '.join(terms)}]"
+
+    @property
     def r_squared(self) -> float:
         """The share of the reference's variance that the formula explains."""
         return r_squared(self.reference, self.residuals())

@@ -19,6 +19,7 @@ class Quantity:
     option: str  # the flag that names its column
     units: dict[str, float]  # to SI
     words: tuple[str, ...]  # each starts a word of a name; the earlier, the surer
+    unit_option: str = "the heading"
 
 
 GAP_WORDS = ("gap", "width", "opening", "separation", "thickness", "height", "spalt", "ecart")
@@ -32,13 +33,22 @@ _METRES |= {"microns": 1e-6, "inch": 0.0254, "inches": 0.0254}
 _NEWTONS = {"n": 1.0, "newton": 1.0, "newtons": 1.0, "mn": 1e-3, "kn": 1e3, "lbf": 4.448222}
 _WEIGHTS = {"kgf": 9.80665, "kg": 9.80665, "gf": 9.80665e-3, "g": 9.80665e-3, "lb": 4.448222}
 _WEIGHTS |= {"lbs": 4.448222, "ozf": 0.2780139, "dan": 10.0, "cn": 0.01, "un": 1e-6}
+_WEIGHTS |= {"gram": 9.80665e-3, "grams": 9.80665e-3, "kilograms": 9.80665, "pounds": 4.448222}
 _RATIOS = {"%": 0.01, "mm/mm": 1.0, "in/in": 1.0}
 _PASCALS = {"pa": 1.0, "kpa": 1e3, "mpa": 1e6, "n/mm2": 1e6, "n/mm^2": 1e6, "psi": 6894.757}
 
-TIME = Quantity("time", "--time", _SECONDS, ("time", "temps", "zeit", "prufzeit", "stamp", "t"))
-POSITION = Quantity("position", "--gap or --displacement", _METRES, GAP_WORDS + _TRAVEL_WORDS)
+TIME = Quantity(
+    "time", "--time", _SECONDS, ("time", "temps", "zeit", "prufzeit", "stamp", "t"), "--time-unit"
+)
+POSITION = Quantity(
+    "position", "--gap or --displacement", _METRES, GAP_WORDS + _TRAVEL_WORDS, "--length-unit"
+)
 FORCE = Quantity(
-    "force", "--force", _NEWTONS | _WEIGHTS, ("fz", "force", "load", "kraft", "charge", "f")
+    "force",
+    "--force",
+    _NEWTONS | _WEIGHTS,
+    ("fz", "force", "load", "kraft", "charge", "f"),
+    "--force-unit",
 )
 CURRENT = Quantity("current", "--current", {"a": 1.0, "ma": 1e-3}, ("current", "i"))
 STRAIN = Quantity("strain", "--gap or --displacement", _RATIOS, ("strain",))
@@ -96,7 +106,7 @@ def factor(column: Column, quantity: Quantity, given: str | None = None) -> floa
     if unit and unit not in quantity.units:
         raise InputError(
             f"{column.table.path}: {column.heading!r}: {unit!r} is no unit of {quantity.name}; "
-            f"the known ones are {', '.join(quantity.units)}"
+            f"with {quantity.unit_option}, give one of {', '.join(quantity.units)}"
         )
     return quantity.units.get(unit)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sograb_ros.foam.log import UNKNOWN, Curve, Dwell, Indices
 from sograb_ros.foam.settings import FitSettings
@@ -53,11 +54,28 @@ class Cycle:
     depth: Array  # m, the loading's as logged
     from_air: bool  # the loading began before the contact
     steps: list[Step]
+    window: tuple[float, float]  # the strains between which lines and models are fitted
+    steady_strain: float  # past this the sample had relaxed, so the window ends there at the latest
 
     @property
     def peak_strain(self) -> float:
         """The strain at the deepest point."""
         return float(self.depth.max()) / self.curve.specimen.height
+
+    @property
+    def start_force(self) -> float:
+        """The force (N) before the loading, over rows that are in the air or at rest."""
+        row = self.loading.rows[0] - self.from_air
+        rows = slice(max(row - 20, 0), row + 1)
+        depth = np.maximum(self.curve.depth[rows], 0)
+        return float(
+            self.curve.force[rows][np.abs(depth - depth[-1]) <= self.depth.max() / 1e3].mean()
+        )
+
+    def in_window(self, depth: Array) -> NDArray[np.bool_]:
+        """Return which depths lie in the window."""
+        strain = depth / self.curve.specimen.height
+        return (strain >= (self.window[0] or -np.inf)) & (strain <= self.window[1])
 
     def phases(self) -> Iterator[tuple[str, int, int]]:
         """Yield each ramp, hold and unloading in order, with its first and last rows."""
@@ -114,8 +132,29 @@ def split_cycles(curve: Curve, settings: FitSettings) -> list[Cycle]:
             if len(back) and np.ptp(back) > _OVERSHOOT * np.ptp(loading.depth):
                 unloading = _stroke(curve, outwards, settings, _MIN_LINE)
             logged, from_air = curve.depth[loading.rows], len(loading.rows) < len(rows)
-            cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps))
+            steady = _steady_depth(curve, loading, steps) / curve.specimen.height
+            low, high = (
+                settings.strain_window
+            )  # a toe ends as far past the contact as it began before
+            window = max(low, curve.contact.toe / curve.specimen.height), min(high, steady)
+            cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps, window, steady))
     return cycles
+
+
+def _steady_depth(curve: Curve, loading: Stroke, steps: list[Step]) -> float:
+    """Return the depth past which a loading is no longer one curve, since the sample relaxed.
+
+    That is at a hold part-way, or where the jaws creep on at one force for half of the time.
+    """
+    depth, force, clock = loading.depth, loading.smooth_force, curve.clock[loading.rows]
+    for arrives, leaves in (step.hold for step in steps if step.hold[1] < loading.rows[-1]):
+        if curve.force[arrives] - curve.force[leaves + 1] > 4 * (curve.noise + curve.accuracy):
+            return float(curve.depth[arrives])
+    late = clock >= (clock[0] + clock[-1]) / 2
+    is_slow = late.sum() > MIN_POINTS and np.ptp(depth[late]) < 2 * _OVERSHOOT * np.ptp(depth)
+    if is_slow and np.ptp(force[late]) < 4 * (curve.noise + curve.accuracy):
+        return float(depth[np.argmax(force >= force[late].min() - curve.accuracy)])
+    return np.inf
 
 
 def _peaks(depth: Array, swing: float) -> list[int]:
@@ -143,8 +182,7 @@ def _steps(curve: Curve, loading: Indices) -> list[Step]:
         ramp = ramp[depth[ramp] >= 0]
         if len(ramp) < 2 or depth[arrives] - max(depth[start], 0) < _HOLD_STRAIN * deepest:
             continue
-        ends = np.array([ramp[0], arrives, leaves])
-        ramping, holding = np.diff(ends if curve.time is None else curve.time[ends])
+        ramping, holding = np.diff(curve.clock[[ramp[0], arrives, leaves]])
         if holding > max(_HOLD_SHARE * ramping, _HOLD_TIME):
             steps.append(Step(ramp, (arrives, leaves)))
             start = leaves
@@ -158,7 +196,7 @@ def _stroke(curve: Curve, part: slice, settings: FitSettings, least: int) -> Str
     logged, force = curve.depth[rows], curve.force[rows]
     if len(rows) < least or logged[0] == logged[-1]:
         return None
-    time = None if motion.time is None else motion.time[part][touching]
+    time = None if curve.time is None else motion.clock[part][touching]
     if time is None and settings.speed:
         time = np.maximum.accumulate(np.abs(logged - logged[0])) / settings.speed
     depth, velocity, speed = _kinematics(logged, time, settings.smoothing)

@@ -160,7 +160,7 @@ def _not_found(table: Table, quantity: Quantity) -> InputError:
     headings = ", ".join(column.heading for column in table.columns)
     return InputError(
         f"{table.path}: no column is clearly the {quantity.name}; name or number it with "
-        f"{quantity.option}. The header has {headings:.200}"
+        f"{quantity.option}, and its unit with {quantity.unit_option} if that is unusual. The header has {headings:.200}"
     )
 
 
@@ -174,15 +174,20 @@ def _position(
             return strain.numbers(missing=True) * scale * specimen.height, False
         raise _not_found(table, POSITION)
     values = _numbers(column)
-    is_gap = bool(layout.gap) or (not layout.displacement and columns.names_a_gap(column))
-    if given := columns.factor(column, POSITION, layout.length_unit):
-        return values * given, is_gap
-    travel = np.nanmax(values) - np.nanmin(values)
-    for unit in ("m", "mm", "um"):
+    is_gap = not layout.displacement and columns.names_a_gap(column)
+    travel, scale = (
+        np.nanmax(values) - np.nanmin(values),
+        columns.factor(column, POSITION, layout.length_unit),
+    )
+    for unit in () if scale else ("m", "mm", "um"):
         if _TRAVELS[0] <= travel * POSITION.units[unit] / specimen.height < _TRAVELS[1]:
             warnings.append(FoamWarning.LENGTH_UNIT(column=column.heading, unit=unit))
-            return values * POSITION.units[unit], is_gap
-    raise InputError(f"{table.path}: {column.heading!r} has no unit; give --length-unit")
+            scale = POSITION.units[unit]
+    if not scale:
+        raise InputError(f"{table.path}: {column.heading!r} has no unit; give --length-unit")
+    # No sample fits in a gap of nothing, so a column that starts there is the change in one.
+    is_change = abs(values[np.isfinite(values)][0]) < min(travel, specimen.height / scale) / 2
+    return values * scale, bool(layout.gap) or (is_gap and not is_change)
 
 
 def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]) -> Array:

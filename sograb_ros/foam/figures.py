@@ -29,6 +29,17 @@ FIGURES = (  # of the quoted cycle
     Figure("cycle", "", "The cycle that the figures are from, counted from 1."),
     Figure("force_source", "", "Whether the force is `measured`, `calibrated` or `commanded`."),
 )
+HEADINGS = {  # of the figures that a study averages
+    "linear_modulus_kpa": "Linear modulus, kPa",
+    "viscosity_kpa_s": "Viscosity, kPa·s",
+    "equilibrium_modulus_kpa": "Equilibrium modulus, kPa",
+    "peak_strain": "Peak strain",
+    **{f"stress_{at}_kpa": f"Stress at {at} %, kPa" for at in (25, 40, 50, 65)},
+    "support_factor": "Support factor",
+    "absorbed_energy_kj_m3": "Absorbed, kJ/m³",
+    "energy_return": "Energy return",
+    "densification_strain": "Densifies at strain",
+}
 # The fields of a `FoamResult`, each with its column and the size of that column's unit.
 _FIELDS = {
     "linear_modulus": ("linear_modulus_kpa", 1e3),

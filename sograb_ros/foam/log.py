@@ -1,6 +1,6 @@
 """A force log as recorded, and the same log as depth into the sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,10 @@ class Log:
     is_gap: bool = False  # the position is the distance between the jaws, not a displacement
     stepped: bool = False  # the jaws rested at each sample, so the log shows no damping
 
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Log":
+        time = None if self.time is None else self.time[rows]
+        return replace(self, position=self.position[rows], force=self.force[rows], time=time)
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -32,7 +36,7 @@ class Motion:
 
     rows: Indices  # in the whole log
     resumes: NDArray[np.bool_]  # which of those end a dwell
-    time: Array | None  # s, on a clock that stops during dwells
+    clock: Array  # the curve's, stopped during dwells
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Contact:
     travel_error: float = 0.0
     tare: float = 0.0  # N
     tare_error: float = 0.0
+    toe: float = 0.0  # m before `travel` in which the faces were coming into contact
 
 
 UNKNOWN = Contact()  # of a curve whose depth is still the travel
@@ -64,15 +69,23 @@ class Curve:
     broke: bool = False  # the sample did, at the last row; the rest of the log is left out
 
     @cached_property
+    def clock(self) -> Array:
+        """The time, or else the number of the row."""
+        return np.arange(len(self.depth), dtype=float) if self.time is None else self.time
+
+    @cached_property
+    def accuracy(self) -> float:
+        """The error (N) of a good load cell: class 0.5 allows 0.5 % of the force."""
+        return 0.005 * float(np.ptp(self.force))
+
+    @cached_property
     def motion(self) -> Motion:
         """The rows at which the jaws move, arrive or set off."""
-        length, time = len(self.depth), self.time
-        moved, resumes = np.ones(length, bool), np.zeros(length, bool)
+        moved, resumes = np.ones(len(self.depth), bool), np.zeros(len(self.depth), bool)
         for arrives, leaves in self.dwells:
             moved[arrives + 1 : leaves + 1], resumes[leaves] = False, True
-        rows = np.flatnonzero(moved | resumes)
-        clock = None if time is None else np.cumsum(np.diff(time, prepend=time[0]) * moved)[rows]
-        return Motion(rows, resumes[rows], clock)
+        rows, steps = np.flatnonzero(moved | resumes), np.diff(self.clock, prepend=self.clock[0])
+        return Motion(rows, resumes[rows], np.cumsum(steps * moved)[rows])
 
     def scaled(self, depth: Array, force: Array) -> tuple[Array, Array, float]:
         """Return some of its depths as strains, and its forces and their noise as stresses (Pa)."""

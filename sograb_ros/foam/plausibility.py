@@ -12,29 +12,36 @@ from sograb_ros.foam.relaxation import SETTLED, Hold
 
 _MIN_CORRELATION = 0.6  # of force with depth; noise alone stays far below it
 _PULL = 0.045  # of the peak force; platens that stick to a foam pull with up to half of this
-_SOFTEST, _STIFFEST = 500.0, 50e6  # Pa; beyond any flexible foam
-_COARSE_CYCLES = 4  # with few samples each, before their agreement shows a soft sample
+_FOAMS = (500.0, 50e6)  # Pa; no flexible foam lies outside
 _STRAIGHT = 0.8  # R²; a foam squeezed to 70 % stays above it
-_STEADY, _SLOW = 0.02, 0.1  # of the peak force, and of the depth; a plateau goes five times as far
 _WEAKER = 0.7  # of the first cycle's force; a sound foam softens by less as it is worked
-_SAWTOOTH = 0.02  # of the peak stress; a hold that relaxes by more dents the loading after it
 _UNSETTLED = 0.05  # of the equilibrium modulus, still to go when a hold ends
 _SLOW_RAMP = 1.5  # the instantaneous modulus over the measured peak
 
 
-def squeezes(cycles: list[Cycle], warnings: list[Caveat]) -> list[Cycle]:
+def squeezes(cycles: list[Cycle], min_strain: float, warnings: list[Caveat]) -> list[Cycle]:
     """Keep the cycles whose force follows the depth, and refuse a log with none."""
     is_coarse = all(len(cycle.depth) < MIN_POINTS and not cycle.steps for cycle in cycles)
-    if is_coarse and len(cycles) < _COARSE_CYCLES:
+    if is_coarse and len(cycles) < 4:  # more would show a soft sample by their agreement
         raise InputError(
             f"no squeeze has {MIN_POINTS} samples in contact: "
-            "a rigid object, or too fast for the sample rate"
+            "no contact, a rigid object, or too fast for the sample rate"
         )
     kept = [cycle for cycle in cycles if _rises(cycle)]
     if len(kept) <= len(cycles) / 2:
         raise InputError(
             "the force does not rise steadily with the depth: no contact, a rigid object, "
             "or a signal too coarse for this sample"
+        )
+    if (strain := max(cycle.peak_strain for cycle in kept)) >= 1:
+        raise InputError(
+            f"the jaws travel {strain:.3g} times the sample's height into it: "
+            "a tension test, or a wrong height or unit"
+        )
+    if strain < min_strain:
+        raise InputError(
+            f"the squeeze reaches only {strain:.2%} strain: no contact, a rigid object, a log cut "
+            f"short, or a wrong height or unit (if it was meant, --set min_strain={strain / 2:.1g})"
         )
     if is_coarse:
         warnings.append(FoamWarning.COARSE_LOG(count=MIN_POINTS))
@@ -49,8 +56,8 @@ def refuse_tension(cycles: list[Cycle]) -> None:
     for cycle in cycles[1:]:
         # Damping can pull only on the way out, and a wrong zero would be flat.
         force = cycle.loading.smooth_force
-        tenth = min(max(len(force) // 20, 2), len(force) - 1)
-        climbing = force[tenth] - force[0] > 0.3 * np.ptp(force) * tenth / len(force)
+        early = min(max(len(force) // 20, 2), len(force) - 1)
+        climbing = force[early] - force[0] > 0.3 * np.ptp(force) * early / len(force)
         if force[0] < -_PULL * peak - 4 * cycle.curve.noise and climbing:
             raise InputError(
                 f"the force reverses to {force[0] / peak:.0%} of its peak between cycles, so the "
@@ -59,62 +66,33 @@ def refuse_tension(cycles: list[Cycle]) -> None:
             )
 
 
-def fit_warnings(quoted: Cycle, line: Line) -> Iterator[Caveat]:
-    """Yield the reasons to distrust a log's figures."""
+def doubts(first: Cycle, quoted: Cycle, line: Line, holds: list[Hold]) -> Iterator[Caveat]:
+    """Yield the reasons to distrust the figures of the quoted cycle."""
     curve, force = quoted.curve, quoted.loading.force
-    peak, first = curve.force.max(), float(np.abs(curve.force[:5]).min())
-    if peak < 12 * curve.noise:
-        yield FoamWarning.WEAK_FORCE(ratio=peak / (curve.noise or 1))
-    if first > 0.1 * peak + 4 * curve.noise:
-        yield FoamWarning.STARTS_LOADED(force=first)
-    # The 95 % error of a slope that comes from noise alone, however curved the loading is.
-    spread = 2 * curve.noise * np.sqrt(12 / len(force)) / (np.ptp(force) or 1)
-    if spread > 0.25:
-        yield FoamWarning.NOISY_MODULUS(share=spread)
-    if line.r_squared < _STRAIGHT and not quoted.steps:
-        yield FoamWarning.CURVED_LOADING(r_squared=line.r_squared)
-    if not _SOFTEST < line.modulus.value < _STIFFEST:
-        yield FoamWarning.NOT_A_FOAM(kpa=line.modulus.value / 1e3)
-    if _creeps(quoted):
-        yield FoamWarning.JAWS_CREEP()
-
-
-def weakness_warnings(first: Cycle, quoted: Cycle, number: int) -> Iterator[Caveat]:
-    """Remark on a quoted cycle that is much weaker than the first, over the depths of both."""
+    if curve.broke:
+        strain, stress, _ = curve.scaled(curve.depth, curve.force)
+        yield FoamWarning.SAMPLE_BROKE(strain=strain[-1], stress=stress[-1] / 1e3)
     strains = np.linspace(0, min(first.peak_strain, quoted.peak_strain), 20)
     before, now = smooth_stress(first, strains), smooth_stress(quoted, strains)
-    if number > 1 and min(before.mean(), before[-1]) > 0:
-        share = min(now.mean() / before.mean(), now[-1] / before[-1])
-        if share < _WEAKER:
-            yield FoamWarning.SAMPLE_WEAKENED(cycle=number, share=share)
-
-
-def hold_warnings(cycle: Cycle, holds: list[Hold]) -> Iterator[Caveat]:
-    """Yield the reasons to distrust the figures of a cycle with holds."""
-    for hold in holds:
-        peak, relaxed = (hold.figures[f"{at}_modulus_kpa"] * 1e3 for at in ("peak", "relaxed"))
-        if hold.step.hold[1] < cycle.loading.rows[-1] and relaxed < (1 - _SAWTOOTH) * peak:
-            yield FoamWarning.HOLDS_IN_LOADING()
-        if series := hold.series:
-            is_slow = series.times[-1] > 0.99 * SETTLED * hold.figures["duration_s"]
-            if is_slow or relaxed > (1 + _UNSETTLED) * series.limit:
-                yield FoamWarning.HOLD_TOO_SHORT()
-            if series.limit + series.amplitudes.sum() > _SLOW_RAMP * peak:
-                yield FoamWarning.RAMP_TOO_SLOW()
-
-
-def _creeps(cycle: Cycle) -> bool:
-    """Return whether the second half of a loading's time is a slow motion at one force."""
-    curve = cycle.curve
-    if curve.time is None:
-        return False
-    time = curve.time[cycle.loading.rows]
-    late = time >= (time[0] + time[-1]) / 2
-    depth, force = cycle.loading.depth, cycle.loading.smooth_force
-    is_steady = np.ptp(force[late]) < _STEADY * force.max() + 4 * curve.noise
-    return bool(
-        late.sum() > MIN_POINTS and is_steady and np.ptp(depth[late]) < _SLOW * np.ptp(depth)
-    )
+    if now.mean() < _WEAKER * before.mean() > 0:
+        yield FoamWarning.SAMPLE_WEAKENED(share=now.mean() / before.mean())
+    if quoted.steady_strain < quoted.peak_strain:
+        yield FoamWarning.RELAXED_IN_LOADING(strain=quoted.steady_strain)
+    for hold in (hold for hold in holds if hold.series):
+        figures, limit = hold.figures, hold.figures["equilibrium_modulus_kpa"]
+        is_slow = figures["prony"][-1]["time_s"] > 0.99 * SETTLED * figures["duration_s"]
+        if is_slow or figures["relaxed_modulus_kpa"] > (1 + _UNSETTLED) * limit:
+            yield FoamWarning.HOLD_TOO_SHORT()
+        if figures["instantaneous_modulus_kpa"] > _SLOW_RAMP * figures["peak_modulus_kpa"]:
+            yield FoamWarning.RAMP_TOO_SLOW()
+    if (start := curve.force[:5].min()) > 4 * (curve.noise + curve.accuracy) and not first.from_air:
+        yield FoamWarning.STARTS_LOADED(force=start)
+    if force.max() < 12 * curve.noise:
+        yield FoamWarning.WEAK_FORCE(ratio=force.max() / (curve.noise or 1))
+    if line.r_squared < _STRAIGHT and not quoted.steps:
+        yield FoamWarning.CURVED_LOADING(r_squared=line.r_squared)
+    if not _FOAMS[0] < line.modulus.value < _FOAMS[1]:
+        yield FoamWarning.NOT_A_FOAM(kpa=line.modulus.value / 1e3)
 
 
 def _rises(cycle: Cycle) -> bool:

@@ -32,7 +32,11 @@ class FitSettings(Settings):
     strain_window: tuple[float, float] = (0.0, 1.0)
     cycle: PositiveInt | None = None  # the one to quote; else the fourth, or the last whole one
     speed: PositiveFloat | None = None  # m/s, for a log that has no time
-    tare: bool = True  # subtract the force read in the air before the first contact
+    # subtract the force read with no load; `start` takes the first reading for that
+    tare: bool | Literal["start"] = True
+    toe: bool = True  # count strain from where the straight part after a toe meets zero force
+    # which hyperelastic models to fit; `auto` tells them apart by the curve's shape
+    material: Literal["auto", "solid", "foam"] = "auto"
     remove_spikes: bool = True  # take out single readings far from their neighbours
     # Savitzky-Golay window, as a share of a stroke
     smoothing: float = Field(default=0.2, gt=0, le=1)

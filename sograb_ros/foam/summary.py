@@ -1,17 +1,15 @@
 """An analysis as plain values, in the units that labs quote."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from sograb_ros import caveats
-from sograb_ros.foam.analysis import Analysis, analyse
-from sograb_ros.foam.cycles import Cycle, Stroke
+from sograb_ros.foam.analysis import Analysis, CycleFit, analyse
 from sograb_ros.foam.log import Curve, Log
 from sograb_ros.foam.relaxation import Hold
 from sograb_ros.foam.settings import FitSettings, Specimen
-from sograb_ros.foam.viscoelastic import Model
 from sograb_ros.geometry import Array
 
 _DRAWN = 12  # cycles, and holds
@@ -19,7 +17,7 @@ _DRAWN = 12  # cycles, and holds
 
 def summarise(analysis: Analysis) -> dict[str, Any]:
     """Return the JSON of `sograb foam fit`. A missing figure is None, with its reason."""
-    curve = analysis.curve
+    curve, size = analysis.curve, analysis.curve.specimen
     strain, stress, _ = curve.scaled(curve.depth, curve.force)
     phases = [
         {
@@ -36,13 +34,21 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         **caveats.fields(analysis.warnings),
         "phases": phases,
         "contact_mm": float(curve.direction * curve.contact.travel * 1e3),
+        "toe_mm": float(curve.contact.toe * 1e3),
+        "tare_n": float(curve.contact.tare),
         "fracture": broken if curve.broke else None,
         "cycles": [fit.figures for fit in analysis.cycles],
         "quoted_cycle": analysis.quoted + 1,
         "all_cycles": analysis.all_cycles,
+        "hyperelastic": analysis.hyperelastic and analysis.hyperelastic.figures(),
         "noise_n": curve.noise,
         "spikes_removed": curve.spikes,
         "weighting": "even in strain",  # a stored fit without this key needs fitting again
+        "inputs": {
+            "area_mm2": round(size.area * 1e6, 9),
+            "height_mm": round(size.height * 1e3, 9),
+            "settings": analysis.settings.model_dump(mode="json"),
+        },
     }
 
 
@@ -60,27 +66,31 @@ def fit_squeeze(samples: Array, source: str, squeeze: Any, settings: FitSettings
 
 def curves(analysis: Analysis) -> dict[str, Any]:
     """Return the lines that a report draws, each as thinned strains and stresses (kPa)."""
-    specimen, quoted = analysis.curve.specimen, analysis.cycles[analysis.quoted]
+    quoted = analysis.cycles[analysis.quoted]
 
-    def line(cycle: Cycle, force: Callable[[Stroke], Array]) -> list[list[float]]:
-        strokes = [stroke for stroke in (cycle.loading, cycle.unloading) if stroke]
-        points = np.hstack([np.array([s.depth, force(s)])[:, _thinned(s.weights)] for s in strokes])
-        return list((points / [[specimen.height], [specimen.area * 1e3]]).round(4).tolist())
+    def line(depth: Array, force: Array, weights: Array) -> list[list[float]]:
+        along = np.cumsum(weights)
+        rows = np.unique(
+            np.searchsorted(along, np.linspace(0, along[-1], 160)).clip(0, len(along) - 1)
+        )
+        strain, stress, _ = analysis.curve.scaled(depth[rows], force[rows])
+        return [strain.round(4).tolist(), (stress / 1e3).round(4).tolist()]
 
-    def fitted(model: Model) -> list[list[float]]:
-        return line(quoted.cycle, lambda stroke: model.force(stroke.depth, stroke.velocity))
+    def loop(fit: CycleFit, force: str = "smooth_force") -> list[list[float]]:
+        strokes = filter(None, [fit.cycle.loading, fit.cycle.unloading])
+        return line(*np.hstack([(s.depth, getattr(s, force), s.weights) for s in strokes]))
 
     models = {name: getattr(quoted.models, name) for name in ("kelvin_voigt", "hunt_crossley")}
     holds = [hold for fit in analysis.cycles for hold in fit.holds if hold.figures["duration_s"]]
     ends = np.array(quoted.linear.window)
     straight = (quoted.linear.intercept + quoted.linear.modulus.value * ends) / 1e3
     return {
-        "cycles": [line(fit.cycle, lambda s: s.smooth_force) for fit in analysis.cycles[:_DRAWN]],
-        "quoted": line(quoted.cycle, lambda stroke: stroke.smooth_force),
+        "cycles": [loop(fit) for fit in analysis.cycles[:_DRAWN]],
+        "quoted": loop(quoted),
         "holds": [_hold_lines(hold, analysis.curve) for hold in holds[:_DRAWN]],
-        "samples": line(quoted.cycle, lambda stroke: stroke.force),
+        "samples": loop(quoted, "force"),
         "linear": [ends.tolist(), straight.tolist()],
-        **{name: fitted(model) for name, model in models.items() if model},
+        **{name: line(*model.points[[0, 2, 3]]) for name, model in models.items() if model},
     }
 
 
@@ -100,17 +110,10 @@ def cleaned_rows(analysis: Analysis) -> Iterator[dict[str, object]]:
                 yield {"cycle": number, "phase": kind, "time_s": time, **values}
 
 
-def _thinned(weights: Array) -> Array:
-    """Return about 80 rows, evenly spread by their weights."""
-    along = np.cumsum(weights)
-    return np.unique(np.searchsorted(along, np.linspace(0, along[-1], 80)).clip(0, len(along) - 1))
-
-
 def _hold_lines(hold: Hold, curve: Curve) -> list[list[float]]:
     """Return times, and the stress (kPa) at each: as logged, and as fitted if it was."""
     arrives, leaves = hold.step.hold
-    assert curve.time is not None
-    time = curve.time[arrives : leaves + 1] - curve.time[arrives]
+    time = curve.clock[arrives : leaves + 1] - curve.clock[arrives]
     marks = np.geomspace(time[time > 0][0], time[-1], 80)
     rows = np.unique(np.searchsorted(time, marks).clip(0, len(time) - 1))
     stresses = [curve.force[arrives + rows] / curve.specimen.area]

@@ -61,7 +61,7 @@ class PressSettings(Settings):
     yaw: float = 0.0  # rad, the hand's turn about the vertical
     tool_offset: NonNegativeFloat = 0.03  # m from the hand's TCP to the plate's face
     min_width: PositiveFloat = 0.008  # m; the depth limit: the plate stays this far above the base
-    latency: NonNegativeFloat = 0.0  # s by which the force arrives later than the joint states
+    latency: NonNegativeFloat = 0.0  # s by which the force lags the joint states; 0 measures it
 
 
 class ModbusSettings(Settings):

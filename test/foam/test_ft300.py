@@ -147,7 +147,7 @@ def test_a_cut_line_stops_the_arm(rig):
 
 def test_a_few_bad_checksums_leave_a_gap_of_the_right_length(rig):
     rig.prepare().squeeze(at=20, then=lambda: setattr(rig.device.wire, "corrupt", 3))
-    assert np.diff(rig.column("time"))[18:21] == pytest.approx([0.01, 0.04, 0.01])
+    assert np.diff(rig.column("time"))[22:25] == pytest.approx([0.01, 0.04, 0.01])
 
 
 def test_checksum_errors_that_last_ask_for_a_power_cycle(rig):
@@ -212,3 +212,22 @@ def test_a_stalled_driver_cannot_take_the_plate_past_the_depth_limit(rig):
 
     rig.prepare().squeeze(at=1, then=stall, closed_width=0.001, max_force=250)
     assert rig.column("width").min() == pytest.approx(0.008, abs=1e-4)
+
+
+@pytest.mark.parametrize("lag", [-0.03, 0.06])
+def test_a_force_that_lags_or_leads_the_joint_states_is_lined_up_again(rig, lag):
+    with bench("robotiq_ft300", **{"press.latency": 1e-9}) as prompt:
+        right = prompt.prepare().squeeze().fit().figures["energy_return"]
+    height = rig.device.height
+    rig.device.height = lambda at: height(at + lag)
+    found = rig.prepare().squeeze().fit().figures["energy_return"]
+    assert (rig.jaws.latency, rig.jaws.mass) == (
+        pytest.approx(lag, abs=0.004),
+        pytest.approx(1.18, rel=0.1),
+    )
+    assert found == pytest.approx(right, abs=0.02)
+
+
+def test_a_plate_with_no_inertia_shows_no_delay(rig, monkeypatch):
+    monkeypatch.setattr(simulated, "_MASS", 0)
+    assert (rig.prepare().jaws.latency, rig.jaws.mass) == (0, 0)

@@ -78,7 +78,7 @@ def test_a_fit_stops_at_fracture(left, form):
 
 def test_a_much_weaker_cycle_is_remarked_on():
     log = joined(squeeze(spring), *[squeeze(lambda x, v: 0.4 * spring(x, v))] * 4)
-    assert "cycle 4, which is quoted, bears only 40%" in fit(log).warnings[0]
+    assert "the quoted cycle bears only 40%" in fit(log).warnings[0]
     assert (fit(log, cycle=1).warnings, fit(log, cycle=1).quoted) == ([], 0)
     with pytest.raises(InputError, match="no cycle 6"):
         fit(log, cycle=6)

@@ -72,7 +72,7 @@ def test_a_sheet_gives_means_scatter_a_reference_curves_and_one_report(sograb, f
 
 def test_a_bad_log_is_named_and_the_rest_are_fitted(sograb, folder):
     status, out, errors = sograb("foam", "fit", "a.csv", "b.csv", "x.csv", *SIZE, "--sample", "S")
-    assert status == 2 and "left out: x.csv" in errors and "21 ± 1.4" in out
+    assert status == 2 and "left out: x.csv" in errors and re.search(r"21\.0 +. 1\.41 ", out)
     assert "in use" in sograb("foam", "fit", "sheet.csv", "--curves", "a.csv")[2]
     assert "twice" in sograb("foam", "fit", "a.csv", "a.csv", *SIZE)[2]
     assert "--area-mm2" in sograb("foam", "fit", "a.csv")[2]
@@ -83,9 +83,10 @@ def test_a_study_gives_each_warning_once_with_its_code_and_its_logs(sograb, fold
         (folder / name).write_text(text_of(20, cycles=cycles, header="time (s),gap (m),force"))
     logs = "a.csv", "b.csv", "x.csv"
     result = json.loads(sograb("foam", "fit", *logs, *SIZE, "--sample", "S", "--json")[1])
-    assert result["warning_codes"] == ["log_left_out", "unlike_cycles", "force_unit"]
-    assert result["warnings"][2].startswith("every log: 'force' has no unit")
-    assert [log["warning_codes"] for log in result["logs"]] == [["force_unit"]] * 2
+    assert result["warning_codes"] == ["log_left_out", "force_unit", "unlike_cycles"]
+    assert result["warnings"][1].startswith("every log: 'force' has no unit")
+    assert [log["warning_codes"][-1] for log in result["logs"]] == ["force_unit"] * 2
+    assert [log["quoted_cycle"] for log in result["logs"]] == [1, 1]
 
 
 def test_a_sheet_takes_sizes_in_any_unit_and_names_a_bad_cell(tmp_path):

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 from statistics import fmean
 from typing import Protocol
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from sograb_ros.devices import Move, Sample, Samples
 from sograb_ros.drivers.squeezers.stream import Stream
@@ -26,6 +28,9 @@ _JITTER = 0.002  # m that the measured plate may move by unbidden
 _DEEP_ENOUGH = 0.0005  # m short of its width at which a squeeze ends: 1 % of a usual sample
 _MAX_STROKES = 8  # in one squeeze; three are usual
 _SETTLE_TIME = 0.2  # s after a stroke, by which an arm that gives way has caught up
+_BOBS, _BOB = 4, 0.01  # times that the plate dips in the air to show the sensor's delay, and m
+_BLUR = 0.03  # s over which an acceleration is taken: the period of the slowest joint states
+_MOST_DELAY = 0.25  # s, either way; a dip's next jerk comes later than this
 
 
 class PressArm(Protocol):
@@ -71,6 +76,9 @@ class Press:
         self._width, self._paired_until = np.inf, -np.inf  # m and s, of the latest sample
         self._zero = 0.0
         self._waiting: deque[tuple[float, float]] = deque()  # for the arm's position
+        self._placed: deque[Sample] = deque()  # for its acceleration
+        self.latency = self._press.latency  # s; if the rig gives none, `prepare` measures it
+        self.mass: float | None = None  # kg that the sensor carries; 0 if its inertia did not show
         self._approach: float | None = None  # m, the width to come down to before a squeeze
 
     def prepare(self, width: float) -> Samples:
@@ -79,6 +87,15 @@ class Press:
         for move in Move(joints=self._home), press_move(self._press, width + HOVER):
             yield from self._travel(move, np.inf, log=False)
         self._approach, self._beyond = width, 0.0
+        if self.mass is None:
+            samples = []
+            for stop in (width + HOVER - _BOB, width + HOVER) * _BOBS:
+                with closing(self._through_air(stop, _TOUCH, log=True)) as motion:
+                    for sample in motion:
+                        samples += [sample] if sample else []
+                        yield None
+            delay, self.mass = find_delay(samples)
+            self.latency = self._press.latency or delay
 
     def close_in(self, width: float, speed: float, max_force: float) -> Samples:
         """Zero the sensor in the air, then press until `width`, the depth limit or `max_force`.
@@ -87,10 +104,9 @@ class Press:
         strokes make up what was measured to be missing, and the next cycle aims there at once.
         """
         if self._approach is not None:
-            move, self._approach = press_move(self._press, self._approach, _APPROACH_SPEED), None
+            start, self._approach = self._approach, None
             yield from self._tare()
-            if (yield from self._travel(move, min(_TOUCH, max_force), log=False)):
-                raise RigError("the plate touched something above the sample; check its height")
+            yield from self._through_air(start, min(_TOUCH, max_force), log=False)
         yield from self._tare()
         width, self._max_force = max(width, self._press.min_width), max_force
         was_aimed = was_at = self._width
@@ -111,7 +127,7 @@ class Press:
         while True:
             self._waiting.extend(self._stream.read())
             yield None
-            for sample in self._paired():
+            for sample in self._without_inertia(self._paired()):
                 _check_jump(last or sample, sample, 0.0)
                 start, last = start or sample, sample
                 yield sample
@@ -131,9 +147,16 @@ class Press:
     def _stroke(self, width: float, speed: float) -> Move:
         return replace(press_move(self._press, width, speed), press_force=self._max_force)
 
+    def _through_air(self, width: float, max_force: float, log: bool) -> Samples:
+        if (
+            yield from self._travel(press_move(self._press, width, _APPROACH_SPEED), max_force, log)
+        ):
+            raise RigError("the plate touched something above the sample; check its height")
+
     def _tare(self) -> Samples:
         self._stream.start()
         self._waiting.clear()
+        self._placed.clear()
         readings: list[float] = []
         while len(readings) < _TARE_READINGS:
             readings += [force for _, force in self._stream.read()]
@@ -163,7 +186,7 @@ class Press:
                 for sample in samples if move.straight else ():
                     _check_jump(last or sample, sample, move.speed)
                     last = sample
-                yield from samples if log and samples else [None]
+                yield from (log and self._without_inertia(samples)) or [None]
                 if samples and samples[-1].width < floor:
                     raise RigError("the plate has gone past the depth limit, press.min_width")
         finally:
@@ -176,19 +199,49 @@ class Press:
         return float(unloaded - loaded)
 
     def _paired(self) -> list[Sample]:
-        samples, press = [], self._press
+        samples = []
         while self._waiting:
             time, signal = self._waiting[0]
-            height = self._arm.height(time - press.latency)
-            if height is None:
+            if (width := self._width_at(time)) is None:
                 if self._waiting[-1][0] - time > max(_WIDTH_DELAY, self._settings.timeout):
                     raise RigError("the arm's joint states have stopped, or their clock is off")
                 break
-            width = height - press.tool_offset - press.position[2]
             samples.append(Sample(time, width, signal, self._force(signal), "measured"))
             self._waiting.popleft()
             self._width, self._paired_until = width, time
         return samples
+
+    def _without_inertia(self, paired: list[Sample]) -> list[Sample]:
+        """Take off the force that speeds up the plate, once the joint states have shown that."""
+        self._placed.extend(paired)
+        samples, span = [], _BLUR * bool(self.mass)
+        while self._placed and (later := self._width_at(self._placed[0].time + span)) is not None:
+            sample = self._placed.popleft()
+            bend = later - 2 * sample.width + (self._width_at(sample.time - span) or later)
+            samples.append(replace(sample, force=sample.force + (self.mass or 0) * bend / _BLUR**2))
+        return samples
+
+    def _width_at(self, time: float) -> float | None:
+        height = self._arm.height(time - self.latency)
+        return height and height - self._press.tool_offset - self._press.position[2]
+
+
+def find_delay(samples: list[Sample]) -> tuple[float, float]:
+    """Return by how long (s) the force in the air lags the plate's acceleration, and the mass (kg).
+
+    In the air the sensor feels only the inertia of what it carries, so no sample's damping can pass
+    for a delay. Both are 0 if that explains less than half of the force.
+    """
+    time, width, force = np.transpose([(s.time, s.width, s.force) for s in samples])
+    grid, blur, most = np.arange(time[0], time[-1], 1e-3), 1e3 * _BLUR, int(1e3 * _MOST_DELAY)  # ms
+    pull = gaussian_filter1d(np.interp(grid, time, force.mean() - force), blur)[most:-most]
+    rate = np.gradient(gaussian_filter1d(np.interp(grid, time, width), blur), grid)
+    shifted = np.lib.stride_tricks.sliding_window_view(np.gradient(rate, grid), len(pull))
+    products, squares = shifted @ pull, np.einsum("ij,ij->i", shifted, shifted)
+    best = int(np.argmax(products / np.sqrt(squares)))
+    if products[best] ** 2 <= squares[best] * (pull @ pull) / 2:
+        return 0.0, 0.0
+    return (most - best) / 1e3, float(products[best] / squares[best])
 
 
 def _check_jump(last: Sample, sample: Sample, speed: float) -> None:

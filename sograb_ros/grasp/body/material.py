@@ -6,20 +6,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.hardness import Hardness, is_shore_00, young_modulus
 from sograb_ros.limits import MAX_TABLE_BYTES
 
 _RUBBER_POISSON = 0.45  # near rubber's 0.5, at which the cells would lock
-_FOAM_POISSON = 0.2  # a foam hardly bulges: its cells buckle
 
 
 @dataclass(frozen=True)
 class Material:
     """An elastic material. Displacement and strain do not depend on its modulus."""
 
-    modulus: float | None = None  # Pa
+    modulus: float | None = None  # Pa, at small strains
     poisson: float = _RUBBER_POISSON
+    secants: tuple[
+        tuple[float, float], ...
+    ] = ()  # strains of a squeeze, with stress over each (Pa)
+
+    def modulus_at(self, strain: float) -> float | None:
+        """Return the modulus (Pa) that gives the right stress in a squeeze to `strain`.
+
+        Past the end of the material's test, it stays as it was there.
+        """
+        return (
+            float(np.interp(strain, *np.transpose(self.secants))) if self.secants else self.modulus
+        )
 
     @classmethod
     def of(
@@ -34,20 +47,32 @@ class Material:
                 raise InputError(f"a modulus must be above 0, not {modulus_kpa:g} kPa")
             return cls(1000 * modulus_kpa)
         if foam_fit is not None:
-            return cls(1000 * _fitted_modulus_kpa(foam_fit), _FOAM_POISSON)
+            secants, poisson = _read_fit(foam_fit)
+            return cls(secants[0][1], min(poisson, _RUBBER_POISSON), tuple(secants))
         is_shore_a = isinstance(hardness, int | float) and 0 < hardness <= 100
         is_known = is_shore_a or is_shore_00(hardness)
         return cls(young_modulus(hardness) if hardness and is_known else None)
 
 
-def _fitted_modulus_kpa(path: Path) -> float:
+def _read_fit(path: Path) -> tuple[list[tuple[float, float]], float]:
     if not path.is_file() or path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path}: no such file of a foam fit")
     try:
         fit = json.loads(path.read_bytes())
-        kpa = fit["cycles"][fit["quoted_cycle"] - 1]["linear_modulus_kpa"]
-        if fit["weighting"] and 0 < kpa < math.inf:  # a fit that names none may be 13 % high
-            return float(kpa)
-    except (ValueError, LookupError, TypeError):
+        if model := fit.get("hyperelastic"):
+            pairs = list(zip(model["curve"]["strain"], model["curve"]["stress_kpa"], strict=True))[
+                1:
+            ]
+            secants = [(0, model["initial_modulus_kpa"]), *((at, kpa / at) for at, kpa in pairs)]
+        else:  # an earlier release's has only these
+            cycle = fit["cycles"][fit["quoted_cycle"] - 1]
+            stresses = ((at / 100, cycle[f"stress_{at}_kpa"]) for at in (25, 40, 50, 65))
+            secants = [(0.1, cycle["local_moduli_kpa"]["5"] or cycle["linear_modulus_kpa"])]
+            secants += [(at, kpa / at) for at, kpa in stresses if kpa]
+        if fit["weighting"] and all(0 < kpa < math.inf for _, kpa in secants):
+            return [(at, 1000 * kpa) for at, kpa in secants], float(
+                model["poisson"] if model else 0.2
+            )
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         pass
     raise InputError(f"{path}: holds no modulus to trust; give a new `sograb foam fit --json`")

@@ -8,10 +8,12 @@ from sograb_ros.action import Squeeze as SqueezeAction
 from sograb_ros.action import SqueezeAndHold
 from sograb_ros.devices import Jaws, Sample
 from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.squeezers.press import Press
 from sograb_ros.errors import InputError
 from sograb_ros.foam.squeeze import MAX_HOLD, Squeeze, follow, run_squeeze
 from sograb_ros.msg import SqueezeSample, SqueezeSamples
 from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import WARN
 from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.foam.topics import SAMPLES, action_of
 from sograb_ros.rig.squeezers import SqueezerSettings
@@ -21,6 +23,10 @@ _Goal = (
     | Goal[SqueezeAndHold.Goal, SqueezeAndHold.Result]
 )
 _BATCH_PERIOD = 0.1  # s; one message a sample would cost more than the driver itself
+_UNKNOWN_DELAY = (
+    "the sensor feels too little of the plate's inertia to show its delay, so the energy return "
+    "may read high; weight the plate, or set press.latency"
+)
 
 
 class Batches:
@@ -74,6 +80,8 @@ class SqueezerBase(DeviceNode):
                     run_squeeze(jaws(), squeeze, batches.add, batches.check)
                 else:
                     follow(jaws().prepare(squeeze.open_width), lambda _: None, goal.check)
+                    if isinstance(press := jaws(), Press) and not (press.mass or press.latency):
+                        self.set_health(WARN, _UNKNOWN_DELAY)
             finally:
                 batches.flush()  # a cut connection keeps all that was read
 

@@ -18,6 +18,7 @@ from sograb_ros.sim.foam.device import SimulatedDevice
 
 _NOISE = (0.1, 0.1, 0.1, 0.005, 0.005, 0.003)  # N, then N·m
 _BIAS = (0.8, -1.3, 11.6, 0.02, -0.05, 0.01)  # the weight of the hand and the plate
+_MASS = 1.18  # kg, of those
 _STOP_DELAY = 0.06  # s; within the time that the press allows an arm for stopping
 
 
@@ -38,7 +39,7 @@ class SimulatedPress(SimulatedDevice):
         self.streaming = False
         self._arm = arm
         self._trajectory = plan_safe_move(arm.home, Move(joints=arm.home), arm)
-        self._path = np.zeros((2, 1))  # the TCP's height and upward speed along the trajectory
+        self._path = np.zeros((3, 1))  # the TCP's height, speed and acceleration along it
         self._elapsed = self._end = 0.0
         self._height = float(arm.robot.chain.forward(arm.home)[2, 3])
         self._heights = History()
@@ -63,7 +64,8 @@ class SimulatedPress(SimulatedDevice):
         """Begin a move, or refuse it as the real arm's node would."""
         trajectory = plan_safe_move(self.joints, move, self._arm)
         heights = self._arm.robot.chain.forward(trajectory.positions)[:, 2, 3]
-        path = np.array([heights, np.gradient(heights, trajectory.times)])
+        speeds = np.gradient(heights, trajectory.times)
+        path = np.array([heights, speeds, np.gradient(speeds, trajectory.times)])
         with self._lock:
             self._trajectory, self._path = trajectory, path
             self._elapsed, self._end = 0.0, trajectory.duration
@@ -96,14 +98,14 @@ class SimulatedPress(SimulatedDevice):
 
     def advance(self, duration: float) -> None:
         """Move the arm, and send one frame."""
-        rising = 0.0
+        rising = lift = 0.0
         with self._lock:
             if self.moving():
                 now = self._elapsed = min(self._elapsed + duration, self._end)
                 times = self._trajectory.times
-                self._height, rising = (float(np.interp(now, times, y)) for y in self._path)
+                self._height, rising, lift = (float(np.interp(now, times, y)) for y in self._path)
         self._heights.add(self.time, self._height)
         if self.streaming:
             wrench = self.random.normal(_BIAS, _NOISE)
-            wrench[2] -= self.push(self.width, -rising)
+            wrench[2] += _MASS * lift - self.push(self.width, -rising)
             self.wire.send(ft300_frame(wrench))

@@ -1,6 +1,10 @@
 """What a paper would say of how a foam run was made."""
 
-from sograb_ros.pages.methods import Citation, Methods, labels
+from collections.abc import Mapping
+from typing import Any
+
+from sograb_ros.pages.methods import SOFTWARE, Citation, Methods, labels
+from sograb_ros.pages.provenance import as_texts
 from sograb_ros.runs.folder import Run
 
 _DATA_SET = Citation(
@@ -9,6 +13,19 @@ _DATA_SET = Citation(
     "Force and displacement time series of deformable objects under robot grippers",
     "Data set, https://osf.io/gec6s",
 )
+_FITS = (
+    "Moduli and viscosity were fitted to engineering stress against strain, weighed evenly in "
+    "strain and without pauses. A hyperelastic model was fitted to the relative error of the stress."
+)
+
+
+def study_methods(study: Mapping[str, Any]) -> Methods:
+    """Describe how each log was fitted, with its warnings."""
+    lines = [f"The logs were analysed after [{_DATA_SET.key}] by [{SOFTWARE.key}]. {_FITS}"]
+    for log in study["logs"]:
+        inputs = (f"{key} = {x}" for key, x in as_texts(log["inputs"]).items() if x != "null")
+        lines.append(f"Cycle {log['quoted_cycle']} of {log['log']} is quoted: {'; '.join(inputs)}.")
+    return Methods("\n\n".join([*lines, *study["warnings"]]), [_DATA_SET, SOFTWARE])
 
 
 def methods(run: Run) -> Methods:
@@ -26,7 +43,6 @@ def methods(run: Run) -> Methods:
     text = (
         f"The samples {labels(run, 'sample')} were squeezed by {labels(run, 'squeezer')} at set "
         f"speeds (mm/s) of {labels(run, 'speed_mm_s')}, after the protocol of [{_DATA_SET.key}]."
-        f"{limits} Moduli and viscosity were fitted to engineering stress against strain, "
-        "weighed evenly in strain and without pauses."
+        f"{limits} {_FITS}"
     )
     return Methods(text, [_DATA_SET])

@@ -14,32 +14,46 @@ def register(commands: Commands) -> None:
     """Add the command and its actions. Each loads SciPy, so its module is imported late."""
     parser = commands.add_parser("foam", help="estimate a foam's elasticity and viscoelasticity")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    for name, add_options, summary in (
-        ("fit", _add_fit, "fit moduli and viscoelastic models to force logs"),
-        ("calibrate", _add_calibrate, "refit a gripper's force formula"),
-        ("compare", _add_compare, "compare a run with a testing machine"),
+    for name, add_options, function, summary in (
+        ("fit", _add_fit, "fit:run", "fit moduli and material models to force logs"),
+        ("calibrate", _add_calibrate, "calibrate:run", "refit a gripper's force formula"),
+        ("compare", _add_compare, "fit:compare", "compare a run with a testing machine"),
     ):
         action = actions.add_parser(name, help=summary)
         add_options(action)
         add_encoding(action)
-        action.set_defaults(run=lambda given, at=f"{__name__}.{name}:run": resolve_name(at)(given))
+        action.set_defaults(run=lambda given, at=f"{__name__}.{function}": resolve_name(at)(given))
 
 
 def _add_fit(fit: argparse.ArgumentParser) -> None:
     logs = "text, XLSX, XLS or JSON; or a sheet that lists logs, with their samples and sizes"
     fit.add_argument("logs", type=Path, nargs="+", metavar="LOG", help=logs)
     area = "the area in contact: the jaw's or the sample's, whichever is smaller"
-    fit.add_argument("--area-mm2", type=_size, metavar="A", help=area)
-    fit.add_argument("--height-mm", type=_size, metavar="H", help="unsqueezed")
+    fit.add_argument(
+        "--area-mm2", dest="area", type=lambda text: _size(text) / 1e6, metavar="A", help=area
+    )
+    fit.add_argument(
+        "--height-mm",
+        dest="height",
+        type=lambda text: _size(text) / 1e3,
+        metavar="H",
+        help="unsqueezed",
+    )
     fit.add_argument("--sample", default="", metavar="NAME", help="the logs are repeats of it")
     test = fit.add_argument_group("the test, where the log cannot say")
     contact = test.add_mutually_exclusive_group()
-    contact.add_argument("--contact-mm", type=float, metavar="X", help="its position in the log")
-    contact.add_argument("--preload-n", type=float, metavar="F", help="the force at the contact")
+    contact.add_argument(
+        "--contact-mm", dest="contact_position", type=millimetres, metavar="X", help="in the log"
+    )
+    contact.add_argument(
+        "--preload-n", dest="preload", type=float, metavar="F", help="at the contact"
+    )
     window = {"nargs": 2, "metavar": ("FROM", "TO"), "help": "for the linear modulus and models"}
     test.add_argument("--strain-percent", type=float, **window)  # type: ignore[arg-type]
     test.add_argument("--cycle", type=int, metavar="N", help="to quote (default: the fourth)")
-    test.add_argument("--speed-mm-s", type=float, metavar="V", help="of a log with no time")
+    test.add_argument(
+        "--speed-mm-s", dest="speed", type=millimetres, metavar="V", help="if untimed"
+    )
     test.add_argument("--block", metavar="N", help="of several in a file: 2, or 2,3, or all")
     columns = fit.add_argument_group("columns, by name or number, where the header cannot say")
     columns.add_argument("--time", metavar="COLUMN", help="`none` leaves it out")
@@ -62,6 +76,8 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     reference = "write each sample's figures, as a sheet for `foam compare` or --known"
     fit.add_argument("--reference", type=CSV_FILE, metavar="CSV", help=reference)
     fit.add_argument("--curves", type=CSV_FILE, metavar="CSV", help="write the cleaned curves")
+    fit.add_argument("--cards", type=Path, metavar="DIR", help="for Abaqus, FEBio and MuJoCo")
+    fit.add_argument("--export", type=Path, metavar="DIR", help="figures, tables and methods")
     add_set(fit, "contact=start")
     add_outputs(fit)
 
@@ -78,9 +94,14 @@ def _add_calibrate(calibrate: argparse.ArgumentParser) -> None:
 
 
 def _add_compare(compare: argparse.ArgumentParser) -> None:
-    compare.add_argument("folder", type=Path, metavar="RUN")
+    compare.add_argument("known", type=Path, metavar="RUN")
     compare.add_argument("sheet", type=Path, metavar="SHEET", help="sample, and modulus in kPa")
     add_json(compare)
+
+
+def millimetres(text: str) -> float:
+    """Return an option's value in metres. argparse shows this name when it is no number."""
+    return float(text) / 1e3
 
 
 def _size(text: str) -> float:

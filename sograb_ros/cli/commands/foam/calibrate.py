@@ -10,6 +10,7 @@ from sograb_ros.cli.output import finish, print_table
 from sograb_ros.errors import naming
 from sograb_ros.foam.calibration import read_pairs, refit
 from sograb_ros.foam.settings import PAPER_FORMULAS
+from sograb_ros.pages.page import write_page
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -20,13 +21,6 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with naming(arguments.log):
         found = refit(*pairs, degree=len(paper) - 1)
-    # YAML reads 1e-05 as text, so every coefficient is written out.
-    terms = (np.format_float_positional(c, 6, fractional=False, trim="0") for c in found.formula)
-    rig_line = f"calibration: [{', '.join(terms)}]"
-    if arguments.report:
-        from sograb_ros.suites.foam.report.fits import write_calibration
-
-        write_calibration(arguments.report, found, paper, signal, rig_line)
     ours, theirs = found.residuals(), found.residuals(paper)
     if not arguments.json:
         rows = [
@@ -37,5 +31,16 @@ def run(arguments: argparse.Namespace) -> None:
     result: dict[str, object] = {"calibration": found.formula, "r_squared": found.r_squared}
     result |= {"rmse_n": found.rmse(), "paper_rmse_n": found.rmse(paper)}
     result |= {"residuals_n": ours.tolist(), **caveats.fields(found.warnings)}
+    names = "log", "sensor", "device", "signal", "reference", "encoding"
+    result["inputs"] = {name: str(given) for name in names if (given := getattr(arguments, name))}
+    if arguments.report:
+        from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
+        from sograb_ros.suites.foam.report.fits import calibration_section
+
+        with figure_style():
+            section = calibration_section(found, paper, signal, result)
+        write_page(arguments.report, "Gripper calibration", [section], warnings=found.warnings)
     line = f"RMS residual {found.rmse():.2f} N; {found.rmse(paper):.2f} N with the paper's."
-    finish(arguments, result, line, f"Give the squeezer in the rig file this line:\n  {rig_line}")
+    finish(
+        arguments, result, line, f"Give the squeezer in the rig file this line:\n  {found.rig_line}"
+    )

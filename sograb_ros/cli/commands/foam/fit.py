@@ -1,19 +1,25 @@
-"""`sograb foam fit`: the moduli and viscoelastic models of one force log, or of a whole study."""
+"""`sograb foam fit`: the moduli and material models of one force log, or of a whole study."""
 
 import argparse
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 from sograb_ros.cli.output import print_json, print_table, warn
 from sograb_ros.errors import InputError
-from sograb_ros.foam import reference, study, summary
+from sograb_ros.foam import reference, summary
+from sograb_ros.foam.analysis import Analysis
+from sograb_ros.foam.cards import material_cards
 from sograb_ros.foam.exports import Layout
 from sograb_ros.foam.log_sheet import Entry, read_entries
-from sograb_ros.foam.reference import Material
 from sograb_ros.foam.settings import FitSettings
+from sograb_ros.foam.study import Test, fit_study
+from sograb_ros.pages.page import Table, Text, format_cell, write_page
+from sograb_ros.paths import safe_name
+from sograb_ros.runs.folder import Run
 from sograb_ros.settings import parse_assignments, parse_settings
 from sograb_ros.suites.foam.report import wording
+from sograb_ros.suites.foam.samples import reference_rows, summarise_study
 from sograb_ros.tables import write_csv
 
 
@@ -21,56 +27,73 @@ def run(arguments: argparse.Namespace) -> int:
     """Fit the logs. The status is 2 if any was refused."""
     entries, known = _entries(arguments), []
     if arguments.known and arguments.known.is_dir():
-        from sograb_ros.cli.commands.foam.compare import open_run  # the bag readers load slowly
-
-        known = reference.of_results(open_run(arguments.known).results())
-        if not known:
+        if not (known := reference.of_results(_open_run(arguments).results())):
             raise InputError(f"{arguments.known}: no sample has a modulus")
     elif arguments.known:
         known = reference.read_materials(arguments.known, arguments.encoding)
-    result, analyses = study.fit_study(entries)
-    samples, pairs = study.materials(result), list(zip(result["logs"], analyses, strict=True))
-    rows = (
-        {"log": log["log"], "sample": log["sample"], **row}
-        for log, analysis in pairs
-        for row in summary.cleaned_rows(analysis)
-    )
-    for out, table in (arguments.reference, study.reference_rows(result)), (arguments.curves, rows):
-        if out:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            write_csv(out, table)
-    if is_one_log := [entry.path for entry in entries] == arguments.logs[:1]:
-        samples = [replace(samples[0], name=entries[0].sample or entries[0].path.name)]
-        result = summary.summarise(analyses[0])
-    if arguments.report:
-        from sograb_ros.suites.foam.report.fits import write_fit, write_study
+    fitted, refused = fit_study(entries)
+    study = summarise_study(fitted, refused)
+    samples = reference.of_results(reference_rows(study))
+    is_one_log = [entry.path for entry in fitted[0][0].entries] == arguments.logs
+    result: dict[str, Any] = study["logs"][0] if is_one_log else study
+    _write_files(arguments, study, fitted)
+    if arguments.report or arguments.export:
+        from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
+        from sograb_ros.report.export import export
+        from sograb_ros.suites.foam.methods import study_methods
+        from sograb_ros.suites.foam.report.fits import study_sections
 
-        logs = [log | {"curves": summary.curves(analysis)} for log, analysis in pairs]
-        if is_one_log:
-            write_fit(arguments.report, logs[0], samples[0], known)
-        else:
-            write_study(arguments.report, result | {"logs": logs}, known)
-    _print(result, samples if known else [], known, arguments.json)
-    return 2 * (len(analyses) < len(entries))
+        pairs = zip(study["logs"], fitted, strict=True)
+        logs = [log | {"curves": summary.curves(analysis)} for log, (_, analysis) in pairs]
+        with figure_style():
+            sections = study_sections(study, logs, samples, known)
+        if arguments.report:
+            named = result.get("log") or f"{len(logs)} log(s) of {len(samples)} sample(s)"
+            write_page(
+                arguments.report, "Foam fit", sections, subtitle=named, warnings=result["warnings"]
+            )
+        if arguments.export:
+            export(arguments.export, sections, study_methods(study), simulated=False)
+    for warning in result["warnings"]:
+        warn(warning)
+    if not arguments.json:
+        _print((wording.fit_findings if is_one_log else wording.study_findings)(result))
+        _print(Text(wording.placement_line(each, known)) for each in samples if known)
+    elif grid := {each.name: reference.place(each, known) for each in samples if known}:
+        print_json(result | {"grid": grid[samples[0].name] if is_one_log else grid})
+    else:
+        print_json(result)
+    return 2 * bool(refused)
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    """`sograb foam compare`: print each squeezer's errors against a sheet."""
+    run, known = _open_run(arguments), reference.read_materials(arguments.sheet, arguments.encoding)
+    squeezers = reference.by_squeezer(run.results())
+    found = {name: reference.compare(own, known) for name, own in squeezers.items()}
+    caption = "Against the reference" + " (simulated)" * run.simulated
+    if not (tables := wording.error_tables(found, caption)):
+        raise InputError(f"{arguments.sheet}: it names no sample that {run.path} measured")
+    if arguments.json:
+        inputs = {"run": str(run.path), "sheet": str(arguments.sheet)}
+        print_json({"squeezers": found, "simulated": run.simulated, "inputs": inputs})
+    else:
+        _print(tables)
+
+
+def _open_run(arguments: argparse.Namespace) -> Run:
+    if (run := Run.open(arguments.known)).benchmark != "foam":
+        raise InputError(f"{run.path}: a {run.benchmark} run, not a foam run")
+    return run
 
 
 def _entries(arguments: argparse.Namespace) -> list[Entry]:
-    def scaled(value: float | None, factor: float) -> float | None:
-        return None if value is None else value / factor
-
-    window = arguments.strain_percent
-    flags = {
-        "contact_position": scaled(arguments.contact_mm, 1e3),
-        "preload": arguments.preload_n,
-        "strain_window": window and [each / 100 for each in window],
-        "cycle": arguments.cycle,
-        "speed": scaled(arguments.speed_mm_s, 1e3),
-    }
-    given = {name: value for name, value in flags.items() if value is not None}
+    window = arguments.strain_percent and [each / 100 for each in arguments.strain_percent]
+    flags = vars(arguments) | {"strain_window": window}
+    given = {name: flags[name] for name in FitSettings.model_fields if flags.get(name) is not None}
     settings = parse_settings(FitSettings, given, "options", parse_assignments(arguments.set))
-    options = {name: getattr(arguments, name) for name in Layout.model_fields}
-    size = scaled(arguments.area_mm2, 1e6), scaled(arguments.height_mm, 1e3)
-    usual = arguments.sample, *size, parse_settings(Layout, options, "options"), settings
+    layout = parse_settings(Layout, {name: flags[name] for name in Layout.model_fields}, "options")
+    usual = arguments.sample, arguments.area, arguments.height, layout, settings
     entries = [each for path in arguments.logs for each in read_entries(Entry(path, *usual))]
 
     logs = [(entry.path.resolve(), entry.layout.block, entry.settings.cycle) for entry in entries]
@@ -85,22 +108,30 @@ def _entries(arguments: argparse.Namespace) -> list[Entry]:
     return entries
 
 
-def _print(
-    result: dict[str, Any], samples: list[Material], known: list[Material], as_json: bool
+def _write_files(
+    arguments: argparse.Namespace, study: dict[str, Any], fitted: list[tuple[Test, Analysis]]
 ) -> None:
-    """Print one log's summary or a study's, with the place of `samples` among the `known`."""
-    is_study = "logs" in result
-    for warning in result["warnings"]:
-        warn(warning)
-    if as_json:
-        if grid := {each.name: reference.place(each, known) for each in samples}:
-            result = result | {"grid": grid if is_study else grid[samples[0].name]}
-        print_json(result)
-        return
-    for line in [] if is_study else wording.found_lines(result):
-        print(line)
-    for table in (wording.study_tables if is_study else wording.fit_tables)(result):
-        print_table(table.caption, table.columns, table.rows)
-    placed = [wording.placement_line(each, known) + "." for each in samples]
-    for line in placed if is_study else wording.missing_lines(result) + placed:
-        print(line)
+    rows = (
+        {"log": test.name, "sample": test.sample, **row}
+        for test, analysis in fitted
+        for row in summary.cleaned_rows(analysis)
+    )
+    for out, table in (arguments.reference, reference_rows(study)), (arguments.curves, rows):
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            write_csv(out, table)
+    for number, (test, analysis) in enumerate(fitted if arguments.cards else (), start=1):
+        name = f"{number}-" * (len(fitted) > 1) + safe_name(test.entries[0].path.stem)
+        if not (cards := material_cards(analysis, test.sample)):
+            warn(f"{test.name}: no cards, as too few samples are under load for a model")
+        for suffix, text in cards.items():
+            arguments.cards.mkdir(parents=True, exist_ok=True)
+            (arguments.cards / f"{name}{suffix}").write_text(text, "ascii")
+
+
+def _print(blocks: Iterable[Text | Table]) -> None:
+    for block in blocks:
+        if isinstance(block, Text):
+            print(block.text)
+        else:
+            print_table(block.caption, block.columns, ([*map(format_cell, r)] for r in block.rows))

@@ -44,6 +44,8 @@ def fit_chart(fit: Mapping[str, Any]) -> Figure:
     for colour, (name, label) in zip(COLOURS[1:], _MODELS.items(), strict=False):
         if name in curves:
             _plot(right, curves[name], color=colour, label=label)
+    if model := fit.get("hyperelastic"):
+        _plot(right, list(model["curve"].values()), color=COLOURS[4], ls="--", label=model["model"])
     for axes, title in (left, "Cycles, smoothed"), (right, f"Fits to cycle {fit['quoted_cycle']}"):
         axes.set(title=title, xlabel="Strain (%)")
         axes.legend(loc="upper left")
@@ -66,12 +68,16 @@ def curves_chart(lines: Mapping[str, Iterable[tuple[str, Line]]], samples: Seque
 
 def speed_chart(rows: Sequence[Mapping[str, Any]], samples: Sequence[str]) -> Figure:
     """Draw the modulus and the energy return against speed, with a column for each squeezer."""
-    squeezers = list(dict.fromkeys(row["squeezer"] for row in rows))
+    squeezers = list(dict.fromkeys(row.get("squeezer", "") for row in rows))
     figure = new_figure(height=5.2)
     panels = figure.subplots(2, len(squeezers), sharex=True, sharey="row", squeeze=False)
     for column, squeezer in zip(panels.T, squeezers, strict=True):
         for sample in samples:
-            own = [row for row in rows if (row["squeezer"], row["sample"]) == (squeezer, sample)]
+            own = [
+                row
+                for row in rows
+                if (row.get("squeezer", ""), row["sample"]) == (squeezer, sample)
+            ]
             own.sort(key=lambda row: row["speed_mm_s"])
             for axes, key in zip(column, ("linear_modulus_kpa", "energy_return"), strict=True):
                 values = np.array([row[key] for row in own], dtype=float)

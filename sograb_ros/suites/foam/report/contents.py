@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from sograb_ros.foam.reference import Material, by_squeezer, compare
-from sograb_ros.foam.study import summarise_sample
 from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
 from sograb_ros.runs.folder import Row, Run
 from sograb_ros.suites.foam.report import fits
-from sograb_ros.suites.foam.report.charts import Line, curves_chart, speed_chart
-from sograb_ros.suites.foam.report.wording import ERROR_COLUMNS, error_rows, sample_tables
+from sograb_ros.suites.foam.report.charts import Line, curves_chart
+from sograb_ros.suites.foam.report.wording import error_tables, sample_tables
+from sograb_ros.suites.foam.samples import summarise_sample
 
 Squeezers = Mapping[str, Sequence[Material]]
 
@@ -35,7 +35,7 @@ def sections(runs: Sequence[Run]) -> list[Section]:
         Section("Findings", _findings(rows, squeezers, samples)),
         Section(f"Against the {source}", _reference(squeezers, planned)),
         Section("Curves", _curves(fitted, samples)),
-        Section("Effect of speed", _speed(fitted, samples)),
+        Section("Effect of speed", fits.speed_blocks(fitted, samples, "trial's quoted cycle")),
         Section("Grid", fits.grid_blocks(squeezers, unknown)),
         Section("Fits", _fits(fitted)),
     ]
@@ -93,8 +93,9 @@ def _reference(squeezers: Squeezers, planned: list[Row]) -> list[Block]:
         for viscosity in [sample["reference_viscosity_kpa_s"]]
     ]
     caption = "Errors against the plan's reference values, and Spearman's correlation."
-    rows = list(error_rows({name: compare(own, reference) for name, own in squeezers.items()}))
-    return [Table(ERROR_COLUMNS, rows, caption, decimals=2)] if rows else []
+    return [
+        *error_tables({name: compare(own, reference) for name, own in squeezers.items()}, caption)
+    ]
 
 
 def _curves(rows: list[Row], samples: list[str]) -> list[Block]:
@@ -105,13 +106,6 @@ def _curves(rows: list[Row], samples: list[str]) -> list[Block]:
     panels = {squeezer: own.items() for squeezer, own in lines.items()}
     caption = "The quoted cycle of each sample's first trial, smoothed."
     return [Chart(curves_chart(panels, samples), caption)] if lines else []
-
-
-def _speed(rows: list[Row], samples: list[str]) -> list[Block]:
-    timed = [row for row in rows if not isinstance(row["speed_mm_s"], str)]
-    if len({row["speed_mm_s"] for row in timed}) < 2:
-        return []
-    return [Chart(speed_chart(timed, samples), "Each point is one trial's quoted cycle.")]
 
 
 def _fits(rows: list[Row]) -> list[Block]:

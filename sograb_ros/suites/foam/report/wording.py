@@ -1,30 +1,19 @@
-"""Findings in words, for the terminal and the report alike."""
+"""Findings as sentences and tables, for the terminal and the page alike."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from statistics import fmean, stdev
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sograb_ros.foam.figures import quoted
+from sograb_ros.foam.figures import HEADINGS, quoted
 from sograb_ros.foam.reference import Material, place
-from sograb_ros.pages.page import Table
+from sograb_ros.pages.methods import join
+from sograb_ros.pages.page import Number, Table, Text
+from sograb_ros.suites.foam.samples import Fit, spread
 
-ERROR_COLUMNS = ("Squeezer", "Quantity", "Samples", "Mean error", "Worst", "Rank correlation")
-
-_MAX_CYCLES = 10  # in a table; of more, the first, the quoted and the last stand for the rest
-_MAX_HOLDS = 20
+_MAX_ROWS = 10  # of cycles or holds; of more, a few stand for the rest
 _FAR = 2.0  # a ratio on either axis beyond which two foams are unlike
-_TRADE = {
-    "stress_25_kpa": "At 25 %",
-    "stress_40_kpa": "At 40 %",
-    "stress_50_kpa": "At 50 %",
-    "stress_65_kpa": "At 65 %",
-    "support_factor": "Support factor",
-    "absorbed_energy_kj_m3": "Absorbed, kJ/m³",
-    "energy_return": "Energy return",
-    "densification_strain": "Densifies at strain",
-}
+_TRADE = list(HEADINGS)[4:]
 _HOLD = {
     "duration_s": "Held, s",
     "ramp_modulus_kpa": "Ramp slope",
@@ -41,8 +30,8 @@ def significant(value: float) -> str:
     return f"{float(f'{value:.3g}'):g}"
 
 
-def found_lines(fit: Mapping[str, Any]) -> list[str]:
-    """Say what kind of test a summary is of."""
+def found_lines(fit: Fit) -> list[str]:
+    """Say what kind of test a summary is of, and what was corrected."""
     counts = Counter(phase["kind"] for phase in fit["phases"])
     found = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
     deepest = _percent(max(cycle["peak_strain"] for cycle in fit["cycles"]))
@@ -50,154 +39,182 @@ def found_lines(fit: Mapping[str, Any]) -> list[str]:
     lines = [
         f"Found {found}, from contact at {fit['contact_mm']:z.4g} mm to {deepest} strain{end}."
     ]
+    if toe := fit.get("toe_mm"):
+        lines.append(f"That is {toe:.2g} mm past the first touch, to allow for a toe.")
+    if abs(tare := fit.get("tare_n", 0)) > fit["noise_n"]:
+        lines.append(f"The sensor read {tare:.3g} N with no load, which is taken off.")
     if len(quoted(fit)["holds"]) > 1:
         slope = significant(quoted(fit)["equilibrium_modulus_kpa"])
         lines.append(f"The equilibrium modulus is {slope} kPa, through the ends of the holds.")
     return lines
 
 
-def fit_tables(fit: Mapping[str, Any]) -> list[Table]:
-    """Return the tables of a summary."""
+def fit_findings(fit: Fit) -> list[Text | Table]:
+    """Return all that is said of one log."""
     cycles, starred = fit["cycles"], fit["quoted_cycle"]
-    numbers = range(1, len(cycles) + 1)
-    shown = numbers if len(cycles) <= _MAX_CYCLES else sorted({1, 2, starred, len(cycles)})
-    moduli: list[list[object]] = []
-    trade: list[list[object]] = []
-    models: list[list[object]] = []
-    for number in shown:
-        name, cycle = f"{number}{'*' * (number == starred)}", cycles[number - 1]
-        linear = _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"])
-        local = (
-            _figure(value, value and cycle["local_fits"][strain]["interval_kpa"])
-            for strain, value in cycle["local_moduli_kpa"].items()
-        )
-        strain = _percent(cycle["peak_strain"])
-        moduli.append([name, strain, _figure(cycle["speed_mm_s"]), linear, *local])
-        trade.append([name, *(_figure(cycle[key]) for key in _TRADE)])
-        models.append([name, *_models(cycle)])
-    models += [["All", *_models(fit["all_cycles"])]] * (len(cycles) > 1)
-    strains = list(cycles[0]["local_moduli_kpa"])
-    if len(shown) < len(cycles):
-        name, keys = f"Mean of {len(cycles)} ± SD", ("speed_mm_s", "linear_modulus_kpa")
-        local = (_spread([cycle["local_moduli_kpa"][at] for cycle in cycles]) for at in strains)
-        moduli.append([name, None, *(_spread([c[key] for c in cycles]) for key in keys), *local])
-        trade.append([name, *(_spread([c[key] for c in cycles]) for key in _TRADE)])
-    of_moduli = "Moduli in kPa, with 95 % intervals; * is the cycle to quote."
-    laws = (
-        "Kelvin-Voigt (KV) is F = K·x + B·v and Hunt-Crossley (HC) is F = K·xⁿ + B·xⁿ·v, "
-        "in newtons, metres and seconds."
+    is_long = len(cycles) > _MAX_ROWS
+    shown = sorted({1, 2, starred, len(cycles)}) if is_long else range(1, len(cycles) + 1)
+    named = {f"{number}{'*' * (number == starred)}": cycles[number - 1] for number in shown}
+    moduli = [{"Cycle": name, **_moduli(cycle)} for name, cycle in named.items()]
+    trade = [{"Cycle": n} | {HEADINGS[k]: _figure(c[k]) for k in _TRADE} for n, c in named.items()]
+    if is_long:
+        means = {key: _plus_minus(cycle[key] for cycle in cycles) for key in HEADINGS}
+        label = {"Cycle": f"Mean of {len(cycles)} ± SD"}
+        moduli.append(dict.fromkeys(moduli[0]) | label | {"Linear": means["linear_modulus_kpa"]})
+        trade.append(label | {HEADINGS[key]: means[key] for key in _TRADE})
+    named |= {"All": fit["all_cycles"]} if len(cycles) > 1 else {}
+    holds = [_hold(number, hold) for number, c in enumerate(cycles, start=1) for hold in c["holds"]]
+    some = f" These are the first {_MAX_ROWS} of {len(holds)}." * (len(holds) > _MAX_ROWS)
+    tables = _tables(
+        (moduli, "Moduli in kPa, with 95 % intervals; * is the cycle to quote."),
+        (trade, "Stress and energy."),
+        (holds[:_MAX_ROWS], f"Moduli of each hold in kPa, as measured and as fitted.{some}"),
+        (
+            [{"Cycle": name, **dict(_models(cycle))} for name, cycle in named.items()],
+            "Kelvin-Voigt (KV) is F = K·x + B·v and Hunt-Crossley (HC) is F = K·xⁿ + B·xⁿ·v, "
+            "in newtons, metres and seconds.",
+        ),
     )
-    at_strains = (f"At {at} %" for at in strains)
-    tables = [
-        _filled(of_moduli, ["Cycle", "Strain", "mm/s", "Linear", *at_strains], moduli),
-        _filled("Stress in kPa, and energy.", ["Cycle", *_TRADE.values()], trade),
-        _holds_table(cycles),
-        _filled(laws, ["Cycle", "KV K", "KV B", "KV R²", "HC K", "HC B", "HC n", "HC R²"], models),
+    return [*map(Text, found_lines(fit)), *tables, *_hyperelastic([fit]), *map(Text, _missing(fit))]
+
+
+def study_findings(study: Fit) -> list[Text | Table]:
+    """Return what is said of several logs: by sample, between samples, and log by log."""
+    pairs = [
+        {
+            "Samples": " less ".join(pair["samples"]),
+            "Figure": HEADINGS[pair["figure"]],
+            "Difference": _figure(pair["difference"], pair["interval"]),
+            "p": Number(pair["p"], 3, 0.001),
+            "Differ": pair["differ"],
+        }
+        for pair in study["comparisons"]
     ]
-    return [table for table in tables if any(any(row[1:]) for row in table.rows)]
+    logs = [
+        {"Log": log["log"], "Sample": log["sample"]}
+        | {"Cycle": f"{log['quoted_cycle']} of {len(log['cycles'])}", **_moduli(quoted(log))}
+        for log in study["logs"]
+    ]
+    tables = _tables(
+        (pairs, "Differences, with 95 % intervals. Each p allows for the number of pairs."),
+        (logs, "Moduli of each log's quoted cycle in kPa, with 95 % intervals."),
+    )
+    rule = "Two samples are compared where each has two logs or more, to a like strain."
+    said = [Text(rule)] * (len(study["samples"]) > 1)
+    return [*sample_tables(study["samples"]), *said, *tables, *_hyperelastic(study["logs"])]
 
 
-def _holds_table(cycles: Sequence[Mapping[str, Any]]) -> Table:
-    rows: list[list[object]] = []
-    for number, cycle in enumerate(cycles, start=1):
-        for hold in cycle["holds"]:
-            terms = ", ".join(
-                f"{significant(term['modulus_kpa'])} at {significant(term['time_s'])} s"
-                for term in hold["prony"] or ()
-            )
-            figures = (_figure(hold[key]) for key in _HOLD)
-            rows.append([str(number), _percent(hold["strain"]), *figures, terms or None])
-    some = f" These are the first {_MAX_HOLDS} of {len(rows)}." * (len(rows) > _MAX_HOLDS)
-    caption = f"Moduli of each hold in kPa, as measured and from its Prony series.{some}"
-    return _filled(caption, ["Cycle", "Strain", *_HOLD.values(), "Fit: terms"], rows[:_MAX_HOLDS])
-
-
-def _filled(caption: str, columns: list[str], rows: list[list[object]]) -> Table:
-    """Leave out each column with no figure; `missing_lines` says why."""
-    kept = [i for i in range(len(columns)) if any(row[i] is not None for row in rows)]
-    return Table([columns[i] for i in kept], [[row[i] for i in kept] for row in rows], caption)
-
-
-def sample_tables(samples: Sequence[Mapping[str, Any]]) -> list[Table]:
+def sample_tables(samples: Sequence[Fit]) -> list[Table]:
     """Return the tables of samples that each have several logs."""
-    keys = "linear_modulus_kpa", "equilibrium_modulus_kpa", "viscosity_kpa_s"
-    means, trade = [], []
+    means, scatters = [], []
     for sample in samples:
-        figures = {k: _plus_minus(v["mean"], v["sd"]) for k, v in sample["figures"].items() if v}
-        scatter = map(_percent, sample["scatter"].values())
-        means.append([sample["sample"], sample["logs"], *map(figures.get, keys), *scatter])
-        trade.append([sample["sample"], *map(figures.get, _TRADE)])
-    moduli = "Linear, kPa", "Equilibrium, kPa", "Viscosity, kPa·s"
-    across = "Across repeats", "Across speeds", "Across cycles"
-    caption = "Each sample's mean ± SD over its logs, and its linear modulus's relative scatter."
-    return [
-        _filled(caption, ["Sample", "Logs", *moduli, *across], means),
-        _filled("Stress in kPa, and energy, as mean ± SD.", ["Sample", *_TRADE.values()], trade),
+        for key, figure in sample["figures"].items():
+            row = {"Sample": sample["sample"], "Figure": HEADINGS[key]}
+            if figure and (ends := sample["intervals"][key] or (None, None)):
+                row |= {"Logs": figure["count"], "Mean": _figure(figure["mean"])}
+                row |= {
+                    "SD": _figure(figure["sd"]),
+                    "From": _figure(ends[0]),
+                    "To": _figure(ends[1]),
+                }
+                means.append(row)
+        across = {f"Across {key}": _percent(share) for key, share in sample["scatter"].items()}
+        scatters.append({"Sample": sample["sample"], **across})
+    return _tables(
+        (means, "Each sample's mean over its logs, with its 95 % interval."),
+        (scatters, "The linear modulus's scatter, as a share of its mean."),
+    )
+
+
+def _tables(*contents: tuple[Sequence[Mapping[str, object]], str]) -> list[Table]:
+    """Leave out each column with no figure, and each table with nothing but names."""
+    tables = (Table.of(rows, caption) for rows, caption in contents if rows)
+    return [table for table in tables if len(table.columns) > 1]
+
+
+def _moduli(cycle: Fit) -> dict[str, object]:
+    linear = _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"])
+    row = {
+        "Strain": _percent(cycle["peak_strain"]),
+        "mm/s": _figure(cycle["speed_mm_s"]),
+        "Linear": linear,
+    }
+    return row | {
+        f"At {at} %": value and _figure(value, cycle["local_fits"][at]["interval_kpa"])
+        for at, value in cycle["local_moduli_kpa"].items()
+    }
+
+
+def _hold(cycle: int, hold: Fit) -> dict[str, object]:
+    terms = ("{} at {} s".format(*map(significant, term.values())) for term in hold["prony"] or ())
+    row = {heading: _figure(hold[key]) for key, heading in _HOLD.items()}
+    return {
+        "Cycle": cycle,
+        "Strain": _percent(hold["strain"]),
+        **row,
+        "Fit: terms": ", ".join(terms) or None,
+    }
+
+
+def _models(fits: Fit) -> Iterator[tuple[str, object]]:
+    for label, model, names in (
+        ("KV", fits["kelvin_voigt"], "KB"),
+        ("HC", fits["hunt_crossley"], "KBn"),
+    ):
+        for name in names:
+            yield f"{label} {name}", model and _figure(model[name], model["intervals"][name])
+        yield f"{label} R²", model and model["r_squared"]
+
+
+def _hyperelastic(fits: Sequence[Fit]) -> list[Text | Table]:
+    rows = [
+        {
+            "Log": fit["log"] if len(fits) > 1 else None,
+            "Model": model["model"],
+            "Constants": ", ".join(f"{name} {x:.4g}" for name, x in model["parameters"].items()),
+            "Initial modulus": _figure(model["initial_modulus_kpa"]),
+            **{f"At {at} %": _figure(stress) for at, stress in model["stress_kpa"].items()},
+            "RMS error": _percent(model["error"]),
+        }
+        for fit in fits
+        if (model := fit.get("hyperelastic"))
     ]
-
-
-def study_tables(study: Mapping[str, Any]) -> list[Table]:
-    """Return the tables of several logs: by sample, and last, log by log."""
-    rows = []
-    for log in study["logs"]:
-        cycle = quoted(log)
-        values = map(_figure, (log["speed_mm_s"], cycle["linear_modulus_kpa"]))
-        which = f"{log['quoted_cycle']} of {len(log['cycles'])}"
-        rows.append([log["log"], log["sample"], which, _percent(cycle["peak_strain"]), *values])
-    columns = ["Log", "Sample", "Cycle", "Strain", "mm/s", "Linear, kPa"]
-    return [*sample_tables(study["samples"]), _filled("Each log's quoted cycle.", columns, rows)]
+    limit = (
+        "One squeeze shows neither tension, shear nor the change of volume. Poisson's ratio is taken "
+        "as 0 for a hyperfoam and 0.5 for the others; to choose, --set material=foam or solid."
+    )
+    caption = "The hyperelastic model of the quoted loading, and its stresses, in kPa."
+    return [Table.of(rows, caption), Text(limit)] if rows else []
 
 
 def _percent(share: float | None) -> str | None:
     return None if share is None else f"{significant(100 * share)} %"
 
 
-def _spread(values: Sequence[float | None]) -> str | None:
-    known = [value for value in values if value is not None]
-    return _plus_minus(fmean(known), stdev(known)) if len(known) > 1 else None
+def _plus_minus(values: Iterable[float | None]) -> str | None:
+    found = spread(values)
+    return f"{significant(found.mean)} ± {found.sd:.2g}" if found and found.n > 1 else None
 
 
-def _plus_minus(mean: float, sd: float | None) -> str:
-    return significant(mean) + ("" if sd is None else f" ± {float(f'{sd:.2g}'):g}")
+def _figure(value: float | None, interval: Sequence[float] | None = None) -> Number | str | None:
+    """Show three digits. A plain number is exported in full."""
+    if value is None or not interval:
+        return value and Number(value, max(2 - math.floor(math.log10(abs(value))), 0))
+    return "{} ({} to {})".format(*map(significant, [value, *interval]))
 
 
-def _figure(value: float | None, interval: Sequence[float] | None = None) -> str | None:
-    limits = " ({} to {})".format(*map(significant, interval)) if interval else ""
-    return None if value is None else significant(value) + limits
-
-
-def _models(fits: Mapping[str, Any]) -> Iterator[object]:
-    for model, names in (fits["kelvin_voigt"], "KB"), (fits["hunt_crossley"], "KBn"):
-        yield from (model and _figure(model[name], model["intervals"][name]) for name in names)
-        yield model and model["r_squared"]
-
-
-def missing_lines(fit: Mapping[str, Any]) -> list[str]:
-    """Say why the missing figures of a summary are missing, once for each reason."""
-    cycles: dict[tuple[str, str], dict[int, None]] = {}
-    for number, cycle in enumerate(fit["cycles"], start=1):
-        for part in cycle, *cycle["holds"]:
-            for item in part["missing"].items():
-                cycles.setdefault(item, {})[number] = None
-    groups: dict[tuple[str, str], list[str]] = {}
-    for (name, reason), numbers in cycles.items():
-        some = "" if len(numbers) == len(fit["cycles"]) else _which(list(numbers))
-        what = name.replace("_modulus_", " modulus at ").replace("stress_", "stress at ")
-        what = what.replace("_", " ").replace("prony", "Prony series") + " %" * name[-1].isdigit()
-        groups.setdefault((some, reason), []).append(_NAMES.get(name, what))
-    return [f"No {_either(names)}{some}: {reason}." for (some, reason), names in groups.items()]
-
-
-def _which(numbers: list[int]) -> str:
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0])]
-    if len(runs) > _MAX_CYCLES // 2:
-        return f" in {len(numbers)} cycles"
-    spans = (f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f" in cycle{'s' * (len(numbers) > 1)} {', '.join(spans)}"
-
-
-def _either(names: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _missing(fit: Fit) -> list[str]:
+    """Say why the quoted cycle lacks figures, once for each reason."""
+    names: dict[str, dict[str, None]] = {}
+    for part in quoted(fit), *quoted(fit)["holds"]:
+        for name, reason in part["missing"].items():
+            what = name.replace("_modulus_", " modulus at ").replace("stress_", "stress at ")
+            what = (
+                what.replace("_", " ").replace("prony", "Prony series") + " %" * name[-1].isdigit()
+            )
+            names.setdefault(reason, {})[_NAMES.get(name, what)] = None
+    where = f" in cycle {fit['quoted_cycle']}" * (len(fit["cycles"]) > 1)
+    return [f"No {join(each, 'or')}{where}: {reason}." for reason, each in names.items()]
 
 
 def placement_line(sample: Material, known: Sequence[Material]) -> str:
@@ -206,14 +223,18 @@ def placement_line(sample: Material, known: Sequence[Material]) -> str:
     name, ratio = placement["nearest"][0]
     likeness = "most like" if ratio <= _FAR else "unlike any known sample; nearest is"
     side = f"{sample.name} lies on the {placement['region']} side"
-    return f"{side}, {likeness} {name} ({ratio:.2f} times apart)"
+    return f"{side}, {likeness} {name} ({ratio:.2f} times apart)."
 
 
-def error_rows(compared: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[object, ...]]:
-    """Yield what `reference.compare` found for each squeezer, under `ERROR_COLUMNS`."""
-    for squeezer, quantities in compared.items():
-        for quantity, found in quantities.items():
-            if found:
-                name, error = max(found["errors"].items(), key=lambda item: abs(item[1]))
-                errors = f"{found['mean_error']:.1%}", f"{error:+.1%} on {name}"
-                yield squeezer, quantity, len(found["errors"]), *errors, found["rank_correlation"]
+def error_tables(compared: Mapping[str, Mapping[str, Any]], caption: str) -> list[Table]:
+    """Return the table, if any, of what `reference.compare` found for each squeezer."""
+    rows = [
+        {"Squeezer": squeezer, "Quantity": quantity, "Samples": len(found["errors"])}
+        | {"Mean error": f"{found['mean_error']:.1%}", "Worst": f"{error:+.1%} on {name}"}
+        | {"Rank correlation": found["rank_correlation"]}
+        for squeezer, quantities in compared.items()
+        for quantity, found in quantities.items()
+        if found
+        for name, error in [max(found["errors"].items(), key=lambda item: abs(item[1]))]
+    ]
+    return _tables((rows, caption))
