@@ -84,8 +84,10 @@ def fit_scans(
 
     model, doubts = reference.model, (*reference.doubts, *own)
     missing = _missing(estimates, material, reference, squeeze, bool(doubts))
+    # A free squeeze by ε has principal strains of ε, νε and νε.
+    squeezed = estimates["strain_rms"].value / math.hypot(1, model.poisson, model.poisson)
     factors = {
-        name: (material.modulus or 0) if name in _NEED_MODULUS else 1
+        name: (material.modulus_at(squeezed) or 0) if name in _NEED_MODULUS else 1
         for name in FIGURES
         if name not in missing
     }
