@@ -1,4 +1,4 @@
-"""A fitted material as Abaqus, FEBio and MuJoCo read one. All are in metres, pascals and seconds."""
+"""A fitted material as Abaqus, FEBio and MuJoCo read one, in metres, pascals and seconds."""
 
 from collections.abc import Iterable
 from textwrap import indent, wrap
@@ -27,7 +27,7 @@ def material_cards(analysis: Analysis, sample: str) -> dict[str, str]:
     for fit in *analysis.cycles, analysis.cycles[analysis.quoted]:
         for hold in fit.holds[:1]:
             kind = "solid" if loading.poisson else "foam"
-            if hold.series and (relaxed := fit_curve(*hold.relaxed, 0, kind)):
+            if hold.series and hold.relaxed and (relaxed := fit_curve(*hold.relaxed, 0, kind)):
                 model, series, state = relaxed, hold.series, "fully relaxed"
     name = f"sample-{safe_name(sample)}"  # Abaqus's names start with a letter
     note = (
@@ -82,8 +82,9 @@ def _mujoco(model: Hyperelastic, specimen: Specimen, name: str) -> str:
     listed = ", ".join(f"{e:.6g} at {at:.0%}" for e, at in zip(secants, strains, strict=True))
     sides = np.array([specimen.area**0.5, specimen.area**0.5, specimen.height])
     mass = sides.prod() * (1000 if model.poisson else 50)
-    return f"""<!-- The sample as a block. MuJoCo's law is linear and has no Prony series, so choose young
-     (Pa) for your strain: {listed}. The mass and Poisson's ratio are assumed. -->
+    return f"""<!-- The sample as a block. MuJoCo's law is linear and has no Prony series, so
+     choose young (Pa) for your strain: {listed}.
+     The mass and Poisson's ratio are assumed. -->
 <mujoco model="{name}">
   <option integrator="discrete"/>
   <worldbody>

@@ -19,7 +19,6 @@ class Quantity:
     option: str  # the flag that names its column
     units: dict[str, float]  # to SI
     words: tuple[str, ...]  # each starts a word of a name; the earlier, the surer
-    unit_option: str = "the heading"
 
 
 GAP_WORDS = ("gap", "width", "opening", "separation", "thickness", "height", "spalt", "ecart")
@@ -31,25 +30,15 @@ _SECONDS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "min"
 _METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "micron": 1e-6, "in": 0.0254}
 _METRES |= {"microns": 1e-6, "inch": 0.0254, "inches": 0.0254}
 _NEWTONS = {"n": 1.0, "newton": 1.0, "newtons": 1.0, "mn": 1e-3, "kn": 1e3, "lbf": 4.448222}
-_WEIGHTS = {"kgf": 9.80665, "kg": 9.80665, "gf": 9.80665e-3, "g": 9.80665e-3, "lb": 4.448222}
-_WEIGHTS |= {"lbs": 4.448222, "ozf": 0.2780139, "dan": 10.0, "cn": 0.01, "un": 1e-6}
-_WEIGHTS |= {"gram": 9.80665e-3, "grams": 9.80665e-3, "kilograms": 9.80665, "pounds": 4.448222}
+_NEWTONS |= {"kgf": 9.80665, "kg": 9.80665, "gf": 9.80665e-3, "g": 9.80665e-3, "lb": 4.448222}
+_NEWTONS |= {"lbs": 4.448222, "ozf": 0.2780139, "dan": 10.0, "cn": 0.01, "un": 1e-6}
+_NEWTONS |= {"gram": 9.80665e-3, "grams": 9.80665e-3, "kilograms": 9.80665, "pounds": 4.448222}
 _RATIOS = {"%": 0.01, "mm/mm": 1.0, "in/in": 1.0}
 _PASCALS = {"pa": 1.0, "kpa": 1e3, "mpa": 1e6, "n/mm2": 1e6, "n/mm^2": 1e6, "psi": 6894.757}
 
-TIME = Quantity(
-    "time", "--time", _SECONDS, ("time", "temps", "zeit", "prufzeit", "stamp", "t"), "--time-unit"
-)
-POSITION = Quantity(
-    "position", "--gap or --displacement", _METRES, GAP_WORDS + _TRAVEL_WORDS, "--length-unit"
-)
-FORCE = Quantity(
-    "force",
-    "--force",
-    _NEWTONS | _WEIGHTS,
-    ("fz", "force", "load", "kraft", "charge", "f"),
-    "--force-unit",
-)
+TIME = Quantity("time", "--time", _SECONDS, ("time", "temps", "zeit", "prufzeit", "stamp", "t"))
+POSITION = Quantity("position", "--gap or --displacement", _METRES, GAP_WORDS + _TRAVEL_WORDS)
+FORCE = Quantity("force", "--force", _NEWTONS, ("fz", "force", "load", "kraft", "charge", "f"))
 CURRENT = Quantity("current", "--current", {"a": 1.0, "ma": 1e-3}, ("current", "i"))
 STRAIN = Quantity("strain", "--gap or --displacement", _RATIOS, ("strain",))
 STRESS = Quantity("stress", "--force", _PASCALS, ("stress",))
@@ -106,7 +95,7 @@ def factor(column: Column, quantity: Quantity, given: str | None = None) -> floa
     if unit and unit not in quantity.units:
         raise InputError(
             f"{column.table.path}: {column.heading!r}: {unit!r} is no unit of {quantity.name}; "
-            f"with {quantity.unit_option}, give one of {', '.join(quantity.units)}"
+            f"in the heading or by an option, give one of {', '.join(quantity.units)}"
         )
     return quantity.units.get(unit)
 

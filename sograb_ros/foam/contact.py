@@ -87,7 +87,7 @@ def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[fl
     a lossy loop closes on it, since a sample that has lost energy returns less than it was given.
     """
     if len(air) > MIN_POINTS and not from_start:
-        steady = air[np.abs(air - np.median(air)) <= 3 * curve.noise + curve.accuracy]
+        steady = air[np.abs(air - np.median(air)) <= curve.error]
         if len(steady) < 0.9 * len(air):  # something already touches, so only the start is a zero
             steady = air[: MIN_POINTS + 2]
         # A current cannot read below zero, so its mean there is only its clipped noise.
@@ -96,7 +96,7 @@ def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[fl
     travel, force = curve.depth[rows[0] :], curve.force[rows[0] :]
     head = max(len(rows) // 50, 2)
     first = float(np.polyfit(np.arange(head), force[:head], 1)[1])
-    error = 4 * curve.noise + curve.accuracy
+    error = curve.error
     back = np.append(travel[len(rows) :] <= travel[head], True).argmax() + len(rows)
     loss = np.diff(travel[:back]) @ (force[1:back] + force[: back - 1] - 2 * first) / 2
     closes = back < len(force) and abs(force[back:].min() - first) < error

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sograb_ros.foam.log import UNKNOWN, Curve, Dwell, Indices
 from sograb_ros.foam.settings import FitSettings
-from sograb_ros.foam.signals import even_curve, even_weights, scatter, smooth
+from sograb_ros.foam.signals import even_curve, even_weights, follow, scatter, smooth
 from sograb_ros.geometry import Array
 
 MIN_POINTS = 6  # in contact, to show a curve's shape
@@ -20,6 +20,7 @@ _HOLD_TIME = 0.9  # s; a shorter dwell is a jerk in the motion
 _HOLD_POINTS = 12  # fewer cannot show a relaxation
 _HOLD_SHARE = 1 / 3  # of its ramp's time; a shorter dwell is a machine's pause at a turn
 _HOLD_STRAIN = 0.02  # of the cycle's depth; a ramp that adds less only resumes the last hold
+_RELAXED = 4  # times the sensor's error; a force that changes by less is steady
 _SMOOTH_ENOUGH = 2e-4  # of the peak force; to average the noise further would only bend the curve
 
 
@@ -61,16 +62,6 @@ class Cycle:
     def peak_strain(self) -> float:
         """The strain at the deepest point."""
         return float(self.depth.max()) / self.curve.specimen.height
-
-    @property
-    def start_force(self) -> float:
-        """The force (N) before the loading, over rows that are in the air or at rest."""
-        row = self.loading.rows[0] - self.from_air
-        rows = slice(max(row - 20, 0), row + 1)
-        depth = np.maximum(self.curve.depth[rows], 0)
-        return float(
-            self.curve.force[rows][np.abs(depth - depth[-1]) <= self.depth.max() / 1e3].mean()
-        )
 
     def in_window(self, depth: Array) -> NDArray[np.bool_]:
         """Return which depths lie in the window."""
@@ -148,25 +139,20 @@ def _steady_depth(curve: Curve, loading: Stroke, steps: list[Step]) -> float:
     """
     depth, force, clock = loading.depth, loading.smooth_force, curve.clock[loading.rows]
     for arrives, leaves in (step.hold for step in steps if step.hold[1] < loading.rows[-1]):
-        if curve.force[arrives] - curve.force[leaves + 1] > 4 * (curve.noise + curve.accuracy):
+        if curve.force[arrives] - curve.force[leaves + 1] > _RELAXED * curve.error:
             return float(curve.depth[arrives])
     late = clock >= (clock[0] + clock[-1]) / 2
     is_slow = late.sum() > MIN_POINTS and np.ptp(depth[late]) < 2 * _OVERSHOOT * np.ptp(depth)
-    if is_slow and np.ptp(force[late]) < 4 * (curve.noise + curve.accuracy):
-        return float(depth[np.argmax(force >= force[late].min() - curve.accuracy)])
+    if is_slow and np.ptp(force[late]) < _RELAXED * curve.error:
+        return float(depth[np.argmax(force >= force[late].min() - curve.error)])
     return np.inf
 
 
 def _peaks(depth: Array, swing: float) -> list[int]:
-    """Return the first deepest row of each rise by `swing`, in one pass. The last need not fall."""
-    peaks, rising, extreme, row = [], False, depth[0], 0
-    for index, value in enumerate(depth.tolist()):
-        if value > extreme if rising else value < extreme:
-            extreme, row = value, index
-        elif abs(value - extreme) >= swing:
-            peaks += [row] * rising
-            rising, extreme, row = not rising, value, index
-    return peaks + [row] * rising
+    """Return the first deepest row of each rise by `swing`. The last need not fall."""
+    moves = np.diff(follow(depth, swing, depth[0] + swing / 2), prepend=depth[0] + swing / 2)
+    rows = np.flatnonzero(moves)
+    return list(rows[(moves[rows] > 0) & np.append(moves[rows[1:]] < 0, True)[: len(rows)]])
 
 
 def _steps(curve: Curve, loading: Indices) -> list[Step]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from sograb_ros.foam.log import Dwell, Indices
-from sograb_ros.foam.signals import resolution, scatter
+from sograb_ros.foam.signals import follow, resolution, scatter
 from sograb_ros.geometry import Array
 
 _BAND = (0.002, 0.05)  # of the travel: the narrowest that matters, and the widest that is of use
@@ -26,7 +26,7 @@ def find_dwells(travel: Array, time: Array | None) -> list[Dwell]:
     band = np.clip(
         max(_BAND_SIGMAS * scatter(travel), 1.01 * resolution(travel)), narrowest, widest
     )
-    path = _path(travel, band / 2)
+    path = np.cumsum(np.abs(np.diff(follow(travel, band, travel[0]), prepend=travel[0])))
     count = int(min(path[-1] / band, _MAX_BANDS)) + 1
     marks = np.linspace(0, path[-1], count + 1)[1:-1]
     edges = np.array([0, *np.interp(marks, path, np.arange(len(path))), len(path) - 1])
@@ -47,15 +47,3 @@ def find_dwells(travel: Array, time: Array | None) -> list[Dwell]:
         if leaves - arrives > 1:
             dwells.append((arrives, leaves))
     return dwells
-
-
-def _path(travel: Array, play: float) -> Array:
-    """Return the distance covered by a follower with `play` each way, which noise cannot move."""
-    place, places = float(travel[0]), []
-    for value in travel.tolist():
-        if value - place > play:
-            place = value - play
-        elif place - value > play:
-            place = value + play
-        places.append(place)
-    return np.cumsum(np.abs(np.diff(places, prepend=places[0])))

@@ -156,11 +156,11 @@ def _numbers(column: Column) -> Array:
     return values
 
 
-def _not_found(table: Table, quantity: Quantity) -> InputError:
+def _not_found(table: Table, quantity: Quantity, unit_option: str) -> InputError:
     headings = ", ".join(column.heading for column in table.columns)
     return InputError(
         f"{table.path}: no column is clearly the {quantity.name}; name or number it with "
-        f"{quantity.option}, and its unit with {quantity.unit_option} if that is unusual. The header has {headings:.200}"
+        f"{quantity.option}, and an unusual unit with {unit_option}. The header has {headings:.200}"
     )
 
 
@@ -170,15 +170,13 @@ def _position(
     column = columns.find(table, layout.gap or layout.displacement, POSITION)
     if column is None:
         if strain := columns.find(table, None, STRAIN):
-            scale = columns.factor(strain, STRAIN) or 1.0
-            return strain.numbers(missing=True) * scale * specimen.height, False
-        raise _not_found(table, POSITION)
+            per_unit = (columns.factor(strain, STRAIN) or 1.0) * specimen.height
+            return strain.numbers(missing=True) * per_unit, False
+        raise _not_found(table, POSITION, "--length-unit")
     values = _numbers(column)
     is_gap = not layout.displacement and columns.names_a_gap(column)
-    travel, scale = (
-        np.nanmax(values) - np.nanmin(values),
-        columns.factor(column, POSITION, layout.length_unit),
-    )
+    travel = np.nanmax(values) - np.nanmin(values)
+    scale = columns.factor(column, POSITION, layout.length_unit)
     for unit in () if scale else ("m", "mm", "um"):
         if _TRAVELS[0] <= travel * POSITION.units[unit] / specimen.height < _TRAVELS[1]:
             warnings.append(FoamWarning.LENGTH_UNIT(column=column.heading, unit=unit))
@@ -202,7 +200,7 @@ def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[Cave
             raise InputError(f"{table.path}: {column.heading!r} needs a unit, such as (kPa)")
         return column.numbers(missing=True) * scale * specimen.area
     if (column := columns.find(table, layout.current, CURRENT)) is None:
-        raise _not_found(table, FORCE)
+        raise _not_found(table, FORCE, "--force-unit")
     current = np.abs(_numbers(column)) * (columns.factor(column, CURRENT) or 1.0)
     if layout.calibration is None:
         if np.mean(current > _TOP_CURRENT) > _SPIKY:

@@ -13,6 +13,7 @@ Indices = NDArray[np.intp]
 Dwell = tuple[int, int]  # the row at which the jaws arrive, and the last before they leave
 
 OVERFLOW = 1e15  # in any unit; machines mark a lost reading with a number such as 9.9e37
+_SIGMAS, _CELL_CLASS = 4, 0.005  # of the noise, and of the force: ISO 7500's class 0.5
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,9 @@ class Curve:
         return np.arange(len(self.depth), dtype=float) if self.time is None else self.time
 
     @cached_property
-    def accuracy(self) -> float:
-        """The error (N) of a good load cell: class 0.5 allows 0.5 % of the force."""
-        return 0.005 * float(np.ptp(self.force))
+    def error(self) -> float:
+        """The most (N) by which noise and a good load cell may put one reading off."""
+        return _SIGMAS * self.noise + _CELL_CLASS * float(np.ptp(self.force))
 
     @cached_property
     def motion(self) -> Motion:

@@ -14,6 +14,10 @@ LOCAL_PERCENTS = (0, 5, 40, 70)  # of strain
 TRADE_PERCENTS = (25, 40, 50, 65)  # at which the foam trade quotes the stress
 _HALF_WINDOWS = (0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.07, 0.10)  # strain
 _RELEASED = 0.03  # of the peak force; what is left below it holds under 1 % of the work
+_RETURNED = 0.1  # of the stroke; an unloading that ends this near the start is whole
+_ROUNDING = 0.002  # a test to 70 % may stop this much short of it
+_PAST_THE_PEAK = 0.98  # of the greatest efficiency, to which it must have fallen again
+RATIO_SIGMAS = 10  # of the noise; a ratio to a smaller force means nothing
 
 
 class Line(NamedTuple):
@@ -81,7 +85,7 @@ def energy_return(cycle: Cycle) -> float:
     if unloading is None:
         raise MissingError("there is no unloading curve")
     released = unloading.smooth_force[-1] < _RELEASED * loading.smooth_force.max()
-    if unloading.depth[-1] > loading.depth[0] + np.ptp(loading.depth) / 10 and not released:
+    if unloading.depth[-1] > loading.depth[0] + _RETURNED * np.ptp(loading.depth) and not released:
         raise MissingError("the unloading stops before the sample is released")
     # The whole path counts, since a sample that creeps during a dwell takes work too.
     rows = slice(loading.rows[0], unloading.rows[-1] + 1)
@@ -111,9 +115,9 @@ def densification_strain(cycle: Cycle) -> float:
     Up to there a foam absorbs energy with little more stress. Past it, its cells have closed.
     """
     depth, force = even_curve(cycle.loading.depth, cycle.loading.smooth_force)
-    clear = force > 10 * cycle.curve.noise  # a ratio to a smaller force means nothing
+    clear = force > RATIO_SIGMAS * cycle.curve.noise
     efficiency = cumulative_trapezoid(force, depth, initial=0)[clear] / force[clear]
-    if not clear.any() or efficiency[-1] >= 0.98 * efficiency.max():  # it has not fallen again
+    if not clear.any() or efficiency[-1] >= _PAST_THE_PEAK * efficiency.max():
         raise MissingError("the squeeze did not reach that strain")
     onset = float(depth[clear][efficiency.argmax()])
     if efficiency.max() < onset / 2:  # a straight line gives this, and a plateau more
@@ -125,7 +129,7 @@ def densification_strain(cycle: Cycle) -> float:
 def _require_strain(cycle: Cycle, at: float) -> None:
     strain = cycle.loading.depth / cycle.curve.specimen.height
     spacing = float(np.ptp(strain)) / (len(strain) - 1)
-    at_least = at - min(spacing, 0.005) - 0.002  # a test to 70 % may stop this much short of it
+    at_least = at - min(spacing, 0.005) - _ROUNDING
     if cycle.peak_strain < at_least:
         raise MissingError("the squeeze did not reach that strain")
     if cycle.steady_strain < at_least:

@@ -13,6 +13,8 @@ from sograb_ros.foam.relaxation import SETTLED, Hold
 _MIN_CORRELATION = 0.6  # of force with depth; noise alone stays far below it
 _PULL = 0.045  # of the peak force; platens that stick to a foam pull with up to half of this
 _FOAMS = (500.0, 50e6)  # Pa; no flexible foam lies outside
+_COARSE_CYCLES = 4  # with few samples each, before their agreement shows a soft sample
+_PRELOAD = 0.015  # of the peak force; a standard's preload is less
 _STRAIGHT = 0.8  # R²; a foam squeezed to 70 % stays above it
 _WEAKER = 0.7  # of the first cycle's force; a sound foam softens by less as it is worked
 _UNSETTLED = 0.05  # of the equilibrium modulus, still to go when a hold ends
@@ -22,7 +24,7 @@ _SLOW_RAMP = 1.5  # the instantaneous modulus over the measured peak
 def squeezes(cycles: list[Cycle], min_strain: float, warnings: list[Caveat]) -> list[Cycle]:
     """Keep the cycles whose force follows the depth, and refuse a log with none."""
     is_coarse = all(len(cycle.depth) < MIN_POINTS and not cycle.steps for cycle in cycles)
-    if is_coarse and len(cycles) < 4:  # more would show a soft sample by their agreement
+    if is_coarse and len(cycles) < _COARSE_CYCLES:
         raise InputError(
             f"no squeeze has {MIN_POINTS} samples in contact: "
             "no contact, a rigid object, or too fast for the sample rate"
@@ -85,7 +87,9 @@ def doubts(first: Cycle, quoted: Cycle, line: Line, holds: list[Hold]) -> Iterat
             yield FoamWarning.HOLD_TOO_SHORT()
         if figures["instantaneous_modulus_kpa"] > _SLOW_RAMP * figures["peak_modulus_kpa"]:
             yield FoamWarning.RAMP_TOO_SLOW()
-    if (start := curve.force[:5].min()) > 4 * (curve.noise + curve.accuracy) and not first.from_air:
+    if (
+        start := curve.force[:5].min()
+    ) > _PRELOAD * curve.force.max() + curve.error and not first.from_air:
         yield FoamWarning.STARTS_LOADED(force=start)
     if force.max() < 12 * curve.noise:
         yield FoamWarning.WEAK_FORCE(ratio=force.max() / (curve.noise or 1))

@@ -17,6 +17,7 @@ from sograb_ros.foam.signals import noise_level, remove_spikes, scatter
 from sograb_ros.geometry import Array
 
 _COARSE = 20  # samples in a stroke; with fewer, the curve's own bends would pass for noise
+_JUMP = 0.25  # of the position's range, in one row
 _SLOWING = 0.8  # of a ramp's mean speed; below it, a viscous force falls by itself
 _TURN = 0.1  # of a ramp, at its end, in which machines slow down
 
@@ -71,7 +72,7 @@ def _usable_rows(log: Log, warnings: list[Caveat]) -> Log:
         raise InputError(f"only {usable.sum()} usable samples, too few for a curve{hint}")
     if not usable.all():
         warnings.append(FoamWarning.ROWS_MISSING(count=(~usable).sum()))
-    log = log[usable]
+    log = log[np.asarray(usable)]
     if log.time is None or (steps := np.diff(log.time)).min() >= 0:
         return log
     warnings.append(FoamWarning.TIME_BACKWARDS())  # some machines restart it with each step
@@ -80,7 +81,7 @@ def _usable_rows(log: Log, warnings: list[Caveat]) -> Log:
 
 def _after_zeroing(position: Array, force: Array) -> slice:
     """Leave out idle rows at either end that a jump parts from the test, as when it is zeroed."""
-    jumps = 1 + np.flatnonzero(np.abs(np.diff(position)) > np.ptp(position) / 4)
+    jumps = 1 + np.flatnonzero(np.abs(np.diff(position)) > _JUMP * np.ptp(position))
     if len(jumps) > 2:  # a coarse log, in which every step is long
         return slice(None)
     idle = loaded_force(force, 0)
@@ -123,7 +124,7 @@ def _rows_until_fracture(curve: Curve, settings: FitSettings) -> int | None:
             free = np.maximum.accumulate(np.where(level < highest / 10, travel[rows], -np.inf))
             spans = np.where(level == highest, travel[rows] - free.clip(travel[rows[0]]), 0)
             is_borne = np.maximum.accumulate(spans) > settings.min_strain * curve.specimen.height
-            drop = np.maximum(settings.fracture_drop * highest, 8 * curve.noise)
+            drop = np.maximum(settings.fracture_drop * highest, 2 * curve.error)
             if (broken := is_borne & (highest > least) & (highest - level > drop)).any():
                 peak = force[
                     rows[: broken.argmax()]

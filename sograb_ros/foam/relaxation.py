@@ -45,7 +45,9 @@ class Hold:
     figures: dict[str, Any]  # as the JSON has them
     stress: Series | None = None  # Pa, as fitted, from the start of the hold
     series: Series | None = None  # Pa, the relaxation modulus after an instant step
-    relaxed: tuple[Array, ...] = ()  # the ramp's strains, and its stresses (Pa) once fully relaxed
+    relaxed: tuple[Array, Array] | None = (
+        None  # the ramp's strains, and its long-term stresses (Pa)
+    )
 
 
 def fit_holds(cycle: Cycle) -> list[Hold]:
@@ -73,7 +75,8 @@ def _fit_hold(step: Step, last: Hold | None, cycle: Cycle) -> Hold:
     clock = curve.clock[rows] - curve.clock[arrives]
     level = float(np.median(strain[hold]))
     rise = level - max(strain[0], 0)
-    before = last.end_stress if last else cycle.start_force / curve.specimen.area
+    is_preloaded = not from_air and curve.force[rows[0]] > curve.error
+    before = last.end_stress if last else stress[0] * is_preloaded
     end = float(stress[clock >= (1 - _AVERAGED) * clock[-1]].mean())
     figures: dict[str, Any] = {
         "strain": level,
@@ -142,7 +145,7 @@ def _fit_series(time: Array, values: Array, noise: float, quick: float, slow: fl
 
     best = Series(float(np.average(y, weights=weights)), np.zeros(0), np.zeros(0))
     misfit = float(weights @ (y - best.limit) ** 2)
-    tried = np.linspace(*np.log([min(quick, slow / 2), slow]), 14)
+    tried = np.log(np.geomspace(min(quick, slow / 2), slow, 14))
     for fit in add_terms(design, (y, weights), tried, min(_MAX_TERMS, len(t) // 4)):
         # A misfit under half of the variance would come of fitting the noise.
         if max(fit.misfit, len(t) / 2) * len(t) ** (2 / len(t)) >= misfit:

@@ -1,5 +1,7 @@
 """Noise, spikes, smoothing and even weights of one sampled signal."""
 
+from itertools import accumulate
+
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.signal import savgol_filter
@@ -49,6 +51,15 @@ def remove_spikes(values: Array) -> tuple[Array, int]:
     allowed = _SPIKE_STEPS * step + _SPIKE_SIGMAS * noise + _LEAST_SPIKE * np.ptp(median)
     spikes = np.abs(values - median) > allowed
     return np.where(spikes, median, values), int(spikes.sum())
+
+
+def follow(values: Array, play: float, start: float) -> Array:
+    """Return the places of a follower with so much `play`, which smaller swings cannot move."""
+    half = play / 2
+    places = accumulate(
+        values.tolist(), lambda at, x: min(max(at, x - half), x + half), initial=start
+    )
+    return np.fromiter(places, float)[1:]
 
 
 def smooth(values: Array, share: float, derivative: int = 0) -> Array:

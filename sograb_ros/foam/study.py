@@ -36,15 +36,14 @@ class Test:
             is_titled = any(each.kind is FoamWarning.TENSION_TITLE for each in warnings)
             if is_titled and settings.refuse_tension and not self.log.is_gap:
                 raise InputError(
-                    "its name or title says a tension test; if it was a squeeze, --set refuse_tension=false"
+                    "it is titled a tension test; if it is none, --set refuse_tension=false"
                 )
             analysis = analyse(self.log, self.specimen, settings)
         given, logged = settings.speed, analysis.cycles[analysis.quoted].cycle.loading.speed
         if given and logged and not 1 / SAME_SPEED < given / logged < SAME_SPEED:
-            warnings = [
-                *warnings,
-                FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3),
-            ]
+            analysis.warnings.append(
+                FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3)
+            )
         return replace(analysis, warnings=warnings + analysis.warnings)
 
 
@@ -60,9 +59,10 @@ def fit_study(entries: Sequence[Entry]) -> tuple[list[tuple[Test, Analysis]], li
         raise InputError(refused[0] + "; no other log fits either" * (len(refused) > 1))
     for (test, _), sample in zip(fitted, one_spelling([t.sample for t, _ in fitted]), strict=True):
         test.sample = sample
-    return [
-        (t, _alike(t, a, [b for u, b in fitted if u.sample == t.sample])) for t, a in fitted
-    ], refused
+    repeats = {
+        t.sample: [fit for each, fit in fitted if each.sample == t.sample] for t, _ in fitted
+    }
+    return [(test, _alike(test, fit, repeats[test.sample])) for test, fit in fitted], refused
 
 
 def _read(entries: Sequence[Entry], refused: list[str]) -> list[Test]:
@@ -96,12 +96,9 @@ def _joined(first: Log, then: Log) -> Log | None:
     Jaws that keep still may have been zeroed in between, and any clock may have been.
     """
     load, travel = first.force[-1] - first.force[0], np.ptp(first.position)
-    is_loaded = (
-        abs(load) > np.ptp(first.force) / 10
-        and abs(then.force[0] - first.force[-1]) < abs(load) / 2
-    )
+    follows_on = abs(load) > max(np.ptp(first.force) / 10, 2 * abs(then.force[0] - first.force[-1]))
     gap = then.position[0] - first.position[-1]
-    if not (is_loaded and min(abs(gap), np.ptp(then.position)) < travel / 50):
+    if not (follows_on and min(abs(gap), np.ptp(then.position)) < travel / 50):
         return None
     time = None
     if first.time is not None and then.time is not None:
@@ -114,7 +111,7 @@ def _alike(test: Test, own: Analysis, repeats: Sequence[Analysis]) -> Analysis:
     """Fit a test again, if its sample's other logs end at an earlier cycle or a lower strain."""
     cycle = own.settings.cycle or min(each.quoted + 1 for each in repeats)
     top = min(each.cycles[each.quoted].linear.window[1] for each in repeats)
-    (low, high), changes, notes = own.cycles[own.quoted].linear.window, {}, []
+    (low, high), changes, notes = own.cycles[own.quoted].linear.window, dict[str, object](), []
     if cycle != own.quoted + 1:
         changes["cycle"] = cycle
         notes.append(FoamWarning.UNLIKE_CYCLES(cycle=cycle))
@@ -122,4 +119,4 @@ def _alike(test: Test, own: Analysis, repeats: Sequence[Analysis]) -> Analysis:
         changes["strain_window"] = own.settings.strain_window[0], top
         notes.append(FoamWarning.UNLIKE_STRAINS(strain=top))
     again = test.fit(**changes) if changes else own
-    return replace(again, warnings=notes + again.warnings) if changes else own
+    return replace(again, warnings=notes + again.warnings)

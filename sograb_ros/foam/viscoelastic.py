@@ -81,7 +81,7 @@ def fit_models(cycles: Sequence[Cycle], in_steps: bool) -> Models:
 def _points(cycle: Cycle, damped: bool) -> Array:
     """Return depths, forces, velocities and weights, less the turns, whose velocity is unsure."""
     strokes = []
-    for stroke in filter(None, [cycle.loading, damped and cycle.unloading]):
+    for stroke in filter(None, [cycle.loading, cycle.unloading if damped else None]):
         rows = np.array([stroke.depth, stroke.force, stroke.velocity * damped, stroke.weights])
         trim = 1 + len(stroke.rows) // 100 if len(stroke.rows) > 2 * MIN_POINTS else 0
         strokes.append(rows[:, trim : len(stroke.rows) - trim])
@@ -97,10 +97,10 @@ def _sound_fit(fit: Callable[[Array, Curve], Model], points: Array, curve: Curve
     if model.stiffness.value <= 0 or model.r_squared < _POOR_FIT:
         raise MissingError(f"it fits poorly, with an R² under {_POOR_FIT} or no stiffness")
     if model.damping and model.damping.value < 0:
-        # It counts if it is beyond its interval, and takes more than a sensor's error.
+        # It counts if it is beyond its interval, and takes more than the sensor's error.
         length = 1.0 if model.exponent else points[0].max()
         drag = model.damping.high * np.abs(points[2]).max() / (model.stiffness.value * length)
-        if drag * np.ptp(curve.force) < -curve.accuracy:
+        if drag * np.ptp(curve.force) < -curve.error:
             raise MissingError("its damping comes out negative; the force may lag or drift")
         return replace(model, damping=None)
     return model

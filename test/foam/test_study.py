@@ -72,7 +72,11 @@ def test_a_sheet_gives_means_scatter_a_reference_curves_and_one_report(sograb, f
 
 def test_a_bad_log_is_named_and_the_rest_are_fitted(sograb, folder):
     status, out, errors = sograb("foam", "fit", "a.csv", "b.csv", "x.csv", *SIZE, "--sample", "S")
-    assert status == 2 and "left out: x.csv" in errors and re.search(r"21\.0 +. 1\.41 ", out)
+    assert (
+        status == 2
+        and "left out: x.csv" in errors
+        and re.search(r"21 \(8\.29 to 33\.7\) +. 1\.41 ", out)
+    )
     assert "in use" in sograb("foam", "fit", "sheet.csv", "--curves", "a.csv")[2]
     assert "twice" in sograb("foam", "fit", "a.csv", "a.csv", *SIZE)[2]
     assert "--area-mm2" in sograb("foam", "fit", "a.csv")[2]

@@ -89,6 +89,7 @@ class Press:
         self._approach, self._beyond = width, 0.0
         if self.mass is None:
             samples = []
+            yield from self._tare()
             for stop in (width + HOVER - _BOB, width + HOVER) * _BOBS:
                 with closing(self._through_air(stop, _TOUCH, log=True)) as motion:
                     for sample in motion:
@@ -178,7 +179,8 @@ class Press:
                 readings = self._stream.read()
                 ended = readings[-1][0] if moving else ended
                 recent.extend((time, abs(self._force(signal))) for time, signal in readings)
-                if not limited and (_heading_for(recent) >= max_force or self._width <= stop_at):
+                heading = _heading_for(recent, _LOOK_AHEAD + max(self.latency, 0))
+                if not limited and (heading >= max_force or self._width <= stop_at):
                     limited = True
                     self._arm.stop()
                 waiting.extend(readings)
@@ -186,7 +188,8 @@ class Press:
                 for sample in samples if move.straight else ():
                     _check_jump(last or sample, sample, move.speed)
                     last = sample
-                yield from (log and self._without_inertia(samples)) or [None]
+                logged = self._without_inertia(samples) if log else []
+                yield from logged if logged else [None]
                 if samples and samples[-1].width < floor:
                     raise RigError("the plate has gone past the depth limit, press.min_width")
         finally:
@@ -253,11 +256,11 @@ def _check_jump(last: Sample, sample: Sample, speed: float) -> None:
         )
 
 
-def _heading_for(recent: deque[tuple[float, float]]) -> float:
-    """Return the force (N) that the press would reach if told to stop now. Forget old readings."""
+def _heading_for(recent: deque[tuple[float, float]], ahead: float) -> float:
+    """Return the force (N) that the press would reach in `ahead` (s). Forget old readings."""
     peak = max(force for _, force in recent)
     while recent[-1][0] - recent[0][0] > _LOOK_AHEAD:
         recent.popleft()
     (then, before), (now, force) = recent[0], recent[-1]
     rate = (force - before) / (now - then) if now - then > _LOOK_AHEAD / 2 else 0.0
-    return max(peak, force + rate * _LOOK_AHEAD)
+    return max(peak, force + rate * ahead)

@@ -15,7 +15,7 @@ _DATA_SET = Citation(
 )
 _FITS = (
     "Moduli and viscosity were fitted to engineering stress against strain, weighed evenly in "
-    "strain and without pauses. A hyperelastic model was fitted to the relative error of the stress."
+    "strain and without pauses. A hyperelastic model was fitted by its relative error."
 )
 
 

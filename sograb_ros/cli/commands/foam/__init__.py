@@ -29,31 +29,17 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     logs = "text, XLSX, XLS or JSON; or a sheet that lists logs, with their samples and sizes"
     fit.add_argument("logs", type=Path, nargs="+", metavar="LOG", help=logs)
     area = "the area in contact: the jaw's or the sample's, whichever is smaller"
-    fit.add_argument(
-        "--area-mm2", dest="area", type=lambda text: _size(text) / 1e6, metavar="A", help=area
-    )
-    fit.add_argument(
-        "--height-mm",
-        dest="height",
-        type=lambda text: _size(text) / 1e3,
-        metavar="H",
-        help="unsqueezed",
-    )
+    fit.add_argument("--area-mm2", type=_size, metavar="A", help=area)
+    fit.add_argument("--height-mm", type=_size, metavar="H", help="unsqueezed")
     fit.add_argument("--sample", default="", metavar="NAME", help="the logs are repeats of it")
     test = fit.add_argument_group("the test, where the log cannot say")
     contact = test.add_mutually_exclusive_group()
-    contact.add_argument(
-        "--contact-mm", dest="contact_position", type=millimetres, metavar="X", help="in the log"
-    )
-    contact.add_argument(
-        "--preload-n", dest="preload", type=float, metavar="F", help="at the contact"
-    )
+    contact.add_argument("--contact-mm", type=float, metavar="X", help="its position in the log")
+    contact.add_argument("--preload-n", type=float, metavar="F", help="the force at the contact")
     window = {"nargs": 2, "metavar": ("FROM", "TO"), "help": "for the linear modulus and models"}
     test.add_argument("--strain-percent", type=float, **window)  # type: ignore[arg-type]
     test.add_argument("--cycle", type=int, metavar="N", help="to quote (default: the fourth)")
-    test.add_argument(
-        "--speed-mm-s", dest="speed", type=millimetres, metavar="V", help="if untimed"
-    )
+    test.add_argument("--speed-mm-s", type=float, metavar="V", help="of a log with no time")
     test.add_argument("--block", metavar="N", help="of several in a file: 2, or 2,3, or all")
     columns = fit.add_argument_group("columns, by name or number, where the header cannot say")
     columns.add_argument("--time", metavar="COLUMN", help="`none` leaves it out")
@@ -94,14 +80,9 @@ def _add_calibrate(calibrate: argparse.ArgumentParser) -> None:
 
 
 def _add_compare(compare: argparse.ArgumentParser) -> None:
-    compare.add_argument("known", type=Path, metavar="RUN")
+    compare.add_argument("folder", type=Path, metavar="RUN")
     compare.add_argument("sheet", type=Path, metavar="SHEET", help="sample, and modulus in kPa")
     add_json(compare)
-
-
-def millimetres(text: str) -> float:
-    """Return an option's value in metres. argparse shows this name when it is no number."""
-    return float(text) / 1e3
 
 
 def _size(text: str) -> float:

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from sograb_ros.cli.output import print_json, print_table, warn
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Fit the logs. The status is 2 if any was refused."""
     entries, known = _entries(arguments), []
     if arguments.known and arguments.known.is_dir():
-        if not (known := reference.of_results(_open_run(arguments).results())):
+        if not (known := reference.of_results(_open_run(arguments.known).results())):
             raise InputError(f"{arguments.known}: no sample has a modulus")
     elif arguments.known:
         known = reference.read_materials(arguments.known, arguments.encoding)
@@ -68,7 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def compare(arguments: argparse.Namespace) -> None:
     """`sograb foam compare`: print each squeezer's errors against a sheet."""
-    run, known = _open_run(arguments), reference.read_materials(arguments.sheet, arguments.encoding)
+    run = _open_run(arguments.folder)
+    known = reference.read_materials(arguments.sheet, arguments.encoding)
     squeezers = reference.by_squeezer(run.results())
     found = {name: reference.compare(own, known) for name, own in squeezers.items()}
     caption = "Against the reference" + " (simulated)" * run.simulated
@@ -81,19 +83,27 @@ def compare(arguments: argparse.Namespace) -> None:
         _print(tables)
 
 
-def _open_run(arguments: argparse.Namespace) -> Run:
-    if (run := Run.open(arguments.known)).benchmark != "foam":
+def _open_run(folder: Path) -> Run:
+    if (run := Run.open(folder)).benchmark != "foam":
         raise InputError(f"{run.path}: a {run.benchmark} run, not a foam run")
     return run
 
 
 def _entries(arguments: argparse.Namespace) -> list[Entry]:
-    window = arguments.strain_percent and [each / 100 for each in arguments.strain_percent]
-    flags = vars(arguments) | {"strain_window": window}
-    given = {name: flags[name] for name in FitSettings.model_fields if flags.get(name) is not None}
+    def scaled(value: float | None, factor: float) -> float | None:
+        return None if value is None else value / factor
+
+    flags = vars(arguments) | {
+        "contact_position": scaled(arguments.contact_mm, 1e3),
+        "preload": arguments.preload_n,
+        "strain_window": [each / 100 for each in arguments.strain_percent or (0, 100)],
+        "speed": scaled(arguments.speed_mm_s, 1e3),
+    }
+    given = {name: flags[name] for name in FitSettings.model_fields if name in flags}
     settings = parse_settings(FitSettings, given, "options", parse_assignments(arguments.set))
     layout = parse_settings(Layout, {name: flags[name] for name in Layout.model_fields}, "options")
-    usual = arguments.sample, arguments.area, arguments.height, layout, settings
+    size = scaled(arguments.area_mm2, 1e6), scaled(arguments.height_mm, 1e3)
+    usual = arguments.sample, *size, layout, settings
     entries = [each for path in arguments.logs for each in read_entries(Entry(path, *usual))]
 
     logs = [(entry.path.resolve(), entry.layout.block, entry.settings.cycle) for entry in entries]

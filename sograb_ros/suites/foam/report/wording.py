@@ -11,6 +11,8 @@ from sograb_ros.pages.methods import join
 from sograb_ros.pages.page import Number, Table, Text
 from sograb_ros.suites.foam.samples import Fit, spread
 
+Cell = Number | float | str | None
+
 _MAX_ROWS = 10  # of cycles or holds; of more, a few stand for the rest
 _FAR = 2.0  # a ratio on either axis beyond which two foams are unlike
 _TRADE = list(HEADINGS)[4:]
@@ -23,6 +25,7 @@ _HOLD = {
     "equilibrium_modulus_kpa": "Fit: limit",
 }
 _NAMES = {"kelvin_voigt": "Kelvin-Voigt fit", "hunt_crossley": "Hunt-Crossley fit"}
+_NAMES["prony"] = "Prony series"
 
 
 def significant(value: float) -> str:
@@ -59,11 +62,11 @@ def fit_findings(fit: Fit) -> list[Text | Table]:
     trade = [{"Cycle": n} | {HEADINGS[k]: _figure(c[k]) for k in _TRADE} for n, c in named.items()]
     if is_long:
         means = {key: _plus_minus(cycle[key] for cycle in cycles) for key in HEADINGS}
-        label = {"Cycle": f"Mean of {len(cycles)} ± SD"}
+        label: dict[str, Cell] = {"Cycle": f"Mean of {len(cycles)} ± SD"}
         moduli.append(dict.fromkeys(moduli[0]) | label | {"Linear": means["linear_modulus_kpa"]})
         trade.append(label | {HEADINGS[key]: means[key] for key in _TRADE})
     named |= {"All": fit["all_cycles"]} if len(cycles) > 1 else {}
-    holds = [_hold(number, hold) for number, c in enumerate(cycles, start=1) for hold in c["holds"]]
+    holds = [{"Cycle": n, **_hold(h)} for n, c in enumerate(cycles, start=1) for h in c["holds"]]
     some = f" These are the first {_MAX_ROWS} of {len(holds)}." * (len(holds) > _MAX_ROWS)
     tables = _tables(
         (moduli, "Moduli in kPa, with 95 % intervals; * is the cycle to quote."),
@@ -106,20 +109,18 @@ def study_findings(study: Fit) -> list[Text | Table]:
 
 def sample_tables(samples: Sequence[Fit]) -> list[Table]:
     """Return the tables of samples that each have several logs."""
-    means, scatters = [], []
-    for sample in samples:
-        for key, figure in sample["figures"].items():
-            row = {"Sample": sample["sample"], "Figure": HEADINGS[key]}
-            if figure and (ends := sample["intervals"][key] or (None, None)):
-                row |= {"Logs": figure["count"], "Mean": _figure(figure["mean"])}
-                row |= {
-                    "SD": _figure(figure["sd"]),
-                    "From": _figure(ends[0]),
-                    "To": _figure(ends[1]),
-                }
-                means.append(row)
-        across = {f"Across {key}": _percent(share) for key, share in sample["scatter"].items()}
-        scatters.append({"Sample": sample["sample"], **across})
+    means = [
+        {"Sample": sample["sample"], "Figure": HEADINGS[key], "Logs": figure["count"]}
+        | {"Mean": _figure(figure["mean"], sample["intervals"][key]), "SD": _figure(figure["sd"])}
+        for sample in samples
+        for key, figure in sample["figures"].items()
+        if figure
+    ]
+    scatters = [
+        {"Sample": each["sample"]}
+        | {f"Across {k}": _percent(x) for k, x in each["scatter"].items()}
+        for each in samples
+    ]
     return _tables(
         (means, "Each sample's mean over its logs, with its 95 % interval."),
         (scatters, "The linear modulus's scatter, as a share of its mean."),
@@ -132,38 +133,28 @@ def _tables(*contents: tuple[Sequence[Mapping[str, object]], str]) -> list[Table
     return [table for table in tables if len(table.columns) > 1]
 
 
-def _moduli(cycle: Fit) -> dict[str, object]:
-    linear = _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"])
-    row = {
-        "Strain": _percent(cycle["peak_strain"]),
-        "mm/s": _figure(cycle["speed_mm_s"]),
-        "Linear": linear,
-    }
-    return row | {
-        f"At {at} %": value and _figure(value, cycle["local_fits"][at]["interval_kpa"])
-        for at, value in cycle["local_moduli_kpa"].items()
-    }
+def _moduli(cycle: Fit) -> dict[str, Cell]:
+    row = {"Strain": _percent(cycle["peak_strain"]), "mm/s": _figure(cycle["speed_mm_s"])}
+    row["Linear"] = _figure(cycle["linear_modulus_kpa"], cycle["linear_modulus_interval_kpa"])
+    for at, value in cycle["local_moduli_kpa"].items():
+        row[f"At {at} %"] = value and _figure(value, cycle["local_fits"][at]["interval_kpa"])
+    return row
 
 
-def _hold(cycle: int, hold: Fit) -> dict[str, object]:
+def _hold(hold: Fit) -> dict[str, Cell]:
     terms = ("{} at {} s".format(*map(significant, term.values())) for term in hold["prony"] or ())
     row = {heading: _figure(hold[key]) for key, heading in _HOLD.items()}
-    return {
-        "Cycle": cycle,
-        "Strain": _percent(hold["strain"]),
-        **row,
-        "Fit: terms": ", ".join(terms) or None,
-    }
+    return {"Strain": _percent(hold["strain"]), **row, "Fit: terms": ", ".join(terms) or None}
 
 
-def _models(fits: Fit) -> Iterator[tuple[str, object]]:
-    for label, model, names in (
-        ("KV", fits["kelvin_voigt"], "KB"),
-        ("HC", fits["hunt_crossley"], "KBn"),
-    ):
+def _models(fits: Fit) -> Iterator[tuple[str, Cell]]:
+    for label, key, names in ("KV", "kelvin_voigt", "KB"), ("HC", "hunt_crossley", "KBn"):
         for name in names:
-            yield f"{label} {name}", model and _figure(model[name], model["intervals"][name])
-        yield f"{label} R²", model and model["r_squared"]
+            yield (
+                f"{label} {name}",
+                fits[key] and _figure(fits[key][name], fits[key]["intervals"][name]),
+            )
+        yield f"{label} R²", fits[key] and fits[key]["r_squared"]
 
 
 def _hyperelastic(fits: Sequence[Fit]) -> list[Text | Table]:
@@ -180,8 +171,8 @@ def _hyperelastic(fits: Sequence[Fit]) -> list[Text | Table]:
         if (model := fit.get("hyperelastic"))
     ]
     limit = (
-        "One squeeze shows neither tension, shear nor the change of volume. Poisson's ratio is taken "
-        "as 0 for a hyperfoam and 0.5 for the others; to choose, --set material=foam or solid."
+        "One squeeze shows neither tension, shear nor the change of volume. Poisson's ratio is "
+        "taken as 0 for a hyperfoam and 0.5 for the others (--set material=foam or solid)."
     )
     caption = "The hyperelastic model of the quoted loading, and its stresses, in kPa."
     return [Table.of(rows, caption), Text(limit)] if rows else []
@@ -191,12 +182,12 @@ def _percent(share: float | None) -> str | None:
     return None if share is None else f"{significant(100 * share)} %"
 
 
-def _plus_minus(values: Iterable[float | None]) -> str | None:
+def _plus_minus(values: Iterable[float | None]) -> Cell:
     found = spread(values)
     return f"{significant(found.mean)} ± {found.sd:.2g}" if found and found.n > 1 else None
 
 
-def _figure(value: float | None, interval: Sequence[float] | None = None) -> Number | str | None:
+def _figure(value: float | None, interval: Sequence[float] | None = None) -> Cell:
     """Show three digits. A plain number is exported in full."""
     if value is None or not interval:
         return value and Number(value, max(2 - math.floor(math.log10(abs(value))), 0))
@@ -209,9 +200,7 @@ def _missing(fit: Fit) -> list[str]:
     for part in quoted(fit), *quoted(fit)["holds"]:
         for name, reason in part["missing"].items():
             what = name.replace("_modulus_", " modulus at ").replace("stress_", "stress at ")
-            what = (
-                what.replace("_", " ").replace("prony", "Prony series") + " %" * name[-1].isdigit()
-            )
+            what = what.replace("_", " ") + " %" * name[-1].isdigit()
             names.setdefault(reason, {})[_NAMES.get(name, what)] = None
     where = f" in cycle {fit['quoted_cycle']}" * (len(fit["cycles"]) > 1)
     return [f"No {join(each, 'or')}{where}: {reason}." for reason, each in names.items()]
