@@ -63,7 +63,7 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
     misfit, (best, _), _ = fit_shape(
         lambda p: np.column_stack([np.ones_like(x), np.maximum(x - p[0], 0) ** p[1]]),
         (y, np.ones_like(y)),
-        [(onsets[column] or 1e-3, exponents[row])],
+        np.array([[onsets[column] or 1e-3, exponents[row]]]),
         ((0, exponents[0]), (onsets[-1], exponents[-1])),
     )
     variance = max(misfit / max(len(x) - 4, 1), variance)

@@ -102,7 +102,10 @@ def _joined(first: Log, then: Log) -> Log | None:
         return None
     time = None
     if first.time is not None and then.time is not None:
-        time = np.append(first.time, then.time + first.time[-1] * (then.time[0] < first.time[-1]))
+        # A new clock's 0 is a step after the last reading, unless it repeats that reading.
+        is_later = 2 * abs(then.force[0] - first.force[-1]) > np.ptp(then.force[:2])
+        start = first.time[-1] + np.ptp(then.time[:2]) * (is_later and then.time[0] == 0)
+        time = np.append(first.time, then.time + start * (then.time[0] < first.time[-1]))
     position = np.append(first.position, then.position - gap * (abs(gap) >= travel / 50))
     return replace(first, position=position, force=np.append(first.force, then.force), time=time)
 

@@ -153,7 +153,7 @@ def test_headings_mean_what_they_say(run, header, force):
     assert (result["cycles"][0]["stress_25_kpa"], errors) == (pytest.approx(12.5, rel=1e-3), "")
 
 
-@pytest.mark.parametrize(("clock", "place"), [(0, 4), (2, 4), (0, 0)])
+@pytest.mark.parametrize(("clock", "place"), [(0, 4), (-0.1, 4), (2, 4), (0, 0)])
 def test_a_ramp_and_its_hold_in_two_files_are_one_test(run, clock, place):
     ramp, hold = np.linspace(0, 2, 201), np.arange(1, 1200) / 10
 

@@ -95,7 +95,7 @@ def test_the_ft300s_node_presses_through_the_arm_and_cancels_it_at_the_limit(hos
         client.squeeze(cycles=0)
         device.block = Block(FOAM, 0.04, 0.0025)
         client.squeeze(speed=0.02, max_force=8.0, closed_width=0.008)
-    assert arm.moves == ["done", "done", "done", "cancelled", "done"]
+    assert arm.moves == ["done"] * 11 + ["cancelled", "done"]  # eight of them measure the delay
     width, force = np.transpose([(sample.width, sample.force) for sample in client.samples])
     assert 0.009 < width.min() < 0.04 and force.max() > 4
     assert width[-1] == pytest.approx(0.046, abs=0.002)

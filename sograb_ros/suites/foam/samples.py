@@ -6,6 +6,8 @@ from itertools import combinations
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+
 from sograb_ros import __version__, caveats
 from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.foam.analysis import Analysis
@@ -104,11 +106,20 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
     cycles = {name: [quoted(log) for log in logs] for name, logs in groups.items()}
     found = {name: spread(cycle[key] for cycle in own) for name, own in cycles.items()}
     repeated = {name: each for name, each in found.items() if each and each.n > 1}
-    depth = {name: fmean(map(_COMPARED[key], cycles[name])) for name in repeated}
+    tests = {  # a difference in any of these would pass for one between the samples
+        name: [
+            fmean(map(_COMPARED[key], cycles[name])),
+            fmean(cycle["speed_mm_s"] or 1 for cycle in cycles[name]),
+            groups[name][0]["quoted_cycle"],
+        ]
+        for name in repeated
+    }
     gaps = {
         (a, b): mean_difference(repeated[a], repeated[b])
         for a, b in combinations(repeated, 2)
-        if 1 / SAME_DEPTH < depth[a] / depth[b] < SAME_DEPTH
+        if (
+            np.abs(np.log(np.divide(tests[a], tests[b]))) < np.log([SAME_DEPTH, SAME_SPEED, 1.01])
+        ).all()
     }
     return [
         {

@@ -102,7 +102,7 @@ def study_findings(study: Fit) -> list[Text | Table]:
         (pairs, "Differences, with 95 % intervals. Each p allows for the number of pairs."),
         (logs, "Moduli of each log's quoted cycle in kPa, with 95 % intervals."),
     )
-    rule = "Two samples are compared where each has two logs or more, to a like strain."
+    rule = "Two samples are compared where each has repeats, of one cycle, speed and strain."
     said = [Text(rule)] * (len(study["samples"]) > 1)
     return [*sample_tables(study["samples"]), *said, *tables, *_hyperelastic(study["logs"])]
 
