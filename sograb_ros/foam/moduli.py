@@ -51,7 +51,8 @@ def local_modulus(cycle: Cycle, at: float) -> Line:
     """
     _require_strain(cycle, at)
     strain, stress, noise = cycle.curve.scaled(cycle.loading.depth, cycle.loading.force)
-    away = np.where(strain <= cycle.steady_strain, np.abs(strain - at), np.inf)
+    is_whole = strain >= cycle.curve.contact.toe / cycle.curve.specimen.height - _ROUNDING
+    away = np.where(is_whole & (strain <= cycle.steady_strain), np.abs(strain - at), np.inf)
     windows = [away <= half for half in _HALF_WINDOWS if half <= max(at, 0.05)]
     windows = [rows for rows in windows if rows.sum() >= MIN_POINTS and np.ptp(strain[rows]) > 0]
     if not windows:

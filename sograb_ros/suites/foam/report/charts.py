@@ -45,7 +45,7 @@ def fit_chart(fit: Mapping[str, Any]) -> Figure:
         if name in curves:
             _plot(right, curves[name], color=colour, label=label)
     if model := fit.get("hyperelastic"):
-        _plot(right, list(model["curve"].values()), color=COLOURS[4], ls="--", label=model["model"])
+        _plot(right, list(model["curve"].values()), color=COLOURS[4], ls="--", label="Hyperelastic")
     for axes, title in (left, "Cycles, smoothed"), (right, f"Fits to cycle {fit['quoted_cycle']}"):
         axes.set(title=title, xlabel="Strain (%)")
         axes.legend(loc="upper left")
