@@ -92,6 +92,11 @@ class FoamWarning(Kind):
         "the range of strain",
         "choose that with --strain-percent",
     )
+    MODEL_MISFIT = (
+        "no stable hyperelastic model follows the loading, and the closest is {error:.0%} off",
+        "fit less of it with --strain-percent, or a fresh sample with --cycle 1",
+        False,
+    )
     NOT_A_FOAM = "{kpa:.3g} kPa is outside flexible foams' range", "check the area and the units"
     ENERGY_GAINED = (
         "more energy comes back than went in",

@@ -64,9 +64,8 @@ def _first_rise(curve: Curve, rows: Indices, resumes: Array, may_toe: bool) -> t
         # A viscous force grows with the speed, so jaws that start slowly would show a toe.
         share = np.interp(depth.max() / 20, depth[depth > 0], time) - time[0]
         may_toe &= bool(share < np.ptp(time) / 10)
-    return onset, height * toe_strain(
-        depth / height, curve.force[rows], curve.noise
-    ) if may_toe else 0
+    begins, toe = toe_strain(depth / height, curve.force[rows], curve.noise) if may_toe else (0, 0)
+    return onset._replace(travel=onset.travel + begins * height), toe * height
 
 
 def _found_place(

@@ -1,5 +1,6 @@
 """Find where the force of one loading starts to rise, and the toe that follows."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -71,22 +72,22 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
     return Onset(*(float(origin + span * each) for each in (best, min(allowed), max(allowed))))
 
 
-def toe_strain(strain: Array, force: Array, noise: float) -> float:
-    """Return how far past the onset a loading would have started with no toe, or else 0.
+def toe_strain(strain: Array, force: Array, noise: float) -> tuple[float, float]:
+    """Return the strain at which a toe begins, and half of its length. With none, both are 0.
 
     A face that is tilted or rough comes into contact bit by bit, so the slope grows evenly and then
-    stops growing. That counts if it fits to within the noise, and clearly better than a material
-    that stiffens by itself.
+    stops growing. That counts if it fits clearly better than a material that stiffens by itself,
+    and either to within the noise or ten times as well.
     """
     for rows in (np.abs(strain) < window for window in _TOE_WINDOWS):
         is_filled = np.count_nonzero(strain[rows] > 0) > 3 * MIN_POINTS
-        if is_filled and (toe := _toe(*_averaged(strain[rows], force[rows], noise))) is not None:
+        if is_filled and (toe := _toe(*_averaged(strain[rows], force[rows], noise))):
             return toe
-    return 0.0
+    return 0.0, 0.0
 
 
-def _toe(x: Array, y: Array, variance: float) -> float | None:
-    """Return the middle of the toe, 0 if a smooth start fits, or None if neither does."""
+def _toe(x: Array, y: Array, variance: float) -> tuple[float, float] | None:
+    """Answer likewise for one window, or with None if neither kind of start fits it."""
 
     def smooth(p: Array) -> Array:
         return np.maximum(x - p[0], 0)[:, None] ** [p[1], 2, 3, 0]
@@ -99,11 +100,13 @@ def _toe(x: Array, y: Array, variance: float) -> float | None:
     top, data = x.max(), (y, even_weights(x) / (variance + (_CUBIC_ERROR * np.ptp(y)) ** 2 + 1e-30))
     plain = fit_shape(smooth, data, [(0.0, 1.0), (0.0, 1.5)], ((-top, 0.3), (top / 2, 4))).misfit
     if plain < variance * data[1].sum() + _TOE_GAIN:
-        return 0.0
-    starts = [(half, half) for half in top / 2 ** np.arange(2, 6)]
-    misfit, (middle, half), sizes = fit_shape(toed, data, starts, ((0, 1e-4), (top / 2, top / 2)))
-    fits = misfit < min(2 * len(x), plain - _TOE_GAIN) and sizes[0] > 0
-    return float(middle) if fits and _LEAST_TOE < half < 0.6 * top - middle else None
+        return 0.0, 0.0
+    starts = product(top * np.array([0.02, 0.1, 0.2, 0.3]), repeat=2)
+    misfit, (middle, half), sizes = fit_shape(toed, data, starts, ((-top, 1e-4), (top, top)))
+    fits = misfit < min(max(2 * len(x), plain / 10), plain - _TOE_GAIN) and sizes[0] > 0
+    # The window must show all of it, and a good part of the curve beyond.
+    is_seen = x.min() - _LEAST_TOE < middle - half and 0 < middle < 0.6 * top - half
+    return (float(middle - half), float(half)) if fits and is_seen and half > _LEAST_TOE else None
 
 
 def _averaged(x: Array, y: Array, noise: float) -> tuple[Array, Array, float]:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from sograb_ros import caveats
+from sograb_ros.caveats import FoamWarning
 from sograb_ros.foam.analysis import Analysis, CycleFit, analyse
 from sograb_ros.foam.log import Curve, Log
 from sograb_ros.foam.relaxation import Hold
 from sograb_ros.foam.settings import FitSettings, Specimen
 from sograb_ros.geometry import Array
 
+_POOR = 0.15  # a hyperelastic model's error; repeats of one foam differ by less
 _DRAWN = 12  # cycles, and holds
 
 
@@ -29,9 +31,11 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         for number, fit in enumerate(analysis.cycles, start=1)
         for kind, *ends in fit.cycle.phases()
     ]
+    model = analysis.hyperelastic
+    misfit = [FoamWarning.MODEL_MISFIT(error=model.error)] if model and model.error > _POOR else []
     broken = {"strain": float(strain[-1]), "stress_kpa": float(stress[-1] / 1e3)}
     return {
-        **caveats.fields(analysis.warnings),
+        **caveats.fields([*analysis.warnings, *misfit]),
         "phases": phases,
         "contact_mm": float(curve.direction * curve.contact.travel * 1e3),
         "toe_mm": float(curve.contact.toe * 1e3),
@@ -40,7 +44,7 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         "cycles": [fit.figures for fit in analysis.cycles],
         "quoted_cycle": analysis.quoted + 1,
         "all_cycles": analysis.all_cycles,
-        "hyperelastic": analysis.hyperelastic and analysis.hyperelastic.figures(),
+        "hyperelastic": model and model.figures(),
         "noise_n": curve.noise,
         "spikes_removed": curve.spikes,
         "weighting": "even in strain",  # a stored fit without this key needs fitting again

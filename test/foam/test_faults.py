@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
 from sograb_ros.foam.analysis import analyse
+from sograb_ros.foam.exports import read_log
 from sograb_ros.foam.log import Log
 from sograb_ros.foam.settings import FitSettings, Specimen
 
@@ -245,3 +246,14 @@ def test_a_result_holds_all_that_is_needed_to_repeat_it(run, sograb):
     again = [f"--{key}={value}" for key, value in flags.items()]
     again += [f"--set={key}={json.dumps(value)}" for key, value in given["settings"].items()]
     assert json.loads(sograb("foam", "fit", *given["files"], *again, "--json")[1]) == first
+
+
+def test_real_curves_have_no_toe_until_a_face_is_tilted(shared_data):
+    size = Specimen(area=1963.5e-6, height=0.03)
+    for path in sorted(shared_data.glob("silicone_phantoms/EF*.csv")):
+        log = read_log(path, size)[0]
+        assert analyse(log, size).curve.contact.travel == 0
+        travel = np.linspace(-0.002, 0.02, 1300)
+        force = np.interp(travel[:, None] - np.linspace(0, 0.003, 40), log.position, log.force)
+        found = analyse(Log(travel, noisy(force.mean(axis=1), 0.02)), size)
+        assert found.curve.contact.travel == pytest.approx(0.0015, abs=0.00025)

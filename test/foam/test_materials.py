@@ -20,6 +20,7 @@ from sograb_ros.foam.cards import material_cards
 from sograb_ros.foam.hyperelastic import fit_curve
 from sograb_ros.foam.log import Log
 from sograb_ros.foam.settings import FitSettings
+from sograb_ros.foam.summary import summarise
 from sograb_ros.grasp.body.material import Material
 
 LAWS = {  # Pa, against the stretch
@@ -191,8 +192,6 @@ def test_real_silicones_are_within_5_percent_and_give_a_grasp_its_modulus(
 
 
 def test_a_foam_gives_a_grasp_its_secant_and_an_earlier_releases_fit_still_serves(tmp_path):
-    from sograb_ros.foam.summary import summarise
-
     fit, path = summarise(fitted(LAWS["hyperfoam"])), tmp_path / "fit.json"
     path.write_text(json.dumps(fit))
     material = Material.of(foam_fit=path)
@@ -206,3 +205,11 @@ def test_a_foam_gives_a_grasp_its_secant_and_an_earlier_releases_fit_still_serve
     assert Material.of(foam_fit=path).modulus_at(0.25) == pytest.approx(
         material.modulus_at(0.25), rel=0.02
     )
+
+
+def test_a_loading_that_no_stable_model_follows_is_remarked_on():
+    def flat(stretch):  # the stress of a stable foam rises at least as 1 / λ
+        return 1e4 * np.tanh(50 * (1 - stretch))
+
+    assert "model_misfit" in summarise(fitted(flat))["warning_codes"]
+    assert "model_misfit" not in summarise(fitted(flat, strain_window=(0, 0.3)))["warning_codes"]

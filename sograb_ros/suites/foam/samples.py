@@ -47,7 +47,7 @@ def summarise_study(fitted: Sequence[tuple[Test, Analysis]], refused: list[str])
             }
         )
         groups.setdefault(test.sample, []).append(fit)
-        for warning in analysis.warnings:
+        for warning in caveats.of_fields(fit["warnings"], fit["warning_codes"]):
             warned.setdefault(warning, []).append(test.name)
     warnings = [FoamWarning.LOG_LEFT_OUT(cause=cause) for cause in refused]
     for warning, own in warned.items():
