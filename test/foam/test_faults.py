@@ -176,7 +176,8 @@ def test_a_ramp_and_its_hold_in_two_files_are_one_test(run, clock, place):
 
 GAP, AIR = HEADER.replace("Displacement", "Gap"), np.append(-DOWN[40:0:-1], TRAVEL)
 IN_AIR, TWICE = np.append(0 * DOWN[:40], FORCE), np.tile(TRAVEL, 2)
-# A log, the options that it is given, and the remedy that the message must then suggest.
+HIDDEN = HEADER, DOWN, noisy((DOWN - 4).clip(0) ** 2.5 / 9, 0.5)
+# The remedy that each log's first message must suggest.
 REMEDIES = {
     "--set tare=start": (HEADER, DOWN, DOWN + 2),
     "--set contact=force": (GAP, 24 - AIR, IN_AIR),
@@ -192,6 +193,9 @@ REMEDIES = {
     "--set refuse_tension=false ": (f"Tensile rig\n{HEADER}", TRAVEL, FORCE),
     "--set min_strain=0.005": (HEADER, TRAVEL / 50, FORCE),
     "--set fracture_drop=1": (HEADER, DOWN, np.where(DOWN > 8, 0.8, 1) * DOWN),
+    "--contact-mm 4": HIDDEN,
+    "--preload-n 1": HIDDEN,
+    "--set contact=start": HIDDEN,
     "--cycle 1": (HEADER, TWICE, np.append(FORCE, FORCE / 2)),
     "--strain-percent 0 20": (HEADER, DOWN, DOWN + 100 * (DOWN / 10) ** 8),
 }

@@ -162,3 +162,11 @@ def test_a_press_holds_and_the_samples_series_comes_back(sograb, tmp_path):
     found = [hold[f"{name}_modulus_kpa"] for name in ("instantaneous", "equilibrium")]
     assert [*found, hold["duration_s"]] == pytest.approx([instant, 0.6 * instant, 4], rel=0.05)
     assert float(table(tmp_path / "run")[0]["equilibrium_modulus_kpa"]) == found[1]
+
+
+def test_a_press_whose_delay_does_not_show_says_so(sograb, tmp_path, monkeypatch, no_reports):
+    monkeypatch.setattr("sograb_ros.sim.foam.press._MASS", 0)
+    press = "plan.squeezers={robotiq_ft300: {skip: [firm, mystery]}}"
+    command = "run", "foam_demo", "--rig", "sim", "--out", tmp_path / "run"
+    assert sograb(*command, *options(*QUICK, press))[0] == 0
+    assert "set press.latency" in table(tmp_path / "run")[-1]["warnings"]

@@ -212,4 +212,4 @@ def test_a_loading_that_no_stable_model_follows_is_remarked_on():
         return 1e4 * np.tanh(50 * (1 - stretch))
 
     assert "model_misfit" in summarise(fitted(flat))["warning_codes"]
-    assert "model_misfit" not in summarise(fitted(flat, strain_window=(0, 0.3)))["warning_codes"]
+    assert "model_misfit" not in summarise(fitted(flat, strain_window=(0, 0.1)))["warning_codes"]
