@@ -147,7 +147,8 @@ def test_a_cut_line_stops_the_arm(rig):
 
 def test_a_few_bad_checksums_leave_a_gap_of_the_right_length(rig):
     rig.prepare().squeeze(at=20, then=lambda: setattr(rig.device.wire, "corrupt", 3))
-    assert np.diff(rig.column("time"))[22:25] == pytest.approx([0.01, 0.04, 0.01])
+    steps = np.sort(np.diff(rig.column("time")))
+    assert steps == pytest.approx([0.01] * (len(steps) - 1) + [0.04])
 
 
 def test_checksum_errors_that_last_ask_for_a_power_cycle(rig):

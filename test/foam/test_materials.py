@@ -209,7 +209,7 @@ def test_a_foam_gives_a_grasp_its_secant_and_an_earlier_releases_fit_still_serve
 
 def test_a_loading_that_no_stable_model_follows_is_remarked_on():
     def flat(stretch):  # the stress of a stable foam rises at least as 1 / λ
-        return 1e4 * np.tanh(50 * (1 - stretch))
+        return 1e4 * np.tanh(25 * (1 - stretch))
 
     assert "model_misfit" in summarise(fitted(flat))["warning_codes"]
     assert "model_misfit" not in summarise(fitted(flat, strain_window=(0, 0.1)))["warning_codes"]
