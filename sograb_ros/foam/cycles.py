@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sograb_ros.foam.log import UNKNOWN, Curve, Dwell, Indices
 from sograb_ros.foam.settings import FitSettings
-from sograb_ros.foam.signals import even_curve, even_weights, scatter, smooth
+from sograb_ros.foam.signals import even_curve, even_weights, follow, scatter, smooth
 from sograb_ros.geometry import Array
 
 MIN_POINTS = 6  # in contact, to show a curve's shape
@@ -19,6 +20,7 @@ _HOLD_TIME = 0.9  # s; a shorter dwell is a jerk in the motion
 _HOLD_POINTS = 12  # fewer cannot show a relaxation
 _HOLD_SHARE = 1 / 3  # of its ramp's time; a shorter dwell is a machine's pause at a turn
 _HOLD_STRAIN = 0.02  # of the cycle's depth; a ramp that adds less only resumes the last hold
+_RELAXED = 4  # times the sensor's error; a force that changes by less is steady
 _SMOOTH_ENOUGH = 2e-4  # of the peak force; to average the noise further would only bend the curve
 
 
@@ -53,11 +55,18 @@ class Cycle:
     depth: Array  # m, the loading's as logged
     from_air: bool  # the loading began before the contact
     steps: list[Step]
+    window: tuple[float, float]  # the strains between which lines and models are fitted
+    steady_strain: float  # past this the sample had relaxed, so the window ends there at the latest
 
     @property
     def peak_strain(self) -> float:
         """The strain at the deepest point."""
         return float(self.depth.max()) / self.curve.specimen.height
+
+    def in_window(self, depth: Array) -> NDArray[np.bool_]:
+        """Return which depths lie in the window."""
+        strain = depth / self.curve.specimen.height
+        return (strain >= (self.window[0] or -np.inf)) & (strain <= self.window[1])
 
     def phases(self) -> Iterator[tuple[str, int, int]]:
         """Yield each ramp, hold and unloading in order, with its first and last rows."""
@@ -114,20 +123,36 @@ def split_cycles(curve: Curve, settings: FitSettings) -> list[Cycle]:
             if len(back) and np.ptp(back) > _OVERSHOOT * np.ptp(loading.depth):
                 unloading = _stroke(curve, outwards, settings, _MIN_LINE)
             logged, from_air = curve.depth[loading.rows], len(loading.rows) < len(rows)
-            cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps))
+            steady = _steady_depth(curve, loading, steps) / curve.specimen.height
+            low, high = (
+                settings.strain_window
+            )  # a toe ends as far past the contact as it began before
+            window = max(low, curve.contact.toe / curve.specimen.height), min(high, steady)
+            cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps, window, steady))
     return cycles
 
 
+def _steady_depth(curve: Curve, loading: Stroke, steps: list[Step]) -> float:
+    """Return the depth past which a loading is no longer one curve, since the sample relaxed.
+
+    That is at a hold part-way, or where the jaws creep on at one force for half of the time.
+    """
+    depth, force, clock = loading.depth, loading.smooth_force, curve.clock[loading.rows]
+    for arrives, leaves in (step.hold for step in steps if step.hold[1] < loading.rows[-1]):
+        if curve.force[arrives] - curve.force[leaves + 1] > _RELAXED * curve.error:
+            return float(curve.depth[arrives])
+    late = clock >= (clock[0] + clock[-1]) / 2
+    is_slow = late.sum() > MIN_POINTS and np.ptp(depth[late]) < 2 * _OVERSHOOT * np.ptp(depth)
+    if is_slow and np.ptp(force[late]) < _RELAXED * curve.error:
+        return float(depth[np.argmax(force >= force[late].min() - curve.error)])
+    return np.inf
+
+
 def _peaks(depth: Array, swing: float) -> list[int]:
-    """Return the first deepest row of each rise by `swing`, in one pass. The last need not fall."""
-    peaks, rising, extreme, row = [], False, depth[0], 0
-    for index, value in enumerate(depth.tolist()):
-        if value > extreme if rising else value < extreme:
-            extreme, row = value, index
-        elif abs(value - extreme) >= swing:
-            peaks += [row] * rising
-            rising, extreme, row = not rising, value, index
-    return peaks + [row] * rising
+    """Return the first deepest row of each rise by `swing`. The last need not fall."""
+    moves = np.diff(follow(depth, swing, depth[0] + swing / 2), prepend=depth[0] + swing / 2)
+    rows = np.flatnonzero(moves)
+    return list(rows[(moves[rows] > 0) & np.append(moves[rows[1:]] < 0, True)[: len(rows)]])
 
 
 def _steps(curve: Curve, loading: Indices) -> list[Step]:
@@ -143,8 +168,7 @@ def _steps(curve: Curve, loading: Indices) -> list[Step]:
         ramp = ramp[depth[ramp] >= 0]
         if len(ramp) < 2 or depth[arrives] - max(depth[start], 0) < _HOLD_STRAIN * deepest:
             continue
-        ends = np.array([ramp[0], arrives, leaves])
-        ramping, holding = np.diff(ends if curve.time is None else curve.time[ends])
+        ramping, holding = np.diff(curve.clock[[ramp[0], arrives, leaves]])
         if holding > max(_HOLD_SHARE * ramping, _HOLD_TIME):
             steps.append(Step(ramp, (arrives, leaves)))
             start = leaves
@@ -158,7 +182,7 @@ def _stroke(curve: Curve, part: slice, settings: FitSettings, least: int) -> Str
     logged, force = curve.depth[rows], curve.force[rows]
     if len(rows) < least or logged[0] == logged[-1]:
         return None
-    time = None if motion.time is None else motion.time[part][touching]
+    time = None if curve.time is None else motion.clock[part][touching]
     if time is None and settings.speed:
         time = np.maximum.accumulate(np.abs(logged - logged[0])) / settings.speed
     depth, velocity, speed = _kinematics(logged, time, settings.smoothing)

@@ -14,15 +14,15 @@ def register(commands: Commands) -> None:
     """Add the command and its actions. Each loads SciPy, so its module is imported late."""
     parser = commands.add_parser("foam", help="estimate a foam's elasticity and viscoelasticity")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    for name, add_options, summary in (
-        ("fit", _add_fit, "fit moduli and viscoelastic models to force logs"),
-        ("calibrate", _add_calibrate, "refit a gripper's force formula"),
-        ("compare", _add_compare, "compare a run with a testing machine"),
+    for name, add_options, function, summary in (
+        ("fit", _add_fit, "fit:run", "fit moduli and material models to force logs"),
+        ("calibrate", _add_calibrate, "calibrate:run", "refit a gripper's force formula"),
+        ("compare", _add_compare, "fit:compare", "compare a run with a testing machine"),
     ):
         action = actions.add_parser(name, help=summary)
         add_options(action)
         add_encoding(action)
-        action.set_defaults(run=lambda given, at=f"{__name__}.{name}:run": resolve_name(at)(given))
+        action.set_defaults(run=lambda given, at=f"{__name__}.{function}": resolve_name(at)(given))
 
 
 def _add_fit(fit: argparse.ArgumentParser) -> None:
@@ -62,6 +62,8 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     reference = "write each sample's figures, as a sheet for `foam compare` or --known"
     fit.add_argument("--reference", type=CSV_FILE, metavar="CSV", help=reference)
     fit.add_argument("--curves", type=CSV_FILE, metavar="CSV", help="write the cleaned curves")
+    fit.add_argument("--cards", type=Path, metavar="DIR", help="for Abaqus, FEBio and MuJoCo")
+    fit.add_argument("--export", type=Path, metavar="DIR", help="figures, tables and methods")
     add_set(fit, "contact=start")
     add_outputs(fit)
 
