@@ -33,9 +33,10 @@ the same words from every command, from Python and in a live run. Its code stand
 `warning_codes`, in `--json`, in `results.csv` and in the ROS messages. Codes never change, so let
 your programs test those and not the words. In a sentence, … stands for a value or a name.
 
-A grasp report's ranking begins with how many trials are doubtful and how many are missing. Doubtful
-trials stay in the ranking, and that line says whether leaving them out changes the order of the
-grippers, or which pairs can be told apart. `sograb calibrate` does leave doubtful controls out.
+Under a grasp report's verdict is a count of the trials that are doubtful or missing. It includes
+those whose whole-body fit warns of its mesh, of its fit or of how little it saw. Doubtful trials
+stay in the verdict, and that line gives the one without them, if it differs.
+`sograb calibrate` does leave doubtful controls out.
 """
 
 

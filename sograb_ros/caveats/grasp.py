@@ -61,6 +61,7 @@ class GraspWarning(Kind):
     NOISY = (
         "the scans' noise hides the deformation, at {mm:.2f} mm",
         "move the cameras closer, or average several frames",
+        False,  # the gentlest grasps are the ones that noise hides
     )
     OTHER_FLOOR = (
         "no corrected DCD: the floor holds for the {metric} metric at alpha {alpha:g}",
