@@ -114,6 +114,17 @@ class BodySettings(Settings):
         return self.model_copy(update={"tcp": tcp, "lift": 0.0})
 
 
+class ReferenceSqueeze(Settings):
+    """What a rig read on the printed ring in its clip."""
+
+    known_mm: float = Field(gt=0)  # the ring's diameter less the clip's gap
+    bias_mm: float  # the mean `squeeze_mm` less that
+    sd_mm: float | None = None  # between the readings
+    count: int = Field(ge=1)  # of the readings
+    scale: float = Field(gt=0)  # the ring's size as it was read, over its true one
+    detection_mm: float = Field(ge=0)  # the smallest `body_mean_mm` that can be told from none
+
+
 class NoiseFloor(Settings):
     """What a rig reads when nothing deforms. `sograb calibrate` measures it."""
 
@@ -122,6 +133,7 @@ class NoiseFloor(Settings):
     alpha: float = Field(ge=0)  # ...and this alpha
     detection_mean_mm: float = Field(ge=0)  # the smallest mean deformation that can be told
     detection_p95_mm: float = Field(ge=0)  # the same for the 95th percentile
+    reference: ReferenceSqueeze | None = None  # from `sograb calibrate --reference`
 
 
 def _read_named_floor(value: Any, info: ValidationInfo) -> Any:
