@@ -66,6 +66,7 @@ LISTED = (
     Figure("modulus_kpa", "kPa", "A sheet's Young's modulus for the object."),
     Figure("name", "", "A sheet's own `trial` or `id`."),
     Figure("control", "", "A sheet's kind of control: `untouched` or `rigid`."),
+    Figure("stop_looks", "", "How often a plan with `stop_early` may test its grippers."),
     Figure("original_outcome", "", "The outcome before an operator corrected it."),
     Figure("metric", "", "The form of the DCD: `paper` or `released`."),
     Figure("alpha", "1/mm", "The DCD's sensitivity; for `released` it is per mm²."),
