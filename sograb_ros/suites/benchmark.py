@@ -1,6 +1,6 @@
 """What shared code may know of a benchmark."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +11,7 @@ from sograb_ros.pages.methods import Methods
 from sograb_ros.pages.page import Section
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import Row, Run
+from sograb_ros.runs.job import Job
 from sograb_ros.runs.plan import Plan, PlannedTrial
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Benchmark:
     processors: Mapping[str, str]  # executables by node name, in the order that data flows
     methods: Callable[[Run], Methods]  # what a paper would say of a run
     standing: Callable[[Sequence[Row]], str] = lambda _: ""  # the finding so far, in a line
+    forecast: Callable[[Job], Iterable[str]] = lambda _: ()  # what a dry run predicts, in lines
     corrections: Callable[[Row], list[Correction]] = lambda _: []  # to offer for a trial
     # Takes an outcome and its drop time from the front of the words that an operator typed.
     read_correction: Callable[[list[str]], tuple[str, float]] = lambda _: ("", 0.0)
