@@ -9,17 +9,27 @@ from pathlib import Path
 import numpy as np
 
 from sograb_ros.report.write import write_report
-from sograb_ros.suites.grasp.report.analysis import analyse
+from sograb_ros.suites.grasp.plan import GraspPlan
+from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.scores import Score
+from sograb_ros.suites.grasp.report.verdict import Verdict
 from sograb_ros.tables import read_table, write_csv
 
 DRAWS = 400
+UNEQUAL = {"counts": (2, 10), "spreads": (4, 1)}
 DESIGNS = {
     "5 repeats": {},
     "2 repeats": {"repeats": (2, 2)},
     "2 to 7 repeats": {"repeats": (2, 7)},
     "No repeats": {"repeats": (1, 1)},
     "Spreads that differ up to fourfold": {"spreads": (1, 2, 3, 4)},
+    "2 repeats with four times the spread, against 10": UNEQUAL | {"objects": 1},
+    "The same on six objects": UNEQUAL,
+    "3 repeats each, with spreads of 10 and 1": {
+        "objects": 1,
+        "repeats": (3, 3),
+        "spreads": (10, 1),
+    },
     "A quarter of the grasps fail": {"failures": 0.25},
 }
 
@@ -30,12 +40,13 @@ def equal_grippers(
     repeats: tuple[int, int] = (5, 5),
     spreads: tuple[float, ...] = (1, 1, 1, 1),
     failures: float = 0.0,
+    counts: tuple[int, ...] = (),
 ) -> list[Score]:
-    """Draw scores for four grippers with the same mean. Each object has its own level and noise."""
+    """Draw scores for grippers with the same mean. Each object has its own level and noise."""
     levels, noises = rng.uniform(0.65, 0.85, objects), rng.uniform(0.002, 0.01, objects)
     scores = []
     for name, (gripper, spread) in product(range(objects), enumerate(spreads)):
-        count = rng.integers(*repeats, endpoint=True)
+        count = counts[gripper] if counts else rng.integers(*repeats, endpoint=True)
         values = rng.normal(levels[name], noises[name] * spread, count)
         values[rng.random(count) < failures] = 0
         scores += [Score(value, f"O{name}", f"G{gripper}") for value in values.tolist()]
@@ -43,10 +54,25 @@ def equal_grippers(
 
 
 def false_difference_rate(design: dict) -> float:
-    """Return the share of reports that declare any difference."""
-    rng = np.random.default_rng(0)
-    analyses = (analyse(equal_grippers(rng, **design)) for _ in range(DRAWS))
-    return sum(any(c.differs for c in a.overall + a.within) for a in analyses) / DRAWS
+    """Return the share of reports that declare any difference. One object is drawn more often."""
+    rng, draws = np.random.default_rng(0), DRAWS * 6 // design.get("objects", 6)
+    families = (Analysis(equal_grippers(rng, **design)).contrasts for _ in range(draws))
+    return sum(any(c.differs for c in [*overall, *within]) for overall, within in families) / draws
+
+
+def early_stop_rate(lead: float, draws: int = DRAWS) -> tuple[float, float]:
+    """Return how often a run of up to 24 repeats finds a `lead` (SDs), and its mean repeats."""
+    plan = GraspPlan(objects=[{"name": "O"}], grippers=["A", "B"], repeats=24, stop_early=True)
+    rng, trials, found, repeats = np.random.default_rng(0), plan.trials(), 0, 0
+    for _ in range(draws):
+        rows = []
+        for trial in trials:
+            score = 0.8 + 0.01 * (rng.normal() + lead * (trial.labels["gripper"] == "A"))
+            rows.append({"score": score, **trial.labels})
+            if plan.settled(rows):
+                break
+        found, repeats = found + bool(Verdict.of_rows(rows).gentler), repeats + len(rows) / 2
+    return found / draws, repeats / draws
 
 
 def run() -> dict:
@@ -66,6 +92,7 @@ def run() -> dict:
         "table_100k_rows_s": round(read - began, 3),
         "report_900_scores_s": round(written - read, 2),
         "report_false_difference_rate": {n: false_difference_rate(d) for n, d in DESIGNS.items()},
+        "early_stop_found_and_repeats": {f"{sd} SD": early_stop_rate(sd) for sd in (0, 1, 3)},
     }
 
 

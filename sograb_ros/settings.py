@@ -74,7 +74,7 @@ def parse_settings(
 ) -> SettingsT:
     """Fill `kind` from nested `data`, then from dotted `overrides` such as `filter.voxel`."""
     for key, value in (overrides or {}).items():
-        data = _replace(data, key.split("."), value)
+        data = _replace(data, key.split("."), value, kind.model_construct())
     context = {"folder": source.parent} if isinstance(source, Path) else None
     try:
         return kind.model_validate(data, context=context)
@@ -197,12 +197,19 @@ def _key(typed: object) -> str:
     return re.sub(r"[\s-]+", "_", str(typed).strip().lower())
 
 
-def _replace(data: Any, keys: list[str], value: Any) -> Any:
+def _replace(data: Any, keys: list[str], value: Any, default: Any) -> Any:
+    """Set one value. A group that `data` leaves out starts as its `default`, and keeps the rest."""
     if not keys:
         return value
     group = dict(data) if isinstance(data, Mapping) else {}
-    key = next((known for known in group if _key(known) == _key(keys[0])), keys[0])
-    return group | {key: _replace(group.get(key), keys[1:], value)}
+    if data is None and isinstance(default, BaseModel | dict):
+        group = (
+            dict(default) if isinstance(default, dict) else default.model_dump(exclude_unset=True)
+        )
+    defaults = dict(default) if isinstance(default, BaseModel | dict) else {}
+    key = next((known for known in [*group, *defaults] if _key(known) == _key(keys[0])), keys[0])
+    inner = None if isinstance(group.get(key), BaseModel) else group.get(key)
+    return group | {key: _replace(inner, keys[1:], value, defaults.get(key))}
 
 
 def _leaves(annotation: Any) -> list[Any]:

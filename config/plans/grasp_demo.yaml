@@ -1,5 +1,6 @@
 # A rigid finger (FR) and a Fin-Ray with four ribs (F4) each grasp two objects three times, at 4 N.
 # The Fin-Ray can wrap round a ring on its side, but not round an upright tube.
+# Its lead hangs on motion.regrip: without that, the rigid finger's force falls in the lift.
 benchmark: grasp
 objects:
   - {name: ring, shape: ring, wall: 0.005, height: 0.02}

@@ -6,18 +6,18 @@
 # from seeds, and their scores are not comparable with the published ones.
 benchmark: grasp
 objects:
-  - {name: B1, mesh: egad/B1.obj}
-  - {name: B3, mesh: egad/B3.obj}
-  - {name: B5, mesh: egad/B5.obj}
-  - {name: C2, mesh: egad/C2.obj}
-  - {name: D0, mesh: egad/D0.obj}
-  - {name: D1, mesh: egad/D1.obj}
-  - {name: D3, mesh: egad/D3.obj}
-  - {name: D5, mesh: egad/D5.obj}
-  - {name: E3, mesh: egad/E3.obj}
-  - {name: F1, mesh: egad/F1.obj}
-  - {name: F3, mesh: egad/F3.obj}
-  - {name: F5, mesh: egad/F5.obj}
+  - {name: B1, mesh: egad/B1.obj, width: 0.055}
+  - {name: B3, mesh: egad/B3.obj, width: 0.055}
+  - {name: B5, mesh: egad/B5.obj, width: 0.055}
+  - {name: C2, mesh: egad/C2.obj, width: 0.055}
+  - {name: D0, mesh: egad/D0.obj, width: 0.055}
+  - {name: D1, mesh: egad/D1.obj, width: 0.055}
+  - {name: D3, mesh: egad/D3.obj, width: 0.055}
+  - {name: D5, mesh: egad/D5.obj, width: 0.055}
+  - {name: E3, mesh: egad/E3.obj, width: 0.055}
+  - {name: F1, mesh: egad/F1.obj, width: 0.055}
+  - {name: F3, mesh: egad/F3.obj, width: 0.055}
+  - {name: F5, mesh: egad/F5.obj, width: 0.055}
   - {name: O1, seed: 8, wall: 0.005}
   - {name: O2, seed: 4, wall: 0.005}
   - {name: O3, seed: 11, wall: 0.005}

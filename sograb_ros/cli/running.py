@@ -9,7 +9,8 @@ from pathlib import Path
 
 from rich.markup import escape
 
-from sograb_ros.cli.output import print_table, progress_bar, warn, warn_of_trials
+from sograb_ros.cli.output import progress_bar
+from sograb_ros.cli.results import print_results
 from sograb_ros.errors import SograbError
 from sograb_ros.nodes.core.host import Host, interrupt_once
 from sograb_ros.nodes.core.runner import RESUME_HINT, Runner
@@ -18,9 +19,6 @@ from sograb_ros.nodes.dashboard.status_text import headline
 from sograb_ros.nodes.session import Session, rviz_arguments
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import MANIFEST, Run
-from sograb_ros.suites.registry import benchmark_named
-
-_TABLE_ROWS = 40
 
 
 def run_session(session: Session, out: Path, rviz: bool) -> None:
@@ -48,7 +46,9 @@ def _run_and_print(session: Session, out: Path) -> None:
                 _follow(host, runner)
     finally:
         if runner and not runner.option("dry_run") and (out / MANIFEST).exists():
-            print_results(Run.open(out))
+            print_results(run := Run.open(out))
+            if session.job.plan.settled(run.results()):
+                print("Stopped early, since every pair is told apart.", file=sys.stderr)
     if runner.control.state == "aborted" and not session.job.plan.service:
         print(f"Aborted; {RESUME_HINT}.", file=sys.stderr)
 
@@ -67,21 +67,6 @@ def rviz_window(rig: Rig, benchmark: str) -> Iterator[None]:
                 window.wait()
         finally:
             window.terminate()
-
-
-def print_results(run: Run) -> None:
-    """Print the last trials of a run, and where the rest is."""
-    rows = run.results()
-    columns = ["trial", *benchmark_named(run.benchmark).plan.columns]
-    title = f"{'Simulated' if run.manifest['simulated'] else 'Measured'} {run.benchmark} results"
-    if len(rows) > _TABLE_ROWS:
-        title += f": the last {_TABLE_ROWS} of {len(rows)}"
-    if rows:
-        print_table(title, columns, ([row.get(c) for c in columns] for row in rows[-_TABLE_ROWS:]))
-    warn_of_trials(rows)
-    for cause in run.damaged().values():
-        warn(f"left out: {cause}")
-    print(f"{len(rows)} trial(s) in {run.path / 'results.csv'}\nReport: {run.path / 'report.html'}")
 
 
 def _follow(host: Host, runner: Runner) -> None:

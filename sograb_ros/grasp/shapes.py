@@ -3,24 +3,56 @@
 import numpy as np
 import trimesh
 from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.grasp.objects import USUAL_WIDTH, ObjectSpec
+from sograb_ros.grasp.protocol.aiming import centring, scanned_width
+from sograb_ros.grasp.scan import Scan
 from sograb_ros.meshes import read_mesh
+from sograb_ros.units import UNIT_DIVIDE
+
+_SIZES = 0.005, 0.5  # m, as for a `width`
+_UP = {"x": (0, -90, 0), "y": (90, 0, 0), "z": (0, 0, 0)}  # rotation vectors, in degrees
+_UP |= {"-x": (0, 90, 0), "-y": (-90, 0, 0), "-z": (180, 0, 0)}
 
 
 def object_mesh(spec: ObjectSpec, segments: int = 256) -> trimesh.Trimesh:
     """Return the object's surface. A spline's outline has `segments` sides, a multiple of 4."""
     if spec.mesh is not None:
-        return _scaled(read_mesh(spec.mesh), spec.width)
-    if spec.shape == "ring":
-        return _ring(spec, segments)
-    if spec.shape == "ball":
-        return _ball(spec, segments)
-    if spec.seed is None:
+        mesh = _sized(read_mesh(spec.mesh, spec.units or "m"), spec)
+    elif spec.shape == "ball":
+        mesh = _ball(spec.width or USUAL_WIDTH, spec.wall, segments)
+    elif spec.shape or spec.seed is not None:
+        angles = np.linspace(0, 2 * np.pi, segments, endpoint=False)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)]) / 2
+        outline = circle if spec.seed is None else spline_outline(spec.seed, segments)
+        mesh = _extrude(outline * spec.width, spec.height, spec.wall)
+    else:
         raise InputError(f"object {spec.name}: give it a seed or a mesh, to say what shape it has")
-    return _extrude(spline_outline(spec.seed, segments) * spec.width, spec.height, spec.wall)
+    return trimesh.Trimesh(standing(mesh.vertices @ turn_of(spec).T), mesh.faces)
+
+
+def grasped_size(spec: ObjectSpec, hand: Array, finger_width: float) -> tuple[float, float]:
+    """Return the width (m) between the fingers of a TCP at `hand`, and the object's height."""
+    mesh = object_mesh(spec)
+    scan = Scan(trimesh.sample.sample_surface(mesh, 20_000, seed=0)[0])
+    centred = trimesh.transformations.translation_matrix(centring(scan, hand, finger_width)) @ hand
+    return scanned_width(scan, centred, finger_width), float(mesh.extents[2])
+
+
+def turn_of(spec: ObjectSpec) -> Array:
+    """Return the rotation from a mesh file, or from an upright tube, to the object as it stands."""
+    turns = [_UP[spec.up], _UP["y" if spec.shape == "ring" else "z"]]
+    first, second = Rotation.from_rotvec(turns, degrees=True).as_matrix().round()
+    return np.asarray(first @ second)
+
+
+def standing(vertices: Array) -> Array:
+    """Return the vertices centred on the z axis, and resting on z = 0."""
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    return np.asarray(vertices - [*(low[:2] + high[:2]) / 2, low[2]])
 
 
 def spline_outline(seed: int, segments: int) -> Array:
@@ -35,25 +67,15 @@ def spline_outline(seed: int, segments: int) -> Array:
     return np.asarray(outline / along if along >= across else outline @ [[0, 1], [-1, 0]] / across)
 
 
-def _ring(spec: ObjectSpec, segments: int) -> trimesh.Trimesh:
-    angles = np.linspace(0, 2 * np.pi, segments, endpoint=False)
-    circle = spec.width / 2 * np.column_stack([np.cos(angles), np.sin(angles)])
-    tube = _extrude(circle, spec.height, spec.wall)
-    x, y, z = tube.vertices.T
-    return trimesh.Trimesh(
-        np.column_stack([x, spec.height / 2 - z, y + spec.width / 2]), tube.faces
-    )
-
-
-def _ball(spec: ObjectSpec, segments: int) -> trimesh.Trimesh:
+def _ball(width: float, wall: float | None, segments: int) -> trimesh.Trimesh:
     """Return a ball whose equator has about `segments` sides. A hollow one has a sealed cavity."""
-    radius = spec.width / 2
+    radius = width / 2
     unit = trimesh.creation.icosphere(int(np.clip(np.round(np.log2(segments / 5)), 1, 5)))
     vertices, faces = radius * unit.vertices, unit.faces
-    if spec.wall is not None:
+    if wall is not None:
         faces = np.vstack([faces, faces[:, ::-1] + len(vertices)])
-        vertices = np.vstack([vertices, (radius - spec.wall) * unit.vertices])
-    return trimesh.Trimesh(vertices + np.array([0, 0, radius]), faces)
+        vertices = np.vstack([vertices, (radius - wall) * unit.vertices])
+    return trimesh.Trimesh(vertices, faces)
 
 
 def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trimesh:
@@ -77,7 +99,13 @@ def _extrude(outline: Array, height: float, wall: float | None) -> trimesh.Trime
     return mesh
 
 
-def _scaled(mesh: trimesh.Trimesh, width: float) -> trimesh.Trimesh:
-    low, high = mesh.bounds
-    foot = [*(low[:2] + high[:2]) / 2, low[2]]
-    return trimesh.Trimesh((mesh.vertices - foot) * width / mesh.extents.max(), mesh.faces)
+def _sized(mesh: trimesh.Trimesh, spec: ObjectSpec) -> trimesh.Trimesh:
+    """Scale a mesh to its `width`, or else keep its size, which must be one to grasp."""
+    longest = mesh.extents.max()
+    size = spec.width or longest / (1000 if not spec.units and longest > UNIT_DIVIDE else 1)
+    if not _SIZES[0] <= size <= _SIZES[1]:
+        raise InputError(
+            f"{spec.mesh} would be {1000 * size:.4g} mm long; give object {spec.name} its units, "
+            "or a width in metres to scale it to"
+        )
+    return mesh.apply_scale(size / longest)

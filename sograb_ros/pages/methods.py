@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from sograb_ros import __version__
-from sograb_ros.pages.provenance import Origin, as_texts, says_simulated
+from sograb_ros.pages.provenance import Origin, says_simulated
 from sograb_ros.runs.folder import Run
 
 
@@ -38,20 +37,25 @@ SOFTWARE = Citation(
 
 
 def paragraph(
-    runs: Sequence[tuple[Run, Methods]], tables: Mapping[Path, Origin], warnings: Sequence[str]
+    runs: Sequence[tuple[Run, Methods]], tables: Mapping[Path, Origin], closing: Sequence[str]
 ) -> Methods:
-    """Join each run's own methods to its rig, settings and versions: a paragraph a source."""
+    """Join each run's own methods to its rig and versions: a paragraph a source."""
     parts = [" ".join([own.text, *_circumstances(run)]) for run, own in runs]
     parts += [_of_table(path, origin) for path, origin in tables.items()]
     parts[-1] += f" The analysis is that of sograb_ros {__version__} [{SOFTWARE.key}]."
     cited = [citation for _, own in runs for citation in own.citations]
-    return Methods("\n\n".join([*parts, *warnings]), list(dict.fromkeys([*cited, SOFTWARE])))
+    return Methods("\n\n".join([*parts, *closing]), list(dict.fromkeys([*cited, SOFTWARE])))
 
 
 def join(names: Iterable[str], word: str = "and") -> str:
     """Return `a, b and c`."""
     *first, last = names
     return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def count(number: int, noun: str) -> str:
+    """Return `1 trial` or `2 trials`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def labels(run: Run, name: str) -> str:
@@ -63,28 +67,21 @@ def labels(run: Run, name: str) -> str:
 
 def _circumstances(run: Run) -> list[str]:
     origin, plan = run.origin(), run.manifest.get("plan") or {}
-    rig = f"the rig {origin['rig']} (identity {origin['rig_id']})"
-    where = "from recorded files"
+    rig, where = f"the rig “{origin['rig']}”", "read from recorded files"
     if origin["rig"]:
         where = f"simulated on {rig}, with no hardware" if run.simulated else f"made on {rig}"
     design = f", with {plan['repeats']} planned for each condition" if "repeats" in plan else ""
     sentences = [f"The trials (n = {len(run.trials()):,}) were {where}{design}."]
-    for name, group in ("motion", plan.get("motion")), ("processing", run.manifest.get("settings")):
-        if settings := _listed(group or {}):
-            sentences.append(f"The {name} settings were: {settings}.")
     if software := run.manifest.get("software"):
         versions = join(f"{name} {version}" for name, version in software.items())
         sentences.append(f"The results were computed with {versions}.")
-    return sentences
-
-
-def _listed(settings: Mapping[str, Any]) -> str:
-    """List the settings that are on. Lists of objects, which the plan gives too, are left out."""
-    values = ((key, text) for key, text in as_texts(settings).items() if ".objects." not in key)
-    return "; ".join(f"{key} = {text}" for key, text in values if text not in ("null", "[]"))
+    return [*sentences, "The tables of settings give every parameter."]
 
 
 def _of_table(path: Path, origin: Origin) -> str:
     kind = "Simulated results" if says_simulated(origin) else "Results"
-    stated = [f"{key} {join(values)}" for key, values in origin.items() if key != "simulated"]
-    return f"{kind} were read from {path.name}, which states {join(stated or ['no rig'])}."
+    rig = f", recorded on the rig “{join(origin['rig'])}”" if "rig" in origin else ""
+    form = ""
+    if {"metric", "alpha"} <= origin.keys():
+        form = f" They use the {join(origin['metric'])} DCD with α = {join(origin['alpha'])}."
+    return f"{kind} were read from {path.name}{rig}.{form}"

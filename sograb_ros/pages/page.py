@@ -8,10 +8,10 @@ import math
 import mimetypes
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 import jinja2
@@ -65,6 +65,7 @@ class Number:
     value: float | None
     decimals: int = 3
     floor: float = -math.inf
+    mark: str = ""  # follows it, and the caption says why
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,8 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+    verdict: Mapping[str, Any] = field(default_factory=dict)  # has a `sentence` and its `test`
+    warnings: Sequence[str] = ()  # for the top of the page
 
 
 def write_page(
@@ -229,7 +232,8 @@ def format_cell(value: object, decimals: int = 3) -> str:
     """Return a value as a table shows it."""
     if isinstance(value, Number):
         small = value.value is not None and value.value < value.floor
-        return f"< {value.floor:g}" if small else format_cell(value.value, value.decimals)
+        text = f"< {value.floor:g}" if small else format_cell(value.value, value.decimals)
+        return text + value.mark
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, bool):

@@ -9,7 +9,7 @@ from typing import Any
 from sograb_ros.errors import InputError
 from sograb_ros.pages.page import Block, Details, Section, Table
 from sograb_ros.runs import migrations
-from sograb_ros.runs.folder import HARMLESS, Run
+from sograb_ros.runs.folder import HARMLESS, REPEATED, Run
 from sograb_ros.runs.job import flatten
 from sograb_ros.runs.plan import Plan
 from sograb_ros.tables import read_table
@@ -23,15 +23,15 @@ _GROUPS = {
 }
 # What was tested, how often, and how long the rig waits: none of it makes runs unlike.
 _HARMLESS = {
-    "settings": {"body", "filter.station"},  # they repeat the plan and the rig
+    "settings": REPEATED,
     "plan": {"repeats", "order", "seed", "settings", "by_gripper"}
     | {"hardnesses", "grippers", "forces", "primitives", "speeds_mm_s"},
     "rig": HARMLESS,
 }
 # Runs may test different things, but one name must mean one thing.
 _CATALOGUES = ("plan.objects.", "plan.samples.", "plan.cloths.", "plan.squeezers.", "files.")
-_ORIGIN = ("simulated", "benchmark", "metric", "alpha", "rig", "rig_id", "version")
-_MUST_AGREE = {"metric": "metric", "alpha": "α", "rig_id": "rig"}
+ORIGIN = ("simulated", "benchmark", "metric", "alpha", "rig", "rig_id", "settings_id", "version")
+_MUST_AGREE = {"metric": "metric", "alpha": "α", "rig_id": "rig", "settings_id": "settings"}
 _ABSENT = "–"
 _MOST_NAMED = 4
 
@@ -72,8 +72,8 @@ def table_origin(path: Path, encoding: str) -> Origin:
     """Return what a table says of where its rows came from. A typed one may say nothing."""
     origin = {}
     with suppress(InputError):  # whoever reads its results says what is wrong with it
-        table = read_table(path, ("object", "gripper", "score", *_ORIGIN), encoding=encoding)
-        for name in _ORIGIN:
+        table = read_table(path, ("object", "gripper", "score", *ORIGIN), encoding=encoding)
+        for name in ORIGIN:
             if (column := table.find(name)) and any(texts := column.texts(missing=True)):
                 origin[name] = list(dict.fromkeys(filter(None, texts)))
     return origin
@@ -93,9 +93,15 @@ def table_warnings(runs: Sequence[Run], origins: Sequence[Origin]) -> list[str]:
         if len(values) > 1:
             listed = ", ".join(sorted(values)[:_MOST_NAMED])
             warnings.append(f"These results differ in {name} ({listed}), so they may not compare.")
-    if len(sources) > 1 and not all("rig_id" in origin for origin in origins):
+    if len(sources) > 1 and not all("settings_id" in origin for origin in origins):
         warnings.append("A table records no rig or settings: check that these sources compare.")
     return warnings
+
+
+def setup_of(row: Mapping[str, Any]) -> str:
+    """Return a text that is the same for results which were made alike, as far as they say."""
+    simulated = says_simulated({"simulated": [str(row.get("simulated") or "no")]})
+    return "simulated" * simulated + "".join(_canonical(str(row.get(k) or "")) for k in _MUST_AGREE)
 
 
 def _canonical(text: str) -> str:
@@ -110,11 +116,11 @@ def settings_section(
 ) -> Section:
     """List the runs and all their settings, and what the tables say of theirs."""
     stated = [
-        (path.name, *(", ".join(origin.get(name, ())) or None for name in _ORIGIN))
+        (path.name, *(", ".join(origin.get(name, ())) or None for name in ORIGIN))
         for path, origin in origins.items()
         if origin
     ]
-    tables: list[Block] = [Table(("Table", *_ORIGIN), stated)] if stated else []
+    tables: list[Block] = [Table(("Table", *ORIGIN), stated)] if stated else []
     if not runs:
         return Section("Settings", tables)
     names = run_names(runs)
@@ -144,7 +150,7 @@ def _comparable(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "simulated", json.dumps(manifest.get("simulated"))
     for group in ("settings", "rig", "plan", "files"):
         for key, value in as_texts(manifest.get(group)).items():
-            if not {key, key.split(".")[0]} & _HARMLESS.get(group, set()):
+            if not any(f"{key}.".startswith(f"{each}.") for each in _HARMLESS.get(group, ())):
                 yield f"{group}.{key}", value
 
 

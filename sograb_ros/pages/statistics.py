@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import brentq
 from scipy.sparse.linalg import lsqr
-from scipy.special import stdtr, stdtrit  # Student's t; 60 times as fast as scipy.stats.t
+from scipy.special import stdtrit  # Student's t; 60 times as fast as scipy.stats.t
 
 from sograb_ros.geometry import Array
 
 ALPHA = 0.05
 _ROUNDING = 1e-20  # a variance below this is floating-point noise on equal values
+_LEAST_P = 1e-12
 
 
 @dataclass(frozen=True)
@@ -46,62 +48,61 @@ class Summary:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A difference, its variance and that variance's degrees of freedom."""
+    """A difference, tested by Banerjee's method (1961).
+
+    Each part of its variance gets Student's t for its own degrees of freedom, and the margins add
+    in squares. Unlike Welch's test, it holds for normal samples of any sizes and spreads.
+    """
 
     value: float
-    variance: float
-    freedom: float
+    parts: Sequence[tuple[float, float]]  # independent variances, with their degrees of freedom
+    shared: float = 0.0  # the 95 % margin of an error that all repeats have in common
 
-    @property
-    def margin(self) -> float:
-        """Half the width of the 95 % t interval."""
-        return _t_critical(self.freedom) * math.sqrt(self.variance)
+    def margin(self, alpha: float = ALPHA) -> float:
+        """Return half the width of the interval that misses with the chance `alpha`."""
+        parts = [*self.parts, ((self.shared / _t_critical(math.inf)) ** 2, math.inf)]
+        return math.sqrt(sum(_t_critical(n, alpha) ** 2 * variance for variance, n in parts))
 
     @property
     def p(self) -> float:
         """The two-sided p-value against no difference. With no spread there is no evidence."""
-        if self.variance < _ROUNDING:
+        size = abs(self.value)
+        if min(size, self.margin()) ** 2 < _ROUNDING:
             return 1.0
-        return float(2 * stdtr(self.freedom, -abs(self.value) / math.sqrt(self.variance)))
+        if self.margin(_LEAST_P) <= size:
+            return _LEAST_P
+        ends = math.log(_LEAST_P), 0
+        return math.exp(brentq(lambda log: self.margin(math.exp(log)) - size, *ends, xtol=1e-8))
 
 
-def mean_difference(first: Summary, second: Summary) -> Estimate:
-    """Return `first - second` by Welch's method, with no less variance than Student's gives.
-
-    Welch's alone is too bold when the smaller sample happens to be tight.
-    """
-    parts = [(sample.sd**2 / sample.n, sample.n - 1) for sample in (first, second)]
-    variance = sum(part for part, _ in parts)
-    if variance < _ROUNDING:
-        return exchangeable(first, second)
-    student = _pooled_variance(first, second) * (1 / first.n + 1 / second.n)
-    return Estimate(first.mean - second.mean, max(variance, student), _satterthwaite(parts))
+def mean_difference(pairs: Sequence[tuple[Summary, Summary]], shared: float = 0.0) -> Estimate:
+    """Return the first sample's mean less the second's, averaged over the pairs."""
+    parts = []
+    for samples in zip(*pairs, strict=True):
+        variances = [(each.sd**2 / each.n / len(pairs) ** 2, each.n - 1) for each in samples]
+        # A small sample that happens to be tight must not borrow the large ones' freedom.
+        by_size = _satterthwaite([(1 / each.n, each.n - 1) for each in samples])
+        parts.append((sum(v for v, _ in variances), min(_satterthwaite(variances), by_size)))
+    return Estimate(math.fsum(a.mean - b.mean for a, b in pairs) / len(pairs), parts, shared)
 
 
-def exchangeable(first: Summary, second: Summary) -> Estimate:
-    """Return `first - second`, with its variance over every relabelling of the values.
+def relabelled(first: Summary, second: Summary) -> tuple[Summary, Summary]:
+    """Give both the spread of all their values together, as a permutation test does.
 
     This suits values that fall in clumps, where a sample's own spread says little.
     """
     n, gap = first.n + second.n, first.mean - second.mean
     squares = _pooled_variance(first, second) * (n - 2) + gap**2 * first.n * second.n / n
-    return Estimate(gap, squares / (n - 1) * (1 / first.n + 1 / second.n), n - 1)
+    sd = math.sqrt(squares / (n - 1))
+    return Summary(first.n, first.mean, sd), Summary(second.n, second.mean, sd)
 
 
-def average(estimates: Sequence[Estimate]) -> Estimate:
-    """Return the mean of independent estimates."""
-    count = len(estimates)
-    parts = [(estimate.variance / count**2, estimate.freedom) for estimate in estimates]
-    value = math.fsum(estimate.value for estimate in estimates) / count
-    return Estimate(value, sum(part for part, _ in parts), _satterthwaite(parts))
-
-
-def paired(differences: Sequence[float]) -> Estimate:
+def paired(differences: Sequence[float], shared: float = 0.0) -> Estimate:
     """Return the mean of two or more paired differences."""
     summary = Summary.of(differences)
     # Equal differences come from rounding, and are judged as if their signs were chance.
     spread = summary.sd**2 if summary.sd**2 > _ROUNDING else summary.mean**2
-    return Estimate(summary.mean, spread / summary.n, summary.n - 1)
+    return Estimate(summary.mean, [(spread / summary.n, summary.n - 1)], shared)
 
 
 def hedges_g(pairs: Sequence[tuple[Summary, Summary]]) -> float:
@@ -155,8 +156,8 @@ def wilson(successes: int, trials: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _t_critical(freedom: float) -> float:
-    return float(stdtrit(min(freedom, 1e9), 1 - ALPHA / 2)) if freedom > 0 else math.nan
+def _t_critical(freedom: float, alpha: float = ALPHA) -> float:
+    return -float(stdtrit(min(freedom, 1e9), alpha / 2)) if freedom > 0 else math.nan
 
 
 def _pooled_variance(first: Summary, second: Summary) -> float:

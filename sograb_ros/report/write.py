@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from sograb_ros.errors import InputError
 from sograb_ros.pages import provenance
@@ -51,6 +51,7 @@ class Report:
             *provenance.unlike_warning(runs, benchmark.plan),
             *(gap for run in runs for gap in gaps_in(run)),
             *provenance.table_warnings(runs, list(origins.values())),
+            *(warning for section in sections for warning in section.warnings),
         ]
         sections = [_film_section(runs), *sections, settings]
         return cls(benchmark, runs, origins, sections, simulated, warnings)
@@ -60,6 +61,11 @@ class Report:
         """The first of its main findings, or "" if it has none."""
         blocks = (block for section in self.sections for _, block in walk(section.blocks))
         return next((b.text for b in blocks if isinstance(b, Text) and b.lead), "")
+
+    @property
+    def verdict(self) -> Mapping[str, Any]:
+        """What it concludes, for programs. Only a grasp report has one."""
+        return next((section.verdict for section in self.sections if section.verdict), {})
 
     def write(self, out: Path) -> None:
         """Write the HTML page."""
@@ -79,7 +85,8 @@ class Report:
         from sograb_ros.report.export import export
 
         stated = [(run, self.benchmark.methods(run)) for run in self.runs]
-        methods = paragraph(stated, self.origins, self.warnings)
+        analysis = [self.verdict[key] for key in ("test", "sentence") if self.verdict.get(key)]
+        methods = paragraph(stated, self.origins, [*analysis, *self.warnings])
         export(folder, self.sections, methods, self.simulated)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from sograb_ros.errors import InputError, naming
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs import migrations
 from sograb_ros.runs.bags import read_bag
-from sograb_ros.runs.job import Job, digests_of
+from sograb_ros.runs.job import Job, digests_of, flatten
 from sograb_ros.runs.plan import Plan
 from sograb_ros.settings import parse_settings
 
@@ -28,7 +29,11 @@ _MANIFEST_TYPES: dict[str, Any] = {
 } | dict.fromkeys(["plan", "rig", "files", "software"], dict | None)
 _CORRECTED = {"outcome", "score"}
 HARMLESS = {"attended", "timeouts", "recording"}  # parts of a rig that alter no result
-_RIG_ID = 10  # hexadecimal digits, which no two of a lab's rigs will share
+# Settings that only repeat the plan or the rig.
+REPEATED = {"filter.station", "filter.gripper_colours"} | {
+    f"body.{name}" for name in ("objects", "tcp", "lift", "centred_band", "not_parallel")
+}
+_DIGITS = 10  # hexadecimal; no two of a lab's rigs or runs will share so many
 
 Row = dict[str, Any]
 PlanT = TypeVar("PlanT", bound=Plan)
@@ -81,16 +86,27 @@ class Run:
         files = self.manifest.get("files") or {}
         deciding = {key: value for key, value in rig.items() if key not in HARMLESS}
         deciding |= {key: digest for key, digest in files.items() if key.startswith("rig.")}
-        digest = hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()
+        motion = (self.manifest.get("plan") or {}).get("motion")
+        own = {k: v for k, v in flatten(settings) if ".".join(k.split(".")[:2]) not in REPEATED}
         distance = settings.get("dcd", {})
         return {
             "simulated": self.simulated,
             "benchmark": self.benchmark,
             **{key: distance[key] for key in ("metric", "alpha") if key in distance},
             "rig": rig.get("name"),
-            "rig_id": f"r{digest[:_RIG_ID]}" if rig else None,  # the letter keeps it text
+            "rig_id": short_id("r", deciding) if rig else None,
+            "settings_id": short_id("s", [own, motion]),
             "version": (self.manifest.get("software") or {}).get("sograb_ros"),
         }
+
+    def standalone(self, rows: Iterable[Row]) -> list[Row]:
+        """Return results with their origin, each with a `trial_uid` that rescoring keeps."""
+        born = self.manifest.get("id") or self.manifest.get("source") or str(self.path.resolve())
+        run, origin = short_id("t", born), self.origin()
+        return [
+            row | origin | {"trial_uid": row.get("trial_uid") or f"{run}/{row['trial']}"}
+            for row in rows
+        ]
 
     def job(self, kind: type[Plan]) -> Job | None:
         """Return the plan, read as `kind`, and the rig. Results from plain files have none."""
@@ -126,6 +142,8 @@ class Run:
             job = self.job(kind)
         except InputError:  # settings that this release does not know do not stop a report
             job = None
+        if job and job.plan.settled(rows := self.results()):
+            return len(rows)
         return len(job.plan.trials()) if job else self.manifest.get(EXPECTED)
 
     def setup(self, kind: type[PlanT]) -> tuple[PlanT, Rig]:
@@ -200,6 +218,12 @@ class Run:
             except InputError as error:
                 faults[trial] = str(error)
         return rows, faults
+
+
+def short_id(letter: str, values: object) -> str:
+    """Return a digest of JSON values. The `letter` keeps it text in a spreadsheet."""
+    text = json.dumps(values, sort_keys=True)
+    return letter + hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
 
 
 def _read_json(file: Path, kind: type) -> Any:

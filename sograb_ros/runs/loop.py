@@ -21,6 +21,7 @@ class TrialLoop:
         self.done: set[str] = set()
         self.current: PlannedTrial | None = None
         self.last = ""
+        self.settled: Callable[[], bool] = lambda: False  # then only a redo is still run
         self._control, self._attended = control, attended
         self._queue: deque[PlannedTrial] = deque()
         self._durations: deque[float] = deque(maxlen=_TIMED_TRIALS)
@@ -67,7 +68,10 @@ class TrialLoop:
         return remaining * sum(self._durations) / len(self._durations)
 
     def _next(self) -> PlannedTrial | None:
+        settled = self.settled()
         with self._turning:
+            if settled:
+                self._queue = deque(trial for trial in self._queue if trial.id in self.done)
             self._running = bool(self._queue)
             if self._running:
                 self.current = self._queue.popleft()

@@ -80,6 +80,10 @@ class Plan(Settings):
         """Return the values of a result that change when the operator corrects its outcome."""
         raise InputError(f"a {self.benchmark} trial has no outcome to correct; redo it")
 
+    def settled(self, rows: Sequence[Mapping[str, Any]]) -> bool:
+        """Return whether these results make the plan's other trials needless."""
+        return False
+
     def trials(self) -> list[PlannedTrial]:
         """Return every trial, in the order of the run."""
         cells = product(self.conditions(), range(1, self.repeats + 1))

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
@@ -28,6 +29,7 @@ _LIBRARIES = {"numpy", "scipy", "open3d-cpu", "mujoco", "opencv-python-headless"
 def describe(job: Job) -> dict[str, Any]:
     """Return the manifest of a run of `job`."""
     return {
+        "id": job.fingerprint() if job.simulated else uuid4().hex,  # a simulation repeats itself
         "benchmark": job.plan.benchmark,
         "simulated": job.simulated,
         "plan": job.plan.model_dump(mode="json"),
@@ -135,10 +137,9 @@ class RunWriter(AbstractContextManager["RunWriter"]):
 
     def write_table(self) -> None:
         """Derive `results.csv`. Nested values stay in each trial's `result.json`."""
-        origin = self.run.origin()
         rows = (
-            {k: v for k, v in (row | origin).items() if not isinstance(v, dict | list)}
-            for _, row in sorted(self.rows.items())
+            {k: v for k, v in row.items() if not isinstance(v, dict | list)}
+            for row in self.run.standalone(row for _, row in sorted(self.rows.items()))
         )
         write_csv(self.run.path / "results.csv", rows, columns=["trial"])
 

@@ -87,7 +87,7 @@ def test_an_rviz_opened_late_shows_the_whole_state(host, start_run):
         "1 of 3 done, about",
         "Place object B3, Shore 60A",
         "Last: outcome success",
-        "Ranking so far: FR 0.",
+        "FR held every grasp.",
     ):
         until(lambda expected=expected: expected in words(seen[display.TEXT.name]))
     until(lambda: "Last deformation" in words(seen[display.LEGEND.name]))

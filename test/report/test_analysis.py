@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from report.grasp_runs import draw_scores, seeded
 
 from sograb_ros.errors import InputError
-from sograb_ros.suites.grasp.report import findings
-from sograb_ros.suites.grasp.report.analysis import analyse, influences
+from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.scores import Score, read_scores
+from sograb_ros.suites.grasp.report.verdict import Verdict
 
 ROOT = Path(__file__).parents[2]
 BENCH = runpy.run_path(str(ROOT / "benchmarks" / "bench_report.py"))
@@ -24,42 +24,53 @@ def test_equal_grippers_are_called_different_as_seldom_as_the_manual_says(design
     assert f"| {design} | {100 * rate:.1f} % |" in (ROOT / "docs" / "report.md").read_text()
 
 
+def test_stopping_early_finds_no_more_false_differences_and_saves_repeats():
+    assert BENCH["early_stop_rate"](0, draws=200)[0] < 0.05
+    found, repeats = BENCH["early_stop_rate"](3, draws=20)
+    assert (found, repeats < 12) == (1, True)
+
+
 def test_a_small_effect_is_found_under_a_large_object_effect():
-    analysis = analyse(draw_scores(seeded(), {"F4": 0, "F6": 0.01, "FR": 0}, objects=15))
-    assert findings.headline(analysis).startswith("F6 ranks first")
-    assert analysis.overall[0].difference == pytest.approx(0.01, abs=0.004)
-    assert analysis.overall[0].effect_size == pytest.approx(1, abs=0.4)
-    assert findings.pair_statements(analysis)[0] in (
-        "Cannot be told apart: F4 and FR.",
-        "Cannot be told apart: FR and F4.",
-    )
+    verdict = Verdict(draw_scores(seeded(), {"F4": 0, "F6": 0.01, "FR": 0}, objects=15))
+    assert verdict.gentler == [("F6", "F4"), ("F6", "FR")]
+    assert "F6 scored higher than F4 and FR on average; no other difference" in verdict.sentence
+    first = verdict.analysis.contrasts[0][0]
+    assert first.difference == pytest.approx(0.01, abs=0.004)
+    assert first.effect_size == pytest.approx(1, abs=0.4)
 
 
-def test_opposite_effects_show_within_objects_and_cancel_overall():
+def test_opposite_effects_show_within_objects_and_name_no_winner():
     scores = draw_scores(seeded(), {"F4": 0.05, "FR": 0}, objects=2, noise=0.005)
     other = {"F4": "FR", "FR": "F4"}
-    analysis = analyse(
-        [s if s.object == "B1" else replace(s, gripper=other[s.gripper]) for s in scores]
+    verdict = Verdict(
+        s if s.object == "B1" else replace(s, gripper=other[s.gripper]) for s in scores
     )
-    assert [(c.higher, c.differs) for c in analysis.within] == [("F4", True), ("FR", True)]
-    assert not analysis.overall[0].differs
+    assert [(c.pair[0], str(*c.conditions)) for c in verdict.shown] == [
+        ("F4", "B1, 40A"),
+        ("FR", "B2, 40A"),
+    ]
+    assert verdict.gentler == []
 
 
 def test_a_gripper_that_drops_everything_is_told_apart():
     scores = draw_scores(seeded(), {"F4": 0, "FR": 0}, repeats=3)
-    analysis = analyse([replace(s, score=0.0) if s.gripper == "FR" else s for s in scores])
-    assert findings.beats(analysis, "F4") == ["FR"]
+    failed = {"score": 0.0, "outcome": "unsuccessful"}
+    verdict = Verdict(replace(s, **failed) if s.gripper == "FR" else s for s in scores)
+    assert verdict.sentence.startswith("F4 held every grasp; FR held 0 of 9. By the SoGraB score")
+    assert verdict.gentler == [("F4", "FR")]
 
 
 def test_missing_a_hard_object_does_not_lift_a_gripper():
     scores = [Score(0.9, "easy", "F4"), Score(0.6, "hard", "F4"), Score(0.85, "easy", "FR")]
-    assert analyse(scores).ranking == pytest.approx({"F4": 0.75, "FR": 0.70})
+    filled = {"F4": (pytest.approx(0.75), False), "FR": (pytest.approx(0.70), True)}
+    assert Analysis(scores).means == filled
 
 
-def test_grippers_with_no_object_in_common_are_not_compared():
-    analysis = analyse([Score(0.9, "a", "F4"), Score(0.6, "b", "FR")] * 3)
-    assert findings.pair_statements(analysis) == ["No object in common: F4 and FR."]
-    assert "too little data" in findings.headline(analysis)
+def test_grippers_with_no_object_in_common_are_not_compared_or_filled_in():
+    verdict = Verdict([Score(0.9, "a", "F4"), Score(0.6, "b", "FR")] * 3)
+    assert verdict.sentence.endswith("no object in common, so they are not compared.")
+    assert verdict.analysis.means == {"F4": (0.9, False), "FR": (0.6, False)}
+    assert verdict.analysis.influences() == []
 
 
 @given(
@@ -76,24 +87,24 @@ def test_grippers_with_no_object_in_common_are_not_compared():
     )
 )
 def test_the_order_of_trials_changes_no_verdict(scores):
-    forwards, backwards = analyse(scores), analyse(scores[::-1])
-    assert forwards.ranking == pytest.approx(backwards.ranking, abs=1e-6)
-    assert findings.headline(forwards) == findings.headline(backwards)
-    assert all(math.isnan(c.p) or 0 <= c.p <= 1 for c in forwards.overall + forwards.within)
+    forwards, backwards = Verdict(scores), Verdict(scores[::-1])
+    assert forwards.json() == backwards.json()
+    for gripper, (mean, _) in forwards.analysis.means.items():
+        assert mean == pytest.approx(backwards.analysis.means[gripper][0], abs=1e-6)
+    assert all(math.isnan(c.p) or 0 <= c.p <= 1 for cs in forwards.analysis.contrasts for c in cs)
 
 
 def test_too_many_grippers_are_refused():
     with pytest.raises(InputError, match="limit of 40"):
-        analyse([Score(0.8, "a", str(number)) for number in range(41)])
+        Analysis([Score(0.8, "a", str(number)) for number in range(41)])
 
 
 def test_on_the_poster_the_object_matters_far_more_than_the_gripper(shared_data):
     scores = read_scores(shared_data / "sograb_poster" / "mean_scores_digitised.csv")
-    found = influences(analyse(scores))
-    shares = {influence.factor: influence.share for influence in found}
+    found = Analysis(scores).influences()
+    shares = {factor: share for factor, *_, share in found}
     assert shares["object"] > 0.85
     assert shares["gripper"] < 0.01
-    spans = {influence.factor: influence.high - influence.low for influence in found}
+    spans = {factor: high - low for factor, low, high, _ in found}
     assert (spans["object"], spans["gripper"]) == pytest.approx((0.410, 0.006), abs=0.0005)
-    assert not any(contrast.differs for contrast in analyse(scores).overall)
-    assert "The object matters far more than the gripper" in findings.influence_statement(found)
+    assert Verdict(scores).sentence == "By the SoGraB score, no gripper is shown to be gentler."

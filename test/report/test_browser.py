@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
-    effects = dict(zip(NAMES, (0.1, 0.05, 0), strict=True))
+    effects = dict(zip(sorted(NAMES), (0.1, 0.05, 0), strict=True))
     scores = draw_scores(seeded(), effects, objects=2, repeats=3, noise=0.002)
     run = write_run(folder / "run", scores, settings={"metric": "paper"})
     for number, trial in enumerate(sorted(run.glob("trials/*"))):
@@ -76,10 +76,10 @@ def test_the_report_holds_every_picture_and_names_stay_text(page):
         return page.eval_on_selector_all(selector, f"all => all.map(one => {value})")
 
     assert page.title() == "Grasp benchmark (simulated)"
-    assert each(".lead", "one.innerText")[0].startswith(f"{NAMES[0]} ranks first")
-    assert each("option", "one.text")[0].startswith(NAMES[0])
+    assert each(".lead", "one.innerText")[0].count(f"{min(NAMES)} was gentler")
+    assert each("option", "one.text")[0].startswith(min(NAMES))
     headings = each("h2", "one.innerText")
-    assert {"Ranking", "Pictures", "Scores", "Success rates", "Trials", "Settings"} <= set(headings)
+    assert {"Verdict", "Pictures", "Scores", "Success rates", "Trials", "Settings"} <= set(headings)
     assert each("nav a", "document.querySelector(one.hash + ' h2').innerText") == headings
     widths = each("img", "one.naturalWidth")
     assert len(widths) >= 4 + 6  # the charts, and a picture of each cell

@@ -1,4 +1,4 @@
-"""What a ranking says at its top about the trials behind it."""
+"""What a verdict says at its top about the trials behind it."""
 
 import json
 
@@ -9,10 +9,10 @@ from sograb_ros.errors import InputError
 from sograb_ros.pages.figures import figure_style
 from sograb_ros.report.write import gaps_in
 from sograb_ros.runs.folder import Run
-from sograb_ros.suites.grasp.report.analysis import analyse
+from sograb_ros.suites.grasp.report.comparison import cautions
 from sograb_ros.suites.grasp.report.contents import sections
-from sograb_ros.suites.grasp.report.ranking import doubt_line
 from sograb_ros.suites.grasp.report.scores import Score, read_scores
+from sograb_ros.suites.grasp.report.verdict import Verdict
 
 SOUND = [
     Score(level + step, "B1", gripper, outcome="success")
@@ -21,29 +21,25 @@ SOUND = [
 ]
 
 
-def doubted(score, gripper, warning="low coverage"):
+def doubted(score, gripper, warning="low coverage", **more):
     row = {"score": score, "object": "B1", "gripper": gripper, "warnings": warning}
-    return Score.from_result(row)
+    return Score.from_result(row | more)
 
 
 @pytest.mark.parametrize(
     ("more", "missing", "expected"),
     [
-        ([], 0, "Of 6 trials, none is doubtful or missing."),
-        ([doubted(0.8, "F4", "no corrected DCD; whole body: x")], 0, "none is doubtful or missing"),
+        ([], 0, "Of 6 trials, none is doubtful and none is missing."),
+        ([doubted(0.8, "F4", "no corrected DCD; whole body: x")], 0, "none is doubtful"),
         ([], 2, "Of 8 trials, none is doubtful and 2 are missing."),
-        (
-            [doubted(0.8, "F4")],
-            1,
-            "1 is doubtful and 1 is missing. Leaving out the doubtful ones does not",
-        ),
-        ([doubted(0.6, "F4")], 0, "changes the ranking: the order becomes F4, FR."),
-        ([doubted(0.99, "F4")], 0, "the pairs that can be told apart are not the same"),
-        ([doubted(0.9, "F8")], 0, "F8 would have no score"),
+        ([doubted(0.8, "F4", warning_codes="noisy")], 0, "none is doubtful"),
+        ([doubted(0.8, "F4", warning_codes="body_poor_fit", body_mean_mm=1)], 0, "1 is doubtful"),
+        ([doubted(0.8, "F4")], 1, "1 is missing. Without the doubtful ones, the same pairs differ"),
+        ([doubted(0.6, "F4")], 0, "ones: F4 and FR held every grasp. By the SoGraB score, F4 sc"),
     ],
 )
 def test_the_line_counts_doubts_and_ranks_without_them(more, missing, expected):
-    assert expected in doubt_line(analyse(SOUND + more), missing).text
+    assert expected in next(cautions(Verdict(SOUND + more), missing)).text
 
 
 def test_damaged_impossible_and_unfinished_trials_are_named_and_counted(tmp_path):
@@ -51,10 +47,11 @@ def test_damaged_impossible_and_unfinished_trials_are_named_and_counted(tmp_path
     (path / "trials/00001/result.json").write_text("{")
     (path / "trials/00002/result.json").write_text(json.dumps({"trial": "00002", "score": 7}))
     with figure_style():
-        (ranking,) = [each for each in sections([Run.open(path)]) if each.title == "Ranking"]
-    first, second, *_ = ranking.blocks
-    assert first.text == "Of 7 trials, none is doubtful and 3 are missing."
-    assert "00002, whose result is impossible: score: 7" in second.text
+        verdict, *_, unscored = sections([Run.open(path)])
+    assert verdict.blocks[1].text == "Of 7 trials, none is doubtful and 3 are missing."
+    assert unscored.blocks[0].rows == [
+        ("00002", "its result is impossible: score: 7 is not between 0 and 1")
+    ]
     damaged, unfinished = gaps_in(Run.open(path))
     assert ("00001/result.json: damaged" in damaged, "5 of 7" in unfinished) == (True, True)
 

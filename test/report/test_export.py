@@ -15,7 +15,7 @@ from sograb_ros.pages.page import Number, Section, Table
 from sograb_ros.report import latex
 from sograb_ros.report.column import narrow
 from sograb_ros.report.export import export
-from sograb_ros.suites.grasp.report.analysis import analyse
+from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.charts import heat_map
 from sograb_ros.suites.grasp.report.scores import Score
 from sograb_ros.tables import read_table
@@ -54,8 +54,9 @@ def test_each_benchmark_exports_its_figures_tables_and_methods(sograb, tmp_path,
         assert "Simulated" in figure.with_suffix(".svg").read_text()
     assert len(list(paper.glob("tables/*.csv"))) == page.read_text().count("<table>")
     methods = (paper / "methods.txt").read_text()
-    for fact in source, "simulated on the rig sim", "sograb_ros 0.1.0", "numpy", "settings were":
+    for fact in source, "simulated on the rig “sim”", "sograb_ros 0.1.0", "numpy":
         assert fact in methods
+    assert ("motion." not in methods, bool(list(paper.glob("tables/settings*")))) == (True, True)
     if not shutil.which("pdflatex"):
         pytest.skip("the export is as expected, but pdflatex is not on PATH to compile it")
     assert compiles(paper)
@@ -112,7 +113,7 @@ def test_a_heat_maps_numbers_never_collide_in_one_column(tmp_path, objects, grip
         for gripper in range(grippers)
         for hardness in (40, 60, 85)
     ]
-    figure = heat_map(analyse(scores), "score", "Mean score", "viridis", 3)
+    figure = heat_map(Analysis(scores), "Score")
     narrow(figure)
     figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_visible()]

@@ -34,24 +34,25 @@ def test_a_run_gets_its_report_in_its_own_folder(sograb, tmp_path):
     correction = [{"values": {"outcome": "partial", "score": 0.2}}]
     (run / "trials" / "00010" / "corrections.json").write_text(json.dumps(correction))
     status, output, _ = sograb("report", run, "--json")
-    assert (status, json.loads(output)) == (0, {"report": str(run / "report.html"), "warnings": []})
+    result = json.loads(output)
+    assert (status, result["report"], result["warnings"]) == (0, str(run / "report.html"), [])
+    assert result["verdict"]["held"]["FR"] == {"held": 4, "trials": 5}
     text = words(run / "report.html")
     assert "Simulated results" in text
     assert "dcd.alpha 0.005" in text
     assert "00010: from success to partial" in text
     assert "FR 4 1 0 80.0 37.6 96.4" in text  # Wilson's interval for 4 of 5
-    assert "wider than ± 0.02: 1 of the 2" in text
+    assert re.search(r"Repeats for ± 0.02 B1, 40A F4 5 [\d. ]* – B1, 40A FR 5 [\d. ]* \d{3} ", text)
 
 
 def test_a_run_with_no_finished_trial(report, tmp_path):
-    assert "No trial has finished yet" in report(write_run(tmp_path / "run", []))
+    assert "No trial has a score yet" in report(write_run(tmp_path / "run", []))
 
 
 def test_one_failed_trial_on_a_real_rig(report, tmp_path):
     failed = Score(0.0, "B1", "F4", 40, outcome="unsuccessful")
     text = report(write_run(tmp_path / "run", [failed], simulated=False))
-    assert "F4 has a mean score of 0.000" in text
-    assert "just one value" in text
+    assert "F4 held 0 of 1. No soft object was held" in text
     assert "Simulated results" not in text
     assert " nan " not in text
 
@@ -61,7 +62,7 @@ def test_a_trial_that_could_not_be_scored_is_listed_and_not_counted(report, tmp_
     result = {"trial": "00002", "score": None, "warnings": "not scored: too little overlap"}
     (run / "trials" / "00002" / "result.json").write_text(json.dumps(result))
     text = report(run)
-    assert "mean score of 0.800" in text
+    assert "unnamed 1 of 1 1.000 0.800" in text
     assert "00002 not scored: too little overlap" in text
 
 
@@ -69,9 +70,9 @@ def test_the_papers_900_trials(report, tmp_path):
     effects = {"F4": 0.01, "F6": 0, "F8": 0, "FR": -0.02}
     scores = draw_scores(seeded(), effects, objects=15, hardnesses=(40, 60, 85))
     text = report(write_run(tmp_path / "run", scores))
-    assert "F4 ranks first" in text
-    assert re.search("Cannot be told apart: (F6 and F8|F8 and F6)\\.", text)
-    assert "of 270 comparisons" in text
+    assert "F4 was gentler than F6, F8 and FR on average" in text
+    assert re.search(r"All in common (F6 F8|F8 F6) [\d. ]* cannot be told apart", text)
+    assert "Tests on surface deformation (mm) (276)" in text
     links = re.findall(r'href="([^#].*?)"', (tmp_path / "out" / "r.html").read_text())
     assert sum((tmp_path / "out" / link).is_file() for link in links) == 900
 
@@ -106,8 +107,8 @@ def test_like_runs_are_pooled_but_a_copy_adds_no_repeats(report, tmp_path):
         for name, seed in (("first", 0), ("second", 1), ("replay", 0))
     ]
     text = report(*runs, runs[0])
-    assert "10 scores" in text
-    assert "copies from another source: 5 scores" in text
+    assert "Of 10 trials" in text
+    assert "Left out of replay, as counted already: 5 trials" in text
     assert "These runs differ" not in text
 
 
@@ -137,15 +138,6 @@ def test_results_stand_alone_and_say_when_they_do_not_compare(report, tmp_path):
     text = report(first, other)
     assert "differ in α (0.005, 0.5)" in text
     assert "differ in rig" in text
-
-
-def test_a_small_comparison_comes_to_one_sentence(report, tmp_path):
-    means = {("ring", "F4"): 1.6, ("ring", "FR"): 2.0, ("tube", "F4"): 0.6, ("tube", "FR"): 0.6}
-    rows = [f"{o},{g},0.8,{mean + e}" for (o, g), mean in means.items() for e in (-0.01, 0, 0.01)]
-    (tmp_path / "a.csv").write_text("\n".join(["object,gripper,score,body_mean_mm", *rows]))
-    text = report(tmp_path / "a.csv")
-    assert "F4 deforms ring 20 % less than FR does (1.60 against 2.00 mm, p < 0.001);" in text
-    assert re.search(r"on tube, F. and F. cannot be told apart \(0.60 against 0.60 mm", text)
 
 
 def test_a_sweep_gives_the_gentlest_grasp_that_held(report, tmp_path):
@@ -182,7 +174,7 @@ def test_a_table_is_read_in_the_encoding_that_is_named(sograb, report, tmp_path)
     status, _, errors = sograb("report", table, "--out", tmp_path / "r.html")
     assert (status, "--encoding" in errors) == (2, True)
     text = report(table, "--encoding", "cp1252")
-    for expected in "Müller has a mean score of 0.800", "Éponge", "Küche", "Simulated results":
+    for expected in "Müller has a mean of 0.800", "Éponge", "Küche", "Simulated results":
         assert expected in text
 
 

@@ -29,26 +29,36 @@ def test_the_repeats_needed_are_just_enough(sd, margin):
     assert n == 2 or stats.t.ppf(0.975, n - 2) * sd / math.sqrt(n - 1) > margin
 
 
-def test_welch_and_the_paired_test_agree_with_scipy():
-    estimate = statistics.mean_difference(Summary.of(FIRST), Summary.of(SECOND))
-    expected = stats.ttest_ind(FIRST, SECOND, equal_var=False)
-    assert estimate.p == pytest.approx(expected.pvalue)
-    assert estimate.value + estimate.margin == pytest.approx(expected.confidence_interval().high)
+def difference(first, second, shared=0):
+    return statistics.mean_difference([(Summary.of(first), Summary.of(second))], shared)
+
+
+def test_equal_samples_get_students_t_on_one_samples_freedom():
+    t = stats.ttest_ind(FIRST, SECOND, equal_var=False).statistic
+    assert difference(FIRST, SECOND).p == pytest.approx(2 * stats.t.sf(t, 4))
     paired = statistics.paired(np.subtract(FIRST, SECOND).tolist())
     assert paired.p == pytest.approx(stats.ttest_rel(FIRST, SECOND).pvalue)
 
 
-def test_the_exchangeable_variance_is_that_of_all_relabellings():
+def test_unequal_samples_and_a_shared_margin_add_in_squares():
+    own = [stats.t.ppf(0.975, len(each) - 1) * stats.sem(each) for each in (FIRST, SECOND[:2])]
+    estimate = difference(FIRST, SECOND[:2], 0.03)
+    assert estimate.margin() == pytest.approx(math.hypot(*own, 0.03))
+    assert estimate.margin(estimate.p) == pytest.approx(estimate.value)
+    assert difference([1, 1], [0.9, 0.9], 0.1).p == pytest.approx(0.05)
+
+
+def test_the_relabelled_variance_is_that_of_all_relabellings():
     values = np.array([0, 0, 0.8, 0.81, 0.3, 0.79, 0.8])
     chosen = map(list, combinations(range(7), 3))
     gaps = [values[some].mean() - np.delete(values, some).mean() for some in chosen]
-    estimate = statistics.exchangeable(Summary.of(values[:3]), Summary.of(values[3:]))
-    assert estimate.variance == pytest.approx(np.var(gaps))
+    pair = statistics.relabelled(Summary.of(values[:3]), Summary.of(values[3:]))
+    assert sum(each.sd**2 / each.n for each in pair) == pytest.approx(np.var(gaps))
 
 
 def test_values_without_spread_prove_nothing():
-    assert statistics.mean_difference(Summary.of([0.8, 0.8]), Summary.of([0.81, 0.81])).p > 0.05
-    assert statistics.mean_difference(Summary.of([0.8, 0.8]), Summary.of([0.8, 0.8])).p == 1
+    assert difference([0.8, 0.8], [0.81, 0.81]).p > 0.05
+    assert difference([0.8, 0.8], [0.8, 0.8]).p == 1
     assert statistics.paired([0.01, 0.01]).p > 0.05
 
 

@@ -5,6 +5,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import pytest
+import trimesh
 
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.rig.unused import unused_keys
@@ -96,11 +97,11 @@ def test_every_unused_key_is_a_key_of_the_rig(simulated):
 
 def test_a_run_is_processed_again_with_the_mesh_that_it_had(tmp_path):
     mesh = tmp_path / "part.stl"
-    mesh.write_text("as printed")
+    mesh.write_bytes(printed := trimesh.creation.box((30, 30, 30)).export(file_type="stl"))
     RunWriter.for_job(tmp_path / "run", job(plan__objects=[{"name": "A", "mesh": mesh}])).close()
     mesh.write_text("redesigned")
     (spec,) = Run.open(tmp_path / "run").settings(GraspPlan)["body"]["objects"]
-    assert Path(spec["mesh"]).read_text() == "as printed"
+    assert Path(spec["mesh"]).read_bytes() == printed
 
 
 def test_a_released_run_which_recorded_no_files_still_resumes(tmp_path):

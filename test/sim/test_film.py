@@ -31,7 +31,7 @@ def test_a_grasps_film_shows_the_object_rise_and_opens_the_report(sograb, tmp_pa
     rows = [np.nonzero(frame[..., 0] - frame[..., 2] > 25)[0].mean() for frame in (first, last)]
     assert rows[0] - rows[1] == pytest.approx(40 / (3.2 * 55) * 360, rel=0.2)  # 40 mm, in pixels
     page = (run / "report.html").read_text()
-    assert page.index("data:image/gif") < page.index("<h2>Ranking")
+    assert page.index("data:image/gif") < page.index("<h2>Verdict")
 
 
 @pytest.mark.parametrize("benchmark", ["cloth", "foam"])

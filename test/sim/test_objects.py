@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import open3d as o3d
@@ -11,7 +12,7 @@ from sograb_ros import meshes
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.shapes import object_mesh, spline_outline
-from sograb_ros.suites.registry import load_plan
+from sograb_ros.suites.registry import load_job, load_plan
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -50,10 +51,49 @@ def test_a_seed_keeps_its_shape():
 
 
 @pytest.mark.parametrize("name", ["a.stl", "a.STL", "a.obj", "a.ply", "a.off"])
-def test_a_mesh_in_any_unit_is_scaled_and_stood_on_the_table(tmp_path, name):
-    mesh = object_mesh(ObjectSpec(name="B", mesh=brick(tmp_path / name)))
+def test_a_mesh_in_any_unit_is_scaled_if_asked_and_stood_on_the_table(tmp_path, name):
+    mesh = object_mesh(ObjectSpec(name="B", mesh=brick(tmp_path / name), width=0.055))
     assert mesh.is_volume
     assert mesh.bounds * 1000 == pytest.approx(np.array([[-27.5, -13.75, 0], [27.5, 13.75, 13.75]]))
+
+
+@pytest.mark.parametrize(("times", "units"), [(1, None), (0.001, None), (0.1, "cm")])
+@pytest.mark.parametrize(
+    ("up", "size", "tip"),
+    [("z", [120, 30, 40], 40), ("x", [40, 30, 120], 120), ("-z", [120, 30, 40], 0)],
+)
+def test_a_mesh_keeps_its_size_and_stands_as_told(tmp_path, times, units, up, size, tip):
+    corners = np.array([[0, 0, 0], [0, 30, 0], [100, 0, 0], [120, 15, 40]])
+    trimesh.convex.convex_hull(times * corners).export(tmp_path / "a.obj")
+    mesh = object_mesh(ObjectSpec(name="B", mesh=tmp_path / "a.obj", units=units, up=up))
+    assert mesh.is_volume
+    assert 1000 * mesh.extents == pytest.approx(size)
+    assert 1000 * mesh.vertices[np.abs(mesh.vertices[:, 1]).argmin(), 2] == pytest.approx(tip)
+
+
+def test_a_mesh_of_no_likely_size_is_refused(tmp_path):
+    with pytest.raises(InputError, match="4000 mm long; give object B its units, or a width"):
+        object_mesh(ObjectSpec(name="B", mesh=brick(tmp_path / "a.stl")))
+
+
+@pytest.mark.parametrize(
+    ("placing", "refusal"),
+    [({}, "120 mm along the closing"), ({"yaw_deg": 0}, ""), ({"up": "x"}, "raises bar out of")],
+)
+def test_the_width_that_must_fit_is_that_between_the_fingers(tmp_path, placing, refusal):
+    trimesh.creation.box((120, 30, 40)).export(tmp_path / "bar.stl")
+    bar = {"name": "bar", "mesh": str(tmp_path / "bar.stl"), **placing}
+    with pytest.raises(InputError, match=refusal) if refusal else nullcontext():
+        load_job("grasp_demo", "sim", {"plan.objects": [bar]})
+
+
+def test_fruit_needs_no_hardness_but_a_simulated_one_needs_a_modulus():
+    plum = {"name": "plum", "shape": "ball", "hardnesses": []}
+    plan = load_plan("grasp_demo", {"objects": [plum, {"name": "tube", "seed": 1}]})
+    assert [trial.id for trial in plan.trials()[::6]] == ["00001_plum_FR_1", "00007_tube_85_FR_1"]
+    assert plan.placing(plan.trials()[0].labels) == "Place object plum"
+    with pytest.raises(InputError, match="plum needs hardnesses or a modulus_kpa"):
+        load_job("grasp_demo", "sim", {"plan.objects": [plum]})
 
 
 def test_another_library_reads_the_files_as_watertight_millimetres(sograb, tmp_path):

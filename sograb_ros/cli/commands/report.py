@@ -54,4 +54,6 @@ def _run(arguments: argparse.Namespace) -> None:
         report.export(arguments.export)
         written["export"] = str(arguments.export)
     line = f"Wrote {' and '.join(written.values())}"
-    finish(arguments, {**written, "warnings": report.warnings}, line)
+    result = {**written, "warnings": report.warnings, "verdict": report.verdict or None}
+    finding = f"{'Simulated: ' * report.simulated}{report.finding}"
+    finish(arguments, result, *[finding] * bool(report.verdict), line)

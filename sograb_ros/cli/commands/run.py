@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
     run.add_argument("--rig", default="sim", help="a rig file, or a shipped rig's name (sim)")
     run.add_argument("--out", type=Path, metavar="DIR", required=True, help=_OUT_HELP)
     add_encoding(run)
-    run.add_argument("--dry-run", action="store_true", help="check every path, and move nothing")
+    run.add_argument("--dry-run", action="store_true", help="check and predict; move nothing")
     run.set_defaults(run=_run)
 
     for parser in (demo, run):
@@ -54,6 +54,7 @@ def _demo(arguments: argparse.Namespace) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.running import run_session
     from sograb_ros.nodes.session import Session
+    from sograb_ros.suites.registry import benchmark_named
 
     session = Session.prepare(
         arguments.plan,
@@ -66,5 +67,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.dry_run and not arguments.rviz:
         trials, moves = session.job.plan.trials(), session.job.plan.moves(session.job.rig)
         print(f"The rig can run these {len(trials)} trials: all {len(moves)} moves are clear.")
+        for line in benchmark_named(session.job.plan.benchmark).forecast(session.job):
+            print(line)
         return
     run_session(session, arguments.out, arguments.rviz)

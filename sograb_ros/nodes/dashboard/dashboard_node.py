@@ -142,7 +142,7 @@ class Dashboard(Follower):
             return
         drawn, top = [], display.TEXT_TOP
         for words, size, colour in paragraphs:
-            lines, height = textwrap.wrap(words, int(_LETTERS / size), max_lines=4), size * _LINE
+            lines, height = textwrap.wrap(words, int(_LETTERS / size), max_lines=6), size * _LINE
             for line in lines:  # one marker each, since RViz sets a paragraph flush left
                 place = display.on_panel(0, top - height / 2)
                 drawn.append(markers.text(line, place, height, colour))

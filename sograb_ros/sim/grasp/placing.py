@@ -10,7 +10,7 @@ from trimesh.transformations import rotation_matrix
 from sograb_ros.geometry import Vector
 from sograb_ros.grasp.body.solid import decimated
 from sograb_ros.grasp.objects import ObjectSpec
-from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.grasp.shapes import object_mesh, standing, turn_of
 from sograb_ros.meshes import check_closed
 from sograb_ros.rig.simulation import SimSettings
 
@@ -35,8 +35,8 @@ def simulated_mesh(spec: ObjectSpec) -> trimesh.Trimesh:
 
 def divided(spec: ObjectSpec, sim: SimSettings) -> SimSettings:
     """Return `sim` with its cells turned as the object is. They are given for an upright tube."""
-    x, y, z = sim.cells
-    cells = {"ring": (x, z, y), "ball": (_BALL_CELLS,) * 3, None: sim.cells}[spec.shape]
+    turned = tuple(int(count) for count in np.abs(turn_of(spec)) @ sim.cells)
+    cells = (_BALL_CELLS,) * 3 if spec.shape == "ball" else turned
     return sim.model_copy(update={"cells": cells})
 
 
@@ -60,6 +60,4 @@ def _lying_stably(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     face = stable[np.argmax(stable @ _DOWN)]
     angle = np.arccos(np.clip(face @ _DOWN, -1, 1))
     tilt = Rotation.from_rotvec(np.cross(face, _DOWN) / np.sinc(angle / np.pi))
-    vertices = tilt.apply(np.array(mesh.vertices))
-    low, high = vertices.min(axis=0), vertices.max(axis=0)
-    return trimesh.Trimesh(vertices - [*(low[:2] + high[:2]) / 2, low[2]], mesh.faces)
+    return trimesh.Trimesh(standing(tilt.apply(np.array(mesh.vertices))), mesh.faces)

@@ -1,6 +1,7 @@
 """The grasp benchmark, as shared code sees it."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
@@ -11,16 +12,13 @@ from sograb_ros.suites.grasp.methods import methods
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.tables.numbers import parse_number
 
-_MOST_RANKED = 6  # grippers that fit in a line
 _DROP_TIMES = 10  # offered in the menu, evenly through the cycle
 
 
 def _standing(rows: Sequence[Row]) -> str:
-    from sograb_ros.suites.grasp.report.analysis import gripper_means
-    from sograb_ros.suites.grasp.report.scores import Score, by_cell
+    from sograb_ros.suites.grasp.report.verdict import Verdict  # SciPy's solvers load slowly
 
-    means = list(gripper_means(by_cell(map(Score.from_result, rows))).items())[:_MOST_RANKED]
-    return "Ranking so far: " + ", ".join(f"{gripper} {mean:.3f}" for gripper, mean in means)
+    return Verdict.of_rows(rows).sentence
 
 
 def _corrections(row: Row) -> list[Correction]:
@@ -49,6 +47,7 @@ GRASP = Benchmark(
     processors={"fusion": "fusion", "scoring": "scoring"},
     methods=methods,
     standing=_standing,
+    forecast=lambda job: import_module(f"{__package__}.forecast").forecast(job.plan, job.rig),
     corrections=_corrections,
     read_correction=_read_correction,
     default_moves=lambda rig: GraspPath.plan(rig.grasp, GraspMotion(), rig.arm.home).moves(),

@@ -36,7 +36,7 @@ def film(run: Run, trials: Sequence[PlannedTrial]) -> Film:
     station = rig.grasp
     replays = [_Replay(plan, rig, trial) for trial in trials]
     scale = max(_LEAST_SCALE, *(replay.moved.max() for replay in replays))
-    size = max(plan.object_named(str(trial.labels["object"])).width for trial in trials)
+    size = max(replay.size for replay in replays)
     target = np.add(station.origin, [0, 0, (plan.motion.lift + size) / 2 + size / 5])
     eye = target + Rotation.from_euler("z", station.yaw_deg + 180, degrees=True).apply(_EYE)
     takes = [replay.coloured(scale) for replay in replays]
@@ -59,12 +59,13 @@ class _Replay:
         self._rig, self._filter, self._phase = rig, plan.settings.filter, "descend"
         self._top = rig.grasp.origin[2] + motion.grasp_height + _IN_VIEW
         self._scans: dict[str, Scan] = {}
-        shore = hardness_name(labels["hardness"])
-        self._take = Take(f"{labels['gripper']} on {spec.name}, Shore {shore}")
+        hardness = labels.get("hardness")
+        shore = f", Shore {hardness_name(hardness)}" if hardness else ""
+        self._take = Take(f"{labels['gripper']} on {spec.name}{shore}")
         sim.fit_gripper(str(labels["gripper"]))
-        sim.place_object(spec.name, labels["hardness"], trial.seed)
+        sim.place_object(spec.name, hardness, trial.seed)
         self._rest = sim.world.surfaces()[-1]
-        self._hand = sim.world.hand
+        self._hand, self.size = sim.world.hand, np.ptp(self._rest.vertices, axis=0).max()
         sim.on_step = self._keep
         devices = sim.arm, sim.gripper, self, self
         widths = rig.gripper.max_width, rig.gripper.shut_width + WIDTH_ERROR

@@ -1,36 +1,40 @@
-"""A rig's noise floor, from trials in which nothing deformed."""
+"""A rig's noise floor, from trials in which nothing deformed, and its bias on a known squeeze."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from sograb_ros import caveats
-from sograb_ros.caveats import Caveat, GraspWarning
+from sograb_ros.caveats import Caveat
 from sograb_ros.errors import InputError
+from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.dcd import nearest_neighbours
-from sograb_ros.grasp.hardness import RIGID, softest_first
+from sograb_ros.grasp.hardness import RIGID
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.protocol.cycle import RESCANNED
 from sograb_ros.grasp.register.alignment import AlignmentError
-from sograb_ros.grasp.settings import DcdSettings, GraspSettings, NoiseFloor
+from sograb_ros.grasp.settings import BodySettings, DcdSettings, GraspSettings, NoiseFloor
 from sograb_ros.runs.folder import RIG_WARNINGS
 from sograb_ros.settings import with_overrides
+from sograb_ros.suites.grasp.reference import CLIP_MM, RING, RING_MM, reference_squeeze
+from sograb_ros.suites.grasp.sheet import FilePair
 from sograb_ros.suites.grasp.sources import BagPair, Pair, Source
 from sograb_ros.suites.grasp.workers import in_parallel
 
-Kind = Literal["untouched", "rigid"]
-KINDS: tuple[Kind, ...] = ("untouched", "rigid")
+Kind = Literal["untouched", "rigid", "reference"]
+KINDS: tuple[Kind, ...] = ("untouched", "rigid", "reference")
 _ENOUGH = 3  # controls of a kind, to see their scatter
 _NOISE_COST = 0.1  # of a point's likeness, for a control's typical gap at the suggested alpha
 
 
 @dataclass(frozen=True)
 class Control:
-    """What was read on an object scanned again `untouched`, or on a `rigid` one grasped."""
+    """What was read on an object scanned again `untouched`, a `rigid` one or the `reference`."""
 
     kind: Kind
     dcd: float
@@ -39,6 +43,7 @@ class Control:
     gap_mm: float  # median distance from a point to the nearest in the other scan
     warnings: tuple[str, ...] = ()  # any one makes it doubtful
     name: str = "a control"
+    fit: BodyFit | None = None  # only of the reference ring
 
 
 @dataclass(frozen=True)
@@ -51,17 +56,21 @@ class Calibration:
     warnings: tuple[str, ...]
 
 
-def calibrate(controls: Sequence[Control], settings: DcdSettings) -> Calibration:
+def calibrate(
+    controls: Sequence[Control], settings: DcdSettings, known_mm: float = RING_MM - CLIP_MM
+) -> Calibration:
     """Work out the floor. Rigid grasps set the DCD's, since fingers hide as much in any trial.
 
     A doubtful control is left out: one bad alignment would raise the floor above real dents.
     """
-    if not controls:
-        raise InputError("there are no control trials")
+    if all(control.kind == "reference" for control in controls):
+        raise InputError("there are no control trials in which nothing deformed")
     warnings = [f"{c.name} is left out: {'; '.join(c.warnings)}" for c in controls if c.warnings]
-    if not (controls := [control for control in controls if not control.warnings]):
+    controls = [control for control in controls if not control.warnings]
+    if all(control.kind == "reference" for control in controls):
         raise InputError(f"every control is doubtful; {warnings[0]}")
     groups = {kind: [control for control in controls if control.kind == kind] for kind in KINDS}
+    clipped = [control.fit for control in groups.pop("reference") if control.fit]
     like_trials = groups["rigid"] or groups["untouched"]
     gap_mm = float(np.median([control.gap_mm for control in like_trials]))
     if gap_mm < 1e-4:
@@ -74,6 +83,10 @@ def calibrate(controls: Sequence[Control], settings: DcdSettings) -> Calibration
         detection_mean_mm=max(_limit([control.mean_mm for control in group]) for group in present),
         detection_p95_mm=max(_limit([control.p95_mm for control in group]) for group in present),
     )
+    if clipped:
+        still = [control.fit for control in groups["untouched"] if control.fit]
+        reference, doubts = reference_squeeze(clipped, still, known_mm, floor.detection_mean_mm)
+        floor, warnings = floor.model_copy(update={"reference": reference}), warnings + doubts
     alpha = -math.log(1 - _NOISE_COST) / gap_mm ** (1 if settings.metric == "paper" else 2)
 
     if not groups["rigid"]:
@@ -92,13 +105,14 @@ def _limit(readings: list[float]) -> float:
 
 @dataclass(frozen=True)
 class ControlTrial:
-    """Two scans between which nothing deformed."""
+    """Two scans between which nothing deformed, or the reference ring before and in its clip."""
 
     name: str
     kind: Kind
     pair: Pair
     gripper: str = ""  # whose colour the scans leave out
     warnings: tuple[Caveat, ...] = ()  # of the rig, such as cameras that no longer agree
+    ring: bool = False  # the object is the reference ring
 
 
 def find_controls(path: Path, source: Source) -> list[ControlTrial]:
@@ -112,13 +126,12 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
             rescan = BagPair(source.run.trial_folder(name), source.reading, RESCANNED)
             trials.append(ControlTrial(f"the rescan of {name}", "untouched", rescan, "", doubts))
         if label and label not in KINDS:
-            raise InputError(f"{path}: {name}: control is {label!r:.40}, not untouched or rigid")
-        if pair and (label or softest_first(row.get("hardness") or RIGID) >= (True, RIGID)):
-            trials.append(
-                ControlTrial(
-                    name, "untouched" if label == "untouched" else "rigid", pair, gripper, doubts
-                )
+            raise InputError(
+                f"{path}: {name}: control is {label!r:.40}, not one of {', '.join(KINDS)}"
             )
+        # A plan's object with no hardness may be fruit.
+        if pair and (label or (row.get("hardness") or (None if plan else RIGID)) == RIGID):
+            trials.append(ControlTrial(name, label or "rigid", pair, gripper, doubts))
     if not trials:
         raise InputError(
             f"{path} has no control trials: grasps of a rigid object (hardness {RIGID}), or "
@@ -127,12 +140,28 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
     return trials
 
 
+def with_ring_controls(trials: list[ControlTrial]) -> list[ControlTrial]:
+    """Mark the reference pairs, and make controls of their scans of the ring alone."""
+    pairs = [t.pair for t in trials if t.kind == "reference" and isinstance(t.pair, FilePair)]
+    alone = list({pair.before: pair for pair in pairs}.values())
+    if len(alone) == 1:
+        raise InputError("the reference needs two pairs or more, each with its own scan BEFORE")
+    marked = [replace(trial, ring=trial.kind == "reference") for trial in trials]
+    for one, other in pairwise(alone):
+        colour, mask = (getattr(one, k)[:1] + getattr(other, k)[:1] for k in ("colour", "mask"))
+        again = replace(one, after=other.before, squeezed=None, init=None, colour=colour, mask=mask)
+        marked.append(ControlTrial(str(other.before), "untouched", again, ring=True))
+    return marked
+
+
 def measure_controls(
-    trials: list[ControlTrial], settings: GraspSettings, jobs: int
+    trials: list[ControlTrial], settings: GraspSettings, jobs: int, ring_mm: float
 ) -> Iterator[Control]:
     """Yield each trial's readings, in order."""
     settings = with_overrides(settings, {"floor": None, "body.fit": False})
-    return in_parallel(_measure, ((trial, settings) for trial in trials), jobs)
+    body = BodySettings(objects=(with_overrides(RING, {"width": ring_mm / 1000}),))
+    of_ring = settings.model_copy(update={"body": body})
+    return in_parallel(_measure, ((t, of_ring if t.ring else settings) for t in trials), jobs)
 
 
 def _measure(trial: ControlTrial, settings: GraspSettings) -> Control:
@@ -140,7 +169,9 @@ def _measure(trial: ControlTrial, settings: GraspSettings) -> Control:
     unknown = Control(trial.kind, math.nan, math.nan, math.nan, math.nan, name=trial.name)
     try:
         given = trial.pair.arguments(settings)
-        found = measure(**given, settings=settings, labels={"gripper": trial.gripper})
+        found = measure(
+            **given, settings=settings, labels={"gripper": trial.gripper, "object": RING.name}
+        )
     except AlignmentError as error:
         return replace(unknown, warnings=(str(error),))
     except InputError as error:
@@ -149,7 +180,8 @@ def _measure(trial: ControlTrial, settings: GraspSettings) -> Control:
     if mean is None or p95 is None or scans is None or found.dcd is None:
         return replace(unknown, warnings=("the two scans share no surface",))
     gaps = nearest_neighbours(scans.aligned, scans.before.points, settings.dcd)[0]
-    # A control's reading is all noise, which is what it is there to measure.
-    doubts = [each for each in found.warnings if each.kind != GraspWarning.NOISY]
+    doubts = [each for each in found.warnings if each.kind.doubtful]
+    if found.fit and not found.fit.warp:
+        doubts += found.fit.warnings
     figures = found.dcd, mean, p95, 1000 * float(np.median(gaps))
-    return Control(trial.kind, *figures, (*doubts, *trial.warnings), trial.name)
+    return Control(trial.kind, *figures, (*doubts, *trial.warnings), trial.name, found.fit)

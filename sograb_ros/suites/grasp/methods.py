@@ -1,6 +1,10 @@
 """What a paper would say of how a grasp run was made."""
 
-from sograb_ros.pages.methods import Citation, Methods, join, labels
+from collections.abc import Mapping
+from typing import Any
+
+from sograb_ros.grasp.hardness import hardness_name
+from sograb_ros.pages.methods import Citation, Methods, count, join, labels
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.runs.folder import Run
@@ -20,16 +24,14 @@ _FORMS = {
 
 
 def methods(run: Run) -> Methods:
-    """Describe the grasps, the devices, the score and the tests."""
+    """Describe the grasps, the devices and the figures. The verdict says how they were compared."""
     origin, rows = run.origin(), run.results()
+    hardnesses = dict.fromkeys(hardness_name(r["hardness"]) for r in rows if r.get("hardness"))
+    shore = f", of Shore hardness {join(hardnesses)}" if hardnesses else ""
     sentences = [
-        f"Grasps were scored by the SoGraB method [{_SOGRAB.key}], for the grippers "
-        f"{labels(run, 'gripper')} on the objects {labels(run, 'object')}."
+        f"We followed the SoGraB protocol [{_SOGRAB.key}], with {_named(run, 'gripper')} and "
+        f"{_named(run, 'object')}{shore}."
     ]
-    if any(row.get("hardness") for row in rows):
-        mixed = any(isinstance(row.get("hardness"), str) for row in rows)  # 00-30 names its scale
-        scale = "hardness, in Shore A unless marked 00," if mixed else "Shore A hardness"
-        sentences.append(f"Their {scale} was {labels(run, 'hardness')}.")
     if run.manifest.get("plan"):
         sentences += _devices(*run.setup(GraspPlan), run.simulated)
     if form := _FORMS.get(origin.get("metric", "")):
@@ -37,15 +39,38 @@ def methods(run: Run) -> Methods:
         sentences.append(f"The score uses the density-aware Chamfer distance {distance}.")
     if any(row.get("body_mean_mm") is not None for row in rows):
         sentences.append(
-            "Whole-body displacement is that of an elastic model of the object, fitted to the "
-            "scans, with the rigid motion removed."
+            "We fitted an elastic model of the object to the scans. Whole-body displacement is the "
+            "mean distance that its surface moved, hidden parts included, less the rigid motion."
         )
-    sentences.append(
-        "Grippers were compared within each condition, and over all of them, by two-sided t tests "
-        "(Welch's, or with the permutation variance where a grasp was dropped; paired across "
-        "conditions where there were no repeats), with Holm's correction to a family-wise 5 %."
-    )
-    return Methods(" ".join(sentences), [_SOGRAB])
+    return Methods(" ".join([*sentences, *conditions_of(run)]), [_SOGRAB])
+
+
+def conditions_of(run: Run) -> list[str]:
+    """Say what a reader must know beside the verdict: any regrip, and how good the rig is."""
+    sentences, floor = [], run.manifest["settings"].get("floor") or {}
+    if ((run.manifest.get("plan") or {}).get("motion") or {}).get("regrip"):
+        sentences.append(
+            "After the lift, the fingers closed to the set force again. The result may hang on "
+            "that, since a stiff finger loses more force in a lift than a springy one."
+        )
+    if reference := floor.get("reference"):
+        sentences.append(reference_words(reference))
+    return sentences
+
+
+def reference_words(reference: Mapping[str, Any]) -> str:
+    """State what a rig read on the reference squeeze."""
+    spread = "" if reference.get("sd_mm") is None else "SD {sd_mm:.2f} mm, "
+    return (
+        "On a ring that a clip squeezed by {known_mm:.2f} mm, the rig had a bias of {bias_mm:+.2f} "
+        f"mm ({spread}n = {{count}}), and read the ring as {{scale:.1%}} of its size. Its "
+        "detection limit was {detection_mm:.2f} mm of mean whole-body displacement."
+    ).format(**reference)
+
+
+def _named(run: Run, label: str) -> str:
+    several = len({row.get(label) for row in run.results()}) > 1
+    return f"the {label}{'s' * several} {labels(run, label)}"
 
 
 def _devices(plan: GraspPlan, rig: Rig, simulated: bool) -> list[str]:
@@ -60,14 +85,13 @@ def _devices(plan: GraspPlan, rig: Rig, simulated: bool) -> list[str]:
         others = f"{closed}, except those of {join(unset)}, which took no set force"
         closed = "with no set force" if len(unset) == len(grippers) else others
     lift = f"{'hand, by about ' * rig.arm.by_hand}{1000 * motion.lift:g} mm"
-    again = ", and then closed to that force again" if motion.regrip else ""
     cameras = [rig.cameras[name] for name in plan.cameras(rig)]
     kinds = join(
         dict.fromkeys(f"{c.width} × {c.height} pixels" if simulated else c.driver for c in cameras)
     )
     sentences = [
-        f"The fingers closed {closed}, lifted the object by {lift}{again}.",
-        f"It was scanned before the grasp and in it by {len(cameras)} depth camera(s) ({kinds}).",
+        f"The fingers closed {closed} and lifted the object by {lift}.",
+        f"We scanned it before and in the grasp with {count(len(cameras), 'camera')} ({kinds}).",
     ]
     if plan.served:
         return ["Another program made the grasps.", sentences[1]]

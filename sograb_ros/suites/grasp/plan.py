@@ -1,6 +1,8 @@
 """A grasp plan: objects × hardnesses × grippers × forces × repeats."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
@@ -8,8 +10,8 @@ from pydantic import Field, model_validator
 
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import Box
-from sograb_ros.grasp.hardness import HardnessSetting
+from sograb_ros.geometry import Array, Box, top_down
+from sograb_ros.grasp.hardness import HardnessSetting, hardness_name
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.protocol.cycle import GraspMotion, GraspPath
 from sograb_ros.grasp.score import Outcome, grasp_score, parse_outcome
@@ -18,9 +20,10 @@ from sograb_ros.limits import MAX_GRIPPERS
 from sograb_ros.rig.cameras import check_aim
 from sograb_ros.rig.gripper import GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
-from sograb_ros.runs.plan import Plan
+from sograb_ros.runs.plan import Plan, PlannedTrial
 
 UNNAMED = "unnamed"  # the label of an object or a gripper that nobody named
+_FIRST_LOOK = 3  # repeats; two give a t test next to no power
 Newtons = Annotated[float, Field(gt=0, le=250)]
 
 
@@ -31,24 +34,27 @@ def _label(value: float | str) -> Label:
 class GraspPlan(Plan):
     """What to grasp, with which fingers, and how."""
 
-    columns = ("outcome", "dcd", "score", "deformation_mean_mm", "peak_force")
+    columns = ("outcome", "body_mean_mm", "dcd", "score", "deformation_mean_mm", "peak_force")
 
     benchmark: Literal["grasp"] = "grasp"
     objects: tuple[ObjectSpec, ...] = ()
-    # Shore A, where 100 is rigid, or Shore 00, written as 00-30
+    # Shore A, where 100 is rigid, or Shore 00, written as 00-30; fruit needs none
     hardnesses: tuple[HardnessSetting, ...] = ()
     grippers: tuple[str, ...] = Field((), max_length=MAX_GRIPPERS)  # finger names
     forces: tuple[Newtons, ...] = ()  # N, to sweep in place of `motion.force`
     by_gripper: bool = False  # finish with each gripper before the next is fitted
+    stop_early: bool = False  # end after 3, 6, 12... repeats, once all grippers are told apart
     served: bool = False  # another program grasps, and calls grasp/measure; the lists may be empty
     motion: GraspMotion = GraspMotion()
     settings: GraspSettings = GraspSettings()
 
     @model_validator(mode="after")
     def _lists_what_to_grasp(self) -> Self:
-        for name in () if self.served else ("objects", "hardnesses", "grippers"):
+        for name in () if self.served else ("objects", "grippers"):
             if not getattr(self, name):
                 raise ValueError(f"{name}: list at least one")
+        if self.stop_early and (len(self.looks) < 2 or len(self.grippers) < 2):
+            raise ValueError(f"stop_early needs two grippers, and more than {_FIRST_LOOK} repeats")
         return self
 
     @property
@@ -60,9 +66,49 @@ class GraspPlan(Plan):
         """Yield each object, hardness and gripper, and each force of a sweep."""
         groups = [(gripper,) for gripper in self.grippers] if self.by_gripper else [self.grippers]
         for grippers in () if self.served else groups:
-            for spec, hardness, gripper in product(self.objects, self.hardnesses, grippers):
-                labels = {"object": spec.name, "hardness": _label(hardness), "gripper": gripper}
-                yield from [labels | {"force": _label(force)} for force in self.forces] or [labels]
+            for spec in self.objects:
+                hardnesses = self.hardnesses if spec.hardnesses is None else spec.hardnesses
+                lists = [spec.name], hardnesses or [None], grippers, self.forces or [None]
+                for values in product(*lists):
+                    named = zip(("object", "hardness", "gripper", "force"), values, strict=True)
+                    yield {key: _label(value) for key, value in named if value is not None}
+
+    @property
+    def looks(self) -> list[int]:
+        """The repeats after which the grippers are tested. The tests share the 5 % evenly."""
+        early = (_FIRST_LOOK << doublings for doublings in range(16 * self.stop_early))
+        return [*(repeats for repeats in early if repeats < self.repeats), self.repeats]
+
+    def trials(self) -> list[PlannedTrial]:
+        """Return every trial. A run that may stop early finishes each look's repeats in turn."""
+        if not self.stop_early:
+            return super().trials()
+        trials = [
+            replace(t, labels={**t.labels, "stop_looks": len(self.looks)}) for t in super().trials()
+        ]
+        return sorted(trials, key=lambda t: sum(int(t.labels["repeat"]) > n for n in self.looks))
+
+    def settled(self, rows: Sequence[Mapping[str, Any]]) -> bool:
+        """Return whether the results are those of an early look, and tell all grippers apart."""
+        repeats = max((row.get("repeat", 0) for row in rows), default=0)
+        if repeats not in self.looks[:-1] or len(rows) < repeats * len(list(self.conditions())):
+            return False
+        from sograb_ros.suites.grasp.report.verdict import Verdict  # SciPy's solvers load slowly
+
+        return Verdict.of_rows(rows).settled
+
+    def placing(self, labels: Mapping[str, Label]) -> str:
+        """Ask for a trial's object."""
+        spec, hardness = self.object_named(str(labels["object"])), labels.get("hardness")
+        shore = f", Shore {hardness_name(hardness)}" if hardness else ""
+        return f"Place object {spec.name}{shore}" + f", with its {spec.up} axis up" * (
+            spec.up != "z"
+        )
+
+    def hand_on(self, rig: Rig, spec: ObjectSpec) -> Array:
+        """Return the TCP's pose as the fingers close, in the frame of the object's mesh."""
+        yaw = rig.grasp.yaw_deg if spec.yaw_deg is None else spec.yaw_deg
+        return top_down([0, 0, self.motion.grasp_height], math.radians(yaw))
 
     def motion_of(self, labels: Mapping[str, Label]) -> GraspMotion:
         """Return the motion of the trial with these labels."""
@@ -135,7 +181,7 @@ class GraspPlan(Plan):
         for spec in () if self.served else self.objects:
             for name in self.grippers:
                 self._check_gripper(name, rig.gripper_named(name), spec)
-            self._check_in_view(spec, rig.grasp.origin[2], rig.grasp.workspace)
+            self._check_size(rig, spec)
         if self.simulated(rig):
             self._check_simulable(rig)
 
@@ -161,11 +207,25 @@ class GraspPlan(Plan):
             check_force(gripper, force)
         if gripper.has_jaws and self.motion.closing_speed > gripper.max_speed:
             raise InputError(f"motion.closing_speed is above the gripper's {gripper.max_speed}")
-        if gripper.holds_by == "sides" and spec.width >= gripper.max_width:
-            raise InputError(f"object {spec.name} is wider than the gripper opens (its max_width)")
 
-    def _check_in_view(self, spec: ObjectSpec, table: float, workspace: Box) -> None:
-        if table + self.motion.lift + spec.top > workspace.high[2]:
+    def _check_size(self, rig: Rig, spec: ObjectSpec) -> None:
+        openings = [
+            g.max_width for g in map(rig.gripper_named, self.grippers) if g.holds_by == "sides"
+        ]
+        opening = min(openings, default=math.inf)
+        room = rig.grasp.workspace.high[2] - rig.grasp.origin[2] - self.motion.lift
+        width, top = spec.width or 0, spec.height
+        roomy = not spec.mesh and max(width, top) < min(opening / math.sqrt(2), room)
+        if spec.has_shape and not roomy and (not spec.mesh or spec.mesh.is_file()):
+            from sograb_ros.grasp.shapes import grasped_size  # trimesh loads slowly
+
+            width, top = grasped_size(spec, self.hand_on(rig, spec), self.motion.finger_width)
+        if width >= opening:
+            raise InputError(
+                f"object {spec.name} is wider than the gripper opens (its max_width): "
+                f"{1000 * width:.0f} mm along the closing; see the object's yaw_deg and up"
+            )
+        if top > room:
             raise InputError(f"motion.lift raises {spec.name} out of the rig's grasp.workspace")
 
     def _check_simulable(self, rig: Rig) -> None:
@@ -177,7 +237,12 @@ class GraspPlan(Plan):
                 raise InputError(f"the simulator has no gripper {gripper!r}; choose from {known}")
             if (mesh := rig.sim.fingers[gripper].mesh) is not None and not mesh.is_file():
                 raise InputError(f"gripper {gripper}: its mesh {mesh} is missing")
+        untold = {labels["object"] for labels in self.conditions() if "hardness" not in labels}
         for spec in self.objects:
+            if spec.name in untold and not (spec.modulus_kpa or spec.foam_fit):
+                raise InputError(
+                    f"object {spec.name} needs hardnesses or a modulus_kpa to be simulated"
+                )
             if not spec.has_shape:
                 raise InputError(
                     f"object {spec.name} needs a seed, a shape or a mesh to be simulated"

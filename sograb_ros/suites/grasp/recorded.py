@@ -55,7 +55,7 @@ def read_grasp(folder: Path) -> RecordedGrasp:
         }
     except KeyError as error:
         raise InputError(f"{folder}: the bag lacks {error}") from None
-    settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
+    settings = decode_settings(trial, folder)
     workspace = decode.workspace(messages["capture"][0])
     empty = next((decode_scan(cloud) for cloud in messages.get(EMPTY_TOPIC, ())), None)
     estimate, warnings = None, [GraspWarning.CUT_SHORT()]
@@ -64,6 +64,11 @@ def read_grasp(folder: Path) -> RecordedGrasp:
     return RecordedGrasp(
         settings, views, workspace, estimate, empty, tuple(warnings), bool(trial.simulated)
     )
+
+
+def decode_settings(trial: Any, folder: Path) -> GraspSettings:
+    """Read the settings in a `Trial`."""
+    return parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
 
 
 def decode_estimate(outcome: Any) -> Array | None:

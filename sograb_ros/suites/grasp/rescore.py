@@ -12,9 +12,10 @@ from sograb_ros.grasp.figures import BODY_COLUMNS, SCORED
 from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.settings import GraspSettings
-from sograb_ros.runs.folder import EXPECTED, MANIFEST, RIG_WARNINGS, Row, Run
+from sograb_ros.runs.folder import EXPECTED, MANIFEST, RIG_WARNINGS, Row, Run, short_id
 from sograb_ros.runs.job import digests_of, files_in
 from sograb_ros.runs.writer import RunWriter
+from sograb_ros.suites.grasp.control import RIGID_FILE, rigid_score
 from sograb_ros.suites.grasp.maps import MAP_FILE, Map
 from sograb_ros.suites.grasp.sources import Pair, Source
 from sograb_ros.suites.grasp.workers import in_parallel
@@ -87,10 +88,17 @@ def _score(row: Row, pair: Pair | None, settings: GraspSettings) -> tuple[Row, d
         if pair:
             given = pair.arguments(settings)
             row |= {"sha256": sums} if (sums := digests_of(files_in(pair.files()))) else {}
+            if "after" in sums:  # a sheet's grasp is the same one in any other sheet
+                labels = [row[name] for name in ("object", "hardness", "gripper", "repeat")]
+                row["trial_uid"] = short_id("t", [sums["before"], sums["after"], *labels])
         found = measure(**given, **ending, settings=settings, labels=row)
     except InputError as error:
         return row | caveats.columns([GraspWarning.NOT_SCORED(cause=error), *of_rig]), {}
-    return row | found.columns() | caveats.columns([*found.warnings, *of_rig]), _files(found)
+    files = _files(found)
+    if row.get("repeat") == 1 and found.scans and found.fit and found.fit.surface:
+        rigid = rigid_score(found.scans.before, found.scans.aligned, found.fit.surface, settings)
+        files[RIGID_FILE] = str(rigid).encode()
+    return row | found.columns() | caveats.columns([*found.warnings, *of_rig]), files
 
 
 def _files(found: Measurement) -> dict[str, bytes]:

@@ -1,22 +1,19 @@
-"""`sograb calibrate`: a rig's noise floor, from control trials."""
+"""`sograb calibrate`: a rig's noise floor and bias, from control trials."""
 
 import argparse
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding, add_json
-from sograb_ros.cli.output import print_json, print_table, progress_bar, warn
+from sograb_ros.cli.output import finish, print_table, progress_bar
 from sograb_ros.errors import InputError
-
-if TYPE_CHECKING:
-    from sograb_ros.suites.grasp.floor import Control
 
 
 def register(commands: Commands) -> None:
     """Add the command."""
-    summary = "measure a rig's noise floor from trials in which nothing deformed"
+    summary = "measure a rig's noise floor and bias, from trials whose deformation is known"
     parser = commands.add_parser("calibrate", help=summary, description=summary)
     add = parser.add_argument
     add(
@@ -30,6 +27,9 @@ def register(commands: Commands) -> None:
     pair["metavar"] = ("BEFORE", "AFTER")
     add("--untouched", **pair, help="cloud files of an object scanned twice; may be repeated")
     add("--rigid", **pair, help="cloud files of a rigid object, then grasped; may be repeated")
+    add("--reference", **pair, help="the reference ring, then in its clip; give two or more")
+    add("--ring-mm", type=float, metavar="D", help="the ring's diameter, as measured (55)")
+    add("--clip-mm", type=float, metavar="W", help="the clip's gap with the ring in it (49)")
     add("--out", type=Path, metavar="FILE", help="write the floor as YAML, for a rig or --floor")
     common.add_scoring(parser, floor=False)
     common.add_jobs(parser)
@@ -42,77 +42,56 @@ def _run(arguments: argparse.Namespace) -> None:
     import yaml
 
     from sograb_ros.grasp.settings import GraspSettings
-    from sograb_ros.suites.grasp.floor import (
-        KINDS,
-        ControlTrial,
-        calibrate,
-        find_controls,
-        measure_controls,
-    )
+    from sograb_ros.suites.grasp import floor, reference
+    from sograb_ros.suites.grasp.methods import reference_words
     from sograb_ros.suites.grasp.sheet import FilePair
     from sograb_ros.suites.grasp.sources import open_source
 
     if arguments.out:
         common.check_output(arguments.out, (".yaml", ".yml"), [])
+    ring, clip = arguments.ring_mm or reference.RING_MM, arguments.clip_mm or reference.CLIP_MM
+    if not ring / 2 < clip < ring:
+        raise InputError("--clip-mm must be less than --ring-mm, and over half of it")
     options = common.options(arguments)
     reading, settings, simulated = options.reading(), GraspSettings(), False
     trials = [
-        ControlTrial(str(after), kind, FilePair(before, after, reading))
-        for kind in KINDS
+        floor.ControlTrial(str(after), kind, FilePair(before, after, reading))
+        for kind in floor.KINDS
         for before, after in getattr(arguments, kind)
     ]
     if arguments.source:
         source = open_source(arguments.source, reading, controls=True)
-        trials += find_controls(arguments.source, source)
+        trials += floor.find_controls(arguments.source, source)
         settings = source.settings
         simulated = bool(source.run and source.run.manifest.get("simulated"))
     if not trials:
         raise InputError(
-            "give a run, a sheet, --untouched or --rigid; "
+            "give a run, a sheet, --untouched, --rigid or --reference; "
             "`sograb run grasp_controls --rig RIG --out DIR` records a run of controls"
         )
-    settings = options.settings(settings)
+    settings, trials = options.settings(settings), floor.with_ring_controls(trials)
     with progress_bar() as bar:
-        measured = measure_controls(trials, settings, arguments.jobs)
+        measured = floor.measure_controls(trials, settings, arguments.jobs, ring)
         controls = list(bar.track(measured, len(trials), description="Measuring"))
-    found = calibrate(controls, settings.dcd)
-    controls, warnings = list(found.controls), list(found.warnings)
-
-    if arguments.out:
-        note = f"# A {'simulated ' * simulated}rig's noise floor, from {len(controls)} controls.\n"
-        arguments.out.write_text(note + yaml.safe_dump(found.floor.model_dump(), sort_keys=False))
-    result = found.floor.model_dump() | {"suggested_alpha": found.suggested_alpha}
-    result |= {"controls": _by_kind(controls), "simulated": simulated, "warnings": warnings}
-    if arguments.json:
-        print_json(result)
-        return
-    _show(result)
-    if arguments.out:
-        print(f"Wrote {arguments.out}: name it under grasp.floor in the rig file, or with --floor.")
-    for warning in warnings:
-        warn(warning)
-
-
-def _by_kind(controls: "list[Control]") -> dict[str, dict[str, float]]:
-
-    summary = {}
-    for kind in dict.fromkeys(control.kind for control in controls):
-        group = [control for control in controls if control.kind == kind]
-        means = {key: fmean(getattr(c, key) for c in group) for key in ("dcd", "mean_mm", "p95_mm")}
-        summary[str(kind)] = {"count": len(group), **means}
-    return summary
-
-
-def _show(result: dict[str, Any]) -> None:
-
-    print_table(
-        "Controls" + " (simulated)" * result["simulated"],
-        ["kind", "trials", "DCD", "mean (mm)", "p95 (mm)"],
-        ([kind, *figures.values()] for kind, figures in result["controls"].items()),
-    )
+    found = floor.calibrate(controls, settings.dcd, ring - clip)
+    own, result, by_kind = found.floor, found.floor.model_dump(), {}
     lines = [
-        "DCD floor        {dcd:.3f} ({metric} metric, alpha {alpha:g})",
-        "detectable from  mean {detection_mean_mm:.3f} mm, or p95 {detection_p95_mm:.3f} mm",
-        "suitable alpha   {suggested_alpha:g} (to use it, calibrate again with --alpha)",
+        f"DCD floor        {own.dcd:.3f} ({own.metric} metric, alpha {own.alpha:g})",
+        f"detectable from  mean {own.detection_mean_mm:.3f} mm, p95 {own.detection_p95_mm:.3f} mm",
+        f"suitable alpha   {found.suggested_alpha:g} (to use it, calibrate again with --alpha)",
+        *([reference_words(result["reference"])] if result["reference"] else []),
     ]
-    print("\n".join(lines).format(**result))
+    if arguments.out:
+        note = f"# A {'simulated ' * simulated}rig's floor, from {len(found.controls)} controls.\n"
+        arguments.out.write_text(note + yaml.safe_dump(result, sort_keys=False))
+        lines.append(f"Wrote {arguments.out}: name it under grasp.floor in a rig, or with --floor.")
+    for kind in dict.fromkeys(control.kind for control in found.controls):
+        group = [vars(control) for control in found.controls if control.kind == kind]
+        means = {key: fmean(each[key] for each in group) for key in ("dcd", "mean_mm", "p95_mm")}
+        by_kind[kind] = {"count": len(group), **means}
+    if not arguments.json:
+        rows = ([kind, *figures.values()] for kind, figures in by_kind.items())
+        columns = ["kind", "trials", "DCD", "mean (mm)", "p95 (mm)"]
+        print_table("Controls" + " (simulated)" * simulated, columns, rows)
+    result |= {"suggested_alpha": found.suggested_alpha, "controls": by_kind}
+    finish(arguments, result | {"simulated": simulated, "warnings": found.warnings}, *lines)

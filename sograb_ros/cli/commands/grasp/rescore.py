@@ -8,9 +8,6 @@ from sograb_ros.cli.commands.grasp import common
 from sograb_ros.cli.options import Commands, add_encoding
 from sograb_ros.errors import InputError
 
-_COLUMNS = ("trial", "outcome", "dcd", "score", "deformation_mean_mm", "coverage")
-_SHOWN = 30  # rows of the closing table
-
 
 def register(commands: Commands) -> None:
     """Add the command."""
@@ -34,7 +31,8 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from sograb_ros.cli.output import print_table, progress_bar, warn, warn_of_trials
+    from sograb_ros.cli.output import progress_bar, warn
+    from sograb_ros.cli.results import print_results
     from sograb_ros.report.write import gaps_in, write_run_report
     from sograb_ros.suites.grasp.rescore import rescore, start_rescore
     from sograb_ros.suites.grasp.sources import open_source
@@ -50,15 +48,10 @@ def _run(arguments: argparse.Namespace) -> None:
             task = bar.add_task("Scoring", total=len(source.trials))
             rescore(source, settings, writer, arguments.jobs, lambda: bar.advance(task))
         rows = [row for _, row in sorted(writer.rows.items())]
-        report = write_run_report(writer.run)
-
-    title = "Grasps" + " (simulated)" * writer.run.simulated
-    title += f", the first {_SHOWN} of {len(rows)}" * (len(rows) > _SHOWN)
-    print_table(title, _COLUMNS, ([row[key] for key in _COLUMNS] for row in rows[:_SHOWN]))
-    print(f"Results: {arguments.out / 'results.csv'}\nReport: {report}")
+        write_run_report(writer.run)
+    print_results(writer.run)
     for gap in gaps_in(source.run) if source.run else ():
         warn(gap)
-    warn_of_trials(row for row in rows if row["score"] is not None)
     if failed := [row for row in rows if row["score"] is None]:
         example = "{trial}: {warnings}".format(**failed[0])
         raise InputError(f"{len(failed)} of {len(rows)} trials have no score; {example}")

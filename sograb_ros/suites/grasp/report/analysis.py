@@ -1,12 +1,13 @@
-"""Rank grippers, and say which differences the data supports."""
+"""Compare grippers by one figure, and say which differences the data supports."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 
@@ -14,29 +15,32 @@ from sograb_ros.errors import InputError
 from sograb_ros.grasp.hardness import softest_first
 from sograb_ros.limits import MAX_GRIPPERS
 from sograb_ros.pages import statistics
-from sograb_ros.pages.statistics import ALPHA, Estimate, Summary
-from sograb_ros.suites.grasp.report.scores import Cell, Condition, Score, by_cell
+from sograb_ros.pages.statistics import ALPHA, Summary
+from sograb_ros.suites.grasp.report.scores import SCORE, Cell, Condition, Score
 
-LOWEST_SUCCESS = 0.5  # equation 1 puts every dropped or failed grasp below this
-_NO_VARIATION = 1e-12  # in score²; a sum of squares below this is rounding
+_NO_SPREAD = 1e-9  # of a score or in mm; less is rounding
+# The tests, as a paper would name them.
+REPEATS = "Banerjee's t test for unequal variances"
+CLUMPS = "the same with the permutation variance, where a grasp was lost or no value varied"
+PAIRED = "a paired t test across conditions, where a cell had one value"
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """How much one gripper scored above another."""
+    """Two grippers over the conditions that they share, the one that seems gentler first."""
 
-    higher: str
-    lower: str
-    conditions: tuple[Condition, ...]  # those that both were tested on
-    difference: float  # NaN if there are none
+    pair: tuple[str, str]
+    conditions: tuple[Condition, ...]
+    means: tuple[float, float] = (math.nan, math.nan)
+    tests: tuple[str, ...] = ()  # none, if there is too little data
     margin: float = math.nan  # of the 95 % interval, before any correction
+    p: float = math.nan
     effect_size: float = math.nan  # Hedges' g
-    p: float = math.nan  # NaN if there is too little data for a test
 
     @property
-    def tested(self) -> bool:
-        """Whether there was enough data for a test."""
-        return not math.isnan(self.p)
+    def difference(self) -> float:
+        """How far apart the means are."""
+        return abs(self.means[0] - self.means[1])
 
     @property
     def differs(self) -> bool:
@@ -44,39 +48,28 @@ class Contrast:
         return self.p < ALPHA
 
 
-@dataclass(frozen=True)
-class Influence:
-    """How far one factor moves the mean score."""
-
-    factor: str
-    low: float
-    high: float
-    share: float  # of the variance between cell means, beyond what the other factors explain
-
-
-@dataclass(frozen=True)
 class Analysis:
-    """All that a report claims. The p-values are corrected for every test here."""
+    """The trials that have one figure, in cells. Its p-values are corrected for all its tests."""
 
-    scores: Sequence[Score]
-    conditions: list[Condition]
-    cells: dict[Cell, Summary]
-    ranking: dict[str, float]  # mean scores, best first
-    overall: list[Contrast]  # each pair of grippers, over the conditions that they share
-    within: list[Contrast]  # each pair in each condition where both have repeats
-
-    @cached_property
-    def trials(self) -> dict[Cell, list[Score]]:
-        """The trials of each cell, in the order of `cells`."""
-        trials = defaultdict(list)
+    def __init__(self, scores: Iterable[Score], measure: str = SCORE) -> None:
+        self.measure, self.scores = measure, [s for s in scores if s.value(measure) is not None]
+        self.grippers = sorted({score.gripper for score in self.scores})
+        if (count := len(self.grippers)) > MAX_GRIPPERS:
+            raise InputError(f"{count:,} grippers are more than the limit of {MAX_GRIPPERS}")
+        self.conditions = sorted({score.condition for score in self.scores}, key=_natural_order)
+        self.objects = list(dict.fromkeys(condition.object for condition in self.conditions))
+        grouped = defaultdict(list)
         for score in self.scores:
-            trials[score.condition, score.gripper].append(score)
-        return {cell: trials[cell] for cell in self.cells}
-
-    @property
-    def objects(self) -> list[str]:
-        """Each object once."""
-        return list(dict.fromkeys(condition.object for condition in self.conditions))
+            grouped[score.condition, score.gripper].append(score)
+        order = [(c, g) for c in self.conditions for g in self.grippers if (c, g) in grouped]
+        self.trials: dict[Cell, list[Score]] = {cell: grouped[cell] for cell in order}
+        self.values = {c: [trial.value(measure) or 0.0 for trial in grouped[c]] for c in order}
+        self.cells = {cell: Summary.of(values) for cell, values in self.values.items()}
+        self.margins = {c: fmean(trial.margin(measure) for trial in grouped[c]) for c in order}
+        self.shared = {
+            pair: [c for c in self.conditions if all((c, name) in grouped for name in pair)]
+            for pair in combinations(self.grippers, 2)
+        }
 
     @property
     def levels(self) -> list[str]:
@@ -84,100 +77,89 @@ class Analysis:
         ordered = sorted(self.conditions, key=lambda c: (softest_first(c.hardness), c.force or 0))
         return list(dict.fromkeys(condition.level for condition in ordered))
 
+    @cached_property
+    def means(self) -> dict[str, tuple[float, bool]]:
+        """Each gripper's mean, with every condition weighing the same, and whether it is filled in.
 
-def analyse(scores: Sequence[Score], measure: str = "score") -> Analysis:
-    """Compare grippers within each object and hardness, and then over all of them.
+        An additive fit fills the gaps, so that a gripper gains nothing by missing a hard object.
+        That needs a condition in common for every pair. Otherwise each has the mean of its own.
+        """
+        own = {g: [s.mean for c, s in self.cells.items() if c[1] == g] for g in self.grippers}
+        if not (self.cells and all(self.shared.values())):
+            return {gripper: (fmean(means), False) for gripper, means in own.items()}
+        means = [summary.mean for summary in self.cells.values()]
+        (_, fitted), _ = statistics.additive_fit(means, list(zip(*self.cells, strict=True)))
+        return {g: (fitted[g], len(own[g]) < len(self.conditions)) for g in self.grippers}
 
-    Any `measure` is ranked highest first, which for a displacement puts the gentlest last.
-    """
-    values = by_cell(scores, measure)
-    drops = {cell for cell in values if measure == "score" and min(values[cell]) < LOWEST_SUCCESS}
-    ranking = gripper_means(values)
-    if len(ranking) > MAX_GRIPPERS:
-        raise InputError(f"{len(ranking):,} grippers are more than the limit of {MAX_GRIPPERS}")
-    conditions = sorted({condition for condition, _ in values}, key=_natural_order)
-    cells = {
-        (condition, gripper): Summary.of(values[condition, gripper])
-        for condition in conditions
-        for gripper in ranking
-        if (condition, gripper) in values
-    }
-    overall, within = [], []
-    for pair in combinations(ranking, 2):
-        shared = [c for c in conditions if all((c, gripper) in cells for gripper in pair)]
-        overall.append(_contrast(pair, shared, cells, drops))
-        if len(conditions) > 1:
-            within += [_contrast(pair, [condition], cells, drops) for condition in shared]
-    within = [contrast for contrast in within if contrast.tested]
-    # The two families share the 5 % equally, so that many small tests cannot drown the main ones.
-    families = 2 if within else 1
-    overall, within = _correct(overall, families), _correct(within, families)
-    return Analysis(scores, conditions, cells, ranking, overall, within)
+    @cached_property
+    def looks(self) -> int:
+        """How often a run that may stop early could have been tested."""
+        return int(max([1, *(score.figures.get("stop_looks", 1) for score in self.scores)]))
 
+    @cached_property
+    def contrasts(self) -> tuple[list[Contrast], list[Contrast]]:
+        """Each pair over all that it shares, and then in each condition where both have repeats."""
+        overall = [self._contrast(pair, shared) for pair, shared in self.shared.items()]
+        places = [(p, [c]) for p, shared in self.shared.items() if len(shared) > 1 for c in shared]
+        within = [found for place in places if (found := self._contrast(*place)).tests]
+        # The two families halve the 5 %, so that many small tests cannot drown the main ones.
+        shares = (2 if within else 1) * self.looks
+        return _correct(overall, shares), _correct(within, shares)
 
-def gripper_means(cells: Mapping[Cell, Sequence[float]]) -> dict[str, float]:
-    """Return each gripper's mean, highest first, with every condition weighing the same.
+    def influences(self) -> list[tuple[str, float, float, float]]:
+        """Return each factor's lowest and highest mean, and its own share of the variance."""
+        means = [summary.mean for summary in self.cells.values()]
+        labels = zip(*((*condition, gripper) for condition, gripper in self.cells), strict=True)
+        named = zip((*Condition._fields, "gripper"), labels, strict=True)
+        factors = {name: levels for name, levels in named if len(set(levels)) > 1}
+        if len(factors) < 2 or np.std(means) < _NO_SPREAD or not all(self.shared.values()):
+            return []
+        fitted, residual = statistics.additive_fit(means, list(factors.values()))
+        found = []
+        for name, levels in zip(factors, fitted, strict=True):
+            _, without = statistics.additive_fit(means, [factors[f] for f in factors if f != name])
+            share = max(0.0, without - residual) / float(np.var(means) * len(means))
+            found.append((name, min(levels.values()), max(levels.values()), share))
+        return sorted(found, key=lambda influence: -influence[-1])
 
-    An additive fit fills the gaps, so that a gripper gains nothing by missing a hard object.
-    """
-    if not cells:
-        return {}
-    means = [float(np.mean(values)) for values in cells.values()]
-    (_, grippers), _ = statistics.additive_fit(means, list(zip(*cells, strict=True)))
-    ranked = sorted(grippers, key=lambda gripper: (-round(grippers[gripper], 9), str(gripper)))
-    return {str(gripper): grippers[gripper] for gripper in ranked}
+    def _contrast(self, pair: tuple[str, str], shared: list[Condition]) -> Contrast:
+        if not shared:
+            return Contrast(pair, ())
+        first, second = (fmean(self.cells[c, name].mean for c in shared) for name in pair)
+        if (first < second) == (self.measure == SCORE):
+            pair, first, second = pair[::-1], second, first
+        found = Contrast(pair, tuple(shared), (first, second))
+        samples = [(self.cells[c, pair[0]], self.cells[c, pair[1]]) for c in shared]
+        # What its fingers hide misleads every trial of a gripper alike, so margins do not average.
+        margin = math.hypot(*(fmean(self.margins[c, name] for c in shared) for name in pair))
+        if all(min(a.n, b.n) > 1 for a, b in samples):
+            clumped = [self._clumped(condition, pair) for condition in shared]
+            both = zip(samples, clumped, strict=True)
+            spreads = [statistics.relabelled(*each) if clumps else each for each, clumps in both]
+            estimate = statistics.mean_difference(spreads, margin)
+            tests, size = (REPEATS, CLUMPS)[: 1 + any(clumped)], abs(statistics.hedges_g(samples))
+            found = replace(found, tests=tests, effect_size=size)
+        elif len(shared) > 1:
+            estimate = statistics.paired([a.mean - b.mean for a, b in samples], margin)
+            found = replace(found, tests=(PAIRED,))
+        else:
+            return found
+        return replace(found, margin=estimate.margin(), p=estimate.p)
 
-
-def influences(analysis: Analysis) -> list[Influence]:
-    """Return the influence of each factor that varies, if at least two do; largest first."""
-    means = [summary.mean for summary in analysis.cells.values()]
-    labels = zip(*((*condition, gripper) for condition, gripper in analysis.cells), strict=True)
-    named = zip(("object", "hardness", "force", "gripper"), labels, strict=True)
-    factors = {name: levels for name, levels in named if len(set(levels)) > 1}
-    total = float(np.var(means)) * len(means)
-    if len(factors) < 2 or total < _NO_VARIATION:
-        return []
-    fitted, residual = statistics.additive_fit(means, list(factors.values()))
-    found = []
-    for name, levels in zip(factors, fitted, strict=True):
-        _, without = statistics.additive_fit(means, [factors[f] for f in factors if f != name])
-        share = max(0.0, without - residual) / total
-        found.append(Influence(name, min(levels.values()), max(levels.values()), share))
-    return sorted(found, key=lambda influence: -influence.share)
-
-
-def _contrast(
-    pair: tuple[str, str], shared: list[Condition], cells: Mapping[Cell, Summary], drops: set[Cell]
-) -> Contrast:
-    samples = [(cells[condition, pair[0]], cells[condition, pair[1]]) for condition in shared]
-    gaps = [first.mean - second.mean for first, second in samples]
-    effect_size = math.nan
-    if not shared:
-        return Contrast(*pair, (), math.nan)
-    if all(min(first.n, second.n) > 1 for first, second in samples):
-        estimates = []
-        for condition, sample in zip(shared, samples, strict=True):
-            # A drop is a rare, large step. Five grasps that happen to agree hide that risk.
-            dropped = any((condition, gripper) in drops for gripper in pair)
-            method = statistics.exchangeable if dropped else statistics.mean_difference
-            estimates.append(method(*sample))
-        estimate, effect_size = statistics.average(estimates), statistics.hedges_g(samples)
-    elif len(shared) > 1:
-        estimate = statistics.paired(gaps)
-    else:
-        estimate = Estimate(gaps[0], math.nan, 0)
-    higher, lower = pair if estimate.value >= 0 else pair[::-1]
-    size, effect_size = abs(estimate.value), abs(effect_size)
-    return Contrast(higher, lower, tuple(shared), size, estimate.margin, effect_size, estimate.p)
+    def _clumped(self, condition: Condition, pair: tuple[str, str]) -> bool:
+        """A drop is a rare, large step, and rounding a small one. Five grasps may hide either."""
+        cells = [(condition, gripper) for gripper in pair]
+        dropped = not all(trial.held for cell in cells for trial in self.trials[cell])
+        return dropped or all(self.cells[c].sd + self.margins[c] < _NO_SPREAD for c in cells)
 
 
-def _correct(contrasts: list[Contrast], families: int) -> list[Contrast]:
-    tested = [contrast.p for contrast in contrasts if contrast.tested]
-    corrected = iter(np.minimum(statistics.holm(tested) * families, 1).tolist())
-    return [replace(c, p=next(corrected)) if c.tested else c for c in contrasts]
+def _correct(contrasts: list[Contrast], shares: int) -> list[Contrast]:
+    tested = [contrast.p for contrast in contrasts if contrast.tests]
+    corrected = iter(np.minimum(statistics.holm(tested) * shares, 1).tolist())
+    return [replace(c, p=next(corrected)) if c.tests else c for c in contrasts]
 
 
-def _natural_order(condition: Condition) -> tuple[list[str], str, tuple[bool, float], float]:
+def _natural_order(condition: Condition) -> tuple[object, ...]:
     """Return a sort key that puts B2 before B10."""
     words = [w.zfill(12) if w.isdigit() else w for w in re.split(r"(\d+)", condition.object)]
-    return words, condition.object, softest_first(condition.hardness), condition.force or 0
+    return words, softest_first(condition.hardness), condition.force or 0, str(condition)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from sograb_ros.pages.figures import COLOURS, PAGE_WIDTH, new_figure
 from sograb_ros.suites.grasp.report.analysis import Analysis, Contrast
-from sograb_ros.suites.grasp.report.scores import Condition, by_cell
+from sograb_ros.suites.grasp.report.scores import SCORE, Condition
 
 _MARKERS = "osD^v"  # with eight colours, forty grippers look different
 
@@ -46,13 +47,11 @@ def against_force(sweeps: Sweeps, grippers: Sequence[str], label: str) -> Figure
     return figure
 
 
-def heat_map(analysis: Analysis, measure: str, label: str, colours: str, decimals: int) -> Figure:
+def heat_map(analysis: Analysis, label: str) -> Figure:
     """Draw cell means with objects across, grippers down, and a panel for each level."""
-    objects, levels, grippers = analysis.objects, analysis.levels, list(analysis.ranking)
-    means = {
-        (condition.object, condition.level, gripper): np.mean(values)
-        for (condition, gripper), values in by_cell(analysis.scores, measure).items()
-    }
+    objects, levels, grippers = analysis.objects, analysis.levels, analysis.grippers
+    colours, decimals = ("viridis", 3) if analysis.measure == SCORE else ("YlOrRd", 2)
+    means = {(c.object, c.level, gripper): s.mean for (c, gripper), s in analysis.cells.items()}
     grids = np.array(
         [[[means.get((o, h, g), np.nan) for o in objects] for g in grippers] for h in levels]
     )
@@ -61,7 +60,7 @@ def heat_map(analysis: Analysis, measure: str, label: str, colours: str, decimal
     width = min(PAGE_WIDTH, 2.8 + 1.8 * len(objects) * columns)
     figure = new_figure(width, 0.5 + rows * (0.45 + max(0.3 * len(grippers), 0.9)))
     panels = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True).ravel()
-    low, high = np.nanmin(grids), np.nanmax(grids)
+    low, high = np.nanmin(grids) * (analysis.measure == SCORE), np.nanmax(grids)
     for axes, grid, level in zip(panels, grids, levels, strict=True):
         mesh = axes.pcolormesh(
             grid, cmap=colours, vmin=low, vmax=max(high, low + 0.01), edgecolors="white", lw=1
@@ -79,21 +78,21 @@ def heat_map(analysis: Analysis, measure: str, label: str, colours: str, decimal
         axes.set(ylim=(len(grippers), 0), frame_on=False)
         axes.set_title(level, loc="left")
         axes.tick_params(length=0)
-    bar = figure.colorbar(mesh, ax=panels, label=label, aspect=12 * rows, pad=0.02)
+    bar = figure.colorbar(mesh, ax=panels, label=fill(label, 18), aspect=12 * rows, pad=0.02)
     bar.outline.set_visible(False)
     return figure
 
 
-def distributions(analysis: Analysis) -> Figure:
-    """Draw every score, and each cell's mean and interval, in a panel for each object."""
-    columns = 3 if len(analysis.ranking) * len(analysis.levels) > 6 else 4
-    figure = _panels(analysis.objects, columns, 1.9, "Score", list(analysis.ranking))
+def distributions(analysis: Analysis, label: str) -> Figure:
+    """Draw every trial, and each cell's mean and interval, in a panel for each object."""
+    columns = 3 if len(analysis.grippers) * len(analysis.levels) > 6 else 4
+    figure = _panels(analysis.objects, columns, 1.9, label, analysis.grippers)
     for axes, name in zip(figure.axes, analysis.objects, strict=True):
         _object_panel(axes, name, analysis)
     return figure
 
 
-def differences(contrasts: Sequence[Contrast]) -> Figure:
+def differences(contrasts: Sequence[Contrast], label: str) -> Figure:
     """Draw each pair's difference and its interval."""
     figure = new_figure(PAGE_WIDTH, 0.8 + 0.27 * len(contrasts))
     axes = figure.subplots()
@@ -101,9 +100,9 @@ def differences(contrasts: Sequence[Contrast]) -> Figure:
     for row, contrast in enumerate(contrasts):
         colour, face = (COLOURS[0], COLOURS[0]) if contrast.differs else ("#8a94a0", "white")
         axes.errorbar(contrast.difference, row, xerr=contrast.margin, fmt="o", c=colour, mfc=face)
-    labels = [f"{_short(c.higher)} − {_short(c.lower)}" for c in contrasts]
+    labels = [" against ".join(map(_short, c.pair)) for c in contrasts]
     axes.set_yticks(range(len(labels)), labels)
-    axes.set(xlabel="Difference in score", ylim=(len(labels) - 0.5, -0.5))
+    axes.set(xlabel=f"Difference in {label[0].lower()}{label[1:]}", ylim=(len(labels) - 0.5, -0.5))
     axes.grid(axis="x")
     return figure
 
@@ -128,16 +127,18 @@ def _panels(
 
 def _object_panel(axes: Axes, name: str, analysis: Analysis) -> None:
     conditions = [condition for condition in analysis.conditions if condition.object == name]
-    slot = 0.8 / len(analysis.ranking)
-    for index, gripper in enumerate(analysis.ranking):
+    top = 1 if analysis.measure == SCORE else math.inf
+    slot = 0.8 / len(analysis.grippers)
+    for index, gripper in enumerate(analysis.grippers):
         dots: list[tuple[float, float]] = []
         bars = []
         for place, condition in enumerate(conditions):
             if cell := analysis.cells.get((condition, gripper)):
                 x = place - 0.4 + slot * (index + 0.5)
-                values = [t.score for t in analysis.trials[condition, gripper] if cell.n > 1]
+                values = analysis.values[condition, gripper] if cell.n > 1 else []
                 dots += zip(x + slot * np.linspace(-0.25, 0.25, len(values)), values, strict=True)
-                bars.append((x, cell.mean, *np.clip(cell.mean + cell.margin * np.r_[-1, 1], 0, 1)))
+                reach = math.hypot(np.nan_to_num(cell.margin), analysis.margins[condition, gripper])
+                bars.append((x, cell.mean, *np.clip(cell.mean + reach * np.r_[-1, 1], 0, top)))
         if bars:
             style, (x_values, means, lows, highs) = _style(index), zip(*bars, strict=True)
             axes.plot(*np.reshape(dots, (-1, 2)).T, ".", c=style["color"], alpha=0.5, ms=7, mew=0)

@@ -2,38 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from sograb_ros.pages.page import Block, Chart, Number, Table
-from sograb_ros.suites.grasp.report.analysis import LOWEST_SUCCESS, Analysis
+from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.charts import Step, Sweeps, against_force
-from sograb_ros.suites.grasp.report.scores import BODY, SURFACE, Score
+from sograb_ros.suites.grasp.report.scores import BODY, SCORE
+from sograb_ros.suites.grasp.report.verdict import LABELS
 
-# The one that more trials have is used, since two measures cannot share an axis.
-_MEASURES = {BODY: "Whole-body displacement (mm)", SURFACE: "Surface deformation (mm)"}
 _MOST_PANELS = 24
 
 
-def with_swept_force(scores: Sequence[Score]) -> list[Score]:
-    """Make the force a part of the condition only if a gripper was tried at several."""
-    forces = defaultdict(set)
-    for score in scores:
-        forces[score.object, score.hardness, score.gripper].add(score.force)
-    if any(len(tried - {None}) > 1 for tried in forces.values()):
-        return list(scores)
-    return [replace(score, force=None) for score in scores]
-
-
-def sweep(analysis: Analysis) -> Iterator[Block]:
-    """Draw and list the sweep, if there was one."""
-    if not (swept := [score for score in analysis.scores if score.force is not None]):
+def sweep(analysis: Analysis, ranked: str) -> Iterator[Block]:
+    """Draw and list the sweep, if there was one, by the figure that is `ranked`."""
+    measure = BODY if ranked == SCORE else ranked
+    if not (sweeps := _sweeps(analysis, measure)):
         return
-    measure = max(_MEASURES, key=lambda name: sum(name in score.figures for score in swept))
-    sweeps, label = _sweeps(analysis, measure), _MEASURES[measure]
+    label = LABELS[measure]
     if len(sweeps) <= _MOST_PANELS:
         yield Chart(
-            against_force(sweeps, list(analysis.ranking), label),
+            against_force(sweeps, analysis.grippers, label),
             "Mean deformation against the set force. A hollow point had a drop among its repeats, "
             "and a cross on the axis marks a force at which nothing was measured.",
         )
@@ -54,7 +42,7 @@ def _sweeps(analysis: Analysis, measure: str) -> Sweeps:
     for (condition, gripper), trials in analysis.trials.items():  # in rising order of force
         if condition.force is not None:
             values = [trial.figures[measure] for trial in trials if measure in trial.figures]
-            held = sum(trial.score >= LOWEST_SUCCESS for trial in trials)
+            held = sum(trial.held for trial in trials)
             step = Step(condition.force, fmean(values) if values else None, held, len(trials))
             sweeps[condition._replace(force=None)][gripper].append(step)
     return sweeps

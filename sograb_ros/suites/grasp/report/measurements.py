@@ -2,72 +2,93 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from sograb_ros.grasp.score import Outcome
+from sograb_ros.pages.methods import count
 from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Link, Number, Table, Text
 from sograb_ros.pages.statistics import wilson
 from sograb_ros.suites.grasp.report import charts
 from sograb_ros.suites.grasp.report.analysis import Analysis
-from sograb_ros.suites.grasp.report.findings import count
-from sograb_ros.suites.grasp.report.scores import SURFACE, Score, by_cell
+from sograb_ros.suites.grasp.report.scores import BODY, SCORE, SURFACE, Cell, Score
+from sograb_ros.suites.grasp.report.verdict import LABELS
 
-WANTED_MARGIN = 0.02  # in score; the paper's grippers differ by no more than this
+_WANTED_MARGIN = 0.02  # in score; the paper's grippers differ by no more than this
 _MOST_OBJECTS_DRAWN = 60
 _MOST_LEVELS_DRAWN = 12  # of hardness and force
+_MEANINGS = {
+    BODY: "How far the whole surface moved, by an elastic model that was fitted to the scans. "
+    "The rigid motion is removed, and what was not seen is inferred. Lower is gentler.",
+    SURFACE: "Mean distance along the normal, over the surface that both captures saw. Fingers "
+    "that hide the part which moves most read lower.",
+    SCORE: "The SoGraB score, as the paper defines it. Higher is better.",
+}
+_OF_THE_BODY = {
+    "Max (mm)": ("body_max_mm", 1),
+    "RMS strain (%)": ("body_strain_rms", 100),
+    "Energy (mJ)": ("body_energy_mj", 1),
+    "Stress (kPa)": ("body_stress_p99_kpa", 1),
+    "Force (N)": ("body_force_n", 1),
+    "Seen (%)": ("body_seen", 100),
+}
 
 
-def scores(analysis: Analysis) -> Iterator[Block]:
-    """Show each cell's mean, spread and interval."""
-    if _drawable(analysis):
-        yield Chart(
-            charts.heat_map(analysis, "score", "Mean score", "viridis", 3),
-            "Mean score of each gripper on each object. Compare down a column.",
-        )
-        yield Chart(
-            charts.distributions(analysis),
-            "Means, with each score and the 95 % t interval where there are repeats. "
-            "Each panel has its own scale.",
-        )
-    else:
+def figure(analysis: Analysis) -> Iterator[Block]:
+    """Show one figure's mean, spread and interval in each cell."""
+    measure, label = analysis.measure, LABELS[analysis.measure]
+    if not analysis.cells:
+        return
+    if len(analysis.objects) > _MOST_OBJECTS_DRAWN or len(analysis.levels) > _MOST_LEVELS_DRAWN:
         yield Text("There are too many objects, hardnesses or forces to draw.")
-    rows = [
-        (str(condition), gripper, cell.n, cell.mean, cell.sd, cell.margin)
-        for (condition, gripper), cell in analysis.cells.items()
-    ]
-    yield Table(("Object", "Gripper", "n", "Mean", "SD", "± (95 %)"), rows).folded("Every cell")
+    else:
+        yield Chart(charts.heat_map(analysis, label), _MEANINGS[measure])
+        if measure != SURFACE:
+            bars = "the trials' own margins and their spread" if measure == BODY else "the repeats"
+            caption = f"Each trial, and means with 95 % intervals from {bars}. Scales differ."
+            yield Chart(charts.distributions(analysis, label), caption)
+    caption = "± is the t interval of the repeats."
+    caption += " The margin is the mean of the trials' own." * any(analysis.margins.values())
+    rows = [_cell(analysis, cell) for cell in analysis.cells]
+    yield Table.of(rows, f"{label}. {caption}").folded("Every cell")
+    judged = [s.below_detection for s in analysis.scores if s.below_detection is not None]
+    if judged and measure == SURFACE:
+        yield Text(f"Below detection: {sum(judged):,} of {count(len(judged), 'trial')}.")
 
 
-def noise(analysis: Analysis) -> Iterator[Block]:
-    """Flag the cells whose mean is uncertain, with the repeats that each needs."""
-    repeated = {key: cell for key, cell in analysis.cells.items() if cell.n > 1}
-    if single := len(analysis.cells) - len(repeated):
-        yield Caution(
-            f"In {single:,} of {count(len(analysis.cells), 'cell')} there is just one value "
-            "(a single trial, or a mean), so there is no spread, interval or test within them."
-        )
+def _cell(analysis: Analysis, cell: Cell) -> dict[str, object]:
+    own = analysis.cells[cell]
+    row: dict[str, object] = {"Object": str(cell[0]), "Gripper": cell[1], "n": own.n}
+    row |= {"Mean": own.mean, "SD": own.sd, "± (95 %)": own.margin}
+    row["Margin"] = analysis.margins[cell] or None
+    if analysis.measure == SCORE:
+        needed = own.repeats_for(_WANTED_MARGIN) if own.margin > _WANTED_MARGIN else None
+        row[f"Repeats for ± {_WANTED_MARGIN}"] = needed
+    for heading, (name, factor) in _OF_THE_BODY.items() if analysis.measure == BODY else ():
+        values = [factor * t.figures[name] for t in analysis.trials[cell] if name in t.figures]
+        row[heading] = Number(fmean(values), 0 if fmean(values) >= 20 else 2) if values else None
+    return row
+
+
+def factors(analysis: Analysis) -> Iterator[Block]:
+    """Show how much of the score's variation each factor explains."""
+    filled = any(gaps for _, gaps in analysis.means.values())
     rows = [
-        (str(condition), gripper, cell.n, cell.sd, cell.margin, cell.repeats_for(WANTED_MARGIN))
-        for (condition, gripper), cell in sorted(repeated.items(), key=lambda item: -item[1].sd)
-        if cell.margin > WANTED_MARGIN
+        (name.capitalize(), *(Number(v, mark="*" * filled) for v in ends), Number(100 * share, 1))
+        for name, *ends, share in analysis.influences()
     ]
-    if repeated:
-        yield Text(
-            f"Noisy cells, whose 95 % interval is wider than ± {WANTED_MARGIN}: "
-            f"{len(rows):,} of the {len(repeated):,} with repeats."
-        )
+    means = (f"{end} mean{' (* filled in)' * filled}" for end in ("Lowest", "Highest"))
+    caption = (
+        "What moves the score, from an additive fit to the cell means. Each share is what the "
+        "factor explains beyond the others; the rest is interaction and noise."
+    )
     if rows:
-        columns = ("Object", "Gripper", "n", "SD", "± (95 %)", "Repeats needed")
-        caption = (
-            f"Repeats in all, to reach ± {WANTED_MARGIN}; from a small n this is rough. "
-            "Hundreds usually mean that the cell mixes held and dropped grasps."
-        )
-        yield Table(columns, rows, caption).folded("Noisy cells")
+        yield Table(("Factor", *means, "Variance explained (%)"), rows, caption)
 
 
 def outcomes(analysis: Analysis) -> Iterator[Block]:
     """Show each gripper's success rate."""
     rows = []
-    for gripper in analysis.ranking:
+    for gripper in analysis.grippers:
         tally = Counter(s.outcome for s in analysis.scores if s.outcome and s.gripper == gripper)
         if tried := tally.total():
             held = tally[Outcome.SUCCESS]
@@ -80,23 +101,6 @@ def outcomes(analysis: Analysis) -> Iterator[Block]:
     if corrected := [score for score in analysis.scores if score.original_outcome]:
         yield Text("The operator corrected these outcomes:")
         yield Bullets([f"{s.trial}: from {s.original_outcome} to {s.outcome}" for s in corrected])
-
-
-def deformation(analysis: Analysis) -> Iterator[Block]:
-    """Show how far the surface moved, in millimetres."""
-    if not by_cell(analysis.scores, SURFACE) or not _drawable(analysis):
-        return
-    yield Chart(
-        charts.heat_map(analysis, SURFACE, "Deformation (mm)", "YlOrRd", 2),
-        "Mean distance along the normal, over the surface that both captures saw. Unlike the "
-        "score, it does not count a hidden or turned surface as deformed. Lower is gentler.",
-    )
-    judged = [s.below_detection for s in analysis.scores if s.below_detection is not None]
-    yield Text(
-        f"Below what this rig can detect: {sum(judged):,} of {count(len(judged), 'trial')}."
-        if judged
-        else "No noise floor was set, so a small deformation may be noise. See sograb calibrate."
-    )
 
 
 def trials(scores: Sequence[Score]) -> Iterator[Block]:
@@ -119,15 +123,12 @@ def _trial(score: Score) -> dict[str, object]:
         "Object": str(score.condition),
         "Gripper": score.gripper,
         "Outcome": score.outcome,
+        "Whole body (mm)": score.figures.get(BODY),
+        "± (mm)": score.margin(BODY) or None,
         "Score": score.score,
         "DCD": score.figures.get("dcd"),
         "DCD above floor": score.figures.get("dcd_corrected"),
-        "Mean (mm)": score.figures.get(SURFACE),
+        "Surface (mm)": score.figures.get(SURFACE),
         "95th pct. (mm)": score.figures.get("deformation_p95_mm"),
         "Coverage": score.figures.get("coverage"),
     }
-
-
-def _drawable(analysis: Analysis) -> bool:
-    few_objects = len(analysis.objects) <= _MOST_OBJECTS_DRAWN
-    return few_objects and len(analysis.levels) <= _MOST_LEVELS_DRAWN

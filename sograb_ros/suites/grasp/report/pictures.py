@@ -16,15 +16,20 @@ from sograb_ros.pages.page import Block, Gallery, Picture, Text
 from sograb_ros.pages.viewer import Shape, Viewer
 from sograb_ros.suites.grasp.maps import read_map
 from sograb_ros.suites.grasp.report.analysis import Analysis
-from sograb_ros.suites.grasp.report.scores import BODY, SURFACE, Score
+from sograb_ros.suites.grasp.report.scores import BODY, SURFACE, Condition, Score
 
 _MOST_DRAWN = 24  # trials; whole conditions are chosen, so one may pass this
 _TURNED_POINTS = 7000  # of a scan in 3-D
 
 
+def drawn_conditions(analysis: Analysis) -> list[Condition]:
+    """Return as many conditions as there is room for."""
+    return analysis.conditions[:: math.ceil(len(analysis.cells) / _MOST_DRAWN)]
+
+
 def typical(analysis: Analysis) -> list[Block]:
-    """Show one typical trial of each gripper, in as many conditions as there is room for."""
-    conditions = analysis.conditions[:: math.ceil(len(analysis.cells) / _MOST_DRAWN)]
+    """Show one typical trial of each gripper in each of those."""
+    conditions = drawn_conditions(analysis)
     chosen: dict[Path, Score] = {}
     for (condition, _), trials in analysis.trials.items():
         drawn = [(t.picture, t) for t in trials if t.picture and "dcd" in t.figures]

@@ -1,7 +1,6 @@
 """Scored grasps, from a run's results or from a table."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -9,13 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sograb_ros import caveats
-from sograb_ros.caveats import RigWarning
+from sograb_ros.caveats import BodyWarning, RigWarning
 from sograb_ros.caveats.kind import Kind
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.figures import BODY as BODY_FIGURES
-from sograb_ros.grasp.hardness import Hardness, hardness_name, hardnesses_in, is_shore_00
+from sograb_ros.grasp.hardness import RIGID, Hardness, hardness_name, hardnesses_in, is_shore_00
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.pages.provenance import ORIGIN, setup_of
 from sograb_ros.runs.migrations import caveats_in
 from sograb_ros.tables import Column, Table, read_table
 from sograb_ros.tables.spelling import one_spelling
@@ -26,15 +26,20 @@ _NAMES = {
     "score": ("score", "mean score", "sograb score", "grasp score"),
     "hardness": ("hardness", "shore a", "shore", "shore hardness", "hardness shore a", "shore 00"),
 }
-BODY, SURFACE = "body_mean_mm", "deformation_mean_mm"  # the two measures of displacement
+BODY, SURFACE, SCORE = "body_mean_mm", "deformation_mean_mm", "score"  # what may be ranked
+LOWEST_SUCCESS = 0.5  # equation 1 puts every dropped or failed grasp below this
+# Noise alone puts two surfaces apart, by up to its own size.
+_MARGINS = {BODY: f"{BODY}_uncertainty", SURFACE: "noise_mm"}
 _SHARES = ("dcd", "dcd_corrected", "coverage")  # from 0 to 1, as the score is
-_LENGTHS = (SURFACE, "deformation_p95_mm")
-_FIGURES = (*_SHARES, *_LENGTHS, "body_seen", *(f"body_{figure.name}" for figure in BODY_FIGURES))
+_LENGTHS = (SURFACE, "deformation_p95_mm", BODY, *_MARGINS.values())
+_FIGURES = {*_SHARES, *_LENGTHS, "body_seen", "squeezed_force", "grasped_force", "stop_looks"}
+_FIGURES |= {f"body_{figure.name}" for figure in BODY_FIGURES}
 # By equation 1.
 _SCORE_RANGES = {Outcome.SUCCESS: (0.5, 1), Outcome.PARTIAL: (0, 0.5), Outcome.UNSUCCESSFUL: (0, 0)}
-_NOTES = ("trial", "original_outcome", "warnings", "warning_codes")
-_TEXTS = ("object", "gripper", "trial", "outcome", "original_outcome", "warnings")
+_NOTES = ("trial", "trial_uid", "original_outcome", "warnings")
 _VALUES = ("score", "hardness", "below_detection", "picture", "force")
+# The fit's other warnings are against the figure that is ranked. The margins allow for these.
+_FIT_DOUBTS = set(BodyWarning) - {BodyWarning.BODY_NOT_SQUEEZED, BodyWarning.BODY_WIDE_MARGIN}
 
 
 class Condition(NamedTuple):
@@ -43,12 +48,14 @@ class Condition(NamedTuple):
     object: str
     hardness: Hardness | None
     force: float | None = None  # N
+    setup: str = ""  # names the rig and the settings, where a report has several
 
     @property
     def level(self) -> str:
         """All but the object, such as `40A, 2 N`."""
         shore = [] if self.hardness is None else [hardness_name(self.hardness)]
-        return ", ".join(shore if self.force is None else [*shore, f"{self.force:g} N"])
+        force = [] if self.force is None else [f"{self.force:g} N"]
+        return ", ".join(filter(None, [*shore, *force, self.setup]))
 
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.object, self.level]))
@@ -75,27 +82,51 @@ class Score:
     sentences: tuple[str, ...] = ()  # those words one by one, which only a run keeps
     picture: Path | None = None
     force: float | None = None  # N, as it was set
+    trial_uid: str = ""
+    setup: str = ""
 
     @classmethod
     def from_result(cls, result: Mapping[str, Any]) -> "Score":
         """Take what a report needs from a row of results."""
+        if cause := impossible(result):
+            return cls(trial=result["trial"], warnings=f"its result is impossible: {cause}")
         known = {name: value for name, value in result.items() if not _is_blank(value)}
         figures = {name: known[name] for name in _FIGURES if name in known}
-        # A name may look like a number.
-        values: dict[str, Any] = {name: str(known[name]) for name in _TEXTS if name in known}
+        texts = "object", "gripper", "outcome", *_NOTES  # a name may look like a number
+        values: dict[str, Any] = {name: str(known[name]) for name in texts if name in known}
         values |= {name: known[name] for name in _VALUES if name in known}
+        values["setup"] = setup_of(known)
         sentences = tuple(caveats.of_row(result))
         return cls(**values, figures=figures, kinds=_kinds(result), sentences=sentences)
 
     @property
     def doubtful(self) -> bool:
-        """Whether a warning puts the score in doubt."""
-        return any(kind.doubtful for kind in self.kinds)
+        """Whether a warning puts the score or the whole body's figure in doubt."""
+        against_fit = BODY in self.figures and bool(self.kinds & _FIT_DOUBTS)
+        return against_fit or any(kind.doubtful for kind in self.kinds)
+
+    @property
+    def held(self) -> bool:
+        """Whether the object was held until it was placed."""
+        return self.outcome == Outcome.SUCCESS if self.outcome else self.score >= LOWEST_SUCCESS
+
+    @property
+    def rigid(self) -> bool:
+        """Whether the object cannot deform."""
+        return self.hardness == RIGID
 
     @property
     def condition(self) -> Condition:
-        """The object and its hardness, and the force."""
-        return Condition(self.object, self.hardness, self.force)
+        """All that the grasp had in common with its rivals."""
+        return Condition(self.object, self.hardness, self.force, self.setup)
+
+    def value(self, measure: str) -> float | None:
+        """Return the score or another figure, if it is known."""
+        return self.score if measure == SCORE else self.figures.get(measure)
+
+    def margin(self, measure: str) -> float:
+        """Return half that figure's 95 % interval, or 0 if it has none."""
+        return self.figures.get(_MARGINS.get(measure, ""), 0.0)
 
 
 def _kinds(row: Mapping[str, Any]) -> frozenset[Kind]:
@@ -126,15 +157,6 @@ def impossible(row: Mapping[str, Any]) -> str:
     return ""
 
 
-def by_cell(scores: Iterable[Score], measure: str = "score") -> dict[Cell, list[float]]:
-    """Group the known values of a measure by condition and gripper."""
-    cells = defaultdict(list)
-    for score in scores:
-        if (value := score.score if measure == "score" else score.figures.get(measure)) is not None:
-            cells[score.condition, score.gripper].append(value)
-    return dict(cells)
-
-
 def read_scores(path: Path, encoding: str = "utf-8") -> list[Score]:
     """Read a table with an object, a gripper and a score on each row."""
     table = read_table(path, chain(*_NAMES.values(), ["outcome", "trial"]), MAX_TRIALS, encoding)
@@ -145,7 +167,10 @@ def read_scores(path: Path, encoding: str = "utf-8") -> list[Score]:
         "score": score.numbers(missing=True).tolist(),
     } | _optional_columns(table)
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    hard = {row["object"] for row in rows if row.get("hardness") is not None}
     for index, row in enumerate(rows):
+        if row["object"] in hard and row["hardness"] is None:  # it would be a condition of its own
+            raise table.error(index, "hardness: the cell is empty")
         if math.isnan(row["score"]):
             if row.get("outcome") == Outcome.UNSUCCESSFUL:
                 row["score"] = 0.0
@@ -161,10 +186,8 @@ def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
     # In a typed table, a plain "force" may be the measured one, which differs on every row.
     if force := table.find("set force") or (table.find("force_source") and table.find("force")):
         columns["force"] = force.numbers(missing=True, unit="N").tolist()
-    hardness = table.find(*_NAMES["hardness"])
-    if hardness and set(hardnesses_in(hardness, missing=True)) != {None}:
-        # A gap among others would make a condition of its own.
-        columns["hardness"] = hardnesses_in(hardness, missing=False)
+    if hardness := table.find(*_NAMES["hardness"]):
+        columns["hardness"] = hardnesses_in(hardness, missing=True)
     if outcome := table.find("outcome"):
         columns["outcome"] = _outcomes(outcome)
     if below := table.find("below_detection"):
@@ -173,7 +196,7 @@ def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
     for name in _FIGURES:
         if column := table.find(name):
             columns[name] = column.numbers(missing=True).tolist()
-    for name in _NOTES:
+    for name in (*_NOTES, "warning_codes", *ORIGIN):
         if column := table.find(name):
             columns[name] = column.texts(missing=True)
     return columns
