@@ -7,6 +7,7 @@ import numpy as np
 
 from sograb_ros.devices import Label
 from sograb_ros.errors import InputError
+from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.hardness import Hardness, parse_hardness, young_modulus
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.rig.settings import Rig
@@ -39,6 +40,7 @@ class GraspRig(SimulatedRig):
         specs = list(objects)
         self._meshes = {spec.name: simulated_mesh(spec) for spec in specs}
         self._physics = {spec.name: divided(spec, rig.sim) for spec in specs}
+        self._moduli = {s.name: Material.of(None, s.modulus_kpa, s.foam_fit).modulus for s in specs}
         self._finger = Finger(FingerSettings())
         super().__init__(rig, rig.grasp.cameras, self._empty_world())
 
@@ -49,7 +51,7 @@ class GraspRig(SimulatedRig):
         elif task == "clear_station":
             self.restart(self._empty_world(), 0)
         elif task == "place_object":
-            hardness = parse_hardness(details["hardness"])
+            hardness = details.get("hardness")
             self.place_object(str(details["object"]), hardness, int(details["seed"]))
 
     def fit_gripper(self, name: str) -> None:
@@ -59,13 +61,14 @@ class GraspRig(SimulatedRig):
             raise InputError(f"the simulator has no gripper {name!r}; it has {', '.join(fingers)}")
         self._finger = make_finger(fingers[name])
 
-    def place_object(self, name: str, hardness: Hardness, seed: int) -> None:
-        """Begin a trial, with the gripper open and an object of Shore `hardness` at rest."""
+    def place_object(self, name: str, hardness: Hardness | None, seed: int) -> None:
+        """Begin a trial, with open jaws and an object at rest. It may have no hardness."""
         if name not in self._meshes:
             raise InputError(f"the simulator's plan has no object {name!r}")
         rig = self._rig
         mesh = placed(self._meshes[name], rig.grasp.origin, rig.sim, seed)
-        modulus = math.inf if rig.sim.rigid_objects else young_modulus(parse_hardness(hardness))
+        modulus = young_modulus(parse_hardness(hardness)) if hardness else self._moduli[name]
+        modulus = math.inf if rig.sim.rigid_objects or not modulus else modulus
         hand, width = self.arm.pose(), rig.gripper.max_width
         world = GraspWorld(mesh, modulus, self._finger, self._physics[name], hand, width)
         world.settle()

@@ -34,7 +34,8 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.cli.output import progress_bar, warn
-    from sograb_ros.cli.running import print_results, rviz_window
+    from sograb_ros.cli.results import print_results
+    from sograb_ros.cli.running import rviz_window
     from sograb_ros.nodes.core import network
     from sograb_ros.nodes.core.host import Host, interrupt_once, node_class
     from sograb_ros.nodes.replay.player_node import Player

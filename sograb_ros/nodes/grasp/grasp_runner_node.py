@@ -1,5 +1,6 @@
 """Runs a grasp plan."""
 
+import json
 from collections.abc import Mapping
 from functools import partial
 
@@ -10,20 +11,20 @@ from sograb_ros.devices import Gripper, Label, Move
 from sograb_ros.drivers.closing import WIDTH_ERROR
 from sograb_ros.errors import TrialError
 from sograb_ros.grasp.find.finder import EMPTY, empty_scene
-from sograb_ros.grasp.hardness import hardness_name
 from sograb_ros.grasp.protocol.by_hand import HandCycle
 from sograb_ros.grasp.protocol.cycle import UNGRASPED, GraspCycle
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.manual import ManualGripper
-from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud
+from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud, RunResults
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
 from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose, grip_fields
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
 from sograb_ros.nodes.grasp.wiring import WIRING
-from sograb_ros.nodes.topics import CAPTURE
+from sograb_ros.nodes.topics import CAPTURE, RESULTS
+from sograb_ros.runs.folder import Row
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.grasp.benchmark import GRASP
 from sograb_ros.suites.grasp.plan import GraspPlan
@@ -47,6 +48,10 @@ class GraspRunner(Runner):
         # Of several grippers, nobody knows which is on the arm until one has been asked for.
         self._switches = bool(self.rig.grippers) and "gripper" in self._plan.devices(self.rig)
         self._fitted: str | None = None if self._switches else self._plan.grippers[0]
+        self._rows: list[Row] = []  # as the recorder has them, with any corrections
+        if self._plan.stop_early:
+            self.subscribe(RESULTS, self._on_results)
+            self.loop.settled = self._settled
 
     def park(self) -> None:
         """Open the gripper, and go home."""
@@ -60,14 +65,13 @@ class GraspRunner(Runner):
 
     def run_trial(self, trial: PlannedTrial) -> None:
         """Have the rig set up, make the grasp, and publish its outcome."""
-        name, hardness, gripper = (trial.labels[key] for key in ("object", "hardness", "gripper"))
         cycle = self._cycle(trial.labels)
-        self._fit(str(gripper), cycle)
+        self._fit(str(trial.labels["gripper"]), cycle)
         if self._plan.settings.filter.empty_scene:
             self._empty = self._empty or self._scan_empty_station()
             self.log.publish(EMPTY_SCENE, self._empty)  # each time, so that each bag stands alone
-        placing = f"Place object {name}, Shore {hardness_name(hardness)}"
-        self.ensure("place_object", placing, {"object": name, "hardness": hardness})
+        placed = {key: trial.labels[key] for key in ("object", "hardness") if key in trial.labels}
+        self.ensure("place_object", self._plan.placing(placed), placed)
         attempt = cycle.run()
         verdict = attempt.verdict
         # Scoring looks at no scan of a failed grasp, but the verdict may rest on one.
@@ -102,6 +106,15 @@ class GraspRunner(Runner):
         if phase == UNGRASPED and len(scan) < MIN_POINTS:
             self._empty = None  # the object may have been left in it
         return scan
+
+    def _on_results(self, results: RunResults) -> None:
+        self._rows = json.loads(results.rows_json)
+        self.notify()
+
+    def _settled(self) -> bool:
+        timeout, done = self.rig.timeouts.processing, len(self.loop.done)
+        self.wait(lambda: len(self._rows) >= done, timeout, "the recorder sent no results")
+        return self._plan.settled(self._rows)
 
     def _cycle(self, labels: Mapping[str, Label]) -> GraspCycle:
         own, arm = self.rig.gripper_named(str(labels["gripper"])), self.rig.arm
