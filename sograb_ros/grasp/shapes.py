@@ -52,7 +52,8 @@ def turn_of(spec: ObjectSpec) -> Array:
 def standing(vertices: Array) -> Array:
     """Return the vertices centred on the z axis, and resting on z = 0."""
     low, high = vertices.min(axis=0), vertices.max(axis=0)
-    return np.asarray(vertices - [*(low[:2] + high[:2]) / 2, low[2]])
+    # A shift by rounding alone would change how a recorded simulation plays again.
+    return np.asarray(vertices - np.round([*(low[:2] + high[:2]) / 2, low[2]], 12))
 
 
 def spline_outline(seed: int, segments: int) -> Array:
