@@ -56,7 +56,7 @@ def read_grasp(folder: Path) -> RecordedGrasp:
         }
     except KeyError as error:
         raise InputError(f"{folder}: the bag lacks {error}") from None
-    settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
+    settings = decode_settings(trial, folder)
     workspace = decode.workspace(messages["capture"][0])
     empty = next((decode_scan(cloud) for cloud in messages.get(EMPTY_TOPIC, ())), None)
     estimate, warnings, openings = None, [GraspWarning.CUT_SHORT()], {}
@@ -73,6 +73,11 @@ def decode_openings(outcome: Any) -> dict[str, float]:
     """Read the gripper's known widths in a `GraspOutcome`, as settings for the whole-body fit."""
     widths = {"opening": outcome.grasped_width, "squeezed_opening": outcome.squeezed_width}
     return {f"body.{name}": float(width) for name, width in widths.items() if 0 < width <= 1}
+
+
+def decode_settings(trial: Any, folder: Path) -> GraspSettings:
+    """Read the settings in a `Trial`."""
+    return parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
 
 
 def decode_estimate(outcome: Any) -> Array | None:
