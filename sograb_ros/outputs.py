@@ -8,7 +8,7 @@ import hashlib
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -40,18 +40,16 @@ def guarding(inputs: Iterable[Path], overwrite: bool) -> Iterator[None]:
         _running.pop()
 
 
-def check_output(path: Path) -> None:
-    """Refuse a file that must not be replaced, or cannot be written."""
+def check_output(path: Path, content: bytes | None = None) -> None:
+    """Refuse a file that must not be replaced. To write the same `content` again loses nothing."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")
-    if not path.parent.is_dir():
-        raise InputError(f"{path.parent}: no such folder")
     if not path.is_file():
         return
-    command = _running[-1] if _running else _Command(set(), overwrite=False)
-    if any(os.path.isfile(each) and path.samefile(each) for each in list(command.inputs)):  # noqa: PTH113
+    inputs = [Path(os.fsdecode(each)) for each in list(_running[-1].inputs)] if _running else []
+    if any(each.is_file() and path.samefile(each) for each in inputs):
         raise InputError(f"{path} is an input; choose another name")
-    if not (command.overwrite or is_ours(path)):
+    if not (may_replace(path) or _content(path) == content):
         raise InputError(
             f"{path} exists, and sograb did not write it or it has been changed since; "
             "choose another name, or give --overwrite"
@@ -59,9 +57,9 @@ def check_output(path: Path) -> None:
 
 
 def write_output(path: Path, content: bytes, shelf: Path | None = None) -> None:
-    """Write a file in one step. With a `shelf`, one that is not ours moves there."""
+    """Write a file in one step. With a `shelf`, one that is not ours is moved there first."""
     if shelf is None:
-        check_output(path)
+        check_output(path, content)
     elif path.is_file() and not is_ours(path) and _content(path) != content:
         shelf.mkdir(exist_ok=True)
         path.rename(shelf / f"{path.stem}.{time.time_ns()}{path.suffix}")
@@ -69,8 +67,22 @@ def write_output(path: Path, content: bytes, shelf: Path | None = None) -> None:
         _record(content).parent.mkdir(parents=True, exist_ok=True)
         _record(content).touch()
     draft = (path := path.resolve()).with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft.write_bytes(content)
     draft.replace(path)
+
+
+def write_outputs(files: Mapping[Path, bytes]) -> None:
+    """Write several files, or none if one is refused."""
+    for path, content in files.items():
+        check_output(path, content)
+    for path, content in files.items():
+        write_output(path, content)
+
+
+def may_replace(path: Path) -> bool:
+    """Whether a file that is no input is missing, ours, or given up by the user."""
+    return not path.is_file() or is_ours(path) or bool(_running and _running[-1].overwrite)
 
 
 def is_ours(path: Path) -> bool:

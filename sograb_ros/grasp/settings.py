@@ -96,7 +96,7 @@ class BodySettings(Settings):
     hardness: HardnessSetting | None = None  # such as 40A or 00-30, in place of a trial's
     modulus_kpa: float | None = Field(default=None, gt=0, le=1e9)  # Young's, in place of a hardness
     foam_fit: RelativePath | None = None  # the output of `sograb foam fit --json`, likewise
-    poisson: float | None = Field(default=None, ge=0, le=0.49)  # default: 0.45, or 0.2 for a foam
+    poisson: float | None = Field(default=None, ge=0, le=0.49)  # default: 0.45, or a foam fit's own
     objects: tuple[ObjectSpec, ...] = ()  # the shapes, found by a trial's object name
     # A downward hand in the grasped scan: x, y and z of its TCP in m, then its yaw in degrees.
     tcp: tuple[float, float, float, float] | None = None

@@ -18,6 +18,7 @@ import jinja2
 
 from sograb_ros import __version__
 from sograb_ros.limits import MAX_REPORT_BYTES
+from sograb_ros.outputs import write_output
 from sograb_ros.pages.viewer import Viewer, viewer_scripts
 
 if TYPE_CHECKING:
@@ -182,6 +183,7 @@ def write_page(
     subtitle: str = "",
     simulated: bool = False,
     warnings: Sequence[str] = (),
+    shelf: Path | None = None,
 ) -> None:
     """Replace `out` in one step. The label and the warnings stand above every result.
 
@@ -214,10 +216,7 @@ def write_page(
         )
         if len(page := html.encode(errors="replace")) <= MAX_REPORT_BYTES:
             break
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
-    partial.write_bytes(page)
-    partial.replace(out)
+    write_output(out, page, shelf)
 
 
 def walk(blocks: Sequence[Block], title: str = "") -> Iterator[tuple[str, Block]]:

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import is_ours, may_replace, write_outputs
 from sograb_ros.pages.figures import draw, figure_style
 from sograb_ros.pages.methods import Methods
 from sograb_ros.pages.page import Chart, Gallery, Number, Picture, Section, Table, walk
 from sograb_ros.paths import safe_name
 from sograb_ros.report import latex
 from sograb_ros.report.column import narrow
-from sograb_ros.tables import write_csv
+from sograb_ros.tables import csv_bytes
 
-_RECORD = ".sograb_export"  # lists the files of the last export, which the next one may replace
+_MARK = ".sograb_export"  # of a folder that an export may fill again
+_PARTS = ("figures", "tables", "pictures")
 _STILLS = (".png", ".jpg", ".jpeg")
 _PREAMBLE = r"""% Shows everything in this folder. Compile it with: pdflatex all
 \documentclass{article}
@@ -26,52 +28,51 @@ _PREAMBLE = r"""% Shows everything in this folder. Compile it with: pdflatex all
 
 
 def export(folder: Path, sections: Sequence[Section], methods: Methods, simulated: bool) -> None:
-    """Fill `folder`, which must be new, empty or an earlier export."""
-    _clear(folder)
-    written: list[str] = []
+    """Fill `folder`, which must be new, empty or an earlier export.
 
-    def path(name: str) -> Path:
-        written.append(name)
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / _RECORD).write_text("\n".join(written), "utf-8")
-        return folder / name
-
+    Edited methods and references stay, and the fresh ones are written beside them.
+    """
+    files: dict[str, bytes] = {}
     shown = [_PREAMBLE]
     for name, title, block in _named(sections):
         caption = " ".join(filter(None, [f"{title}.", block.caption, "Simulated." * simulated]))
         if isinstance(block, Table):
-            _write_rows(path(f"tables/{name}.csv"), block, simulated)
-            path(f"tables/{name}.tex").write_text(latex.table(block, caption, name), "ascii")
+            files[f"tables/{name}.csv"] = _rows(block, simulated)
+            files[f"tables/{name}.tex"] = latex.table(block, caption, name).encode()
             shown.append(f"\\input{{tables/{name}}}\\clearpage\n")
         elif isinstance(block, Chart):
             with figure_style():
                 narrow(block.figure, "Simulated" * simulated)
-            for kind in "pdf", "svg":
-                path(f"figures/{name}.{kind}").write_bytes(draw(block.figure, kind))
+            files |= {f"figures/{name}.{kind}": draw(block.figure, kind) for kind in ("pdf", "svg")}
             source = latex.figure(f"figures/{name}.pdf", caption, name)
-            path(f"figures/{name}.tex").write_text(source, "ascii")
+            files[f"figures/{name}.tex"] = source.encode()
             shown.append(f"{{\\columnwidth=3.5in\\input{{figures/{name}}}}}\\clearpage\n")
         elif block.size and block.path.suffix.lower() in _STILLS:
             name = f"pictures/{name}-{safe_name(block.path.parent.name)}{block.path.suffix}"
-            path(name).write_bytes(block.redrawn or block.path.read_bytes())
+            files[name] = block.redrawn or block.path.read_bytes()
     sources = [f"[{c.key}] {c.authors}. {c.title}. {c.source}." for c in methods.citations]
-    path("methods.txt").write_text("\n".join([methods.text, "", *sources, ""]), "utf-8", "replace")
-    path("methods.tex").write_text(latex.prose(methods), "ascii")
-    path("references.bib").write_text("\n".join(map(latex.bibtex, methods.citations)), "ascii")
-    path("all.tex").write_text("".join([*shown, "\\end{document}\n"]), "ascii")
+    to_edit = {
+        "methods.txt": "\n".join([methods.text, "", *sources, ""]),
+        "methods.tex": latex.prose(methods),
+        "references.bib": "\n".join(map(latex.bibtex, methods.citations)),
+    }
+    for name, text in to_edit.items():
+        fresh = name if may_replace(folder / name) else name.replace(".", ".new.")
+        files[fresh] = text.encode(errors="replace")
+    files["all.tex"] = "".join([*shown, "\\end{document}\n"]).encode()
+    _write(folder, {folder / name: content for name, content in files.items()})
 
 
-def _clear(folder: Path) -> None:
-    """Take away what an earlier export wrote, or a figure of other results could linger."""
-    record = folder / _RECORD
+def _write(folder: Path, files: dict[Path, bytes]) -> None:
+    """Also take away the rest of an earlier export, or a figure of other results could linger."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder")
-    if not record.is_file() and any(folder.glob("[!.]*")):
+    if not (folder / _MARK).is_file() and any(folder.glob("[!.]*")):
         raise InputError(f"{folder} is not empty; export to a folder of its own")
-    folder.mkdir(parents=True, exist_ok=True)
-    earlier = set(record.read_text("utf-8").splitlines() if record.is_file() else ())
-    for file in [*folder.glob("*/*")]:
-        if file.relative_to(folder).as_posix() in earlier:
+    write_outputs(files)
+    (folder / _MARK).touch()
+    for file in [file for part in _PARTS for file in folder.glob(f"{part}/*")]:
+        if file not in files and file.is_file() and is_ours(file):
             file.unlink()
 
 
@@ -87,7 +88,7 @@ def _named(sections: Sequence[Section]) -> Iterator[tuple[str, str, Table | Char
                     yield f"{stem}-{counts[stem, type(each)]}", title, each
 
 
-def _write_rows(path: Path, block: Table, simulated: bool) -> None:
+def _rows(block: Table, simulated: bool) -> bytes:
     """Write numbers in full. A heading that repeats is numbered, so that no column is lost."""
     names = [
         f"{name} ({index + 1})" if block.columns.count(name) > 1 else name
@@ -95,7 +96,7 @@ def _write_rows(path: Path, block: Table, simulated: bool) -> None:
     ]
     label = {"simulated": True} if simulated and "Simulated" not in names else {}
     rows = (dict(zip(names, map(_plain, row), strict=False)) | label for row in block.rows)
-    write_csv(path, rows, names)
+    return csv_bytes(rows, names)
 
 
 def _plain(value: object) -> object:

@@ -69,7 +69,7 @@ class Report:
 
     def write(self, out: Path) -> None:
         """Write the HTML page."""
-        if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        if out.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{out}: name a file that ends in .html")
         write_page(
             out,
@@ -78,6 +78,7 @@ class Report:
             subtitle=", ".join([*provenance.run_names(self.runs), *(t.name for t in self.origins)]),
             simulated=self.simulated,
             warnings=self.warnings,
+            shelf=self.runs[0].shelf_for(out) if self.runs else None,
         )
 
     def export(self, folder: Path) -> None:

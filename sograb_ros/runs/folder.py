@@ -20,7 +20,9 @@ FORMAT = 2  # 1 stored warnings as joined text
 MANIFEST, RESULT, CORRECTIONS = "run.json", "result.json", "corrections.json"
 FIT = "fit.json"
 RIG_WARNINGS = migrations.RIG_WARNINGS
-INPUTS = "inputs"
+INPUTS, SUPERSEDED = "inputs", "superseded"
+CHECKSUM = "checksum"  # of the rest of a result or a correction; format 1 has none
+_DERIVED = ("results.csv", "report.html", "film.gif")
 EXPECTED = "expected_trials"  # in the manifest of a run that is derived from other data
 _MANIFEST_TYPES: dict[str, Any] = {
     "simulated": bool,
@@ -132,6 +134,11 @@ class Run:
                 text = text.replace(named, json.dumps(str(copy)))
         return dict(json.loads(text))
 
+    def shelf_for(self, file: Path) -> Path | None:
+        """Return where a user's changes to a derived file are kept, if it is one of this run's."""
+        is_derived = file.name in _DERIVED and file.parent.resolve() == self.path.resolve()
+        return self.path / SUPERSEDED if is_derived else None
+
     def input_copy(self, file: Path, digest: str) -> Path:
         """Return where the run keeps its copy of an input file."""
         return self.path / INPUTS / f"{digest[:12]}_{file.name}"
@@ -174,12 +181,12 @@ class Run:
             values = correction.get("values") if isinstance(correction, dict) else None
             if not (isinstance(values, dict) and values.keys() >= _CORRECTED):
                 raise InputError(f"{file}: damaged: a correction lacks its outcome or score")
-        return corrections
+        return [_checked(correction, file) for correction in corrections]
 
     def result(self, trial: str) -> Row:
         """Return a trial's labels and results, with its latest correction applied."""
         file = self.trial_folder(trial) / RESULT
-        row: Row = _read_json(file, dict)
+        row = _checked(_read_json(file, dict), file)
         if row.get("trial") != trial:
             raise InputError(f"{file}: damaged: it is not the result of this trial")
         row = migrations.row(row)
@@ -191,7 +198,8 @@ class Run:
 
     def fit(self, trial: str) -> Row | None:
         """Return the fit of a foam trial, or None if it gave no figures."""
-        row = migrations.row(_read_json(self.trial_folder(trial) / RESULT, dict))
+        file = self.trial_folder(trial) / RESULT
+        row = migrations.row(_checked(_read_json(file, dict), file))
         return self._refit(row)[1] if migrations.has_biased_moduli(row) else self._stored_fit(trial)
 
     def results(self) -> list[Row]:
@@ -224,6 +232,19 @@ def short_id(letter: str, values: object) -> str:
     """Return a digest of JSON values. The `letter` keeps it text in a spreadsheet."""
     text = json.dumps(values, sort_keys=True)
     return letter + hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
+
+
+def sealed(content: Row) -> Row:
+    """Return a result or a correction with its checksum."""
+    canonical = json.dumps(json.loads(json.dumps(content)), sort_keys=True)
+    return content | {CHECKSUM: hashlib.sha256(canonical.encode()).hexdigest()}
+
+
+def _checked(stored: Row, file: Path) -> Row:
+    content = {key: value for key, value in stored.items() if key != CHECKSUM}
+    if CHECKSUM in stored and sealed(content) != stored:
+        raise InputError(f"{file}: damaged: it has changed since it was written")
+    return content
 
 
 def _read_json(file: Path, kind: type) -> Any:

@@ -17,10 +17,21 @@ from filelock import FileLock, Timeout
 
 from sograb_ros import __version__
 from sograb_ros.errors import InputError
-from sograb_ros.runs.folder import CORRECTIONS, FORMAT, INPUTS, MANIFEST, RESULT, Row, Run
+from sograb_ros.outputs import write_output
+from sograb_ros.runs.folder import (
+    CORRECTIONS,
+    FORMAT,
+    INPUTS,
+    MANIFEST,
+    RESULT,
+    SUPERSEDED,
+    Row,
+    Run,
+    sealed,
+)
 from sograb_ros.runs.job import Job, check_room, file_digest
 from sograb_ros.runs.plan import Plan
-from sograb_ros.tables import write_csv
+from sograb_ros.tables import csv_bytes
 
 _LARGEST_INPUT = 20_000_000  # bytes that are copied; of a larger file, only the digest is kept
 _LIBRARIES = {"numpy", "scipy", "open3d-cpu", "mujoco", "opencv-python-headless", "torch", "zivid"}
@@ -113,7 +124,7 @@ class RunWriter(AbstractContextManager["RunWriter"]):
         for name, content in (files or {}).items():
             (folder / name).write_bytes(content)
         _sync(*folder.iterdir())
-        _write_json(folder / RESULT, row)  # last, since it marks the folder as whole
+        _write_json(folder / RESULT, sealed(row))  # last, since it marks the folder as whole
         self._file(folder)
         self.rows[trial] = self.run.result(trial)
 
@@ -132,7 +143,7 @@ class RunWriter(AbstractContextManager["RunWriter"]):
             raise InputError("these results come from files, so correct the outcome at its source")
         values = job.plan.corrected(self.rows[trial], outcome, t_dropped)
         corrections = [*self.run.corrections(trial), {"time": _now(), "values": values}]
-        _write_json(self.run.trial_folder(trial) / CORRECTIONS, corrections)
+        _write_json(self.run.trial_folder(trial) / CORRECTIONS, list(map(sealed, corrections)))
         self.rows[trial] = self.run.result(trial)
 
     def write_table(self) -> None:
@@ -141,7 +152,8 @@ class RunWriter(AbstractContextManager["RunWriter"]):
             {k: v for k, v in row.items() if not isinstance(v, dict | list)}
             for row in self.run.standalone(row for _, row in sorted(self.rows.items()))
         )
-        write_csv(self.run.path / "results.csv", rows, columns=["trial"])
+        table = self.run.path / "results.csv"
+        write_output(table, csv_bytes(rows, ["trial"]), self.run.shelf_for(table))
 
     def close(self) -> None:
         """Bring `results.csv` up to date, and let another writer in."""
@@ -156,7 +168,7 @@ class RunWriter(AbstractContextManager["RunWriter"]):
     def _file(self, folder: Path) -> None:
         target = self.run.trial_folder(folder.name)
         if target.exists():
-            self._move_aside(target, "superseded")
+            self._move_aside(target, SUPERSEDED)
         folder.rename(target)
         _sync(target.parent)
 
@@ -168,6 +180,9 @@ class RunWriter(AbstractContextManager["RunWriter"]):
 def _check_unused(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file, not a folder")
+    for home in path.resolve().parents:
+        if (home / MANIFEST).is_file() and (home / "trials").is_dir():
+            raise InputError(f"{path} is inside the run {home}; choose another folder")
     if any(not entry.name.startswith(".") for entry in path.glob("*")):
         raise InputError(f"{path} is not empty; choose another folder")
 

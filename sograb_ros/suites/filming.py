@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import write_output
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.registry import benchmark_named
@@ -18,8 +19,6 @@ def write_film(run: Run, trials: Sequence[str], out: Path) -> None:
     job = run.job(benchmark.plan)
     if job is None or not run.simulated:
         raise InputError(f"{run.path} is not a simulated run, so there is nothing to film")
-    if out.suffix.lower() != ".gif" or out.is_dir():
-        raise InputError(f"{out}: name a file that ends in .gif")
     if len(trials) > MOST_TAKES:
         raise InputError(f"a film shows at most {MOST_TAKES} trials")
     done = set(run.trials())
@@ -27,9 +26,7 @@ def write_film(run: Run, trials: Sequence[str], out: Path) -> None:
     if not finished:
         raise InputError(f"{run.path} has no finished trial")
     chosen = [_find(name, finished, run) for name in trials] or _rivals(finished)
-    gif = benchmark.film(run, chosen).gif()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(gif)
+    write_output(out, benchmark.film(run, chosen).gif(), run.shelf_for(out))
 
 
 def _find(name: str, finished: Sequence[PlannedTrial], run: Run) -> PlannedTrial:

@@ -1,10 +1,13 @@
 """Write CSV files in which text stays text when a spreadsheet opens them."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+
+from sograb_ros.outputs import write_output
 
 # Apostrophes count too, so that guarding can be undone exactly.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
@@ -13,18 +16,21 @@ _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 def write_csv(
     path: Path, rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()
 ) -> None:
-    """Replace `path` in one step. `columns` come first, then any other keys of the rows.
+    """Write `csv_bytes` as an output."""
+    write_output(path, csv_bytes(rows, columns))
+
+
+def csv_bytes(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> bytes:
+    """Return a table whose `columns` come first, and then any other keys of the rows.
 
     None and NaN are left empty, and a list is joined with semicolons.
     """
     rows = list(rows)
     names = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_cell, names))
-        writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
-    partial.replace(path)
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(map(_cell, names))
+    writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+    return text.getvalue().encode()
 
 
 def unguard(cell: str) -> str:

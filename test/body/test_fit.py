@@ -14,9 +14,10 @@ from sograb_ros.geometry import rigid_part, transform_points
 from sograb_ros.grasp.body import cache, figures
 from sograb_ros.grasp.body.cells import Cells
 from sograb_ros.grasp.body.fit import fit_body
-from sograb_ros.grasp.body.result import FIGURES
+from sograb_ros.grasp.body.result import FIGURES, BodyFit
 from sograb_ros.grasp.body.solid import voxelise
 from sograb_ros.grasp.compare import compare
+from sograb_ros.grasp.settings import ReferenceSqueeze
 
 
 def held_still(points, like):
@@ -70,6 +71,14 @@ def test_a_shape_that_no_elastic_squeeze_gives_is_doubted(ring_mesh):
     fit = scanning.fitted(replace(ring, after=kneaded), "coarse", mesh=ring_mesh)[0]
     assert "flow" in fit.warnings[0]
     assert "force_n" in fit.missing
+
+
+@given(st.floats(0, 5), st.floats(0, 1), st.floats(-2, 2))
+def test_a_rigs_controls_only_widen_a_margin(mean, margin, bias):
+    control = ReferenceSqueeze(known_mm=6, bias_mm=bias, count=3, scale=1, detection_mm=0.3)
+    checked = BodyFit({"mean_mm": mean}, {"mean_mm": margin}).checked_by(control).margins["mean_mm"]
+    assert checked >= max(margin, abs(bias) / 6 * mean)
+    assert checked >= mean or mean >= 0.3  # what the rig reads on a rigid object includes zero
 
 
 def test_a_model_is_built_once(ring_mesh, monkeypatch):

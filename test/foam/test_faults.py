@@ -210,8 +210,8 @@ def test_a_suggested_remedy_removes_its_message(run, remedy):
     assert status == 0 and message not in errors and result["cycles"][0]["linear_modulus_kpa"] > 0
 
 
-def test_samples_are_compared_with_welchs_interval_and_fitted_to_one_strain(run, tmp_path):
-    from scipy.stats import ttest_ind
+def test_samples_are_compared_with_banerjees_interval_and_fitted_to_one_strain(run, tmp_path):
+    from scipy.stats import ttest_1samp
 
     moduli = {"A": [48, 50, 53], "B": [60, 63, 61], "C": [49, 53, 51]}
     sheet = ["log,sample", *(f"{name}{i}.csv,{name}" for name in moduli for i in range(3))]
@@ -226,8 +226,9 @@ def test_samples_are_compared_with_welchs_interval_and_fitted_to_one_strain(run,
     result = run({}, "s.csv")[1]
     pairs = [pair for pair in result["comparisons"] if pair["figure"] == "linear_modulus_kpa"]
     assert [pair["differ"] for pair in pairs] == [True, False, True]
-    welch = ttest_ind(moduli["A"], moduli["B"], equal_var=False).confidence_interval()
-    assert pairs[0]["interval"] == pytest.approx(list(welch), rel=1e-4)
+    margins = (np.ptp(ttest_1samp(moduli[name], 0).confidence_interval()) / 2 for name in "AB")
+    ends = np.mean(moduli["A"]) - np.mean(moduli["B"]) + np.hypot(*margins) * np.array([-1, 1])
+    assert pairs[0]["interval"] == pytest.approx(ends, rel=1e-4)
     assert result["samples"][0]["intervals"]["linear_modulus_kpa"] == pytest.approx(
         [44.08, 56.58], abs=0.01
     )

@@ -200,7 +200,7 @@ def test_saved_masks_give_the_same_score_and_a_corrected_one_is_not_overwritten(
     corrected = Image.open(masks[0]).rotate(1)
     corrected.save(masks[0])
     status, _, errors = sograb(*preview)
-    assert (status, "holds another mask" in errors) == (2, True)
+    assert (status, "has been changed since" in errors) == (2, True)
     assert np.array_equal(Image.open(masks[0]), corrected)
 
 

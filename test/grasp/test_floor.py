@@ -112,5 +112,5 @@ def test_a_recorded_run_is_calibrated_and_rescored_and_left_untouched(sograb, tm
         True,
         "true",
     )
-    assert "inside the original" in sograb("rescore", run, "--out", run / "again")[2]
+    assert "is inside the run" in sograb("rescore", run, "--out", run / "again")[2]
     assert contents() == recorded

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sograb_ros.cli.options import Commands
+from sograb_ros.cli.options import Commands, add_overwrite, file_ending
 
 
 def register(commands: Commands) -> None:
@@ -19,10 +19,11 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=file_ending(".gif"),
         metavar="FILE",
         help="default: film.gif in the run's folder, where it opens the report",
     )
+    add_overwrite(parser)
     parser.set_defaults(run=_run)
 
 

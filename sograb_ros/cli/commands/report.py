@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sograb_ros.cli.options import Commands, add_encoding, add_json
+from sograb_ros.cli.options import HTML_FILE, Commands, add_encoding, add_json, add_overwrite
 from sograb_ros.cli.output import finish
 
 
@@ -23,7 +23,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "--out",
-        type=Path,
+        type=HTML_FILE,
         metavar="FILE",
         help="default: report.html in the run's folder if there is one run, else in this folder",
     )
@@ -33,6 +33,7 @@ def register(commands: Commands) -> None:
         metavar="DIR",
         help="also write figures (PDF, SVG), tables (CSV, LaTeX) and a methods paragraph there",
     )
+    add_overwrite(parser)
     add_json(parser)
     add_encoding(parser)
     parser.set_defaults(run=_run)

@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +14,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.deformation.map import Warp
 from sograb_ros.grasp.figures import BODY, BODY_COLUMNS
+from sograb_ros.grasp.settings import ReferenceSqueeze
 
 if TYPE_CHECKING:
     from sograb_ros.grasp.body.reference import Reference
@@ -90,6 +91,14 @@ class BodyFit:
             return bool(self.warp)
         apart = abs(self.values["mean_mm"] - other.values["mean_mm"])
         return apart > math.hypot(self.margins["mean_mm"], other.margins["mean_mm"])
+
+    def checked_by(self, control: ReferenceSqueeze) -> Self:
+        """Widen the margins to the errors that the rig made on a known squeeze, and on none."""
+        share = abs(control.bias_mm) / control.known_mm
+        margins = {name: max(own, share * self.values[name]) for name, own in self.margins.items()}
+        if (mean := self.values.get("mean_mm", math.inf)) < control.detection_mm:
+            margins["mean_mm"] = max(margins["mean_mm"], mean)
+        return replace(self, margins=margins)
 
     def summary(self) -> dict[str, Any]:
         """Return the JSON of `sograb score`."""

@@ -102,7 +102,7 @@ def spread(values: Iterable[float | None]) -> Summary | None:
 
 
 def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, Any]]:
-    """Give Welch's interval for each pair of samples with repeats, and Holm's p over the pairs."""
+    """Give Banerjee's interval for each pair of samples with repeats, and Holm's p over them."""
     cycles = {name: [quoted(log) for log in logs] for name, logs in groups.items()}
     found = {name: spread(cycle[key] for cycle in own) for name, own in cycles.items()}
     repeated = {name: each for name, each in found.items() if each and each.n > 1}
@@ -115,7 +115,7 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
         for name in repeated
     }
     gaps = {
-        (a, b): mean_difference(repeated[a], repeated[b])
+        (a, b): mean_difference([(repeated[a], repeated[b])])
         for a, b in combinations(repeated, 2)
         if (
             np.abs(np.log(np.divide(tests[a], tests[b]))) < np.log([SAME_DEPTH, SAME_SPEED, 1.01])
@@ -126,7 +126,7 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
             "figure": key,
             "samples": list(pair),
             "difference": gap.value,
-            "interval": [gap.value - gap.margin, gap.value + gap.margin],
+            "interval": [gap.value - gap.margin(), gap.value + gap.margin()],
             "p": p,
             "differ": p < ALPHA,
         }

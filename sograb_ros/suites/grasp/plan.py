@@ -18,7 +18,7 @@ from sograb_ros.grasp.score import Outcome, grasp_score, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.limits import MAX_GRIPPERS
 from sograb_ros.rig.cameras import check_aim
-from sograb_ros.rig.gripper import GripperSettings, check_force
+from sograb_ros.rig.gripper import COMMANDED, GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.plan import Plan, PlannedTrial
 
@@ -144,6 +144,9 @@ class GraspPlan(Plan):
             "lift": self.motion.lift,
             "centred_band": self.motion.finger_width if self.motion.max_centring else None,
             "not_parallel": tuple(name for name, own in grippers.items() if not own.has_jaws),
+            "rough_openings": tuple(
+                name for name, own in grippers.items() if own.driver in COMMANDED
+            ),
         }
         colours = {name: own.colour for name, own in grippers.items() if own.colour}
         station = {"gripper_colours": colours, "station": rig.grasp.origin}

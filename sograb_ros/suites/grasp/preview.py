@@ -22,6 +22,7 @@ from sograb_ros.grasp.picture import render
 from sograb_ros.grasp.scan import MIN_POINTS, Edge, Scan
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures
+from sograb_ros.outputs import write_outputs
 from sograb_ros.planes import planes_in
 
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
@@ -77,12 +78,7 @@ def save_masks(captures: Sequence[Sorted], folder: Path) -> list[Path]:
     }
     if any(len(each.kept.masks) < max(len(each.kept.cameras), 1) for each in captures):
         raise InputError("--save-masks needs depth images, and a cloud has no pixels")
-    for file, content in files.items():
-        if file.exists() and file.read_bytes() != content:
-            raise InputError(f"{file} holds another mask; remove it, or choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    for file, content in files.items():
-        file.write_bytes(content)
+    write_outputs(files)
     return list(files)
 
 

@@ -8,6 +8,7 @@ import trimesh
 from trimesh.exchange.stl import export_stl
 
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import write_outputs
 from sograb_ros.paths import safe_name
 
 
@@ -24,11 +25,7 @@ def write_stl_files(
         key = path.name.lower()  # a printer's memory card ignores letter case
         if key in files:
             raise InputError(f"{files[key]['name']} and {name} would both be {path}")
-        if path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} exists and differs; remove it, or choose another folder")
         size, closed, contents[path] = mesh.extents.round(3).tolist(), mesh.is_watertight, content
         files[key] = {"name": name, "path": str(path), "size_mm": size, "watertight": bool(closed)}
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, content in contents.items():
-        path.write_bytes(content)
+    write_outputs(contents)
     return list(files.values())

@@ -26,8 +26,6 @@ _FITTED = {column.name for column in BODY_COLUMNS}
 
 def start_rescore(origin: Path, source: Source, settings: GraspSettings, out: Path) -> RunWriter:
     """Make the new run folder, or go on with one that was begun on the same data and settings."""
-    if source.run and out.resolve().is_relative_to(source.run.path.resolve()):
-        raise InputError(f"{out} is inside the original run; choose another folder")
     named = {"sheet": None if source.run else origin, "empty": source.reading.empty}
     files = files_in(named | {"settings": settings.model_dump()})
     plain: Row = {"benchmark": "grasp", "simulated": False, "plan": None, "rig": None}

@@ -15,6 +15,7 @@ from sograb_ros.foam.exports import Layout
 from sograb_ros.foam.log_sheet import Entry, read_entries
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.foam.study import Test, fit_study
+from sograb_ros.outputs import write_outputs
 from sograb_ros.pages.page import Table, Text, format_cell, write_page
 from sograb_ros.paths import safe_name
 from sograb_ros.runs.folder import Run
@@ -109,12 +110,6 @@ def _entries(arguments: argparse.Namespace) -> list[Entry]:
     logs = [(entry.path.resolve(), entry.layout.block, entry.settings.cycle) for entry in entries]
     if repeated := [log[0] for log, count in Counter(logs).items() if count > 1]:
         raise InputError(f"{repeated[0]} is listed twice, and would count twice")
-    inputs = [*(entry.path for entry in entries), *arguments.logs, arguments.known]
-    taken = {path.resolve() for path in inputs if path}
-    for out in filter(None, [arguments.reference, arguments.curves]):
-        if out.resolve() in taken:
-            raise InputError(f"{out} is in use by this command; write to another file")
-        taken.add(out.resolve())
     return entries
 
 
@@ -128,15 +123,14 @@ def _write_files(
     )
     for out, table in (arguments.reference, reference_rows(study)), (arguments.curves, rows):
         if out:
-            out.parent.mkdir(parents=True, exist_ok=True)
             write_csv(out, table)
     for number, (test, analysis) in enumerate(fitted if arguments.cards else (), start=1):
         name = f"{number}-" * (len(fitted) > 1) + safe_name(test.entries[0].path.stem)
         if not (cards := material_cards(analysis, test.sample)):
             warn(f"{test.name}: no cards, as too few samples are under load for a model")
-        for suffix, text in cards.items():
-            arguments.cards.mkdir(parents=True, exist_ok=True)
-            (arguments.cards / f"{name}{suffix}").write_text(text, "ascii")
+        write_outputs(
+            {arguments.cards / f"{name}{end}": card.encode() for end, card in cards.items()}
+        )
 
 
 def _print(blocks: Iterable[Text | Table]) -> None:

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from sograb_ros.cli.commands.grasp import common
-from sograb_ros.cli.options import Commands, add_encoding, add_json
+from sograb_ros.cli.options import YAML_FILE, Commands, add_encoding, add_json, add_overwrite
 from sograb_ros.cli.output import finish, print_table, progress_bar
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import write_output
 
 
 def register(commands: Commands) -> None:
@@ -30,7 +31,13 @@ def register(commands: Commands) -> None:
     add("--reference", **pair, help="the reference ring, then in its clip; give two or more")
     add("--ring-mm", type=float, metavar="D", help="the ring's diameter, as measured (55)")
     add("--clip-mm", type=float, metavar="W", help="the clip's gap with the ring in it (49)")
-    add("--out", type=Path, metavar="FILE", help="write the floor as YAML, for a rig or --floor")
+    add_overwrite(parser)
+    add(
+        "--out",
+        type=YAML_FILE,
+        metavar="FILE",
+        help="write the floor as YAML, for a rig or --floor",
+    )
     common.add_scoring(parser, floor=False)
     common.add_jobs(parser)
     add_json(parser)
@@ -47,8 +54,6 @@ def _run(arguments: argparse.Namespace) -> None:
     from sograb_ros.suites.grasp.sheet import FilePair
     from sograb_ros.suites.grasp.sources import open_source
 
-    if arguments.out:
-        common.check_output(arguments.out, (".yaml", ".yml"), [])
     ring, clip = arguments.ring_mm or reference.RING_MM, arguments.clip_mm or reference.CLIP_MM
     if not ring / 2 < clip < ring:
         raise InputError("--clip-mm must be less than --ring-mm, and over half of it")
@@ -83,7 +88,7 @@ def _run(arguments: argparse.Namespace) -> None:
     ]
     if arguments.out:
         note = f"# A {'simulated ' * simulated}rig's floor, from {len(found.controls)} controls.\n"
-        arguments.out.write_text(note + yaml.safe_dump(result, sort_keys=False))
+        write_output(arguments.out, (note + yaml.safe_dump(result, sort_keys=False)).encode())
         lines.append(f"Wrote {arguments.out}: name it under grasp.floor in a rig, or with --floor.")
     for kind in dict.fromkeys(control.kind for control in found.controls):
         group = [vars(control) for control in found.controls if control.kind == kind]

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from sograb_ros.cli.options import add_set
 from sograb_ros.cli.scene_options import add_hints
-from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sograb_ros.grasp.options import Options
@@ -88,13 +87,3 @@ def options(arguments: argparse.Namespace) -> "Options":
     from sograb_ros.grasp.options import Options
 
     return Options.of(given_options(arguments))
-
-
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: list[Path]) -> None:
-    """Refuse, before any work, a file that cannot be written or would replace an input."""
-    if path.suffix.lower() not in suffixes or path.is_dir():
-        raise InputError(f"{path}: name a file that ends in {' or '.join(suffixes)}")
-    if not path.parent.is_dir():
-        raise InputError(f"{path.parent}: no such folder")
-    if path.resolve() in [each.resolve() for each in inputs]:
-        raise InputError(f"{path} is an input; choose another name")

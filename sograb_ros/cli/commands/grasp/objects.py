@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sograb_ros.cli.options import Commands, add_json, add_set
+from sograb_ros.cli.options import Commands, add_json, add_overwrite, add_set
 from sograb_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def register(commands: Commands) -> None:
     add("--seed", nargs="+", type=int, default=[], help="one symmetric spline object for each")
     add("--plan", help="every object of a grasp plan, by its file or shipped name")
     add("--reference", action="store_true", help="the ring and the clip, for sograb calibrate")
+    add_overwrite(parser)
     add("--out", type=Path, default=Path("objects"), metavar="DIR", help="default: objects")
     add_set(parser, "wall=0.005, width or height, in metres, for every object")
     add_json(parser)

@@ -39,7 +39,12 @@ _SCORE_RANGES = {Outcome.SUCCESS: (0.5, 1), Outcome.PARTIAL: (0, 0.5), Outcome.U
 _NOTES = ("trial", "trial_uid", "original_outcome", "warnings")
 _VALUES = ("score", "hardness", "below_detection", "picture", "force")
 # The fit's other warnings are against the figure that is ranked. The margins allow for these.
-_FIT_DOUBTS = set(BodyWarning) - {BodyWarning.BODY_NOT_SQUEEZED, BodyWarning.BODY_WIDE_MARGIN}
+_NO_DOUBTS = (
+    BodyWarning.BODY_NOT_SQUEEZED,
+    BodyWarning.BODY_NOT_JOINED,
+    BodyWarning.BODY_WIDE_MARGIN,
+)
+_FIT_DOUBTS = set(BodyWarning).difference(_NO_DOUBTS)
 
 
 class Condition(NamedTuple):
