@@ -9,7 +9,7 @@ import trimesh
 
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.rig.unused import unused_keys
-from sograb_ros.runs.folder import Run
+from sograb_ros.runs.folder import Run, sealed
 from sograb_ros.runs.writer import RunWriter
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.registry import load_job
@@ -181,7 +181,7 @@ def test_a_correction_stands_beside_the_original(run):
     row = Run.open(run).result("t1")
     assert (row["outcome"], row["original_outcome"]) == ("partial", "success")
     assert row["score"] == pytest.approx((1 - 0.2) * 2 / (2 * 8))
-    assert json.loads((run / "trials" / "t1" / "result.json").read_text()) == ROW
+    assert json.loads((run / "trials" / "t1" / "result.json").read_text()) == sealed(ROW)
     assert len(Run.open(run).corrections("t1")) == 2
 
 

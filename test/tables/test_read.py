@@ -241,7 +241,7 @@ def test_a_named_encoding_is_used_for_that_table(tmp_path, encoding):
 
 def test_the_encoding_option_reaches_a_commands_table(sograb, tmp_path):
     (tmp_path / "set.csv").write_bytes("name,size\nTüll,30x50\n".encode("cp1252"))
-    command = "cloth", "sets", tmp_path / "set.csv", "--json"
+    command = "cloth", "sets", tmp_path / "set.csv", "--json", "--out", tmp_path / "sets.html"
     assert "--encoding" in sograb(*command)[2]
     assert "Tüll" in str(json.loads(sograb(*command, "--encoding", "cp1252")[1]))
 
