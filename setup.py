@@ -21,7 +21,6 @@ FROM_ROSDEP = [
     "matplotlib>=3.6",
     "numpy>=1.26",
     "openpyxl>=3.1",
-    "xlrd>=2.0.1",
     "pillow>=10.1",
     "pyserial>=3.5",
     "pyyaml>=6",

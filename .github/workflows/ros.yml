@@ -30,7 +30,7 @@ jobs:
 
       - name: Install as the README says
         run: |
-          apt-get update && apt-get install -y python3-venv libegl1 libgl1
+          apt-get update
           rosdep update
           . /opt/ros/jazzy/setup.bash
           rosdep install -y --from-paths src/sograb_ros --ignore-src
@@ -44,4 +44,5 @@ jobs:
           sograb doctor --rig sim
           ros2 launch sograb_ros grasp_benchmark.launch.py set:=plan.repeats=1
           cd src/sograb_ros
-          python -m pytest test/hardware test/dashboard test/nodes/test_launch.py test/nodes/test_manners.py
+          python -m pytest test/hardware test/your_rig test/dashboard \
+            test/nodes/test_launch.py test/nodes/test_manners.py

@@ -8,7 +8,7 @@ arm:
   urdf:
     file: ur5e_2f85.urdf   # your cell's own, which `sograb init` saves from /robot_description
     tip_link: tool0
-    tcp: [0.0, 0.0, 0.155] # MEASURE: from the flange to the ends of the shut fingers, less 10 mm
+    tcp: [0.0, 0.0, 0.164] # the shut fingers end 174 mm out, with Robotiq's coupling; MEASURE others
     tcp_yaw_deg: 90        # robotiq_description's fingers open along x
   base: base_link
   table_height: 0.0        # MEASURE: the table's z in base_link
@@ -41,7 +41,7 @@ cameras:
     stream:
       depth: /camera/left/aligned_depth_to_color/image_raw
       colour: /camera/left/color/image_raw
-    hand_eye: ~/.ros2/easy_handeye2/calibrations/left.calib
+    hand_eye: ur5e_realsense_camera_left.yaml  # from `sograb hand-eye`, or easy_handeye2's file
   camera_right:
     driver: stream_camera
     stream:

@@ -51,6 +51,11 @@ class Spheres:
         columns = zip(*(vars(group).values() for group in groups), strict=True)
         return cls(*map(np.concatenate, columns))
 
+    def named(self, ending: str) -> Self:
+        """Return those of the parts whose name ends so, whatever its prefix."""
+        own = np.char.endswith(self.parts, ending)
+        return type(self)(*(column[own] for column in vars(self).values()))
+
     def centres(self, frames: Array) -> Array:
         """Return the centres, (samples, spheres, 3), for frames (samples, links, 4, 4)."""
         centres = np.empty((len(frames), len(self.radii), 3))

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import radians
 
+import numpy as np
 from pydantic import PositiveFloat
 
 from sograb_ros.arm.body import Spheres
 from sograb_ros.arm.chain import Chain, JointLimits
-from sograb_ros.geometry import Array, Vector
+from sograb_ros.geometry import Array, Vector, top_down
 from sograb_ros.settings import RelativePath, Settings
 
 
@@ -20,6 +22,11 @@ class UrdfSettings(Settings):
     tcp_yaw_deg: float = 0.0  # about z, from that link's y to where the fingers open
     # rad/s² on each joint at full speed; a URDF has no such limit
     acceleration: PositiveFloat = 5.0
+
+    @property
+    def tcp_pose(self) -> Array:
+        """The TCP in the tip link's frame, 4x4."""
+        return top_down(self.tcp, radians(self.tcp_yaw_deg)) @ np.diag([1, -1, -1, 1])
 
 
 @dataclass(frozen=True)

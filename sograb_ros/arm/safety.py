@@ -1,7 +1,9 @@
 """Check a path against the table, the workspace, keep-out boxes and the arm's own body."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
+from math import pi, tau
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +22,9 @@ _STEP = 0.02  # rad of summed joint travel between checks: about 1 cm at the han
 _ROUNDING = 2e-4  # m, so that a path along the table or a wall of the workspace passes
 _MAX_PRESS = 250.0  # N, the range of the wrist sensor
 _FLOOR = -10.0  # m, down to which a raised table counts as solid
+_CLAMPING = 0.028  # m from its flange to its forearm, within which a UR makes a protective stop
+_ASTRAY = 0.05  # m outside the workspace, from which the tool is still brought home
+_CREEP, _CREEP_TURN = 0.1, 0.25  # m/s of any link, and rad/s, on the way from an unknown place
 
 
 def check_moves(moves: Iterable[Move], arm: ArmSettings) -> list[Trajectory]:
@@ -59,6 +64,28 @@ def plan_safe_move(start_joints: ArrayLike, move: Move, arm: ArmSettings) -> Tra
     return trajectory
 
 
+def plan_first_move(start: Array, move: Move, arm: ArmSettings) -> Trajectory:
+    """Plan a slow move from wherever the arm was found, or refuse one that no plan foresaw."""
+    chain, limits = arm.robot.chain, arm.robot.limits
+    tip = chain.forward(start, move.tool_offset)[:3, 3]
+    if (outside := _distance(tip, arm.workspace)) > _ASTRAY:
+        raise InputError(f"the tool is {1000 * outside:.0f} mm outside arm.workspace")
+    turns = np.subtract(move.joints or start, start)
+    unwound = start + tau * np.sign(turns)
+    for joint in np.flatnonzero((np.abs(turns) > pi) & ~limits.outside(unwound))[:1]:
+        degrees = np.degrees(turns[joint])
+        raise InputError(f"joint {joint + 1} would turn by {degrees:.0f} degrees, and wind cables")
+    path = plan_safe_move(start, move, arm)
+    steps = np.diff(chain.frames(path.positions)[..., :3, 3], axis=0)
+    fastest = (np.linalg.norm(steps, axis=2).max(axis=1) / np.diff(path.times)).max()
+    slower = max(1.0, fastest / _CREEP, np.abs(path.velocities).max() / _CREEP_TURN)
+    rates = {
+        "velocities": path.velocities / slower,
+        "accelerations": path.accelerations / slower**2,
+    }
+    return replace(path, times=path.times * slower, **rates)
+
+
 def headroom(joints: Array, arm: ArmSettings, tool_offset: float) -> float:
     """Return the least height (m) of any moving part over the table, at rows of `joints`."""
     outline = _with_hand(arm.robot, arm.fingertip, tool_offset)[1]
@@ -76,7 +103,7 @@ def _check_path(joints: Array, arm: ArmSettings, tool_offset: float, give: float
     tips = along_tool(frames[:, TCP], tool_offset)[:, :3, 3]
     for depth, parts, problem in _intrusions(frames, tips, arm, tool_offset, give):
         excess = depth.copy()
-        excess[:-1] -= depth[0].clip(min=0)
+        excess[:-1] -= np.minimum.accumulate(depth[:-1]).clip(min=0)  # no ground is given back
         if excess.max() > _ROUNDING:
             sample, sphere = np.unravel_index(excess.argmax(), depth.shape)
             raise InputError(
@@ -108,6 +135,12 @@ def _intrusions(
         shares = np.array([moving[part] for part in body.parts[near]])
         depth = arm.clearance * shares - body.gaps(centres, near, body.parts == other)
         yield depth, body.parts[near], f"too near the arm's own {other}"
+    flange, forearm = outline.named("wrist_3_link"), body.named("forearm_link")  # as on every UR
+    if len(flange.radii) and len(forearm.radii):
+        both = Spheres.joined([flange, forearm])
+        near = np.arange(len(both.radii)) < len(flange.radii)
+        depth = _CLAMPING - both.gaps(both.centres(frames), near, ~near).min(axis=1, keepdims=True)
+        yield depth, np.array(["flange"]), "too near the forearm, where a UR stops lest it clamp"
 
 
 def _heights(outline: Spheres, frames: Array, arm: ArmSettings) -> Array:

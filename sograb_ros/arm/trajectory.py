@@ -44,6 +44,11 @@ class Trajectory:
         """Return the joints at one time or many. Beyond either end, the arm stands still."""
         return np.asarray(self._spline(np.clip(time, 0, self.duration)))
 
+    def sketch(self, arm: ArmSettings) -> Array:
+        """Return enough of the tool's poses to draw its path."""
+        joints = self.at(np.linspace(0, self.duration, 21))
+        return arm.robot.chain.forward(joints, self.tool_offset)
+
     @cached_property
     def _spline(self) -> CubicHermiteSpline:
         return CubicHermiteSpline(self.times, self.positions, self.velocities)

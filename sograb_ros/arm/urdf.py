@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
-from math import pi, radians
+from math import pi
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -233,11 +233,9 @@ def _robot(
         )
     if (longest := max(np.linalg.norm(each[:3, 3]) for each in [*origins, pose])) > _LARGEST_SHAPE:
         raise urdf.error(f"a link is {longest:.3g} m long; are its lengths in millimetres?")
-    yaw = rotation_matrix(radians(settings.tcp_yaw_deg), (0, 0, 1))
-    tcp = pose @ translation_matrix(settings.tcp) @ yaw
     base = translation_matrix((0, 0, -table_height))
     limits = _limits(urdf, joints, settings.acceleration)
-    chain = Chain(base, origins, [joint.axis for joint in joints], tcp)
+    chain = Chain(base, origins, [joint.axis for joint in joints], pose @ settings.tcp_pose)
     if capsules:
         body, outline, shells = _capsule_body(urdf, joints, settings.tip_link)
     else:

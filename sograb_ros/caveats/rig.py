@@ -8,6 +8,15 @@ class RigWarning(Kind):
 
     PAUSED = "the run was paused during this trial", "redo it if the object may have crept"
     NODE_UNWELL = "{node}: {message}", "mend that, and redo the trial"
+    OVERSHOT = (
+        "the closing touched {peak:.2g} N, and eased off to the set {force:g} N",
+        "lower gripper.max_step if the object keeps a dent",
+        False,
+    )
+    HELD_TOO_HARD = (
+        "the object was held with {felt:.2g} N, not {force:g} N",
+        "the gripper cannot move finely enough for it, so use softer fingers or a higher force",
+    )
     BAG_DAMAGED = "{damage}", "use a whole copy of the bag"
     ONE_CAMERA_TWICE = "/{first} and /{second} seem to be one camera's", "give --topic only one"
     FRAMES_APART = (

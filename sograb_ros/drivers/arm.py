@@ -5,13 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from sograb_ros.arm.safety import headroom, plan_safe_move
+from sograb_ros.arm.safety import headroom, plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import Motion, Move
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed, Goal, cancelled
-from sograb_ros.errors import RigError
+from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array
 
 _LEVER = 0.4  # m; a force bends no joint by more than the tool's give over this
@@ -64,13 +64,38 @@ class RealArm:
         self._name = self._following.action.removesuffix("/follow_joint_trajectory").lstrip("/")
         self._left_at: Array | None = None  # where the last move was meant to end
         self._left_slack = 0.0  # rad by which its force may hold the arm off that
+        self._shown: Trajectory | None = None  # the way home that the operator is asked about
+
+    def way_home(self, tool_offset: float, guard: Guard) -> Trajectory:
+        """Plan the way home from where the arm stands. The next move begins with just that."""
+        self._left_at, self._left_slack, self._shown = None, 0.0, None
+        if not self._heard(guard):
+            self._control.prepare()  # a stopped Franka is silent until it has been recovered
+            self._heard(guard)
+        home = Move(joints=self._settings.home, tool_offset=tool_offset)
+        try:
+            self._shown = plan_first_move(self._link.joints.latest(), home, self._settings)
+        except InputError as error:
+            raise RigError(f"it will not go home from here: {error}; jog it nearer") from None
+        return self._shown
 
     def move(self, move: Move, guard: Guard) -> Motion:
         """Carry out `move`. Whatever goes wrong, the arm is stopped before the error is raised."""
-        left_at, self._left_at = self._left_at, None
+        (left_at, shown), self._left_at, self._shown = (self._left_at, self._shown), None, None
         guard()
         self._control.prepare()
-        trajectory = plan_safe_move(self._start(left_at, guard), move, self._settings)
+        start = self._start(left_at if shown is None else shown.positions[0], guard)
+        if shown is not None:
+            home = Move(joints=self._settings.home, tool_offset=shown.tool_offset)
+            way = plan_first_move(self._link.joints.latest(), home, self._settings)
+            motion = self._carry_out(way, home, guard)
+            if move.joints == home.joints:
+                return motion
+            start, self._left_at = way.positions[-1], None
+        plan = plan_first_move if left_at is None and shown is None else plan_safe_move
+        return self._carry_out(plan(start, move, self._settings), move, guard)
+
+    def _carry_out(self, trajectory: Trajectory, move: Move, guard: Guard) -> Motion:
         give = self._settings.compliance * move.press_force
         watch = guard if give else self._off_the_table(trajectory, guard)
         guard()
@@ -112,14 +137,17 @@ class RealArm:
 
     def _start(self, left_at: Array | None, guard: Guard) -> Array:
         """Return the joints to plan from: the last command, so that the next one has no jump."""
-        asked = self._clock.now()
-        self._clock.wait(lambda: self._link.joints.since(asked), self._following.settle_time, guard)
+        self._heard(guard)
         measured = self._link.joints.latest()
         if left_at is None:
             return measured
         if np.abs(measured - left_at).max() > self._following.path_tolerance + self._left_slack:
-            raise RigError("the arm is not where it was left; does something else command it?")
+            raise RigError("the arm is not where it was left; has someone or something moved it?")
         return left_at
+
+    def _heard(self, guard: Guard) -> bool:
+        asked, joints = self._clock.now(), self._link.joints
+        return self._clock.wait(lambda: joints.since(asked), self._following.settle_time, guard)
 
     def _follow(self, goal: Goal, trajectory: Trajectory, give: float, guard: Guard) -> None:
         # Older controllers ignore the tolerances in a goal, so the path is watched here too.

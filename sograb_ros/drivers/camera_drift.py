@@ -53,10 +53,10 @@ class DriftWatch:
         if now - first > self._settings.max_drift:
             return (
                 f"the cameras have drifted apart, from {1000 * first:.1f} mm to "
-                f"{1000 * now:.1f} mm; calibrate them again"
+                f"{1000 * now:.1f} mm; calibrate them for a new run"
             )
         if now > self._settings.max_gap:
-            return f"the cameras disagree by {1000 * now:.1f} mm; calibrate them again"
+            return f"the cameras disagree by {1000 * now:.1f} mm; calibrate them for a new run"
         return ""
 
 

@@ -1,5 +1,6 @@
 """Close in small steps on a measured force. The real and the simulated gripper share this."""
 
+import math
 from typing import Protocol
 
 from sograb_ros.errors import RigError
@@ -39,7 +40,8 @@ def close_to_force(
 
     One move at `speed` (m/s) reaches `slow_width` (m), which must be wider than the object.
     Steps of `max_step` find it. From there each is sized by the stiffness that the last one met,
-    since a step may take a second. A soft object that relaxes is topped up.
+    since a step may take a second. A soft object that relaxes is topped up, and a stiff one that a
+    step has squeezed too hard is eased off.
     """
     limit = force * (1 + settings.max_overshoot)
     speed = min(speed, settings.max_speed)
@@ -50,18 +52,21 @@ def close_to_force(
     )
     while felt < _REACHED * force and command > settings.shut_width:
         approaching = command > slow_width + settings.max_step
-        width_before, felt_before = fingers.width(), felt
+        width_before, felt_before, loose = fingers.width(), felt, command
         # Steps end short of shut, where fingertips that meet would overshoot.
         command = slow_width if approaching else max(command - step, settings.shut_width)
         pace = speed if approaching else min(speed, settings.slow_speed)
         highest = fingers.move(command, pace, force)
         width, felt, peak = fingers.width(), fingers.force(), max(peak, highest)
-        if peak > limit:
+        if peak > max(limit, safe := force + settings.max_excess_force):
             cure = "raise motion.slow_margin" if approaching else "lower gripper.max_step"
             raise RigError(
-                f"the force reached {peak:.2f} N, past the limit of {limit:.2f} N for a "
-                f"{force:g} N grasp; {cure}, or raise gripper.max_overshoot"
+                f"the force reached {peak:.2f} N, past the limit of {max(limit, safe):.2f} N for a "
+                f"{force:g} N grasp; {cure}, or raise gripper.max_excess_force"
             )
+        if felt > limit:
+            _ease_off(fingers, force, max(command, width - WIDTH_ERROR), loose, settings)
+            return peak
         if highest >= force:  # the fingers may have stopped short of the command
             command = width
         elif width - command > _BLOCKED:
@@ -79,6 +84,19 @@ def close_to_force(
         if gained > 0 and closed > 0:
             step = max(min(step, _AIM * (force - felt) * closed / gained), settings.min_step)
     return max(peak, felt)
+
+
+def _ease_off(
+    fingers: Fingers, force: float, tight: float, loose: float, settings: GripperSettings
+) -> None:
+    """Bisect between a width (m) that presses too hard and one that pressed too lightly."""
+    while loose - tight > settings.min_step / 2:
+        width = min((tight + loose) / 2, tight + _LONGEST_STEP)
+        fingers.move(width, settings.slow_speed, math.inf)
+        if _REACHED * force <= (felt := fingers.force()) <= force * (1 + settings.max_overshoot):
+            return
+        tight, loose = (width, loose) if felt > force else (tight, width)
+    fingers.move(tight, settings.slow_speed, math.inf)  # they can do no finer, and must hold
 
 
 def holding(width: float, force: float | None, set_force: float, settings: GripperSettings) -> bool:

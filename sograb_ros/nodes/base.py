@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from builtin_interfaces.msg import Time
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy import clock
 from rclpy.action import ActionClient, ActionServer
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
@@ -16,7 +18,10 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.task import Future
+from rclpy.timer import Timer
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
@@ -24,7 +29,15 @@ from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import NodeHealth
 from sograb_ros.nodes.clients import Answer, Asked, Interface
-from sograb_ros.nodes.topics import DIAGNOSTICS, HEALTH, SIM_CLOCK, AnyTopic, Message, Topic
+from sograb_ros.nodes.topics import (
+    DIAGNOSTICS,
+    HEALTH,
+    JOINT_STATES,
+    SIM_CLOCK,
+    AnyTopic,
+    Message,
+    Topic,
+)
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.job import Job
 from sograb_ros.runs.plan import Plan
@@ -35,7 +48,25 @@ from sograb_ros.suites.registry import load_job
 PlanT = TypeVar("PlanT", bound=Plan)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 WORK_FAILED = "its last work failed: "  # begins an error that only further work can clear
+SAMPLE_PERIOD = 0.02  # s between looks at a vendor's quick topic
 _REPORT_PERIOD = 0.5  # s
+_OPTIONS = {
+    "rig": ("sim", "A rig file, or the name of a shipped one"),
+    "plan": ("", "A plan file, or the name of a shipped one"),
+    "set": (None, "A list of settings to change, each as KEY=VALUE"),
+}
+
+
+def sensor_qos(depth: int) -> QoSProfile:
+    """Return a profile that matches reliable and best-effort publishers alike."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+class _Unserved(ReentrantCallbackGroup):
+    """Keeps its subscription out of the executor's wait set."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
 
 
 class SograbNode(Node):
@@ -46,7 +77,7 @@ class SograbNode(Node):
     """
 
     default_name: ClassVar[str]
-    options: ClassVar[Mapping[str, Any]] = {}  # further parameters, with their defaults
+    options: ClassVar[Mapping[str, tuple[Any, str]]] = {}  # further parameters: default, meaning
     setting_groups: ClassVar[tuple[str, ...]] = ("rig", "plan")
     closing_time: ClassVar[float] = 20.0  # s that an executable may take to end, once told to
 
@@ -64,6 +95,7 @@ class SograbNode(Node):
         self.failure: BaseException | None = None  # why it is over, if not by success
         self._worker = concurrent.futures.ThreadPoolExecutor(1, self.get_name())
         self._health = (OK, "ready")
+        self.facts: dict[str, object] = {}  # the values of its diagnostics
         self.sim_time: Time | None = None  # in a simulated run, the simulator's latest
         self._publishers_of: dict[str, Publisher] = {}
         self._subscribed: list[str] = []
@@ -99,9 +131,14 @@ class SograbNode(Node):
                 action.destroy()
         super().destroy_node()
 
+    def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:  # type: ignore[override]
+        """Call `callback` by the wall clock, since under use_sim_time ROS's may stand still."""
+        steady = clock.Clock(clock_type=clock.ClockType.STEADY_TIME)
+        return super().create_timer(period, callback, clock=steady)
+
     def option(self, name: str) -> Any:
         """Return a parameter: `rig`, `plan` or one of `options`."""
-        return self._options[name]
+        return self.get_parameter(name).value
 
     @cached_property
     def rig(self) -> Rig:
@@ -149,12 +186,34 @@ class SograbNode(Node):
         self, topic: Topic[Message], callback: Callable[[Message], None], raw: bool = False
     ) -> None:
         """Call `callback` with each message, or with its bytes."""
+        self._subscribed.append(topic.name)
+        if topic.name == JOINT_STATES.name and self.option("plan") and not self.job.simulated:
+            return self.sample(topic.type, topic.name, callback, raw)  # it may be the driver's own
         # A latched subscription may stand beside a plain one, so a mismatch is no cause to warn.
         events = SubscriptionEventCallbacks(use_default_callbacks=not topic.latched)
         self.create_subscription(
             topic.type, topic.name, callback, topic.qos, raw=raw, event_callbacks=events
         )
-        self._subscribed.append(topic.name)
+
+    def sample(
+        self, kind: type[Message], topic: str, callback: Callable[[Any], None], raw: bool = False
+    ) -> None:
+        """Call `callback` with each publisher's newest message, once in each `SAMPLE_PERIOD`.
+
+        Drivers publish at up to 1 kHz, which rclpy's executor cannot follow, and a slow gripper
+        may share the arm's topic. Their messages are told apart by their length.
+        """
+        handle = self.create_subscription(
+            kind, topic, callback, sensor_qos(100), callback_group=_Unserved()
+        ).handle
+
+        def drain() -> None:
+            with handle:
+                taken = list(iter(lambda: handle.take_message(kind, True), None))
+            for data in {len(data): data for data, _ in taken}.values():
+                callback(data if raw else deserialize_message(data, kind))
+
+        self.create_timer(SAMPLE_PERIOD, drain)
 
     def publish(self, topic: Topic[Message], message: Message) -> None:
         """Send a message. Advertise the topic beforehand, or the first one may be lost."""
@@ -179,7 +238,7 @@ class SograbNode(Node):
 
         async def respond(request: Asked, response: Answer) -> Answer:
             error = await self.on_worker(lambda: handler(request, response), answered=True)
-            told = {"success": not error, "message": error}
+            told = {"success": not error, "message": error or getattr(response, "message", "")}
             for field, value in ({"error": error} if hasattr(response, "error") else told).items():
                 setattr(response, field, value)
             return response
@@ -247,18 +306,26 @@ class SograbNode(Node):
         given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
         for name in ("use_sim_time", "start_type_description_service"):  # rclpy's own
             given.pop(name, None)
-        assignments = given.pop("set", None) or []
-        self.overrides: dict[str, Any] = parse_assignments(list(assignments))
-        self._options = {"rig": "sim", "plan": "", **self.options}
-        for name, value in given.items():
-            (self._options if name in self._options else self.overrides)[name] = value
+        options = _OPTIONS | dict(self.options)
+        self.overrides: dict[str, Any] = parse_assignments(list(given.get("set") or []))
+        self.overrides |= {name: value for name, value in given.items() if name not in options}
         for name in self.overrides:
             if not name.startswith(tuple(f"{group}." for group in self.setting_groups)):
-                known = ", ".join([*self._options, *(f"{g}.KEY" for g in self.setting_groups)])
+                known = ", ".join([*options, *(f"{g}.KEY" for g in self.setting_groups)])
                 raise InputError(f"{self.get_name()} has no parameter {name}; choose from {known}")
+        for name in {*options, *given}:  # all are read once, so a later change must be refused
+            default, meaning = options.get(name, (None, "A setting, in place of the file's"))
+            fixed = ParameterDescriptor(description=meaning, read_only=True, dynamic_typing=True)
+            if name in given:
+                self.set_descriptor(name, fixed)
+            else:
+                self.declare_parameter(name, default, fixed)
+        self.facts |= {name: self.option(name) for name in options if self.option(name)}
 
     def _report_health(self) -> None:
         name, (level, message) = self.get_name(), self._health
+        if self.sim_time is None and self.option("plan") and not self.get_clock().now().nanoseconds:
+            level, message = ERROR, "use_sim_time is set, but nothing publishes /clock"
         counts = {
             t: each.get_subscription_count() for t, each in self._publishers_of.copy().items()
         }
@@ -272,4 +339,5 @@ class SograbNode(Node):
         )
         self._health_out.publish(health)
         status = DiagnosticStatus(level=level, name=name, message=message, hardware_id="sograb")
+        status.values = [KeyValue(key=k, value=str(v)) for k, v in self.facts.copy().items()]
         self._diagnostics.publish(DiagnosticArray(header=self.header(), status=[status]))

@@ -61,7 +61,7 @@ class Recorder(SograbNode):
     """Writes each attempt's messages to a bag, and files it when the runner says it is whole."""
 
     default_name = "recorder"
-    options = {"out": ""}
+    options = {"out": ("", "The run folder; an unfinished run resumes")}
     closing_time = 600.0  # it draws the report
 
     def setup(self) -> None:
@@ -134,7 +134,7 @@ class Recorder(SograbNode):
         except OSError as error:
             self.writer.set_aside(row["trial"], str(error))
             raise
-        self.get_logger().info(_summary(row, self.job.plan.columns))
+        self.get_logger().info(summary(row, self.job.plan.columns))
         self._publish_results()
 
     def _correct(self, request: CorrectTrial.Request, _: CorrectTrial.Response) -> None:
@@ -150,6 +150,7 @@ class Recorder(SograbNode):
         self._reported = False
         self.writer.write_table()
         rows = list(self.writer.rows.values())
+        self.facts["trials"] = len(rows)
         self.publish(RESULTS, RunResults(rows_json=json.dumps(rows)))
 
     def _await(self, done: Callable[[], object], timeout: float) -> None:
@@ -219,7 +220,8 @@ class Recorder(SograbNode):
         take.counts[CAPTURE.name] += 1
 
 
-def _summary(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:
+def summary(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:
+    """Return a trial's result as one line."""
     values = {name: row[name] for name in columns if row.get(name) is not None}
     shown = (f"{k} {v:.3f}" if isinstance(v, float) else f"{k} {v}" for k, v in values.items())
     return f"{row['trial']}{' (simulated)' if row['simulated'] else ''}: {', '.join(shown)}"

@@ -1,6 +1,7 @@
 """Start a benchmark: what `sograb run` and the launch files both do first."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,22 +25,23 @@ from sograb_ros.suites.registry import benchmark_named, load_job
 _BESIDE_A_PICTURE = 1.3  # times further back that the view stands, since the picture narrows it
 
 
-def rviz_arguments(rig: Rig, benchmark: str) -> list[str]:
+def rviz_arguments(rig: Rig, benchmark: str, namespace: str = "") -> list[str]:
     """Return the arguments with which RViz 2 opens the dashboard."""
-    shows_pictures = benchmark_named(benchmark).shows_pictures
-    config = Path(_with_picture().name) if shows_pictures else CONFIG / "dashboard.rviz"
-    return ["-d", str(config), "-f", rig.arm.base_frame]
+    own = "dashboard|runner" if rig.arm.is_real else "dashboard|runner|robot_description"
+    config = _rviz_config(benchmark_named(benchmark).shows_pictures, namespace, own)
+    return ["-d", config.name, "-f", rig.arm.base_frame]
 
 
 @cache
-def _with_picture() -> IO[str]:
-    """Return a configuration, which lasts as long as the process, with the image switched on."""
-    config = yaml.safe_load((CONFIG / "dashboard.rviz").read_text("utf-8"))
+def _rviz_config(with_picture: bool, namespace: str, own_topics: str) -> IO[str]:
+    """Return a configuration file that lasts as long as the process."""
+    text = (CONFIG / "dashboard.rviz").read_text("utf-8")
+    config = yaml.safe_load(re.sub(f": (?=/({own_topics}))", f": {namespace}", text))
     view = config["Visualization Manager"]
     for shown in view["Displays"]:
-        if shown["Class"].endswith("/Image"):
+        if with_picture and shown["Class"].endswith("/Image"):
             shown.update(Enabled=True, Value=True)
-    view["Views"]["Current"]["Distance"] *= _BESIDE_A_PICTURE
+            view["Views"]["Current"]["Distance"] *= _BESIDE_A_PICTURE
     file = NamedTemporaryFile("w", encoding="utf-8", prefix="sograb-", suffix=".rviz")  # noqa: SIM115
     yaml.safe_dump(config, file)
     file.flush()
@@ -91,10 +93,11 @@ class Session:
         else:
             network.attach()
 
-    def operating_hint(self) -> str:
+    def operating_hint(self, namespace: str = "") -> str:
         """Say how to reach this run from another terminal."""
         domain = os.environ.get("ROS_DOMAIN_ID") or "0"
-        return f"Control this run with: ROS_DOMAIN_ID={domain} sograb operate"
+        where = f" --namespace {namespace}" if namespace else ""
+        return f"Control this run with: ROS_DOMAIN_ID={domain} sograb operate{where}"
 
     def start(self, host: Host) -> Runner:
         """Start every node in this process, and return the runner."""

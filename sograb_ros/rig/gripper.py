@@ -34,6 +34,8 @@ class CommandSettings(Settings):
     joint: str = ""  # the one that it drives; empty: no joint state tells of it
     joint_states: str = "/joint_states"  # the topic of that joint
     effort_per_newton: PositiveFloat = 1.0  # in a goal's effort, for each newton of grip
+    # whether Robotiq's driver takes the goals, in its own units; empty: if a name above says so
+    robotiq: bool | None = None
     still_time: NonNegativeFloat = 0.3  # s at rest after a result, before a move counts as over
 
 
@@ -78,7 +80,9 @@ class GripperSettings(Settings):
     max_step: PositiveFloat = 0.0005  # m closed in each step until the object is felt
     min_step: PositiveFloat = 0.00002  # m closed in the smallest step, near the set force
     settle_time: NonNegativeFloat = 0.1  # s after a real hand's step, before the force is read
-    max_overshoot: PositiveFloat = 0.5  # share of the set force by which the peak may pass it
+    # share of the set force; a closing that passes it by more eases off, and the trial says so
+    max_overshoot: PositiveFloat = 0.5
+    max_excess_force: PositiveFloat = 10.0  # N past the set force, beyond which that is a fault
     holding_share: float = Field(default=0.1, gt=0, lt=1)  # of the set force; less is a drop
     force_sensor: ForceSensorSettings = ForceSensorSettings()
     namespace: str = "/franka_gripper"  # of franka_ros2's actions

@@ -8,6 +8,14 @@ from collections.abc import Collection
 from sograb_ros.rig.settings import Rig
 
 _NEVER_COUNT = ("name", "attended", "timeouts", "recording", "sim.max_pace")
+_ADVISED = (  # after a fault; they change how a force is neared, and each trial records its peak
+    *(
+        f"{owner}.max_{key}"
+        for owner in ("gripper", "grippers.*")
+        for key in ("step", "excess_force")
+    ),
+    "cameras.*.stream.settle",
+)
 _ONLY_FOR = {
     "grasp": ("grasp", "sim.fingers", "sim.rigid_objects", "sim.cells"),
     "cloth": ("cloth",),
@@ -33,7 +41,7 @@ def unused_keys(
     rig: Rig, benchmark: str, simulated: bool, cameras: Collection[str], squeezers: Collection[str]
 ) -> list[str]:
     """Return them for a plan of `benchmark` that uses some of the cameras and squeezers."""
-    keys = [*_NEVER_COUNT, *_ADDRESSES, *(_ONLY_REAL if simulated else _ONLY_SIMULATED)]
+    keys = [*_NEVER_COUNT, *_ADVISED, *_ADDRESSES, *(_ONLY_REAL if simulated else _ONLY_SIMULATED)]
     keys += [key for other, own in _ONLY_FOR.items() if other != benchmark for key in own]
     keys += [f"squeezers.{name}" for name in rig.squeezers if name not in squeezers]
     for name, camera in rig.cameras.items():

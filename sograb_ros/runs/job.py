@@ -38,6 +38,7 @@ class Job:
         plan = self.plan.model_dump()
         used = self.plan.cameras(self.rig), plan.get("squeezers", ())
         unused = unused_keys(self.rig, self.plan.benchmark, self.simulated, *used)
+        plan.get("motion", {}).pop("slow_margin", None)  # a fault may advise raising it
         return {
             key: value
             for key, value in flatten({"plan": plan, "rig": self.rig.model_dump()}, orders=True)

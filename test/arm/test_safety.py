@@ -1,14 +1,17 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sograb_ros.arm.kinematics import forward, inverse
-from sograb_ros.arm.safety import check_moves, plan_safe_move
+from sograb_ros.arm.safety import check_moves, plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import READY, ArmSettings
 from sograb_ros.devices import Move
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Box, top_down
+from sograb_ros.runs.rig import load_rig
 from sograb_ros.settings import parse_settings
 
 
@@ -92,3 +95,51 @@ def test_an_arm_left_too_low_may_rise_but_not_sink_or_stay():
 def test_a_real_arm_does_not_inherit_the_simulators_room():
     with pytest.raises(InputError, match="a real arm needs workspace"):
         parse_settings(ArmSettings, {"driver": "franka_arm"}, "rig.yaml")
+
+
+UR5E = load_rig("sim_ur5e").arm
+
+
+@given(st.lists(st.floats(-0.4, 0.4), min_size=6, max_size=6))
+def test_a_first_move_is_slow_or_refused(offsets):
+    try:
+        path = plan_first_move(np.add(UR5E.home, offsets), Move(joints=UR5E.home), UR5E)
+    except InputError as error:
+        assert "workspace" in str(error) or "too near" in str(error)
+        return
+    joints = path.at(np.arange(0, path.duration + 0.02, 0.01))
+    tips = UR5E.robot.chain.forward(joints)[:, :3, 3]
+    assert np.linalg.norm(np.diff(tips, axis=0), axis=1).max() <= 0.101 * 0.01
+    assert np.abs(np.diff(joints, axis=0)).max() <= 0.252 * 0.01
+    np.testing.assert_allclose(joints[-1], UR5E.home, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("joint", "turn", "reason"), [(5, 6.0, "joint 6 would turn by -344"), (0, 3.0, "mm outside")]
+)
+def test_a_first_move_from_far_or_with_a_wound_wrist_is_refused(joint, turn, reason):
+    with pytest.raises(InputError, match=reason):
+        plan_first_move(UR5E.home + turn * np.eye(6)[joint], Move(joints=UR5E.home), UR5E)
+
+
+def test_a_start_outside_the_workspace_excuses_no_later_excursion():
+    start = inverse(top_down((0.4, 0.54, 0.2)))
+    poses = [top_down((0.4, y, 0.2)) for y in (0.4, 0.52, 0.4)]
+    with pytest.raises(InputError, match=r"20\.0 mm outside"):
+        plan_safe_move(start, Move(poses=tuple(poses), straight=True), ArmSettings())
+
+
+def test_a_urs_flange_keeps_28_mm_from_its_forearm():
+    arm = UR5E.model_copy(update={"workspace": Box(low=(-1, -1, 0), high=(1, 1, 1))})
+    reasons = []
+    for wrist in product(np.linspace(-3, 3, 13), repeat=2):
+        joints = (*arm.home[:3], *wrist, 0.0)
+        frames = arm.robot.chain.frames(joints)
+        rim = [(0.038 * np.cos(a), 0.038 * np.sin(a), 0, 1) for a in np.linspace(0, 6.28, 24)]
+        x, y, z, _ = np.linalg.solve(frames[3], frames[6]) @ np.transpose(rim)
+        beside_the_tube = (x > -0.355) & (x < -0.045)
+        if (beside_the_tube & (np.hypot(y, z - 0.007) - 0.038 < 0.028)).any():
+            with pytest.raises(InputError, match="too near") as refusal:
+                check_moves([], arm.model_copy(update={"home": joints}))
+            reasons.append(str(refusal.value))
+    assert any("lest it clamp" in reason for reason in reasons)

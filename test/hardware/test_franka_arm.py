@@ -242,3 +242,27 @@ def test_a_rehearsal_needs_none_of_the_robots_services_and_never_moves_a_real_on
     bench.robot.fake = True
     bench.move(ABOVE)
     assert not {"thresholds", "clear error"} & set(bench.robot.log)
+
+
+def test_the_way_home_comes_first_and_slowly_whatever_move_is_asked(bench):
+    bench.robot.position = np.add(READY, [0.5, 0, 0, 0, 0, 0, 0])
+    way = bench.arm.way_home(0.0, bench._guard)
+    assert bench.robot.log == []
+    assert way.duration > 0.5 * 0.307 / 0.1  # the TCP's arc, at 0.1 m/s
+    bench.move(ABOVE)
+    assert bench.robot.log.count("follow") == 2
+    assert bench.clock.now() > way.duration
+
+
+def test_an_arm_that_was_moved_after_its_way_home_was_shown_stays_still(bench):
+    bench.arm.way_home(0.0, bench._guard)
+    bench.robot.position = np.add(READY, [0.5, 0, 0, 0, 0, 0, 0])
+    bench.fails(HOME, "not where it was left")
+    assert "follow" not in bench.robot.log
+
+
+def test_a_stopped_arm_is_recovered_to_learn_where_it_stands(bench):
+    bench.robot.reflex_on_motion = True
+    bench.fails(ABOVE, "the arm has stopped")
+    bench.robot.position = guided = np.add(READY, [0.3, 0, 0, 0, 0, 0, 0])
+    assert (bench.arm.way_home(0.0, bench._guard).positions[0] == guided).all()

@@ -110,16 +110,25 @@ def test_a_force_that_overshoots_and_decays_is_topped_up_and_its_peak_recorded()
     assert bench.hand.reading().holding
 
 
-def test_a_stiff_object_past_the_overshoot_is_a_fault_that_smaller_steps_mend():
-    with pytest.raises(RigError, match=r"past the limit of 0\.75 N.*lower gripper.max_step"):
-        Bench(stiffness=5000.0, object_width=0.0549).close()
-    fine = Bench(SENSED | {"max_step": 0.00004}, stiffness=5000.0, object_width=0.0549)
-    assert fine.close().peak_force <= 0.75
+@given(st.sampled_from([1500.0, 12_000.0]), st.floats(0.054, 0.056))
+def test_the_papers_force_is_held_on_a_stiff_object_and_the_overshoot_is_recorded(stiffness, width):
+    bench = Bench(delay=1.0, stiffness=stiffness, object_width=width)
+    grasp = bench.close(slow_width=0.058)
+    assert 0.475 <= bench.device.force <= 0.75
+    assert grasp.reading.force == pytest.approx(bench.device.force)
+    assert grasp.peak_force == pytest.approx(bench.device.peak)
+
+
+def test_a_force_past_the_safe_limit_is_a_fault_that_smaller_steps_mend():
+    hard = {"stiffness": 40_000.0, "object_width": 0.0549}
+    with pytest.raises(RigError, match=r"past the limit of 10\.50 N.*lower gripper.max_step"):
+        Bench(**hard).close()
+    assert Bench(SENSED | {"max_step": 0.0001}, **hard).close().peak_force <= 4.5
 
 
 @pytest.mark.parametrize("stop_fails", [False, True])
 def test_a_stop_that_fails_crushes_no_further_than_the_move_in_hand(stop_fails):
-    bench = Bench(object_width=0.07, stop_fails=stop_fails)
+    bench = Bench(SENSED | {"max_excess_force": 0.25}, object_width=0.07, stop_fails=stop_fails)
     with pytest.raises(RigError, match="slow_margin"):
         bench.close()
     bench.clock.sleep(2)

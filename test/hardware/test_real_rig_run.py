@@ -9,6 +9,7 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.nodes.session import Session
 from sograb_ros.nodes.topics import frames_of
 from sograb_ros.runs.folder import Run
+from sograb_ros.suites.registry import load_job
 
 pytestmark = pytest.mark.usefixtures("no_reports")
 
@@ -31,7 +32,8 @@ class Operator:
         def over():
             if self.control.state == "prompt":
                 if "Place object" in self.control.prompt:
-                    self.lab.hand.stiffness = 100.0 if "40A" in self.control.prompt else 200.0
+                    hardness = self.control.prompt[-3:]
+                    self.lab.hand.stiffness = {"40A": 100.0, "60A": 3000.0, "85A": 200.0}[hardness]
                 self.control.command("confirm")
             return self.control.state == "fault" or self.runner.finished.is_set() or stop()
 
@@ -113,3 +115,28 @@ def test_a_rehearsal_makes_the_plans_moves_and_records_nothing(lab, robot, host,
     assert (operator.go_on("start"), operator.runner.failure) == ("", None)
     assert robot.log == ["start", *["follow"] * 9]
     assert lab.hand.log == [] and not operator.out.exists()
+
+
+def test_the_way_home_is_told_first_and_an_overshoot_is_noted(lab, robot, host, tmp_path):
+    robot.position = np.add(READY, [0, 0, 0, 0, 0, 0, 0.2])
+    lab.hand.object_width = 0.0545
+    settings = "plan.hardnesses=[60]", "rig.gripper.max_step=0.002", "rig.gripper.settle_time=0.1"
+    operator = Operator(lab, host, tmp_path / "run", *settings)
+    operator.control.command("start")
+    until(lambda: operator.control.state == "prompt")
+    assert "joint 7 turns most, by 11 degrees" in operator.control.prompt
+    assert robot.log == []
+    assert operator.go_on("confirm") == ""
+    (row,) = operator.results()
+    assert row["peak_force"] > 0.75 >= row["squeezed_force"] >= 0.475
+    assert "overshot" in row["warning_codes"]
+
+
+def test_what_a_fault_advises_leaves_the_run_resumable(lab):
+    advised = {"rig.gripper.max_step": 0.0001, "rig.gripper.max_excess_force": 20}
+    advised["plan.motion.slow_margin"] = 0.01
+    usual, mended, other = (
+        load_job(lab.plan, lab.rig, changes).fingerprint()
+        for changes in ({}, advised, {"plan.motion.force": 1})
+    )
+    assert usual == mended != other

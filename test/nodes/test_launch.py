@@ -34,7 +34,9 @@ def test_a_launched_run_and_its_replay_match_sograb_run(recorded, tmp_path):
     plan, rig = write_job(tmp_path, repeats=1)
     run = launch("grasp_benchmark", plan=plan, rig=rig, out=tmp_path / "run", set="plan.repeats=3")
     assert (run.returncode, "has died" in run.stdout) == (0, False)
-    assert launch("replay", source=tmp_path / "run", out=tmp_path / "again").returncode == 0
+    replay = launch("replay", source=tmp_path / "run", out=tmp_path / "again")
+    assert (replay.returncode, replay.stdout.count(", score 0.")) == (0, 3)
+    assert str(tmp_path / "again") in replay.stdout
     assert table(tmp_path / "run") == table(tmp_path / "again") == table(recorded)
 
 
@@ -43,6 +45,31 @@ def test_a_bad_setting_fails_before_any_node_starts(tmp_path):
     assert run.returncode != 0
     assert "did you mean repeats" in run.stdout + run.stderr
     assert "process started" not in run.stdout
+
+
+def test_a_misspelt_argument_or_a_missing_rviz_starts_nothing(tmp_path):
+    refusals = {"dryrun": "did you mean dry_run"} | (
+        {} if shutil.which("rviz2") else {"rviz": "needs rviz2"}
+    )
+    for name, reason in refusals.items():
+        run = launch("grasp_benchmark", out=tmp_path / "run", **{name: "true"})
+        assert (run.returncode, reason in run.stdout + run.stderr) == (1, True)
+        assert "process started" not in run.stdout
+
+
+def test_another_file_includes_it_in_a_namespace_and_under_simulated_time(tmp_path):
+    plan, rig = write_job(tmp_path, repeats=1)
+    given = {"plan": plan, "rig": rig, "out": tmp_path / "run", "namespace": "cell"}
+    (outer := tmp_path / "outer.launch.xml").write_text(
+        '<launch><arg name="rviz_config" default=""/><set_parameter name="use_sim_time" value="true"/>'
+        '<include file="$(find-pkg-share sograb_ros)/launch/grasp_benchmark.launch.py">'
+        + "".join(f'<arg name="{name}" value="{value}"/>' for name, value in given.items())
+        + "</include></launch>"
+    )
+    for said in ("sograb operate --namespace /cell", "resuming: 1 of 1"):
+        run = subprocess.run(["ros2", "launch", outer], capture_output=True, text=True, timeout=400)
+        assert (run.returncode, said in run.stdout) == (0, True), run.stdout + run.stderr
+    assert len(table(tmp_path / "run")) == 1
 
 
 @pytest.fixture

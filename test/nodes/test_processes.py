@@ -2,6 +2,7 @@
 
 import random
 import signal
+import subprocess
 import time
 
 import psutil
@@ -9,7 +10,7 @@ import pytest
 from nodes.quick import finished, start_command, start_node, table, until, write_job
 
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.core.host import node_class
+from sograb_ros.nodes.core.host import LAUNCHER, node_class
 from sograb_ros.nodes.topics import JOINT_STATES, STATUS
 
 
@@ -107,3 +108,14 @@ def test_a_mistyped_parameter_gets_one_line(spawn):
     _, errors = process.communicate(timeout=120)
     assert (process.returncode, errors.count("\n")) == (2, 1)
     assert "did you mean alpha" in errors
+
+
+def test_a_node_ends_with_its_launcher(host, spawn, monkeypatch):
+    launcher = spawn(subprocess.Popen(["sleep", "600"]))
+    monkeypatch.setenv(LAUNCHER, str(launcher.pid))
+    reports, node = host.add(SograbNode, "watcher").follow_health(), spawn(start_node("scoring"))
+    until(lambda: "scoring" in reports)
+    launcher.kill()
+    launcher.wait()
+    assert node.wait(60) == 0
+    assert spawn(start_node("scoring")).wait(60) == 1

@@ -14,10 +14,10 @@ PLAN = {
 def open_lab(host, tmp_path, monkeypatch):
     """Return what builds a quick lab with a rigid object. With ROS's packages, it uses them."""
 
-    def build(eyes=None, parallel=False, table=0.0, **plan):
+    def build(eyes=None, parallel=False, table=0.0, size=(212, 160), fov=0.45, **plan):
         eyes = eyes or {"left": (0.5, 0.35, 0.3)}
         quick = {"rigid_objects": True, "timestep": 0.04}
-        lab = host.add(Lab).build(tmp_path, PLAN | plan, eyes, table=table, **quick)
+        lab = host.add(Lab).build(tmp_path, PLAN | plan, eyes, size, fov, table, **quick)
         lab.force = 5.0
         behind_interfaces(lab, monkeypatch, parallel)
         return lab

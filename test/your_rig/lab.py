@@ -37,6 +37,7 @@ URDF = CONFIG / "arms" / "ur5e.urdf"
 HOME = [0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0]
 FOLLOW = "/scaled_joint_trajectory_controller/follow_joint_trajectory"
 GRIP, KNUCKLE, SHUT = "/robotiq_gripper_controller/gripper_cmd", "knuckle_joint", 0.7929
+FORCES = [0.5, 40]  # N
 PATIENT = 60.0  # s; a busy test machine must not look like a silent device
 TIMEOUTS = dict.fromkeys(("heartbeat", "silence", "capture"), PATIENT)
 
@@ -191,7 +192,7 @@ class Lab(SograbNode):
     def real_gripper(self, driver="gripper_command"):
         command = {"action": GRIP, "joint": KNUCKLE, "closed_position": SHUT, "still_time": 0.1}
         patience = {"stale_after": PATIENT, "answer_timeout": PATIENT}
-        return {"driver": driver, "forces": [0.5, 40], "command": command, **patience}
+        return {"driver": driver, "forces": FORCES, "command": command, **patience}
 
     def rig_file(self, arm, gripper, cameras, **more):
         box = {"low": [0.43, -0.07, 0.003], "high": [0.57, 0.07, 0.14]}
@@ -224,14 +225,17 @@ class Lab(SograbNode):
 
     def squeeze(self, force, width=0.08):
         """Close until the fingers stall at a force, or with none, go to a width."""
-        self.log.append(f"grip {force:g}" if force else "open")
+        self.log.append(f"grip {force:.0f}" if force else "open")
         gripper = self.sim.gripper
         if force:
             return self.submit(lambda: gripper.close(force, 0.1, gripper.width()))
         return self.submit(lambda: gripper.open(width, 0.1))
 
     def command(self, position, effort):
-        return self.squeeze(effort * (position >= SHUT), 0.08 * (1 - position / SHUT))
+        """As Robotiq's driver does, scale the effort onto a register that starts at the least."""
+        least, most = FORCES
+        force = least + int(255 * min(effort / most, 1)) / 255 * (most - least)
+        return self.squeeze(force * (position >= SHUT), 0.08 * (1 - position / SHUT))
 
     @property
     def knuckle(self):

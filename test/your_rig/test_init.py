@@ -1,11 +1,17 @@
 """`sograb init` beside running drivers."""
 
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import JointState
 from your_rig.lab import FOLLOW, GRIP, HOME, KNUCKLE, PATIENT, SHUT, until
 
+from sograb_ros.arm.franka import READY
+from sograb_ros.errors import RigError
+from sograb_ros.nodes.hardware import controllers
 from sograb_ros.nodes.hardware.doctor import examine, graph
 from sograb_ros.nodes.hardware.setup import survey
 from sograb_ros.runs.rig import load_rig
@@ -66,3 +72,52 @@ def test_with_no_camera_nothing_is_written(init, tmp_path):
     status, _, errors = init("", {})
     assert (status, list(tmp_path.iterdir())) == (2, [])
     assert "no depth camera streams here" in errors
+
+
+def test_a_franka_is_paired_with_a_camera_that_awaits_calibration(
+    open_lab, init, tmp_path, monkeypatch
+):
+    lab = open_lab()
+    lab.stream("left")
+    joints = JointState(name=[f"fr3_joint{n}" for n in range(1, 8)], position=READY)
+    out = lab.create_publisher(JointState, "/franka/joint_states", 1)
+    lab.create_timer(0.05, lambda: out.publish(joints))
+    lab.create_publisher(WrenchStamped, "/tip", 1)
+    offered = {"Grasp": ["/franka_gripper/grasp"]}
+    monkeypatch.setattr(survey.Survey, "actions", lambda _, kind: offered.get(kind, []))
+    monkeypatch.setattr(examine, "_check_graph", lambda rig: [])  # the rest of it is not running
+    monkeypatch.setattr(survey, "PATIENCE", 5)
+    answers = ["", "12", "", "/tip", "", "500", "0", ""]
+    _, output, asked = init("\n".join(answers) + "\n", {"Image": 2, "JointState": 2})
+    rig = load_rig(tmp_path / "mine.yaml")
+    assert (rig.arm.driver, rig.arm.fingertip, rig.grasp.origin) == (
+        "franka_arm",
+        0.012,
+        (0.5, 0, 0),
+    )
+    assert (rig.gripper.driver, rig.gripper.force_sensor.topic) == ("franka_hand", "/tip")
+    assert "sograb hand-eye" in asked and "run sograb hand-eye" in output
+
+
+def test_only_an_active_controller_is_offered_and_passed(open_lab, init, sograb, monkeypatch):
+    lab, idle = open_lab(), "/joint_trajectory_controller/follow_joint_trajectory"
+    states = {idle: SimpleNamespace(state="inactive")}
+    monkeypatch.setattr(controllers, "controller_of", lambda _, action: states.get(action))
+    monkeypatch.setattr(survey.Survey, "actions", lambda *_: [idle, FOLLOW])
+    assert survey.Survey(lab).active("FollowJointTrajectory") == [FOLLOW]
+    states[FOLLOW] = states[idle]
+    rig = lab.rig_file(lab.real_arm(), {"driver": "manual"}, {"left": lab.aimed("left")})
+    assert "no trajectory controller is active" in init("", {"Image": 2})[2]
+    monkeypatch.setattr(graph, "LISTENING", 5)
+    status, output, _ = sograb("doctor", "--rig", rig)
+    assert (status, "is not active" in output) == (1, True)
+
+
+def test_a_gripper_whose_controller_ignores_the_effort_makes_no_grasp(monkeypatch):
+    found = SimpleNamespace(name="c", state="active", claimed_interfaces=["knuckle/position"])
+    monkeypatch.setattr(controllers, "controller_of", lambda *_: found)
+    gripper = load_rig("ur5e_realsense").gripper
+    with pytest.raises(RigError, match="would ignore the force"):
+        controllers.check_effort(None, gripper)
+    found.claimed_interfaces.append("knuckle/set_gripper_max_effort")
+    controllers.check_effort(None, gripper)

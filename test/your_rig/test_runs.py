@@ -1,12 +1,17 @@
 """The grasp benchmark, to its report, on rigs that have no Franka and no Zivid."""
 
+import time
+
 import numpy as np
 import pytest
 from sograb_ros.srv import Command
-from your_rig.lab import HOME, Operator
+from std_msgs.msg import Bool
+from your_rig.lab import HOME, PATIENT, Operator
 
+from sograb_ros.geometry import top_down
 from sograb_ros.nodes.clients import Service
 from sograb_ros.nodes.dashboard.console import parse_command
+from sograb_ros.sim.world import WHITE, box_surface
 
 MANUAL = {"driver": "manual"}
 
@@ -69,3 +74,56 @@ def test_a_ur5e_centres_on_the_object_with_each_gripper_in_its_own_way(open_lab,
     assert [entry for entry in lab.log if "grip" in entry] == ["grip 6", "grip 5"]
     assert max(jaws["deformation_mean_mm"], air["deformation_mean_mm"]) < 0.4
     np.testing.assert_allclose(lab.sim.arm.joints, HOME, atol=1e-6)
+
+
+class Suction:
+    """A world with a block 30 mm high, which a cup takes if it meets the top within 2 mm."""
+
+    time, timestep, width, force = 0.0, 0.04, 0.08, 0.0
+
+    def __init__(self, lab):
+        self.block, self.hand, self.sealed, self.leaks_above = (
+            top_down((0.505, 0, 0.015)),
+            None,
+            False,
+            1,
+        )
+        self.gaps, vacuum = [], lab.create_publisher(Bool, "/vacuum", 10)
+        lab.create_subscription(Bool, "/suck", self.switch, 10)
+        lab.create_timer(0.02, lambda: vacuum.publish(Bool(data=self.sealed)))
+
+    def switch(self, on):
+        if on.data:
+            self.gaps.append(self.hand[:3, 3] - self.block[:3, 3] - (0, 0, 0.015))
+        self.sealed = bool(on.data and abs(self.gaps[-1][2]) < 0.002)
+
+    def advance(self, duration, hand):
+        if self.sealed:
+            self.block = hand @ np.linalg.inv(self.hand) @ self.block
+            time.sleep(duration / 2)  # a drop is timed by the wall clock
+        if self.sealed and hand[2, 3] > self.leaks_above:
+            self.sealed, self.block = False, top_down((1, 1, 0.015))
+        self.hand = hand
+
+    def surfaces(self):
+        return [box_surface(self.block, (0.02, 0.025, 0.015), WHITE)]
+
+
+def test_a_suction_cup_meets_the_top_and_its_vacuum_switch_times_a_drop(open_lab, host):
+    lab = open_lab(repeats=2)
+    world = lab.sim.world = Suction(lab)
+    switch = {"topic": "/suck", "holding_topic": "/vacuum", "wait": 0.5}
+    cup = {"driver": "switch", "switch": switch, "holds_by": "top", "stale_after": PATIENT}
+    rig = lab.rig_file(lab.real_arm(), cup, {"left": lab.aimed("left", noise=0.0005)})
+    operator = Operator(lab, host, rig, tasks={"Place object": lambda _: lab.do(lambda: None)})
+
+    def leak_in_the_second_trial():
+        world.leaks_above = 0.15 if len(world.gaps) == 2 else 1
+
+    lab.create_timer(0.02, leak_in_the_second_trial)
+    assert operator.work() == ""
+    held, fell = operator.results()
+    assert np.abs(world.gaps).max() < 0.002
+    assert (held["outcome"], fell["outcome"]) == ("success", "partial")
+    assert 0 < fell["t_dropped"] < fell["t_cycle"]
+    assert "drop_untimed" not in fell["warning_codes"]

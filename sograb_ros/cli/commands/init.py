@@ -24,10 +24,11 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: argparse.Namespace) -> int:
     from sograb_ros.cli.commands.doctor import print_findings
+    from sograb_ros.nodes.base import SograbNode
+    from sograb_ros.nodes.core.host import Host
     from sograb_ros.nodes.hardware.doctor.examine import examine
     from sograb_ros.nodes.hardware.setup.draft import write_rig
     from sograb_ros.nodes.hardware.setup.survey import Survey
-    from sograb_ros.nodes.hardware.vendor import listening
     from sograb_ros.runs.rig import load_rig
 
     file = arguments.out.expanduser().resolve()
@@ -38,8 +39,8 @@ def _run(arguments: argparse.Namespace) -> int:
     file.parent.mkdir(parents=True, exist_ok=True)
     earlier = urdf.read_bytes() if urdf.exists() else None
     try:
-        with listening("init") as (node, spin):
-            write_rig(Survey(node, spin), file)
+        with Host() as host:
+            write_rig(Survey(host.add(SograbNode, "init")), file)
     except BaseException:  # leave the folder as it was
         urdf.unlink(missing_ok=True)
         if earlier is not None:

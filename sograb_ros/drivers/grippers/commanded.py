@@ -5,18 +5,19 @@ from collections.abc import Callable
 import numpy as np
 
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.drivers.feed import Feed, Goal
+from sograb_ros.drivers.feed import Goal
 from sograb_ros.drivers.grippers.parallel import HandLink
 from sograb_ros.rig.gripper import GripperSettings
 
 _STILL = 2e-4  # m; fingers whose width changes by less are at rest
+_HALF_COUNT = 0.5 / 255  # of a register's range, since Robotiq's driver rounds down
 
 Send = Callable[[float, float, float], Goal]
-"""Sends a position, a velocity and an effort, in the joint's units. A stall is no failure."""
+"""Sends a position, a velocity and an effort, in the driver's units. A stall is no failure."""
 
 
 class CommandedJaws(HandLink):
-    """The width is taken to be linear in the joint's position."""
+    """The width is taken to be linear in the joint's position. It is its own latest `Goal`."""
 
     def __init__(self, send: Send, settings: GripperSettings, clock: Clock) -> None:
         command = settings.command
@@ -24,6 +25,8 @@ class CommandedJaws(HandLink):
         super().__init__(source, settings, clock)
         self._send, self._command = send, command
         self._per_metre = (command.open_position - command.closed_position) / settings.max_width
+        named = "robotiq" in f"{command.action} {command.joint}".lower()
+        self._robotiq = named if command.robotiq is None else command.robotiq
 
     def note(self, position: float) -> None:
         """Take the joint's position."""
@@ -38,27 +41,32 @@ class CommandedJaws(HandLink):
         """Close until the gripper stalls at `force` (N)."""
         return self._go(0.0, speed, force)
 
+    def outcome(self) -> str | None:
+        """Wait for rest too. ros2_control answers near the goal, or calls a slow start a stall."""
+        outcome = self._goal.outcome()
+        if outcome is None or (outcome and not self._cancelled):
+            return outcome
+        now, width = self._clock.now(), self.widths.newest()
+        if not self._over and (self._rest is None or abs(width - self._rest[1]) > _STILL):
+            self._rest = now, width
+        self._over = self._rest is not None and now - self._rest[0] >= self._command.still_time
+        return ("cancelled" if self._cancelled else "") if self._over else None
+
+    def cancel(self) -> None:
+        """Send the fingers to where they are. The goal may have ended long before they arrive."""
+        self._goal.cancel()
+        if self._command.joint or self._aim < self.widths.newest():  # else that would close them
+            self.move(self.widths.newest(), self._settings.slow_speed)
+        self._cancelled = True
+
     def _go(self, width: float, speed: float, force: float) -> Goal:
         position = self._command.closed_position + width * self._per_metre
-        effort = force * self._command.effort_per_newton
-        goal = self._send(position, speed * abs(self._per_metre), effort)
-        return _UntilStill(goal, self.widths, self._command.still_time, self._clock)
-
-
-class _UntilStill:
-    """ros2_control answers within its tolerance of the goal, or calls a slow start a stall."""
-
-    def __init__(self, goal: Goal, widths: Feed[float], still_time: float, clock: Clock) -> None:
-        self._goal, self._widths, self._still_time, self._clock = goal, widths, still_time, clock
+        velocity, (least, most) = speed * abs(self._per_metre), self._settings.force_range
+        if self._robotiq:
+            # Its driver takes the fingers' m/s, and scales the effort from zero onto a register
+            # whose zero is the least force.
+            velocity, force = speed, most * (np.interp(force, (least, most), (0, 1)) + _HALF_COUNT)
+        self._goal = self._send(position, velocity, float(force) * self._command.effort_per_newton)
         self._rest: tuple[float, float] | None = None  # since when, and at which width
-        self._over = False
-        self.cancel = goal.cancel
-
-    def outcome(self) -> str | None:
-        if (outcome := self._goal.outcome()) != "" or self._over:
-            return outcome
-        now, width = self._clock.now(), self._widths.newest()
-        if self._rest is None or abs(width - self._rest[1]) > _STILL:
-            self._rest = now, width
-        self._over = now - self._rest[0] >= self._still_time
-        return "" if self._over else None
+        self._aim, self._over, self._cancelled = width, False, False
+        return self

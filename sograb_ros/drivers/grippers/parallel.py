@@ -69,7 +69,7 @@ class ParallelHand:
         self._run(lambda: self._link.move(width, speed), abs(self.width() - width) / speed)
         self._set_force, self._gap = 0.0, ""
         if abs(self.width() - width) > _WIDTH_TOLERANCE:
-            cure = _HOME_IT if self._franka else "free it, and check its widths in the rig file"
+            cure = _HOME_IT if self._franka else "free it, or for a new run correct its widths"
             at = f"{1000 * self.width():.1f} mm, not {1000 * width:.1f} mm"
             raise RigError(f"the hand is at {at}; {cure}")
 

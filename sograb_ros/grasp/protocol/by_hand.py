@@ -1,7 +1,7 @@
 """SoGraB's steps with a person in place of the arm. The cameras still measure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sograb_ros.devices import Grasp
 from sograb_ros.errors import TrialError
@@ -42,6 +42,7 @@ class HandCycle(GraspCycle):
         else:
             self._capture_held(GRASPED)
             verdict = self._verdict(before, self.scanner.scan(GRASPED))
+            verdict = replace(verdict, warnings=tuple(self._off_force(grasp)))
         self.let_go()
         return Attempt(verdict, grasp, None)
 

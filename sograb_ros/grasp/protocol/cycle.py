@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sograb_ros.caveats import Caveat, GraspWarning
+from sograb_ros.caveats import Caveat, GraspWarning, RigWarning
 from sograb_ros.devices import Arm, Grasp, Gripper, GripperReading, Motion, Move, Operator
 from sograb_ros.errors import TrialError, naming
 from sograb_ros.geometry import Array, top_down
@@ -131,6 +131,7 @@ class GraspCycle:
     motion: GraspMotion
     open_width: float  # m
     shut_width: float = 0.0025  # m; at this opening the fingers may be pressing on each other
+    max_overshoot: float = 0.5  # share of the set force, past which the trial says so
     holds_by_top: bool = False  # it comes down onto the object, and not round it
     check: Callable[[list[Move]], object] = lambda moves: None  # raises `InputError` if unsafe
     grips: dict[str, GripperReading] = field(default_factory=dict)  # filled as each capture ends
@@ -164,7 +165,7 @@ class GraspCycle:
         self.operator.step("release")
         hold = self._put_back(grasp, before, descent, lift, captured=homing.started)
         verdict = judge(hold, before, self.scanner.scan(GRASPED))
-        verdict = replace(verdict, warnings=(*verdict.warnings, *self._shortfall(grasp)))
+        verdict = replace(verdict, warnings=(*verdict.warnings, *self._off_force(grasp)))
         return Attempt(verdict, grasp, descent.pose @ np.linalg.inv(lift.pose))
 
     def let_go(self, *moves: Move) -> None:
@@ -265,11 +266,15 @@ class GraspCycle:
         self.let_go(*([] if lost and missed is None else [path.retreat]), path.home)
         return hold
 
-    def _shortfall(self, grasp: Grasp) -> list[Caveat]:
-        reading = grasp.reading
-        if self.motion.squeeze is not None or not self._is_shut(grasp):
+    def _off_force(self, grasp: Grasp) -> list[Caveat]:
+        reading, force = grasp.reading, self.motion.force
+        measured, limit = reading.force_source == "measured", force * (1 + self.max_overshoot)
+        if self.motion.squeeze is not None:
             return []
-        felt = (
-            f"{reading.force:.2g} N" if reading.force_source == "measured" else "an unknown force"
-        )
-        return [GraspWarning.JAWS_SHUT(felt=felt, force=self.motion.force)]
+        if measured and reading.force > limit:
+            return [RigWarning.HELD_TOO_HARD(felt=reading.force, force=force)]
+        if self._is_shut(grasp):
+            felt = f"{reading.force:.2g} N" if measured else "an unknown force"
+            return [GraspWarning.JAWS_SHUT(felt=felt, force=force)]
+        overshot = measured and grasp.peak_force > limit
+        return [RigWarning.OVERSHOT(peak=grasp.peak_force, force=force)] if overshot else []

@@ -3,6 +3,7 @@
 import faulthandler
 import importlib
 import math
+import os
 import signal
 import sys
 import threading
@@ -23,6 +24,8 @@ from sograb_ros.nodes.core import network
 
 NodeT = TypeVar("NodeT", bound=SograbNode)
 
+QUIET = ("--ros-args", "--log-level", "warn")
+LAUNCHER = "SOGRAB_LAUNCHER"  # names the process that an executable must not outlive
 _signals: list[int] = []
 
 
@@ -45,7 +48,7 @@ def node_class(executable: str) -> type[SograbNode]:
 class Host(ExitStack):
     """A ROS context whose nodes each spin on a thread. They close in reverse order."""
 
-    def __init__(self, arguments: Sequence[str] = ("--ros-args", "--log-level", "warn")) -> None:
+    def __init__(self, arguments: Sequence[str] = QUIET) -> None:
         super().__init__()
         self.context = Context()
         self.nodes: list[SograbNode] = []
@@ -114,15 +117,21 @@ def interrupt_once() -> Iterator[None]:
 
 def main() -> int:
     """Run the node that this program is named for, until it finishes or is interrupted."""
-    name = Path(sys.argv[0]).name
+    name, parent, launcher = Path(sys.argv[0]).name, os.getppid(), os.environ.get(LAUNCHER)
+
+    def orphaned() -> bool:
+        return bool(launcher) and (os.getppid() != parent or not Path(f"/proc/{launcher}").exists())
+
     try:
+        if orphaned():  # its DDS profile has gone too, so it would listen on every interface
+            raise SograbError("its launcher has ended")
         if name.startswith("sim_"):
             network.stay_on_loopback()
         with interrupt_once(), Host(sys.argv) as host:
             kind = node_class(name)
             try:
                 host.add(kind)
-                host.run()
+                host.run(orphaned)
             finally:
                 # Work that never ends, or DDS after a peer's death, must not block a restart.
                 # This also prints where each thread stood.

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import tempfile
 from pathlib import Path
 from string import Template
@@ -51,6 +52,14 @@ def bridge(address: str, peer: str) -> None:
     with naming("address and peer must be IPv4 addresses", catching=ValueError):
         own, other = (str(ipaddress.IPv4Address(text)) for text in (address, peer))
     _use_addresses([own, _LOOPBACK], [other, _LOOPBACK])
+
+
+def namespace(*parts: str) -> str:
+    """Return a ROS namespace as a prefix of names, which for the root is empty."""
+    tokens = [token for part in parts for token in part.split("/") if token]
+    if not all(re.fullmatch(r"[A-Za-z_]\w*", token, re.ASCII) for token in tokens):
+        raise InputError(f"a namespace is made of letters, digits and _, unlike {parts[-1]!r:.60}")
+    return "".join(f"/{token}" for token in tokens)
 
 
 def _own_domain() -> int:

@@ -6,24 +6,42 @@ from functools import partial
 from typing import cast
 
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from sograb_ros.action import Grip, MoveArm
+from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import ForceSource, Grasp, GripperReading, Motion, Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
 from sograb_ros.manual import UNKNOWN_GRASP
 from sograb_ros.msg import CameraFrame, GripperState
 from sograb_ros.nodes import encode
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action, Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.topics import GRIPPER_STATE, AnyTopic, first_field, frames_of, poses_of
+from sograb_ros.nodes.topics import (
+    GRIPPER_STATE,
+    PLANNED_PATH,
+    AnyTopic,
+    first_field,
+    frames_of,
+    poses_of,
+)
 from sograb_ros.runs import decode
 from sograb_ros.srv import Stage
 
-MOVE_ARM, GRIP, FIT = "arm/move", "gripper/grip", "gripper/fit"
+MOVE_ARM, WAY_HOME, GRIP, FIT = "arm/move", "arm/way_home", "gripper/grip", "gripper/fit"
+
+
+def show_paths(node: SograbNode, paths: Sequence[Trajectory]) -> None:
+    """Publish where the tool will go."""
+    header = node.header(node.rig.arm.base_frame)
+    poses = (encode.pose(pose) for path in paths for pose in path.sketch(node.rig.arm))
+    stamped = [PoseStamped(header=header, pose=pose) for pose in poses]
+    node.publish(PLANNED_PATH, Path(header=header, poses=stamped))
 
 
 def move_goal(move: Move) -> MoveArm.Goal:
@@ -72,6 +90,12 @@ class RemoteArm:
 
     def __init__(self, node: Commander) -> None:
         self._node, self._client = node, Action(node, MoveArm, MOVE_ARM)
+        self._way_home = Service(node, Trigger, WAY_HOME)
+
+    def way_home(self) -> str:
+        """Have a real arm show and describe the way home, with which its next move will begin."""
+        timeout = self._node.rig.timeouts.action
+        return self._node.call(self._way_home, Trigger.Request(), timeout).message
 
     def move(self, move: Move) -> Motion:
         """Carry out one move."""

@@ -132,7 +132,8 @@ class RobotModel:
         node, arm = self._node, self._node.rig.arm
         if self._tree is None:
             heard = self._state is not None or arm.driver == "sim"
-            if not (heard and self._wanted()) or node.count_publishers(DESCRIPTION.name):
+            taken = any(map(node.count_publishers, (DESCRIPTION.name, f"/{DESCRIPTION.name}")))
+            if taken or not (heard and self._wanted()):
                 return
             self._tree = self._begin()
         state = self._state or JointState(

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, cast
 
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path
 from std_srvs.srv import Trigger
 
 from sograb_ros.arm.safety import check_moves
@@ -22,10 +20,10 @@ from sograb_ros.nodes.core.attempt import AttemptLog
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.node_list import RUNNER, nodes_for
-from sograb_ros.nodes.core.remote import RemoteArm
+from sograb_ros.nodes.core.remote import RemoteArm, show_paths
 from sograb_ros.nodes.core.robot_model import RobotModel
 from sograb_ros.nodes.core.wiring import Wiring
-from sograb_ros.nodes.topics import PLANNED_PATH, STATUS, TRIAL, AnyTopic
+from sograb_ros.nodes.topics import STATUS, TRIAL, AnyTopic
 from sograb_ros.runs.loop import TrialLoop
 from sograb_ros.runs.operator_control import Abandoned, Aborted, Control
 from sograb_ros.runs.plan import PlannedTrial
@@ -33,6 +31,7 @@ from sograb_ros.srv import Command, CorrectTrial, OpenRun, Stage
 from sograb_ros.suites.benchmark import Benchmark
 
 RESUME_HINT = "run it again with the same out to resume"
+_HINTS = {"waiting": "nothing moves until you give the command start", "aborted": RESUME_HINT}
 _REPORT_TIME = 600.0  # s for the recorder to draw the report of a long run
 
 
@@ -41,7 +40,7 @@ class Runner(Commander):
 
     default_name = RUNNER
     closing_time = 60.0  # it waits for the devices to stop, and for the recorder
-    options = {"dry_run": False}
+    options = {"dry_run": (False, "Check and show every path, and start no trial")}
     benchmark: ClassVar[Benchmark]
     wiring: ClassVar[Wiring[Any]]
     sends: ClassVar[tuple[AnyTopic, ...]]  # the tagged topics that `run_trial` publishes on
@@ -55,7 +54,8 @@ class Runner(Commander):
         super().setup()
         job = self.job
         self.plan_as(self.benchmark.plan)
-        self._show_path()
+        self._paths = check_moves(job.plan.moves(job.rig), job.rig.arm)
+        show_paths(self, self._paths)
         self.attended = job.rig.attended or not job.simulated
         self.control = Control(self._publish_status)
         self.loop = TrialLoop(job.plan.trials(), self.control, self.attended)
@@ -64,7 +64,7 @@ class Runner(Commander):
         self._parked = False
         self._status_lock, self._summary = threading.Lock(), ""
         self._model = RobotModel(self)
-        self._fake_arm = RemoteArm(self) if job.rig.arm.franka.fake_hardware else None
+        self.arm = RemoteArm(self)
         self._stage = Service(self, Stage, "sim/stage")
         self._open_run = Service(self, OpenRun, "recorder/open")
         self._correct = Service(self, CorrectTrial, "recorder/correct")
@@ -74,6 +74,9 @@ class Runner(Commander):
 
     def work(self, finished: Sequence[str]) -> None:
         """Run the plan's trials, but for those that the run folder holds."""
+        if finished:
+            total = len(self.loop.trials)
+            self.get_logger().info(f"resuming: {len(finished)} of {total} trials are recorded")
         if not self.loop.load(finished):
             return
         self.await_ready(self.others, self.rig.timeouts.startup)
@@ -155,14 +158,14 @@ class Runner(Commander):
                 self.control.ask("Dry run: the path is clear, and nothing will move.")
             return
         self.others = [entry.name for entry in nodes_for(self.job) if entry.name != RUNNER]
-        if self._fake_arm:
-            return self._rehearse(self._fake_arm)
+        if self.rig.arm.franka.fake_hardware:
+            return self._rehearse()
         self.await_ready(["recorder"], self.rig.timeouts.startup)
         request = OpenRun.Request(fingerprint=self.job.fingerprint())
         folder = self.call(self._open_run, request, self.rig.timeouts.processing)
         self.work(folder.finished)
 
-    def _rehearse(self, arm: RemoteArm) -> None:
+    def _rehearse(self) -> None:
         self.await_ready(self.others, self.rig.timeouts.startup)
         self.control.await_start()
         self.control.enter("running")
@@ -170,7 +173,7 @@ class Runner(Commander):
         with suppress(Abandoned):
             for number, move in enumerate(moves, 1):
                 self.step(f"rehearsal on fake hardware, move {number} of {len(moves)}")
-                arm.move(move)
+                self.arm.move(move)
 
     def _attempt(self, trial: PlannedTrial) -> None:
         try:
@@ -179,6 +182,7 @@ class Runner(Commander):
             if not self._parked and not self.job.simulated:
                 self._ask_to_park()
                 self.park()
+                show_paths(self, self._paths)
             self._parked = False
             self.log.begin(trial)
             self._simulate("begin_trial", None)
@@ -197,7 +201,9 @@ class Runner(Commander):
             raise
 
     def _ask_to_park(self) -> None:
-        if not self.rig.arm.by_hand:
+        if "arm" in self.others:
+            self.control.ask(f"{self.parking_prompt} {self.arm.way_home()}")
+        elif not self.rig.arm.by_hand:
             self.control.ask(self.parking_prompt)
         elif "gripper" in self.others:
             self.control.ask("Take whatever the gripper holds: it will open.")
@@ -207,18 +213,6 @@ class Runner(Commander):
             text = json.dumps(dict(details or {}))
             request = Stage.Request(trial=self.log.trial, task=task, details_json=text)
             self.call(self._stage, request, self.rig.timeouts.action)
-
-    def _show_path(self) -> None:
-        moves, arm = self.job.plan.moves(self.rig), self.rig.arm
-        header = self.header(arm.base_frame)
-        poses = [
-            PoseStamped(header=header, pose=encode.pose(pose))
-            for path in check_moves(moves, arm)
-            for pose in arm.robot.chain.forward(
-                path.at([path.duration * i / 20 for i in range(21)]), path.tool_offset
-            )
-        ]
-        self.publish(PLANNED_PATH, Path(header=header, poses=poses))
 
     async def _on_command(
         self, request: Command.Request, response: Command.Response
@@ -277,7 +271,7 @@ class Runner(Commander):
         with self._status_lock:  # or an older status could be the one that stays latched
             status = self.status()
             self.publish(STATUS, status)
-            usual = {"starting": status.step, "aborted": RESUME_HINT}.get(status.state)
+            usual = (_HINTS | {"starting": status.step}).get(status.state)
             summary = ": ".join(
                 filter(None, [status.state, status.fault or status.prompt or usual])
             )
@@ -285,6 +279,7 @@ class Runner(Commander):
                 self.get_logger().info(summary)
             self._summary = summary
         self.set_health(ERROR if status.fault else OK, summary)
+        self.facts |= {key: getattr(status, key) for key in ("trial", "step", "done", "total")}
 
 
 def wiring_of(benchmark: Benchmark) -> Wiring[Any]:

@@ -19,7 +19,7 @@ class Fusion(Processor[GraspSettings]):
     """Turns `capture` and the frames that it names into `grasp/object_cloud`."""
 
     default_name = "fusion"
-    options = {"cameras": None}  # by default the rig's
+    options = {"cameras": (None, "The names of the cameras to fuse; unset: the rig's")}
     settings_class = GraspSettings
     own_settings = ("filter",)
     inputs = (EMPTY_SCENE,)

@@ -18,7 +18,7 @@ from sograb_ros.grasp.score import Outcome
 from sograb_ros.manual import ManualGripper
 from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud
 from sograb_ros.nodes import encode
-from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
+from sograb_ros.nodes.core.remote import RemoteCameras, RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
 from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose, grip_fields
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
@@ -43,7 +43,7 @@ class GraspRunner(Runner):
         self._cameras = RemoteCameras(self, self.rig.grasp.cameras)
         self._empty: ObjectCloud | None = None
         self._doubts: tuple[Caveat, ...] = ()  # of this trial's scans
-        self._arm, self._gripper = RemoteArm(self), RemoteGripper(self)
+        self._gripper = RemoteGripper(self)
         # Of several grippers, nobody knows which is on the arm until one has been asked for.
         self._switches = bool(self.rig.grippers) and "gripper" in self._plan.devices(self.rig)
         self._fitted: str | None = None if self._switches else self._plan.grippers[0]
@@ -56,7 +56,7 @@ class GraspRunner(Runner):
                 self._gripper.fit(self._fitted)
             self._gripper.open(gripper.max_width, self._plan.motion.closing_speed)
         if not self.rig.arm.by_hand:
-            self._arm.move(Move(joints=self.rig.arm.home, tool_offset=gripper.tool_offset))
+            self.arm.move(Move(joints=self.rig.arm.home, tool_offset=gripper.tool_offset))
 
     def run_trial(self, trial: PlannedTrial) -> None:
         """Have the rig set up, make the grasp, and publish its outcome."""
@@ -109,7 +109,7 @@ class GraspRunner(Runner):
         gripper: Gripper = ManualGripper(self) if own.driver == "manual" else self._gripper
         kind = partial(HandCycle, ask=self.control.ask_outcome) if arm.by_hand else GraspCycle
         return kind(
-            arm=self._arm,
+            arm=self.arm,
             gripper=gripper,
             scanner=self,
             operator=self,
@@ -117,6 +117,7 @@ class GraspRunner(Runner):
             motion=self._plan.motion_of(labels),
             open_width=own.max_width,
             shut_width=own.shut_width + WIDTH_ERROR,
+            max_overshoot=own.max_overshoot,
             holds_by_top=own.holds_by == "top",
             check=partial(check_moves, arm=arm),
         )

@@ -11,17 +11,16 @@ from controller_manager_msgs.srv import (
 from franka_msgs import action, msg, srv
 from lifecycle_msgs.msg import State
 from rclpy.duration import Duration
-from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action, Answer, Asked, Service
 from sograb_ros.nodes.hardware.franka_control import USER_STOP
 from sograb_ros.nodes.hardware.trajectory_link import RosTrajectoryLink
-from sograb_ros.nodes.hardware.vendor import sample
 
 _STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: USER_STOP}
 
@@ -29,14 +28,14 @@ _STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: USER_STOP}
 class RosArmLink(RosTrajectoryLink):
     """The only code that knows its arm's messages. A request that fails raises `RigError`."""
 
-    def __init__(self, node: Node, arm: ArmSettings, clock: Clock) -> None:
+    def __init__(self, node: SograbNode, arm: ArmSettings, clock: Clock) -> None:
         super().__init__(node, arm, clock)
         self._node, self._clock = node, clock
         franka = self._franka = arm.franka
         self.states: Feed[bytes] = Feed(franka.robot_state, franka.stale_after, clock)
         if franka.robot_state:  # large, so it is unpacked only when needed
             self._state_kind = getattr(msg, "FrankaRobotState", None) or msg.FrankaState  # a fork's
-            sample(node, self._state_kind, franka.robot_state, self.states.add, raw=True)
+            node.sample(self._state_kind, franka.robot_state, self.states.add, raw=True)
         manager = franka.controller_manager
         self._list = Service(node, ListControllers, f"{manager}/list_controllers")
         self._switch = Service(node, SwitchController, f"{manager}/switch_controller")

@@ -5,6 +5,8 @@ from typing import Any
 from sograb_ros.paths import CONFIG
 from sograb_ros.rig.settings import Rig
 
+PACKAGES = ("franka_bringup", "franka_gripper", "franka_fr3_moveit_config")
+
 
 def franka_actions(rig: Rig) -> list[Any]:
     """Return the actions for the robot's computer. They need `robot_ip` or `fake_hardware`.
@@ -31,6 +33,7 @@ def franka_actions(rig: Rig) -> list[Any]:
     if franka.controllers_file and not franka.fake_hardware:
         controllers = str(franka.controllers_file)
     arguments = {
+        "namespace": "",  # or it would take the run's, and the rig file's names would miss it
         "robot_type": rig.arm.model,
         "robot_ip": "127.0.0.1" if franka.fake_hardware else franka.robot_ip,
         "use_fake_hardware": str(franka.fake_hardware).lower(),

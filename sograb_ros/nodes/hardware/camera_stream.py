@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
@@ -15,6 +14,7 @@ from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.frame_median import median_view, optical_view
 from sograb_ros.errors import RigError, naming
 from sograb_ros.geometry import Array, View
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
 from sograb_ros.nodes.hardware.vendor import now_ns, offered_qos, unsubscribe
 from sograb_ros.nodes.topics import first_field
@@ -35,7 +35,7 @@ class _Frame(NamedTuple):
 class _Topic:
     """The newest message of a topic, still serialised, since most are never used."""
 
-    def __init__(self, node: Node, kind: type, name: str) -> None:
+    def __init__(self, node: SograbNode, kind: type, name: str) -> None:
         self.name = name
         self.newest: _Frame | None = None
         self.on_frame: Callable[[_Frame], None] = lambda frame: None
@@ -92,7 +92,7 @@ class _Topic:
 class CameraStream:
     """One camera's topics. The node must be spinning, and must call `check` now and then."""
 
-    def __init__(self, node: Node, camera: CameraSettings, base_link: str) -> None:
+    def __init__(self, node: SograbNode, camera: CameraSettings, base_link: str) -> None:
         self._node, self._camera, self._base = node, camera, base_link
         stream = self._stream = camera.stream
         self._calibration = None if stream.tf else camera.calibration()

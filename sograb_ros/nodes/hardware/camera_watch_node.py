@@ -42,6 +42,7 @@ class CameraWatch(SograbNode):
     def _measure(self, capture: Capture, clouds: list[PointCloud2]) -> None:
         views = list(map(decode.view, clouds, (decode.pose(f.pose) for f in capture.frames)))
         gap = disagreement(views, decode.workspace(capture) or self.rig.grasp.workspace)
+        self.facts["gap_m"] = gap
         warning = self._drift.add(gap)
         if warning or gap is None:
             self.get_logger().warning(warning)

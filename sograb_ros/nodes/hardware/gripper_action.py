@@ -3,10 +3,10 @@
 from typing import Any
 
 from control_msgs import action
-from rclpy.node import Node
 
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.errors import InputError
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action, SentGoal
 from sograb_ros.rig.gripper import GripperSettings
 
@@ -14,7 +14,7 @@ from sograb_ros.rig.gripper import GripperSettings
 class GripperAction:
     """A client of `GripperCommand` or of `ParallelGripperCommand`."""
 
-    def __init__(self, node: Node, gripper: GripperSettings) -> None:
+    def __init__(self, node: SograbNode, gripper: GripperSettings) -> None:
         self._parallel = gripper.driver == "parallel_gripper_command"
         self._joint = gripper.command.joint
         if self._parallel and not hasattr(action, "ParallelGripperCommand"):

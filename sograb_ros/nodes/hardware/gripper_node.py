@@ -95,7 +95,8 @@ class GripperNode(DeviceNode):
             except RigError as error:
                 problem = str(error)
             with suppress(RigError):  # the runner takes missing states for a fault, never a drop
-                self._states.publish(self._state(fitted.reading()))
+                self._states.publish(state := self._state(fitted.reading()))
+                self.facts |= {"width_m": state.width, "force_n": state.force}
         if fitted is self._fitted:
             self._problem = problem
         self.set_health(ERROR if problem else OK, problem or "ready")

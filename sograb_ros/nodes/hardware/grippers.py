@@ -1,30 +1,29 @@
 """Connect a gripper's driver to its topics, its actions or its port."""
 
 import math
-import time
 
 from geometry_msgs.msg import WrenchStamped
-from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32, Float64
 
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.drivers.feed import Feed
+from sograb_ros.drivers.feed import Feed, Goal
 from sograb_ros.drivers.grippers.commanded import CommandedJaws
 from sograb_ros.drivers.grippers.parallel import HandLink, ParallelHand
 from sograb_ros.errors import RigError
+from sograb_ros.nodes.base import SograbNode, sensor_qos
+from sograb_ros.nodes.hardware.controllers import check_effort
 from sograb_ros.nodes.hardware.switched_gripper import SwitchedGripper
-from sograb_ros.nodes.hardware.vendor import SAMPLE_PERIOD, load_link, sensor_qos
+from sograb_ros.nodes.hardware.vendor import load_link
 from sograb_ros.rig.gripper import COMMANDED, ON_MODBUS, ForceSensorSettings, GripperSettings
 from sograb_ros.runs import decode
 
 RealGripper = ParallelHand | SwitchedGripper
 
-_FORCE_MESSAGES = {"WrenchStamped": WrenchStamped, "Float32": Float32, "Float64": Float64}
+FORCE_MESSAGES = {"WrenchStamped": WrenchStamped, "Float32": Float32, "Float64": Float64}
 
 
-def connect_gripper(node: Node, gripper: GripperSettings, clock: Clock) -> RealGripper:
+def connect_gripper(node: SograbNode, gripper: GripperSettings, clock: Clock) -> RealGripper:
     """Listen to any real gripper but a manual one. Nothing is sent to it before the first goal."""
     link: HandLink
     if gripper.driver == "switch":
@@ -40,7 +39,7 @@ def connect_gripper(node: Node, gripper: GripperSettings, clock: Clock) -> RealG
     return ParallelHand(link, follow_force(node, gripper.force_sensor, clock), gripper, clock)
 
 
-def follow_force(node: Node, sensor: ForceSensorSettings, clock: Clock) -> Feed[float]:
+def follow_force(node: SograbNode, sensor: ForceSensorSettings, clock: Clock) -> Feed[float]:
     """Return a fingertip sensor's readings (N). One that sends NaN counts as silent."""
     forces: Feed[float] = Feed(f"the force sensor on {sensor.topic}", sensor.stale_after, clock)
 
@@ -51,7 +50,7 @@ def follow_force(node: Node, sensor: ForceSensorSettings, clock: Clock) -> Feed[
             forces.add(force)
 
     if sensor.topic:
-        kind = _FORCE_MESSAGES[sensor.message]
+        kind = FORCE_MESSAGES[sensor.message]
         node.create_subscription(kind, sensor.topic, take, sensor_qos(10))
     return forces
 
@@ -59,12 +58,11 @@ def follow_force(node: Node, sensor: ForceSensorSettings, clock: Clock) -> Feed[
 class _RosCommandedJaws(CommandedJaws):
     """Takes the width from the joint's states, or without a joint from each goal's result."""
 
-    def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
-        self._action, self._due = load_link("gripper_action").GripperAction(node, gripper), 0.0
+    def __init__(self, node: SograbNode, gripper: GripperSettings, clock: Clock) -> None:
+        self._node, self._action = node, load_link("gripper_action").GripperAction(node, gripper)
         super().__init__(self._action.send, gripper, clock)
         if gripper.command.joint:
-            topic = gripper.command.joint_states
-            node.create_subscription(JointState, topic, self._take, sensor_qos(10), raw=True)
+            node.sample(JointState, gripper.command.joint_states, self._take)
 
     def poll(self) -> None:
         if not self._action.ready():
@@ -72,10 +70,10 @@ class _RosCommandedJaws(CommandedJaws):
         if not self._command.joint:
             self.note(self._action.position)
 
-    def _take(self, data: bytes) -> None:
-        """Unpack few messages, and only the gripper's: the arm may fill the topic at 500 Hz."""
-        if time.monotonic() >= self._due and self._command.joint.encode() in data:
-            found = decode.joints(deserialize_message(data, JointState), [self._command.joint])
-            if found is not None:
-                self._due = time.monotonic() + SAMPLE_PERIOD / 2
-                self.note(float(found[0]))
+    def grasp(self, force: float, speed: float) -> Goal:
+        check_effort(self._node, self._settings)
+        return super().grasp(force, speed)
+
+    def _take(self, state: JointState) -> None:
+        if (found := decode.joints(state, [self._command.joint])) is not None:
+            self.note(float(found[0]))

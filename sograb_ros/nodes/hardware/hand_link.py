@@ -4,21 +4,20 @@ import math
 
 from franka_msgs.action import Grasp, Move
 from franka_msgs.msg import GraspEpsilon
-from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.drivers.grippers.parallel import HandLink
+from sograb_ros.nodes.base import SograbNode, sensor_qos
 from sograb_ros.nodes.clients import Action
-from sograb_ros.nodes.hardware.vendor import sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 
 
 class RosHandLink(HandLink):
     """The only code that knows franka_gripper's messages. Cancelling a goal stops the hand."""
 
-    def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
+    def __init__(self, node: SograbNode, gripper: GripperSettings, clock: Clock) -> None:
         topic = f"{gripper.namespace}/joint_states"
         super().__init__(topic, gripper, clock)
         node.create_subscription(JointState, topic, self._on_joints, sensor_qos(1))

@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.geometry import Array
+from sograb_ros.nodes.base import SograbNode, sensor_qos
 from sograb_ros.nodes.core.robot_model import tf_message
-from sograb_ros.nodes.hardware.vendor import now_ns, sensor_qos
+from sograb_ros.nodes.hardware.vendor import now_ns
 from sograb_ros.runs.transforms import Transforms
 
 _KEPT = 2000  # of each link: longer than a capture, at 100 Hz
@@ -21,7 +21,7 @@ _DEPTH = 100  # as tf2's own listener has
 class LiveTransforms:
     """Subscribes when it is first needed, so a camera with a fixed pose needs no tf2_msgs."""
 
-    def __init__(self, node: Node, stale_after: float) -> None:
+    def __init__(self, node: SograbNode, stale_after: float) -> None:
         self._node, self._stale_after = node, stale_after
         self._links, self._lock, self._listening = Transforms(), threading.Lock(), False
 

@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from rclpy.node import Node
 from rosidl_parser.definition import AbstractNestedType, BasicType, NamespacedType
 from std_msgs.msg import Bool
 
@@ -13,15 +12,15 @@ from sograb_ros.devices import Grasp, GripperReading
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError, naming
+from sograb_ros.nodes.base import SograbNode, sensor_qos
 from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.hardware.vendor import sensor_qos
 from sograb_ros.rig.gripper import GripperSettings
 
 
 class SwitchedGripper:
     """A topic or a service of any type, and perhaps a sensor that says whether it holds."""
 
-    def __init__(self, node: Node, gripper: GripperSettings, clock: Clock) -> None:
+    def __init__(self, node: SograbNode, gripper: GripperSettings, clock: Clock) -> None:
         self._settings, self._clock, switch = gripper, clock, gripper.switch
         self._name, self._gripping = switch.topic or switch.service, False
         kind = _interface(switch.type, "msg" if switch.topic else "srv")

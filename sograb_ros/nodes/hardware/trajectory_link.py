@@ -3,13 +3,13 @@
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTolerance
 from rclpy.duration import Duration
-from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.hardware.vendor import JointFeed
 
@@ -20,7 +20,7 @@ _WHY_REJECTED = "is the controller active, and are these all of its joints?"
 class RosTrajectoryLink:
     """What every arm's ROS driver offers."""
 
-    def __init__(self, node: Node, arm: ArmSettings, clock: Clock) -> None:
+    def __init__(self, node: SograbNode, arm: ArmSettings, clock: Clock) -> None:
         following = self._following = arm.following
         self._names = arm.joint_names
         by_effort = not arm.urdf and arm.franka.command_interface == "effort"

@@ -13,6 +13,7 @@ from sograb_ros.errors import InputError, SograbError, TrialError
 from sograb_ros.msg import RunResults, RunStatus, Trial, TrialTag
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.runner import wiring_of
+from sograb_ros.nodes.recorder_node import summary
 from sograb_ros.nodes.replay.choice import Replay
 from sograb_ros.nodes.topics import (
     RESULTS,
@@ -36,7 +37,12 @@ class Player(Commander):
 
     default_name = "player"
     moves_devices = False
-    options = {"source": "", "out": "", "nodes": (), "dashboard": False}
+    options = {
+        "source": ("", "A run folder, a trial's bag, or another program's bag"),
+        "out": ("", "A new run folder"),
+        "nodes": (None, "The nodes that run, with those after them; unset: all"),
+        "dashboard": (False, "Wait for the dashboard too"),
+    }
     setting_groups = ("settings", "bag")
 
     def setup(self) -> None:
@@ -45,7 +51,7 @@ class Player(Commander):
         if not (self.option("source") and self.option("out")):
             raise InputError("the player needs the parameters source and out")
         source, out = Path(self.option("source")), Path(self.option("out"))
-        nodes, dashboard = self.option("nodes"), self.option("dashboard")
+        nodes, dashboard = self.option("nodes") or (), self.option("dashboard")
         self.replay = Replay.prepare(source, nodes, self.overrides, dashboard)
         self.failed: dict[str, SograbError] = {}
         recording = self.replay.recording
@@ -89,7 +95,7 @@ class Player(Commander):
                 self._play(list(read()))
             except (InputError, TrialError) as error:
                 self.failed[trial] = error
-        write_run_report(self.writer.run)
+        self.get_logger().info(f"report: {write_run_report(self.writer.run)}")
         self._show("finished")
         if self.failed:
             trial, cause = next(iter(self.failed.items()))
@@ -147,6 +153,7 @@ class Player(Commander):
         for correction in run.corrections(name)[-1:] if run else ():
             values = correction["values"]
             self.writer.correct(plan, name, values["outcome"], values.get("t_dropped") or 0.0)
+        self.get_logger().info(summary(self.writer.rows[name], plan.columns))
         rows = json.dumps(list(self.writer.rows.values()))
         self.publish(RESULTS, RunResults(rows_json=rows))
 

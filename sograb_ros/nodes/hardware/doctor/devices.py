@@ -39,7 +39,7 @@ def check_rig_file(rig: Rig) -> Iterator[Finding]:
     for name, camera in rig.cameras.items():
         files = [path for path in (camera.hand_eye, camera.multi_camera) if path]
         absent: State = "wrong" if all(path.is_file() for path in files) else "missing"
-        fix = "give the file of its hand-eye calibration"
+        fix = "run sograb hand-eye, or give the file of its calibration"
         yield attempt(f"calibration of {name}", partial(_calibration, rig, name), fix, absent)
 
 

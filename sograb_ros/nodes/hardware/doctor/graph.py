@@ -6,24 +6,26 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from rclpy.node import Node
-
 from sograb_ros.arm.path import place
 from sograb_ros.drivers.arm import TrajectoryLink
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import RigError, SograbError
 from sograb_ros.geometry import View
+from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.core.host import Host
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
+from sograb_ros.nodes.hardware.controllers import check_effort, is_active
 from sograb_ros.nodes.hardware.doctor.finding import Finding, Look, attempt
 from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_frames, look_at_zivid_ros
 from sograb_ros.nodes.hardware.grippers import connect_gripper, follow_force
-from sograb_ros.nodes.hardware.vendor import JointFeed, listening, load_link
+from sograb_ros.nodes.hardware.vendor import JointFeed, load_link
 from sograb_ros.rig.gripper import ForceSensorSettings, GripperSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.table import find_table
 
 LISTENING = 6.0  # s for everything to be discovered and heard
+_LOOK_PERIOD = 0.2  # s
 _GOAL = "/_action/send_goal"
 _START_FRANKA = "start franka_ros2 in this ROS domain, or correct the name in the rig file"
 _TABLE_ERROR = 0.01  # m, and...
@@ -33,11 +35,12 @@ _NOISE_BAND = 2  # standard deviations of one frame, which are four of a usual m
 
 def check_graph(rig: Rig) -> Iterator[Finding]:
     """Listen until all is fine, or for `LISTENING` seconds."""
-    with listening("doctor") as (node, spin):
+    with Host() as host:
+        node = host.add(SograbNode, "doctor")
         robot, others = list(_franka(node, rig)), list(_others(node, rig))
         deadline = time.monotonic() + LISTENING
         while True:
-            spin()
+            time.sleep(_LOOK_PERIOD)
             of_robot, of_others = [look() for look in robot], [look() for look in others]
             if time.monotonic() > deadline or all(f.state == "fine" for f in of_robot + of_others):
                 break
@@ -47,7 +50,7 @@ def check_graph(rig: Rig) -> Iterator[Finding]:
     yield from of_robot + of_others
 
 
-def _franka(node: Node, rig: Rig) -> Iterator[Look]:
+def _franka(node: SograbNode, rig: Rig) -> Iterator[Look]:
     """Its endpoints are sought by name, so that they are found even without franka_msgs."""
     franka, hand = rig.arm.franka, rig.gripper.namespace
     if rig.arm.driver == "franka_arm":
@@ -69,14 +72,14 @@ def _franka(node: Node, rig: Rig) -> Iterator[Look]:
             yield partial(_service, node, f"{hand}/{action}{_GOAL}", fix)
 
 
-def _others(node: Node, rig: Rig) -> Iterator[Look]:
+def _others(node: SograbNode, rig: Rig) -> Iterator[Look]:
     """Standard devices are reached as a run would reach them."""
     if (sensor := rig.gripper.force_sensor).topic:
         yield partial(_force, node, sensor, follow_force(node, sensor, Clock()))
     if rig.arm.driver == "trajectory_arm":
         with suppress(SograbError):  # a bad URDF or a missing package has a line of its own
             link = load_link("trajectory_link").RosTrajectoryLink(node, rig.arm, Clock())
-            yield partial(_arm, link, rig)
+            yield partial(_arm, node, link, rig)
     for name, gripper in {"": rig.gripper, **rig.grippers}.items():
         if gripper.driver not in ("sim", "manual", "franka_hand"):
             yield _gripper(node, f"gripper {name}".strip(), gripper, bool(rig.grippers))
@@ -91,7 +94,7 @@ def _others(node: Node, rig: Rig) -> Iterator[Look]:
             yield partial(look_at_frames, node, name)
 
 
-def _force(node: Node, sensor: ForceSensorSettings, forces: Feed[float]) -> Finding:
+def _force(node: SograbNode, sensor: ForceSensorSettings, forces: Feed[float]) -> Finding:
     item = f"topic {sensor.topic}"
     for publisher in node.get_publishers_info_by_topic(sensor.topic):
         if not publisher.topic_type.endswith(f"/{sensor.message}"):
@@ -100,14 +103,14 @@ def _force(node: Node, sensor: ForceSensorSettings, forces: Feed[float]) -> Find
     return attempt(item, lambda: f"{forces.latest():.2f} N", "start the sensor's driver", "missing")
 
 
-def _service(node: Node, name: str, fix: str = _START_FRANKA) -> Finding:
+def _service(node: SograbNode, name: str, fix: str = _START_FRANKA) -> Finding:
     item = f"{'action' if name.endswith(_GOAL) else 'service'} {name.removesuffix(_GOAL)}"
     if (count := node.count_services(node.resolve_service_name(name))) > 1:
         return Finding(item, "wrong", f"{count} nodes offer it", "stop all but one")
     return Finding(item, "fine") if count else Finding(item, "missing", "not offered", fix)
 
 
-def _joints(node: Node, topic: str, names: list[str]) -> Look:
+def _joints(node: SograbNode, topic: str, names: list[str]) -> Look:
     item, joints = f"topic {topic}", JointFeed(node, topic, names, LISTENING, Clock())
 
     def look() -> Finding:
@@ -128,15 +131,18 @@ def _mode(link: Any) -> Finding:
     return Finding("robot state", "fine")
 
 
-def _arm(link: TrajectoryLink, rig: Rig) -> Finding:
+def _arm(node: SograbNode, link: TrajectoryLink, rig: Rig) -> Finding:
     if missing := link.missing():
         fix = "start the arm's driver, or correct arm.controller and arm.urdf"
         return Finding("arm", "missing", f"waiting for {missing}", fix)
+    if not is_active(node, action := rig.arm.controller.action):
+        fix = "name the active one in arm.controller.action; a UR's needs its program playing"
+        return Finding("arm", "wrong", f"the controller of {action} is not active", fix)
     tcp = rig.arm.robot.chain.forward(link.joints.newest())
     return Finding("arm", "fine", f"its TCP is at {place(tcp[:3, 3])}")
 
 
-def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bool) -> Look:
+def _gripper(node: SograbNode, item: str, gripper: GripperSettings, one_of_several: bool) -> Look:
     try:
         connected = connect_gripper(node, gripper, Clock())
     except SograbError as error:
@@ -148,6 +154,10 @@ def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bo
             connected.poll()
         finally:
             connected.disconnect()
+        if action := gripper.command.action:
+            if not is_active(node, action):
+                raise RigError(f"the controller of {action} is not active")
+            check_effort(node, gripper)
         return f"{1000 * connected.width():.0f} mm open" if gripper.has_jaws else "listening"
 
     if one_of_several:
@@ -155,7 +165,7 @@ def _gripper(node: Node, item: str, gripper: GripperSettings, one_of_several: bo
     return lambda: attempt(item, ready, "see the gripper in the rig file", "missing")
 
 
-def _camera(node: Node, rig: Rig, name: str) -> Look:
+def _camera(node: SograbNode, rig: Rig, name: str) -> Look:
     stream = CameraStream(node, rig.cameras[name], rig.arm.base_link)
     judged = cache(lambda: _table_in(stream.glimpse(), rig, name))
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 
+from sograb_ros.nodes.hardware import bringup
 from sograb_ros.nodes.hardware.doctor.finding import Finding, State
 from sograb_ros.rig.gripper import COMMANDED
 from sograb_ros.rig.settings import Rig
@@ -28,7 +29,6 @@ _OPTIONAL = {
     "tf2_msgs": f"for TF, {_ROS}",
     "interactive_markers": f"for the buttons in RViz, {_ROS}",
 }
-_FOR_BRINGUP = ("franka_bringup", "franka_gripper", "franka_fr3_moveit_config")
 
 
 def check_packages(rig: Rig) -> Iterator[Finding]:
@@ -44,7 +44,7 @@ def check_packages(rig: Rig) -> Iterator[Finding]:
     for name, fix in needed.items():
         yield _imported(name, fix, "missing")
     if rig.arm.franka.robot_ip:
-        yield from map(_in_workspace, _FOR_BRINGUP)
+        yield from map(_in_workspace, bringup.PACKAGES)
     for name, fix in _OPTIONAL.items():
         yield _imported(name, fix, "note")
     if shutil.which("rviz2"):

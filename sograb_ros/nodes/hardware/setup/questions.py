@@ -48,6 +48,17 @@ def choose(question: str, choices: Sequence[str]) -> str:
     return ask(question, "1", read)
 
 
+def go_on(task: str) -> bool:
+    """Return true for ok and false for done. Enter alone is neither, since an arm may move."""
+
+    def read(answer: str) -> bool:
+        if answer.lower() not in ("ok", "done"):
+            raise InputError("type ok, or done to end")
+        return answer.lower() == "ok"
+
+    return ask(f"{task.rstrip('.')}. Type ok, or done", "", read)
+
+
 def agree(question: str) -> bool:
     """Return a yes or a no. The default is yes."""
 

@@ -1,5 +1,6 @@
 """The arm's and the gripper's parts of a new rig file."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,21 @@ import yaml
 from sograb_ros.arm.robot import Robot, UrdfSettings
 from sograb_ros.arm.urdf import Description, read_urdf
 from sograb_ros.errors import InputError
-from sograb_ros.nodes.hardware.setup.questions import ask, choose, length, number, tell
+from sograb_ros.nodes.hardware.grippers import FORCE_MESSAGES
+from sograb_ros.nodes.hardware.setup.questions import agree, ask, choose, length, number, tell
 from sograb_ros.nodes.hardware.setup.survey import Survey
 
 Draft = dict[str, Any]
 
 BY_HAND = "by hand"
+_FOLLOW = "FollowJointTrajectory"
+_FRANKAS = {"fr3": "fr3", "fer": "panda", "panda": "panda"}  # models, by their joints' prefix
 _PAD = 0.01  # m from the fingertips to the TCP; with the clearance, the default grasp's height
 _LEAST_HAND = 0.04  # m; shapes that reach less far past the flange are no gripper
 _YAWS = (0, 90, 45, -45)  # degrees, at which grippers are mounted
 _FIRST_RUN = {"speed": 0.1, "tool_speed": 0.05, "table_clearance": 0.005}
 _ACTIONS = {
+    "Grasp": "franka_hand",
     "GripperCommand": "gripper_command",
     "ParallelGripperCommand": "parallel_gripper_command",
 }
@@ -33,11 +38,21 @@ _OTHER_GRIPPERS = {
 
 def draft_arm(survey: Survey, urdf_file: Path) -> Draft:
     """Return the arm, whose home is where it stands. Its URDF is saved as `urdf_file`."""
-    actions = survey.actions("FollowJointTrajectory")
-    action = choose("What moves the arm", [*actions, BY_HAND]) if actions else BY_HAND
-    if action == BY_HAND:
-        if not actions:
-            tell("No FollowJointTrajectory action is offered, so grasps will be made by hand.")
+    if (franka := _franka(survey)) and agree("A Franka is running. Let it make the moves"):
+        tips = length("How far the longest fingers reach past the hand's TCP", 0.009, 0, 0.3)
+        return franka | {"fingertip": tips, **_FIRST_RUN}
+    offered, actions = survey.actions(_FOLLOW), survey.active(_FOLLOW)
+    if offered and not actions and not franka:
+        raise InputError(
+            "no trajectory controller is active; activate one, or on a UR play its program"
+        )
+    if not offered and not franka:
+        tell("No FollowJointTrajectory action is offered, so grasps will be made by hand.")
+    if (
+        franka
+        or not actions
+        or (action := choose("What moves the arm", [*actions, BY_HAND])) == BY_HAND
+    ):
         return {"driver": "manual"}
     if not (text := survey.description()):
         raise InputError("nothing publishes robot_description; start robot_state_publisher")
@@ -78,11 +93,32 @@ def draft_arm(survey: Survey, urdf_file: Path) -> Draft:
     }
 
 
+def _franka(survey: Survey) -> Draft:
+    """Return any Franka that is heard. Its controller may be inactive, since its node starts it."""
+    for (topic, at), (prefix, model) in product(survey.joints().items(), _FRANKAS.items()):
+        names = [f"{prefix}_joint{number}" for number in range(1, 8)]
+        if set(names) <= set(at):
+            own = {"joint_states": topic}
+            for action in survey.actions(_FOLLOW)[:1]:
+                space, own["controller"], _ = action.rsplit("/", 2)
+                own["controller_manager"] = f"{space}/controller_manager"
+            home = [round(at[name], 4) for name in names]
+            named = {"model": model} | ({} if prefix == model else {"prefix": prefix})
+            return {"driver": "franka_arm", **named, "franka": own, "home": home}
+    return {}
+
+
 def draft_gripper(survey: Survey, arm_joints: list[str], urdf_file: Path) -> Draft:
     """Return the gripper."""
-    actions = {name: driver for kind, driver in _ACTIONS.items() for name in survey.actions(kind)}
+    actions = {name: driver for kind, driver in _ACTIONS.items() for name in survey.active(kind)}
     choice = choose("What works the gripper", [*actions, *_OTHER_GRIPPERS])
     draft: Draft = {"driver": (actions | _OTHER_GRIPPERS)[choice]}
+    if draft["driver"] == "franka_hand":
+        kinds = {t: kind for kind in FORCE_MESSAGES for t in survey.topics(kind)}
+        topic = choose("Its fingertip force sensor", ["none", *kinds])
+        draft["namespace"] = choice.removesuffix("/grasp")
+        sensor = {"force_sensor": {"topic": topic, "message": kinds.get(topic)}}
+        return draft | (sensor if topic in kinds else {"mode": "grasp"})
     if draft["driver"] == "robotiq_2f85":
         return draft | {"max_width": 0.085, "modbus": {"port": ask("Its serial device", "", str)}}
     if draft["driver"] == "onrobot_rg6":
@@ -120,7 +156,7 @@ def _switch() -> Draft:
 
 def _joint(survey: Survey, arm_joints: list[str], urdf_file: Path) -> Draft:
     """Ask which joint the action drives, and offer the ends of its range from the URDF."""
-    strokes = Description(urdf_file).strokes() if arm_joints else {}
+    strokes = Description(urdf_file).strokes() if arm_joints and urdf_file.exists() else {}
     heard = {
         name: topic
         for topic, at in survey.joints().items()

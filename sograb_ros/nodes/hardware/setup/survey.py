@@ -6,15 +6,16 @@ from functools import partial
 from typing import Any
 
 from rclpy.action import get_action_names_and_types
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 
-from sograb_ros.drivers.clock import Clock, Guard
+from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
+from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
+from sograb_ros.nodes.hardware.controllers import is_active
 from sograb_ros.nodes.hardware.vendor import offered_qos, unsubscribe
 from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.runs import images
@@ -27,13 +28,17 @@ _STREAM_PART = re.compile(r"/[^/]*(depth|point|cloud).*", re.IGNORECASE)  # afte
 class Survey:
     """The topics and actions of the graph, and a first message of those that matter."""
 
-    def __init__(self, node: Node, spin: Guard) -> None:
-        self._node, self._spin = node, spin
+    def __init__(self, node: SograbNode) -> None:
+        self._node = node
         Clock().sleep(DISCOVERY)
 
     def actions(self, kind: str) -> list[str]:
         """Return the actions of a type, such as `GripperCommand`."""
         return _of_type(get_action_names_and_types(self._node), kind)
+
+    def active(self, kind: str) -> list[str]:
+        """Return those of them whose controller is active."""
+        return [name for name in self.actions(kind) if is_active(self._node, name)]
 
     def topics(self, kind: str) -> list[str]:
         """Return the topics of a type that have a publisher."""
@@ -53,7 +58,7 @@ class Survey:
         return {name: dict(zip(m.name, m.position, strict=False)) for name, m in heard.items()}
 
     def cameras(self) -> dict[str, dict[str, str]]:
-        """Return the best `stream` settings for each camera, by the start of its topics."""
+        """Return each camera's best `stream`, or for zivid-ros none, by the start of its topics."""
         pictures = self._first(Image, self.topics("Image"))
         plain, coloured = [], []
         for name, depth in pictures.items():
@@ -67,7 +72,8 @@ class Survey:
         for stream in [*coloured, *clouds, *plain]:  # an image is smaller than its cloud
             topic = next(iter(stream.values()))
             best.setdefault(_STREAM_PART.sub("", topic) or topic, stream)
-        return best
+        served = {name for name, _ in self._node.get_service_names_and_types()}
+        return {name: {} if f"{name}/capture" in served else best[name] for name in best}
 
     def view(self, camera: CameraSettings, base_link: str) -> View:
         """Return a capture, or raise `RigError` with what keeps the camera from giving one."""
@@ -80,8 +86,8 @@ class Survey:
             return False
 
         try:
-            Clock().wait(ready, PATIENCE, self._spin)
-            return stream.capture(camera.stream.frames * PATIENCE, self._spin)
+            Clock().wait(ready, PATIENCE)
+            return stream.capture(camera.stream.frames * PATIENCE, self._node.check_open)
         finally:
             stream.disconnect()
 
@@ -93,7 +99,7 @@ class Survey:
         for topic in topics:
             take, profile = partial(heard.__setitem__, topic), qos or offered_qos(self._node, topic)
             subscriptions.append(self._node.create_subscription(kind, topic, take, profile))
-        Clock().wait(lambda: len(heard) == len(topics), PATIENCE, self._spin)
+        Clock().wait(lambda: len(heard) == len(topics), PATIENCE)
         for subscription in subscriptions:
             unsubscribe(self._node, subscription)
         return {topic: heard[topic] for topic in topics if topic in heard}

@@ -1,0 +1,80 @@
+"""`sograb hand-eye`: find where a rig's cameras stand."""
+
+import argparse
+
+from sograb_ros.cli.options import Commands, add_json, file_ending
+from sograb_ros.cli.output import finish
+from sograb_ros.errors import InputError, RigError
+from sograb_ros.paths import CONFIG, find_config
+
+_WORST = 0.005  # m on held-out poses; depth cameras do better, so something has moved
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = commands.add_parser(
+        "hand-eye",
+        help="calibrate a rig's cameras with a printed board, and write the rig file",
+        description="Print the board with --board. Then give --rig, and follow the prompts.",
+    )
+    job = parser.add_mutually_exclusive_group(required=True)
+    job.add_argument("--board", type=file_ending(".pdf"), metavar="FILE", help="write it, to print")
+    job.add_argument("--rig", help="the rig file to calibrate, or a simulated rig's name")
+    parser.add_argument(
+        "--camera",
+        action="append",
+        metavar="NAME",
+        help="may be repeated (default: all fixed ones)",
+    )
+    parser.add_argument("--wrist", action="store_true", help="those cameras ride on the wrist")
+    parser.add_argument("--jog", action="store_true", help="you move the arm, and this only looks")
+    add_json(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from sograb_ros.arm.path import place
+    from sograb_ros.nodes.hardware.setup import calibration
+    from sograb_ros.rig.board import write_board
+    from sograb_ros.runs.rig import load_rig
+
+    if page := arguments.board:
+        write_board(page)
+        return finish(arguments, {"board": str(page)}, f"Wrote {page}. Print it at 100 %.")
+    file, wrist = find_config("rigs", arguments.rig), arguments.wrist
+    rig = load_rig(file)
+    usual = [name for name, camera in rig.cameras.items() if bool(camera.stream.mount) == wrist]
+    names = list(dict.fromkeys(arguments.camera or usual))
+    if not names or not {*names} <= {*rig.cameras}:
+        raise InputError(
+            f"give --camera, with one of the rig's: {', '.join(rig.cameras) or 'none'}"
+        )
+    if wrist and not (rig.arm.is_real and all(rig.cameras[name].streams for name in names)):
+        raise InputError("only a stream_camera on a real arm can ride on the wrist")
+    if rig.arm.by_hand and len(names) < 2:
+        raise InputError("with no arm it takes two cameras; sograb init places one by the table")
+    if simulated := rig.arm.driver == "sim":
+        found = calibration.calibrate_simulated(rig, names)
+    elif CONFIG in file.parents:
+        raise InputError(f"{file} is a shipped rig; copy it, and fill it in")
+    else:
+        found = calibration.calibrate(file, names, wrist, arguments.jog)
+    lines = [
+        f"{name} is at {place(each.pose[:3, 3])}{' from the TCP' * wrist}, by {each.sights} poses. "
+        f"On those held out it is off by {1000 * each.error:.2f} mm RMS."
+        for name, each in found.items()
+    ]
+    if (worst := max(each.error for each in found.values())) > _WORST:
+        cause = "Did the board slip, or a camera move? Is --wrist right? Nothing was written."
+        raise RigError(" ".join([*lines, cause]))
+    if not simulated:
+        calibration.write_poses(file, rig, {name: each.pose for name, each in found.items()}, wrist)
+    rough = "the error is above agreement.max_gap; stiffen the board's hold, and calibrate again"
+    cameras = {
+        name: {"pose": pose.tolist(), "poses": sights, "held_out_mm": 1000 * error}
+        for name, (pose, sights, error) in found.items()
+    }
+    warnings = [rough] if worst > rig.agreement.max_gap else []
+    end = "Simulated, so nothing was written." if simulated else f"Wrote {file}. Run sograb doctor."
+    result = {"simulated": simulated, "cameras": cameras, "warnings": warnings}
+    return finish(arguments, result, *lines, end)
