@@ -79,11 +79,8 @@ def plan_first_move(start: Array, move: Move, arm: ArmSettings) -> Trajectory:
     steps = np.diff(chain.frames(path.positions)[..., :3, 3], axis=0)
     fastest = (np.linalg.norm(steps, axis=2).max(axis=1) / np.diff(path.times)).max()
     slower = max(1.0, fastest / _CREEP, np.abs(path.velocities).max() / _CREEP_TURN)
-    rates = {
-        "velocities": path.velocities / slower,
-        "accelerations": path.accelerations / slower**2,
-    }
-    return replace(path, times=path.times * slower, **rates)
+    rates = path.velocities / slower, path.accelerations / slower**2
+    return Trajectory(path.times * slower, path.positions, *rates, move.tool_offset)
 
 
 def headroom(joints: Array, arm: ArmSettings, tool_offset: float) -> float:

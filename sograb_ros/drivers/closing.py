@@ -65,8 +65,8 @@ def close_to_force(
                 f"{force:g} N grasp; {cure}, or raise gripper.max_excess_force"
             )
         if felt > limit:
-            _ease_off(fingers, force, max(command, width - WIDTH_ERROR), loose, settings)
-            return peak
+            tight = max(command, loose - (width_before - width))  # a stop may have cut it short
+            return max(peak, _ease_off(fingers, force, tight, loose, settings))
         if highest >= force:  # the fingers may have stopped short of the command
             command = width
         elif width - command > _BLOCKED:
@@ -88,15 +88,16 @@ def close_to_force(
 
 def _ease_off(
     fingers: Fingers, force: float, tight: float, loose: float, settings: GripperSettings
-) -> None:
-    """Bisect between a width (m) that presses too hard and one that pressed too lightly."""
+) -> float:
+    """Bisect between a width (m) that presses too hard and one too lightly. Return the peak."""
+    peak = 0.0
     while loose - tight > settings.min_step / 2:
         width = min((tight + loose) / 2, tight + _LONGEST_STEP)
-        fingers.move(width, settings.slow_speed, math.inf)
+        peak = max(peak, fingers.move(width, settings.slow_speed, math.inf))
         if _REACHED * force <= (felt := fingers.force()) <= force * (1 + settings.max_overshoot):
-            return
+            return peak
         tight, loose = (width, loose) if felt > force else (tight, width)
-    fingers.move(tight, settings.slow_speed, math.inf)  # they can do no finer, and must hold
+    return max(peak, fingers.move(tight, settings.slow_speed, math.inf))  # they can do no finer
 
 
 def holding(width: float, force: float | None, set_force: float, settings: GripperSettings) -> bool:

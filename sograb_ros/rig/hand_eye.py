@@ -39,7 +39,10 @@ class Placed(NamedTuple):
 
     pose: Array
     sights: int
-    error: float  # m, RMS at the corners of the sights that a first fit was not given
+    # m, RMS at the corners of sights that a first fit was not given: across the line of sight,
+    # which shows a slip or the arm's own error, and along it, which is mostly the depth's error
+    error: float
+    depth_error: float
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class _Fit:
     held: Array  # the board on its carrier
     scale: float
 
-    def error(self, name: str, shots: Sequence[Shot]) -> float:
+    def errors(self, name: str, shots: Sequence[Shot]) -> tuple[float, float]:
         """Compare a camera's corners with the arm's, or with no arm, with another camera's."""
         misses = []
         for carrier, sights in shots:
@@ -58,9 +61,14 @@ class _Fit:
                 board = self.cameras[other] @ _seen(sights[other], self.offsets[other], self.scale)
             else:
                 board = carrier @ self.held
-            seen = transform_points(self.cameras[name], sights[name].points(self.offsets[name]))
-            misses.append(seen - transform_points(board, self.scale * sights[name].corners))
-        return float(np.sqrt(np.mean(norm(np.vstack(misses), axis=1) ** 2)))
+            seen = sights[name].points(self.offsets[name])
+            due = transform_points(
+                inv(self.cameras[name]) @ board, self.scale * sights[name].corners
+            )
+            along = norm(due, axis=1) - norm(seen, axis=1)
+            across = norm(np.cross(due, seen), axis=1) / norm(seen, axis=1)
+            misses.append(np.c_[across, along])
+        return tuple(np.sqrt(np.mean(np.vstack(misses) ** 2, axis=0)).tolist())
 
 
 def place_cameras(shots: Sequence[Shot], names: Sequence[str]) -> dict[str, Placed]:
@@ -75,8 +83,8 @@ def place_cameras(shots: Sequence[Shot], names: Sequence[str]) -> dict[str, Plac
     for name, seen in own.items():
         held_out = seen[_HELD_OUT - 1 :: _HELD_OUT]
         given = [shot for i, shot in enumerate(shots) if i not in held_out]
-        error = _fit(given, names, loose).error(name, [shots[i] for i in held_out])
-        found[name] = Placed(whole.cameras[name], len(seen), error)
+        errors = _fit(given, names, loose).errors(name, [shots[i] for i in held_out])
+        found[name] = Placed(whole.cameras[name], len(seen), *errors)
     return found
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from hardware.stand_in_franka import CONTROLLER, SimulatedClock, StandInArm
 
-from sograb_ros.arm.safety import plan_safe_move
+from sograb_ros.arm.safety import plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import READY, ArmSettings
-from sograb_ros.arm.trajectory import plan_move
 from sograb_ros.devices import Move
 from sograb_ros.drivers.arm import RealArm
 from sograb_ros.errors import InputError, RigError
@@ -88,7 +87,7 @@ def test_a_discontinuous_trajectory_trips_a_reflex_but_ours_do_not(bench):
         bench.move(move)
     assert not bench.robot.error
 
-    smooth = plan_move(READY, ABOVE, ArmSettings(speed=0.5))
+    smooth = plan_first_move(np.array(READY), ABOVE, ArmSettings(speed=0.5))
     sudden = np.linspace(READY, smooth.positions[-1], len(smooth.times))
     bench.robot.follow(replace(smooth, positions=sudden))
     assert bench.robot.error == "controller_torque_discontinuity"
@@ -177,9 +176,9 @@ def test_an_arm_moved_by_someone_else_is_not_sent_on(bench):
 
 
 def test_abort_cancels_the_motion_in_flight(bench):
-    bench.abort_at = 0.4
+    bench.abort_at = 2.0
     bench.fails(ABOVE, "cancelled")
-    expected = plan_move(READY, ABOVE, ArmSettings(speed=0.5)).at(0.39)
+    expected = plan_first_move(np.array(READY), ABOVE, ArmSettings(speed=0.5)).at(1.99)
     np.testing.assert_allclose(bench.robot.position, expected, atol=0.02)
 
 

@@ -110,9 +110,11 @@ def test_a_force_that_overshoots_and_decays_is_topped_up_and_its_peak_recorded()
     assert bench.hand.reading().holding
 
 
-@given(st.sampled_from([1500.0, 12_000.0]), st.floats(0.054, 0.056))
-def test_the_papers_force_is_held_on_a_stiff_object_and_the_overshoot_is_recorded(stiffness, width):
-    bench = Bench(delay=1.0, stiffness=stiffness, object_width=width)
+@given(st.sampled_from([1500.0, 12_000.0]), st.floats(0.054, 0.056), st.booleans())
+def test_the_papers_force_is_held_on_a_stiff_object_and_its_peak_recorded(
+    stiffness, width, deaf
+):
+    bench = Bench(delay=1.0, stiffness=stiffness, object_width=width, stop_fails=deaf)
     grasp = bench.close(slow_width=0.058)
     assert 0.475 <= bench.device.force <= 0.75
     assert grasp.reading.force == pytest.approx(bench.device.force)
@@ -120,7 +122,7 @@ def test_the_papers_force_is_held_on_a_stiff_object_and_the_overshoot_is_recorde
 
 
 def test_a_force_past_the_safe_limit_is_a_fault_that_smaller_steps_mend():
-    hard = {"stiffness": 40_000.0, "object_width": 0.0549}
+    hard = {"stiffness": 40_000.0, "object_width": 0.0549, "stop_fails": True}
     with pytest.raises(RigError, match=r"past the limit of 10\.50 N.*lower gripper.max_step"):
         Bench(**hard).close()
     assert Bench(SENSED | {"max_step": 0.0001}, **hard).close().peak_force <= 4.5

@@ -61,7 +61,8 @@ def test_another_file_includes_it_in_a_namespace_and_under_simulated_time(tmp_pa
     plan, rig = write_job(tmp_path, repeats=1)
     given = {"plan": plan, "rig": rig, "out": tmp_path / "run", "namespace": "cell"}
     (outer := tmp_path / "outer.launch.xml").write_text(
-        '<launch><arg name="rviz_config" default=""/><set_parameter name="use_sim_time" value="true"/>'
+        '<launch><arg name="rviz_config" default=""/>'
+        '<set_parameter name="use_sim_time" value="true"/>'
         '<include file="$(find-pkg-share sograb_ros)/launch/grasp_benchmark.launch.py">'
         + "".join(f'<arg name="{name}" value="{value}"/>' for name, value in given.items())
         + "</include></launch>"

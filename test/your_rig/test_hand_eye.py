@@ -63,7 +63,7 @@ def test_sim_stereos_cameras_are_found_within_a_fifth_of_a_degree_and_a_millimet
     assert list(result["cameras"]) == list(STEREO.cameras)
     for name, found in result["cameras"].items():
         assert_near(np.array(found["pose"]), stereo_camera(name).true_pose)
-        assert 0 < found["held_out_mm"] < 1
+        assert 0 < found["across_mm"] < 1
 
 
 def test_a_wrist_camera_is_found_from_a_board_on_the_table():
@@ -127,7 +127,7 @@ def test_a_slip_shows_on_the_held_out_poses_and_poor_poses_are_refused():
         look_at((0.5, 0.3, 0.7), (0.5, 0, 0.1)),
         np.random.default_rng(1).uniform(-0.4, 0.4, (12, 3)),
     )
-    assert place_cameras(exact_shots(camera, turns, slip=0.01), ["a"])["a"].error > 0.005
+    assert place_cameras(exact_shots(camera, turns, slip=0.01), ["a"])["a"].error > 0.003
     with pytest.raises(RigError, match="turn about one axis"):
         place_cameras(exact_shots(camera, turns * (0, 0, 1)), ["a"])
     with pytest.raises(RigError, match="a saw the board in 5 poses"):
@@ -140,6 +140,7 @@ def test_a_real_rig_is_calibrated_through_its_drivers_and_keeps_its_comments(
     open_lab, sograb, monkeypatch
 ):
     lab = open_lab(table=-0.1, size=(424, 320), fov=0.8)
+    lab.sim.series = lambda: 0
     lab.sim.restart(BoardWorld(), 0)
     camera = lab.stream("left", noise=0.0005, frames=1) | {"hand_eye": "none_yet.yaml"}
     file = lab.rig_file(lab.real_arm(), lab.real_gripper(), {"left": camera})

@@ -111,6 +111,7 @@ class Suction:
 
 def test_a_suction_cup_meets_the_top_and_its_vacuum_switch_times_a_drop(open_lab, host):
     lab = open_lab(repeats=2)
+    lab.sim.series = lambda: 0
     world = lab.sim.world = Suction(lab)
     switch = {"topic": "/suck", "holding_topic": "/vacuum", "wait": 0.5}
     cup = {"driver": "switch", "switch": switch, "holds_by": "top", "stale_after": PATIENT}

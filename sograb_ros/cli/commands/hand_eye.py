@@ -7,7 +7,9 @@ from sograb_ros.cli.output import finish
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.paths import CONFIG, find_config
 
-_WORST = 0.005  # m on held-out poses; depth cameras do better, so something has moved
+# m across the line of sight, on held-out poses. A sound arm and camera agree within about one.
+_ROUGH, _WORST = 0.0015, 0.003
+_WORST_DEPTH = 0.01  # m along it, past which doctor would refuse the table's height too
 
 
 def register(commands: Commands) -> None:
@@ -61,20 +63,29 @@ def _run(arguments: argparse.Namespace) -> None:
         found = calibration.calibrate(file, names, wrist, arguments.jog)
     lines = [
         f"{name} is at {place(each.pose[:3, 3])}{' from the TCP' * wrist}, by {each.sights} poses. "
-        f"On those held out it is off by {1000 * each.error:.2f} mm RMS."
+        f"On those held out it is off by {1000 * each.error:.2f} mm across its view, "
+        f"and {1000 * each.depth_error:.2f} mm in depth."
         for name, each in found.items()
     ]
-    if (worst := max(each.error for each in found.values())) > _WORST:
+    worst, deepest = (
+        max(errors) for errors in zip(*(each[2:] for each in found.values()), strict=True)
+    )
+    if worst > _WORST or deepest > _WORST_DEPTH:
         cause = "Did the board slip, or a camera move? Is --wrist right? Nothing was written."
         raise RigError(" ".join([*lines, cause]))
     if not simulated:
         calibration.write_poses(file, rig, {name: each.pose for name, each in found.items()}, wrist)
-    rough = "the error is above agreement.max_gap; stiffen the board's hold, and calibrate again"
+    rough = "the calibration is rough; stiffen the board's hold, and calibrate again"
     cameras = {
-        name: {"pose": pose.tolist(), "poses": sights, "held_out_mm": 1000 * error}
-        for name, (pose, sights, error) in found.items()
+        name: {
+            "pose": pose.tolist(),
+            "poses": sights,
+            "across_mm": 1e3 * error,
+            "depth_mm": 1e3 * depth,
+        }
+        for name, (pose, sights, error, depth) in found.items()
     }
-    warnings = [rough] if worst > rig.agreement.max_gap else []
+    warnings = [rough] if worst > _ROUGH else []
     end = "Simulated, so nothing was written." if simulated else f"Wrote {file}. Run sograb doctor."
     result = {"simulated": simulated, "cameras": cameras, "warnings": warnings}
     return finish(arguments, result, *lines, end)

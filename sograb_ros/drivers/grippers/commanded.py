@@ -19,6 +19,9 @@ Send = Callable[[float, float, float], Goal]
 class CommandedJaws(HandLink):
     """The width is taken to be linear in the joint's position. It is its own latest `Goal`."""
 
+    _rest: tuple[float, float] | None = None  # since when, and at which width
+    _aim, _over, _cancelled = 0.0, False, False
+
     def __init__(self, send: Send, settings: GripperSettings, clock: Clock) -> None:
         command = settings.command
         source = f"{command.joint} on {command.joint_states}" if command.joint else command.action
@@ -67,6 +70,5 @@ class CommandedJaws(HandLink):
             # whose zero is the least force.
             velocity, force = speed, most * (np.interp(force, (least, most), (0, 1)) + _HALF_COUNT)
         self._goal = self._send(position, velocity, float(force) * self._command.effort_per_newton)
-        self._rest: tuple[float, float] | None = None  # since when, and at which width
-        self._aim, self._over, self._cancelled = width, False, False
+        self._aim, self._rest, self._over, self._cancelled = width, None, False, False
         return self
