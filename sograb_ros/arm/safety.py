@@ -1,7 +1,6 @@
 """Check a path against the table, the workspace, keep-out boxes and the arm's own body."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from math import pi, tau
 

@@ -76,7 +76,9 @@ def find_board(view: View) -> Sight | None:
         plane = np.linalg.lstsq(rays[kept], 1 / points[kept, 2], rcond=None)[0]
         misses = np.abs(points @ plane - 1)
         kept = misses <= 4 * np.median(misses)
-    corners = (np.array(_BOARD.getChessboardCorners())[ids.ravel().astype(int)] - (*SIZE / 2, 0)) * (1, -1, 1)
+    corners = (
+        np.array(_BOARD.getChessboardCorners())[ids.ravel().astype(int)] - (*SIZE / 2, 0)
+    ) * (1, -1, 1)
     return Sight(corners, terms[1] @ lens, plane)
 
 

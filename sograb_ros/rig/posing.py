@@ -20,9 +20,11 @@ from sograb_ros.rig.board import Sight, find_board
 from sograb_ros.rig.hand_eye import FEWEST_SIGHTS, Shot
 from sograb_ros.rig.settings import Rig
 
-REACH, _HALF_WIDTH = 0.15, 0.1  # m that a held board may reach past the TCP, and to each side
+_HEIGHT, _HALF_WIDTH = 0.145, 0.1  # m, of the board with its rim
 _TILT, _TURN, _SHIFT = radians(20), radians(30), 0.03  # of the poses round one that is seen; m
 _DIP = _HALF_WIDTH * sin(_TILT)  # m by which a tilt lowers the board's corner
+_SPARE = 0.01  # m more over the table, since a way between two poses may sag
+_WANTED = 12  # sights by each camera
 _STILL = 5e-4  # m, or radians, that a jogged hand may move during a capture
 
 
@@ -44,36 +46,37 @@ class Posing:
         self._joints = np.array(settings.home)
         if self.on_wrist:
             self._confirm("Lay the board where objects stand, and stand clear: the arm will move")
-            self._visit(arm, _round(settings.robot.chain.forward(settings.home), origin), settings)
+            hand = settings.robot.chain.forward(settings.home)
+            for name in self.names:
+                self._visit(arm, self._round(name, hand, origin), settings)
             arm.move(Move(joints=settings.home))
             return
-        middle = origin + np.array([0, 0, REACH / 2 + _DIP + settings.table_clearance + 0.01])
-        facing = [
-            along_tool(top_down(middle, radians(d)), -REACH / 2) for d in range(-135, 181, 45)
-        ]
-        holding, start = _with_board(settings), Move(poses=(facing[3],))
+        holding, reach = _with_board(settings), settings.fingertip + _HEIGHT  # m past the TCP
+        edge = origin + np.array([0, 0, holding.table_clearance + _SPARE])
+        facing = [along_tool(top_down(edge, radians(yaw)), -reach) for yaw in range(-135, 181, 45)]
+        start, middle = Move(poses=(facing[3],)), edge + np.array([0, 0, _HEIGHT / 2])
         with naming("there is no room for the board over grasp.origin"):
             self._joints = plan_safe_move(self._joints, start, settings).positions[-1]
-            plan_safe_move(
-                self._joints, Move(joints=tuple(self._joints), tool_offset=REACH), holding
-            )
+            staying = Move(joints=tuple(self._joints), tool_offset=reach)
+            plan_safe_move(self._joints, staying, holding)
         self._confirm("Stand clear: the hand will go over the place where objects stand")
         arm.move(start)
         self._confirm(
             "Clamp the board's top edge in the fingers, so that it hangs down and cannot slip. "
             "Then stand clear: the arm will turn and tilt it"
         )
-        self._visit(arm, facing, holding, REACH)
-        best = (max(self.shots, key=lambda s: _clearness(s.sights.get(n))) for n in self.names)
-        for hand in [shot.carrier for shot in best if shot.sights and shot.carrier is not None]:
-            self._visit(arm, _round(hand, middle), holding, REACH)
-        self._visit(arm, [facing[3]], holding, REACH)
+        self._visit(arm, facing, holding, reach)
+        for name in self.names:
+            best = max(self.shots, key=lambda shot: _clearness(shot.sights.get(name)), default=None)
+            if best and best.carrier is not None and name in best.sights:
+                self._visit(arm, self._round(name, best.carrier, middle), holding, reach)
+        self._visit(arm, [facing[3]], holding, reach)
         self.tell("The arm has finished. Take the board out before it moves again.")
 
     def by_jogging(self, hand: Callable[[], Array]) -> None:
         """Take a shot wherever a person has jogged the arm to."""
         task = "Lay the board on the table" if self.on_wrist else "Fix the board to the hand"
-        self.tell(f"{task}. Show it to each camera in 15 poses, turned and tilted all ways.")
+        self.tell(f"{task}. Show it to each camera in {_WANTED} poses, turned and tilted all ways.")
         while self.ask("Jog to a pose, and let the arm rest"):
             before, sights = hand(), self._sights()
             if np.abs(hand() - before).max() > _STILL:
@@ -90,9 +93,20 @@ class Posing:
         while absent := {*self.names} - {*(sights := self._sights())}:
             self._confirm(f"{', '.join(sorted(absent))} cannot make it out. Mend that")
         self._keep(flat, sights)
-        self.tell(f"Now show it to two or more cameras at once, in {2 * FEWEST_SIGHTS} poses.")
+        self.tell(f"Now show it to two or more cameras at once, in {_WANTED} poses.")
         while self.ask("Prop it up in a new place, tilted a new way, and let go"):
             self._keep(None, self._sights())
+
+    def _round(self, name: str, hand: Array, pivot: Array) -> Iterator[Array]:
+        """Yield the hand turned about `pivot`, tilted and shifted, until a camera has seen enough."""
+        sides = (1, 0), (0, 1), (-1, 0), (0, -1)
+        for share, turn, (x, y) in product((1, 0.6), (-1, 1, 0), sides):
+            if sum(name in shot.sights for shot in self.shots) >= _WANTED:
+                return
+            step, angles = np.eye(4), share * np.array([_TILT * x, _TILT * y, _TURN * turn])
+            step[:3, :3] = Rotation.from_euler("xyz", angles).as_matrix()
+            step[:3, 3] = pivot - step[:3, :3] @ pivot + _SHIFT * np.array([turn * x, turn * y, 0])
+            yield step @ hand
 
     def _visit(
         self, arm: Arm, poses: Iterable[Array], room: ArmSettings, reach: float = 0.0
@@ -126,16 +140,6 @@ class Posing:
             Shot(inv(carrier) if self.on_wrist and carrier is not None else carrier, sights)
         )
         self.tell(f"  pose {len(self.shots)}: seen by {', '.join(sights) or 'no camera'}")
-
-
-def _round(hand: Array, pivot: Array) -> Iterator[Array]:
-    """Yield the hand turned about `pivot`, tilted towards each side, and shifted."""
-    for turn, (x, y) in product((-1, 0, 1), [(1, 0), (0, 1), (-1, 0), (0, -1)]):
-        step = np.eye(4)
-        angles = _TILT * x, _TILT * y, _TURN * turn
-        step[:3, :3] = Rotation.from_euler("xyz", angles).as_matrix()
-        step[:3, 3] = pivot - step[:3, :3] @ pivot + _SHIFT * np.array([turn * x, turn * y, 0])
-        yield step @ hand
 
 
 def _clearness(sight: Sight | None) -> float:

@@ -1,5 +1,6 @@
 import json
 import threading
+from functools import partial
 
 import pytest
 from nodes.quick import until
@@ -97,7 +98,7 @@ def test_a_zivid_ros_node_needs_its_serial_number_and_its_settings(host):
         ({"settings_file_path": "s.yml"}, "fine", "camera A"),
     ):
         vendor.set_parameters([Parameter(name, value=value) for name, value in given.items()])
-        look = look_at_zivid_ros(doctor, "camera_left", camera)
+        look = partial(look_at_zivid_ros, doctor, "camera_left", camera)
         until(lambda look=look: look().state != "note")
         assert (look().state, detail in look().detail) == (state, True)
 

@@ -111,9 +111,7 @@ def test_a_force_that_overshoots_and_decays_is_topped_up_and_its_peak_recorded()
 
 
 @given(st.sampled_from([1500.0, 12_000.0]), st.floats(0.054, 0.056), st.booleans())
-def test_the_papers_force_is_held_on_a_stiff_object_and_its_peak_recorded(
-    stiffness, width, deaf
-):
+def test_the_papers_force_is_held_on_a_stiff_object_and_its_peak_recorded(stiffness, width, deaf):
     bench = Bench(delay=1.0, stiffness=stiffness, object_width=width, stop_fails=deaf)
     grasp = bench.close(slow_width=0.058)
     assert 0.475 <= bench.device.force <= 0.75

@@ -1,16 +1,11 @@
 """Ask ros2_control about the controller behind an action. An inactive one offers it too."""
 
-from functools import cache
 from typing import Any
 
 from sograb_ros.errors import RigError
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.hardware.vendor import load_link
+from sograb_ros.nodes.hardware.vendor import ask, load_link
 from sograb_ros.rig.gripper import GripperSettings
-
-_TIMEOUT = 10.0  # s
-_client = cache(Service[Any, Any])
 
 
 def controller_of(node: SograbNode, action: str) -> Any:
@@ -18,7 +13,7 @@ def controller_of(node: SograbNode, action: str) -> Any:
     for name, types in node.get_service_names_and_types():
         if "controller_manager_msgs/srv/ListControllers" in types and node.count_services(name):
             kind = load_link("controller_manager_msgs.srv", package="").ListControllers
-            for each in _client(node, kind, name).call(kind.Request(), _TIMEOUT).controller:
+            for each in ask(node, kind, name, kind.Request()).controller:
                 if f"/{action.lstrip('/')}".startswith(f"{name.rsplit('/', 2)[0]}/{each.name}/"):
                     return each
     return None

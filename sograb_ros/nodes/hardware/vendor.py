@@ -1,7 +1,9 @@
 """Talk and listen to a vendor's ROS driver."""
 
 import importlib
+from functools import cache
 from types import ModuleType
+from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -13,7 +15,10 @@ from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import SograbError
 from sograb_ros.geometry import Array
 from sograb_ros.nodes.base import SograbNode, sensor_qos
+from sograb_ros.nodes.clients import Service
 from sograb_ros.runs import decode
+
+_client = cache(Service[Any, Any])
 
 
 def load_link(module: str, package: str = f"{__package__}.") -> ModuleType:
@@ -22,6 +27,11 @@ def load_link(module: str, package: str = f"{__package__}.") -> ModuleType:
         return importlib.import_module(package + module)
     except ImportError as error:
         raise SograbError(f"{error}; source the workspace of the robot's ROS driver") from None
+
+
+def ask(node: Node, kind: Any, service: str, request: Any, timeout: float = 5.0) -> Any:
+    """Call a driver's service, through the one client that the node keeps for it."""
+    return _client(node, kind, service).call(request, timeout)
 
 
 def now_ns(node: Node) -> int:

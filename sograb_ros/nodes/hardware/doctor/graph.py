@@ -90,7 +90,7 @@ def _others(node: SograbNode, rig: Rig) -> Iterator[Look]:
         elif camera.driver == "external":
             fix = f"start zivid-ros in the namespace {name}"
             yield partial(_service, node, f"{name}/capture", fix)
-            yield look_at_zivid_ros(node, name, camera)
+            yield partial(look_at_zivid_ros, node, name, camera)
             yield partial(look_at_frames, node, name)
 
 

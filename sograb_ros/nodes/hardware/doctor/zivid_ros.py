@@ -1,38 +1,31 @@
 """Check a camera that zivid-ros serves."""
 
+from contextlib import suppress
+
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
-from rclpy.task import Future
 
-from sograb_ros.nodes.clients import Service
-from sograb_ros.nodes.hardware.doctor.finding import Finding, Look
+from sograb_ros.errors import RigError
+from sograb_ros.nodes.hardware.doctor.finding import Finding
+from sograb_ros.nodes.hardware.vendor import ask
 from sograb_ros.nodes.topics import frames_of
 from sograb_ros.rig.cameras import CameraSettings
 
 _ASKED = ("serial_number", "file_camera_path", "settings_file_path", "settings_yaml")
 
 
-def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Look:
+def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Finding:
     """Ask whichever node stands in the camera's namespace for its parameters."""
-    item = f"parameters of {name}"
-    clients: dict[str, Service[GetParameters.Request, GetParameters.Response]] = {}
-    answers: dict[str, Future] = {}
-
-    def look() -> Finding:
-        for other, namespace in node.get_node_names_and_namespaces():
-            if namespace == f"/{name}" and other not in clients:
-                clients[other] = Service(node, GetParameters, f"{name}/{other}/get_parameters")
-        for other, client in clients.items():
-            if other not in answers and client.ready():
-                answers[other] = client.send(GetParameters.Request(names=_ASKED))
-        for answer in answers.values():
-            # A node that has not declared them all answers with none, or with unset ones.
-            if answer.done() and (values := answer.result().values) and all(v.type for v in values):
-                return _judge(item, camera, *(value.string_value for value in values))
-        return Finding(item, "note", "no zivid-ros node answers, so they are unchecked")
-
-    return look
+    item, request = f"parameters of {name}", GetParameters.Request(names=_ASKED)
+    for other, namespace in node.get_node_names_and_namespaces():
+        if namespace == f"/{name}":
+            with suppress(RigError):
+                values = ask(node, GetParameters, f"{name}/{other}/get_parameters", request).values
+                # A node that has not declared them all answers with none, or with unset ones.
+                if values and all(value.type for value in values):
+                    return _judge(item, camera, *(value.string_value for value in values))
+    return Finding(item, "note", "no zivid-ros node answers, so they are unchecked")
 
 
 def look_at_frames(node: Node, name: str) -> Finding:

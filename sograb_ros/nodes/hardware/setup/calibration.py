@@ -1,6 +1,7 @@
 """`sograb hand-eye`: connect the devices, gather shots, and write the result into the rig."""
 
 import json
+import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,6 +44,8 @@ def calibrate_simulated(rig: Rig, names: Sequence[str]) -> dict[str, Placed]:
 def calibrate(file: Path, names: Sequence[str], on_wrist: bool, jog: bool) -> dict[str, Placed]:
     """Return the poses of real cameras in the rig's frame, or in the TCP's."""
     network.attach()
+    for number in (signal.SIGTERM, signal.SIGHUP):  # as Ctrl-C does, these must stop the arm
+        signal.signal(number, signal.default_int_handler)
     with TemporaryDirectory() as folder, Host() as host:
         (anywhere := Path(folder, "anywhere.txt")).write_text(_ANYWHERE, "utf-8")
         unplaced = {"hand_eye": str(anywhere), "multi_camera": None, "calibration_units": "m"}
@@ -91,6 +94,7 @@ def calibrate(file: Path, names: Sequence[str], on_wrist: bool, jog: bool) -> di
 def write_poses(file: Path, rig: Rig, poses: Mapping[str, Array], on_wrist: bool) -> None:
     """Save each pose beside the rig file, and name it there. The file keeps its comments."""
     arm, editor = rig.arm, YAML()
+    editor.width = 1000  # columns, so that it folds no line
     mount = (arm.urdf.tip_link if arm.urdf else arm.named("hand_tcp")) if on_wrist else ""
     into = np.eye(4)  # from the frame of `poses` to that of a calibration file
     into[2, 3] = 0 if on_wrist else arm.table_height

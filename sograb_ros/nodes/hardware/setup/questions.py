@@ -50,24 +50,21 @@ def choose(question: str, choices: Sequence[str]) -> str:
 
 def go_on(task: str) -> bool:
     """Return true for ok and false for done. Enter alone is neither, since an arm may move."""
-
-    def read(answer: str) -> bool:
-        if answer.lower() not in ("ok", "done"):
-            raise InputError("type ok, or done to end")
-        return answer.lower() == "ok"
-
-    return ask(f"{task.rstrip('.')}. Type ok, or done", "", read)
+    return _either(f"{task.rstrip('.')}. Type ok, or done", "ok", "done", "")
 
 
 def agree(question: str) -> bool:
     """Return a yes or a no. The default is yes."""
+    return _either(question, "yes", "no", "yes")
 
+
+def _either(question: str, yes: str, no: str, default: str) -> bool:
     def read(answer: str) -> bool:
-        if answer.lower() not in ("y", "yes", "n", "no"):
-            raise InputError("type yes or no")
-        return answer.lower().startswith("y")
+        if answer.lower() not in (yes, no, yes[0], no[0]):
+            raise InputError(f"type {yes} or {no}")
+        return yes.startswith(answer.lower())
 
-    return ask(question, "yes", read)
+    return ask(question, default, read)
 
 
 def number(question: str, default: float | None, low: float, high: float) -> float:
