@@ -6,6 +6,7 @@ from hardware.stand_in_franka import CONTROLLER, SimulatedClock, StandInArm
 
 from sograb_ros.arm.safety import plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import READY, ArmSettings
+from sograb_ros.arm.trajectory import plan_move
 from sograb_ros.devices import Move
 from sograb_ros.drivers.arm import RealArm
 from sograb_ros.errors import InputError, RigError
@@ -87,7 +88,7 @@ def test_a_discontinuous_trajectory_trips_a_reflex_but_ours_do_not(bench):
         bench.move(move)
     assert not bench.robot.error
 
-    smooth = plan_first_move(np.array(READY), ABOVE, ArmSettings(speed=0.5))
+    smooth = plan_move(READY, ABOVE, ArmSettings(speed=0.5))
     sudden = np.linspace(READY, smooth.positions[-1], len(smooth.times))
     bench.robot.follow(replace(smooth, positions=sudden))
     assert bench.robot.error == "controller_torque_discontinuity"

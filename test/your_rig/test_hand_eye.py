@@ -169,3 +169,14 @@ def test_a_wrist_cameras_file_is_given_in_the_link_that_tf_knows(open_lab):
 def test_the_board_is_printed_on_a4(sograb, tmp_path):
     assert sograb("hand-eye", "--board", tmp_path / "board.pdf")[0] == 0
     assert b"/MediaBox [ 0 0 595.27" in (tmp_path / "board.pdf").read_bytes()
+
+
+def test_a_jogged_arm_gives_shots_only_while_it_rests(monkeypatch):
+    hands = iter([pose((0.5, 0, z)) for z in (0.2, 0.2, 0.3, 0.31)])
+    answers, told = iter([True, True, False]), []
+    monkeypatch.setattr("sograb_ros.rig.posing.find_board", lambda view: "a sight")
+    posing = Posing(STEREO, ["a"], lambda: [None], lambda _: next(answers), told.append)
+    posing.by_jogging(lambda: next(hands))
+    ((carrier, sights),) = posing.shots
+    assert (carrier[2, 3], sights) == (0.2, {"a": "a sight"})
+    assert "was moving" in told[-1]

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from geometry_msgs.msg import WrenchStamped
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, PointCloud2
+from std_srvs.srv import Trigger
 from your_rig.lab import FOLLOW, GRIP, HOME, KNUCKLE, PATIENT, SHUT, until
 
 from sograb_ros.arm.franka import READY
@@ -74,7 +75,7 @@ def test_with_no_camera_nothing_is_written(init, tmp_path):
     assert "no depth camera streams here" in errors
 
 
-def test_a_franka_is_paired_with_a_camera_that_awaits_calibration(
+def test_a_franka_is_paired_with_cameras_that_await_calibration(
     open_lab, init, tmp_path, monkeypatch
 ):
     lab = open_lab()
@@ -83,12 +84,15 @@ def test_a_franka_is_paired_with_a_camera_that_awaits_calibration(
     out = lab.create_publisher(JointState, "/franka/joint_states", 1)
     lab.create_timer(0.05, lambda: out.publish(joints))
     lab.create_publisher(WrenchStamped, "/tip", 1)
+    lab.serve(Trigger, "/zivid/capture", print)  # zivid-ros sends nothing until it is triggered
+    for topic in ("/zivid/points/xyzrgba", "/zivid/normals/xyz"):
+        lab.create_publisher(PointCloud2, topic, 1)
     offered = {"Grasp": ["/franka_gripper/grasp"]}
     monkeypatch.setattr(survey.Survey, "actions", lambda _, kind: offered.get(kind, []))
     monkeypatch.setattr(examine, "_check_graph", lambda rig: [])  # the rest of it is not running
     monkeypatch.setattr(survey, "PATIENCE", 5)
-    answers = ["", "12", "", "/tip", "", "500", "0", ""]
-    _, output, asked = init("\n".join(answers) + "\n", {"Image": 2, "JointState": 2})
+    answers = ["", "12", "", "/tip", "", "", "", "", "500", "0", ""]
+    _, output, asked = init("\n".join(answers) + "\n", {"Image": 2, "JointState": 2, "PointCloud2": 2})
     rig = load_rig(tmp_path / "mine.yaml")
     assert (rig.arm.driver, rig.arm.fingertip, rig.grasp.origin) == (
         "franka_arm",
@@ -96,6 +100,8 @@ def test_a_franka_is_paired_with_a_camera_that_awaits_calibration(
         (0.5, 0, 0),
     )
     assert (rig.gripper.driver, rig.gripper.force_sensor.topic) == ("franka_hand", "/tip")
+    drivers = {name: camera.driver for name, camera in rig.cameras.items()}
+    assert drivers == {"camera_left": "stream_camera", "zivid": "external"}
     assert "sograb hand-eye" in asked and "run sograb hand-eye" in output
 
 

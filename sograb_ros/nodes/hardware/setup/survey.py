@@ -73,7 +73,9 @@ class Survey:
             topic = next(iter(stream.values()))
             best.setdefault(_STREAM_PART.sub("", topic) or topic, stream)
         served = {name for name, _ in self._node.get_service_names_and_types()}
-        return {name: {} if f"{name}/capture" in served else best[name] for name in best}
+        zivids = tuple(name for name in best if f"{name}/capture" in served)
+        streams = {name: stream for name, stream in best.items() if not name.startswith(zivids)}
+        return streams | {name: {} for name in zivids}
 
     def view(self, camera: CameraSettings, base_link: str) -> View:
         """Return a capture, or raise `RigError` with what keeps the camera from giving one."""
