@@ -17,7 +17,7 @@ from sograb_ros.devices import Arm, Move
 from sograb_ros.errors import InputError, RigError, naming
 from sograb_ros.geometry import Array, Box, View, top_down
 from sograb_ros.rig.board import Sight, find_board
-from sograb_ros.rig.hand_eye import FEWEST_SIGHTS, Shot
+from sograb_ros.rig.hand_eye import Shot
 from sograb_ros.rig.settings import Rig
 
 _HEIGHT, _HALF_WIDTH = 0.145, 0.1  # m, of the board with its rim
@@ -98,7 +98,7 @@ class Posing:
             self._keep(None, self._sights())
 
     def _round(self, name: str, hand: Array, pivot: Array) -> Iterator[Array]:
-        """Yield the hand turned about `pivot`, tilted and shifted, until a camera has seen enough."""
+        """Yield the hand turned and tilted about `pivot`, until a camera has seen enough."""
         sides = (1, 0), (0, 1), (-1, 0), (0, -1)
         for share, turn, (x, y) in product((1, 0.6), (-1, 1, 0), sides):
             if sum(name in shot.sights for shot in self.shots) >= _WANTED:

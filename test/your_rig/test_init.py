@@ -92,7 +92,9 @@ def test_a_franka_is_paired_with_cameras_that_await_calibration(
     monkeypatch.setattr(examine, "_check_graph", lambda rig: [])  # the rest of it is not running
     monkeypatch.setattr(survey, "PATIENCE", 5)
     answers = ["", "12", "", "/tip", "", "", "", "", "500", "0", ""]
-    _, output, asked = init("\n".join(answers) + "\n", {"Image": 2, "JointState": 2, "PointCloud2": 2})
+    _, output, asked = init(
+        "\n".join(answers) + "\n", {"Image": 2, "JointState": 2, "PointCloud2": 2}
+    )
     rig = load_rig(tmp_path / "mine.yaml")
     assert (rig.arm.driver, rig.arm.fingertip, rig.grasp.origin) == (
         "franka_arm",
