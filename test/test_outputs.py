@@ -81,7 +81,14 @@ def test_nothing_else_in_the_source_writes_a_file():
     }
     # These write only in a run's new trial folder, or in a temporary one.
     scratch = {"runs/writer.py", "runs/bag_files.py", "nodes/core/network.py"}
-    assert found == {"outputs.py", *scratch}
+    scratch.add("nodes/hardware/setup/calibration.py")
+    # `init` replaces nothing at all without --overwrite.
+    init = {
+        "cli/commands/init.py",
+        "nodes/hardware/setup/draft.py",
+        "nodes/hardware/setup/robot.py",
+    }
+    assert found == {"outputs.py", *scratch, *init}
 
 
 def test_a_file_is_replaced_only_while_it_is_as_we_wrote_it(tmp_path):

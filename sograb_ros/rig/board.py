@@ -1,5 +1,6 @@
 """The ChArUco board that cameras are calibrated with: its pattern, and finding it in a frame."""
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, View
+from sograb_ros.outputs import write_output
 
 SIZE = np.array([0.175, 0.125])  # m, of the pattern as it is printed
 _CELLS = 8  # across a square; a marker with its border takes six
@@ -50,7 +52,8 @@ def write_board(path: Path) -> None:
     figure.text(0.5, 0.728, "top: hold it here", ha="center", color="0.6", size=7)
     advice = "Print at 100 %, glue it to a flat, stiff plate, and trim it to a white rim of 10 mm."
     figure.text(0.5, 0.85, f"The board for sograb hand-eye\n{advice}", ha="center")
-    figure.savefig(path)
+    figure.savefig(page := io.BytesIO(), format="pdf")
+    write_output(path, page.getvalue())
 
 
 def find_board(view: View) -> Sight | None:

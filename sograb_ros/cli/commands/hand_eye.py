@@ -2,7 +2,7 @@
 
 import argparse
 
-from sograb_ros.cli.options import Commands, add_json, file_ending
+from sograb_ros.cli.options import Commands, add_json, add_overwrite, file_ending
 from sograb_ros.cli.output import finish
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.paths import CONFIG, find_config
@@ -30,6 +30,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--wrist", action="store_true", help="those cameras ride on the wrist")
     parser.add_argument("--jog", action="store_true", help="you move the arm, and this only looks")
+    add_overwrite(parser)
     add_json(parser)
     parser.set_defaults(run=_run)
 

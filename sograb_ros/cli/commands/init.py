@@ -2,7 +2,7 @@
 
 import argparse
 
-from sograb_ros.cli.options import Commands, file_ending
+from sograb_ros.cli.options import YAML_FILE, Commands
 from sograb_ros.errors import InputError
 
 
@@ -14,11 +14,12 @@ def register(commands: Commands) -> None:
         description="Start your drivers, aim the cameras at the place of work, and jog the arm to "
         "its home, above the table with the gripper pointing down. Enter takes each default.",
     )
-    yaml_file = file_ending(".yaml", ".yml")
     parser.add_argument(
-        "--out", type=yaml_file, default="rig.yaml", metavar="FILE", help="to write (rig.yaml)"
+        "--out", type=YAML_FILE, default="rig.yaml", metavar="FILE", help="to write (rig.yaml)"
     )
-    parser.add_argument("--force", action="store_true", help="replace the file, and its URDF")
+    parser.add_argument(
+        "--overwrite", "--force", action="store_true", help="replace the file, and its URDF"
+    )
     parser.set_defaults(run=_run)
 
 
@@ -34,7 +35,7 @@ def _run(arguments: argparse.Namespace) -> int:
     file = arguments.out.expanduser().resolve()
     urdf = file.with_suffix(".urdf")
     for taken in (file, urdf):
-        if taken.exists() and not arguments.force:
+        if taken.exists() and not arguments.overwrite:
             raise InputError(f"{taken} exists; give another --out, or --force")
     file.parent.mkdir(parents=True, exist_ok=True)
     earlier = urdf.read_bytes() if urdf.exists() else None

@@ -47,7 +47,7 @@ def check_depth(view: View, number: int) -> None:
     points = _sample(view)
     straightened = points * points[:, 2:] / np.linalg.norm(points, axis=1, keepdims=True)
     bent, flat = (next(_tables(each), None) for each in (points, straightened))
-    if flat is None:
+    if flat is None or (bent and len(flat.own) < len(bent.own) / 2):  # a thin slice is no table
         return
     own = points[np.abs(flat.heights(straightened)) < flat.band]
     sag = np.sqrt(np.linalg.eigvalsh(np.cov(own.T))[0])

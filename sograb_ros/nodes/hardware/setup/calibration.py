@@ -21,6 +21,7 @@ from sograb_ros.nodes.core.host import Host, node_class
 from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras
 from sograb_ros.nodes.hardware.setup.questions import go_on, length, tell
 from sograb_ros.nodes.hardware.vendor import JointFeed
+from sograb_ros.outputs import write_output
 from sograb_ros.rig.hand_eye import Placed, place_cameras
 from sograb_ros.rig.posing import Posing
 from sograb_ros.rig.settings import Rig
@@ -104,7 +105,8 @@ def write_poses(file: Path, rig: Rig, poses: Mapping[str, Array], on_wrist: bool
     for name, pose in poses.items():
         saved = pose_file(file, name)
         rows = "".join(f"- {row}\n" for row in (into @ pose).round(7).tolist())
-        saved.write_text(f"# {name} in {mount or arm.base_link}, in m\ntransform:\n{rows}", "utf-8")
+        text = f"# {name} in {mount or arm.base_link}, in m\ntransform:\n{rows}"
+        write_output(saved, text.encode(), shelf=saved.parent)  # a refusal would waste the poses
         camera = _under(content, "cameras")[name]
         _drop(
             camera,
