@@ -9,7 +9,8 @@ from grasp.scenes import TABLES
 
 import sograb_ros
 from sograb_ros.errors import InputError
-from sograb_ros.geometry import look_at, transform_points
+from sograb_ros.geometry import View, look_at, transform_points
+from sograb_ros.grasp.register.misplaced import check_depth
 from sograb_ros.rig.simulation import SensorSettings
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import BLACK
@@ -106,3 +107,11 @@ ON_THE_WRIST = squeezes.pose((5, -3, 90), (0.06, -0.03, 0.04), np.zeros(3))
 def test_views_that_cannot_be_reconciled_name_the_likely_cause(captures, change, which, cause):
     with pytest.raises(InputError, match=cause):
         measured(captures, change, which)
+
+
+def test_a_thin_slice_of_a_flat_table_is_not_taken_for_a_range_image():
+    rays = np.dstack([*np.mgrid[-100:100, -100:100][::-1] / 300, np.ones((200, 200))])
+    slant = 0.5 / (1 + 0.5 * rays[..., 0]) + np.random.default_rng(0).normal(0, 0.001, (200, 200))
+    # A sixth of the pixels happen to lie on one sphere round the lens.
+    depths = np.where(rays[..., 1] > 0.22, 0.7 * np.linalg.norm(rays, axis=2), slant)
+    assert check_depth(View(rays * depths[..., None], None, np.eye(4)), 1) is None
