@@ -40,9 +40,14 @@ class FoamWarning(Kind):
 
     # The contact.
     CONTACT_UNCERTAIN = (
-        "the noise hides the contact by about {mm:.2g} mm",
+        "the noise hides the contact by about {mm:.2g} mm, which moves stresses by {share:.0%}",
         "give it with --contact-mm or --preload-n, or --set contact=start if the test began on "
         "the sample",
+    )
+    TOE_UNCERTAIN = (
+        "the soft start may be the material's or a toe; with a toe, the contact is at {mm:.4g} mm "
+        "and stresses are about {share:.0%} higher",
+        "if a face was tilted or rough, give that contact with --contact-mm; if not, --set toe=false",
     )
     CONTACT_OFF_HEIGHT = (
         "the force starts at a gap of {gap:.4g} mm, not at the height of {height:.4g} mm",

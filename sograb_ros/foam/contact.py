@@ -7,11 +7,14 @@ from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
 from sograb_ros.foam.log import Contact, Curve, Indices, Log
-from sograb_ros.foam.onset import Onset, find_onset, loaded_force, toe_strain
+from sograb_ros.foam.onset import Onset, Toe, find_onset, find_toe, loaded_force
 from sograb_ros.foam.settings import FitSettings
+from sograb_ros.foam.signals import even_curve, smooth
 from sograb_ros.geometry import Array
 
 _SLACK = 0.005  # of the height; contacts closer than this are the same
+_DOUBT = 0.05  # of the stress; a contact that is unsure by more is warned of
+_PULL_SIGMAS = 3  # a zeroed cell's first force is this far below 0 once in 700 logs
 _HEIGHT_ERROR = 0.025  # of the height, by which calipers may miss a soft sample's
 
 
@@ -22,10 +25,10 @@ def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[C
     if not strokes or len(rows := curve.motion.rows[strokes[0][0]]) < 2:
         raise InputError("the jaws never move into the sample")
     start, slack = float(travel[: rows[-1] + 1].min()), _SLACK * height
-    onset, toe = Onset(start, start, start), 0.0
+    onset, found = Onset(start, start, start), Toe()
     if not log.stepped and not _is_preloaded(force):
-        onset, toe = _first_rise(curve, rows, curve.motion.resumes[strokes[0][0]], settings.toe)
-    place, error, margin = onset.travel, 0.0, _HEIGHT_ERROR * height
+        onset, found = _first_rise(curve, rows, curve.motion.resumes[strokes[0][0]], settings.toe)
+    place, toe, error, margin = onset.travel, found.half * height, 0.0, _HEIGHT_ERROR * height
     if settings.contact_position is not None:
         place, toe = _given_place(settings.contact_position, curve.direction, travel, height), 0
     elif settings.contact == "start" or settings.preload:
@@ -48,13 +51,31 @@ def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[C
     tare = _tare(curve, air, rows, settings.tare == "start") if settings.tare else (0.0, 0.0)
     if settings.preload:
         place = _preload_place(travel[rows], force[rows] - tare[0], settings.preload, warnings)
-    if error > margin:
-        warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2 * error * 1e3))
+    leverage = _leverage(travel[rows] - place, force[rows] - tare[0])
+    rival = onset.travel + found.rival * height
+    is_given = settings.contact_position is not None or settings.contact == "start"
+    if found.rival and (rival - place) * leverage > _DOUBT and not (is_given or settings.preload):
+        mm, share = curve.direction * rival * 1e3, (rival - place) * leverage
+        warnings.append(FoamWarning.TOE_UNCERTAIN(mm=mm, share=share))
+    elif 2 * error * leverage > _DOUBT:
+        warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2e3 * error, share=2 * error * leverage))
     return Contact(place + toe, error, *tare, toe)
 
 
-def _first_rise(curve: Curve, rows: Indices, resumes: Array, may_toe: bool) -> tuple[Onset, float]:
-    """Return the onset and the toe (m), from the rows before the force relaxes in a dwell."""
+def _leverage(depth: Array, force: Array) -> float:
+    """Return the share by which the stress halfway in changes for each metre of the contact.
+
+    It is at least a straight line's, since a plateau's other figures move with the contact too.
+    """
+    if (half := float(depth.max()) / 2) <= 0:
+        return 0.0
+    grid, level = even_curve(depth, force)
+    before, after = np.interp([0.75 * half, 1.25 * half], grid, smooth(level, 0.5))
+    return max(2 * np.log(after / before) if after > before > 0 else 0, 1) / half
+
+
+def _first_rise(curve: Curve, rows: Indices, resumes: Array, may_toe: bool) -> tuple[Onset, Toe]:
+    """Return the onset and the toe, from the rows before the force relaxes in a dwell."""
     force, height = curve.force[rows], curve.specimen.height
     is_held = resumes[1:] & (force[:-1] > force[0] + loaded_force(force, curve.noise))
     rows = rows[: np.append(is_held, True).argmax() + 1]
@@ -64,8 +85,8 @@ def _first_rise(curve: Curve, rows: Indices, resumes: Array, may_toe: bool) -> t
         # A viscous force grows with the speed, so jaws that start slowly would show a toe.
         share = np.interp(depth.max() / 20, depth[depth > 0], time) - time[0]
         may_toe &= bool(share < np.ptp(time) / 10)
-    begins, toe = toe_strain(depth / height, curve.force[rows], curve.noise) if may_toe else (0, 0)
-    return onset._replace(travel=onset.travel + begins * height), toe * height
+    toe = find_toe(depth / height, curve.force[rows], curve.noise) if may_toe else Toe()
+    return onset._replace(travel=onset.travel + toe.begins * height), toe
 
 
 def _found_place(
@@ -84,6 +105,7 @@ def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[fl
 
     With no reading in the air, the first is the zero if it cannot be a preload: if it pulls, or if
     a lossy loop closes on it, since a sample that has lost energy returns less than it was given.
+    A slight pull may be a tacky face's, so it counts only if the force comes back to it.
     """
     if len(air) > MIN_POINTS and not from_start:
         steady = air[np.abs(air - np.median(air)) <= curve.error]
@@ -94,13 +116,16 @@ def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[fl
         return 0.0 if is_clipped else float(steady.mean()), steady.std() / np.sqrt(len(steady))
     travel, force = curve.depth[rows[0] :], curve.force[rows[0] :]
     head = max(len(rows) // 50, 2)
-    first = float(np.polyfit(np.arange(head), force[:head], 1)[1])
+    weights = np.linalg.pinv(np.vander(np.linspace(0, 1, head), min(head, 3)))[-1]
+    first, doubt = float(weights @ force[:head]), curve.noise * float(np.linalg.norm(weights))
     error = curve.error
     back = np.append(travel[len(rows) :] <= travel[head], True).argmax() + len(rows)
     loss = np.diff(travel[:back]) @ (force[1:back] + force[: back - 1] - 2 * first) / 2
     closes = back < len(force) and abs(force[back:].min() - first) < error
-    is_zero = from_start or first < 0 or (closes and loss > error * np.ptp(travel[:back]))
-    return (first, curve.noise) if is_zero and abs(first) > error * (not from_start) else (0.0, 0.0)
+    is_lossy = first > error and loss > error * np.ptp(travel[:back])
+    pulls = first < -_PULL_SIGMAS * doubt and force[0] < 0
+    is_zero = from_start or first < -error or (closes and (pulls or is_lossy))
+    return (first, curve.noise) if is_zero else (0.0, 0.0)
 
 
 def _given_place(position: float, direction: int, travel: Array, height: float) -> float:

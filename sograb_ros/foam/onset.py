@@ -1,10 +1,12 @@
 """Find where the force of one loading starts to rise, and the toe that follows."""
 
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter
+from scipy.special import exprel
 
 from sograb_ros.foam.cycles import MIN_POINTS
 from sograb_ros.foam.regression import fit_shape
@@ -12,9 +14,12 @@ from sograb_ros.foam.signals import even_curve, even_weights
 from sograb_ros.geometry import Array
 
 _EXPONENTS = np.array([0.05, 0.3, 0.5, 0.7, *np.arange(0.8, 2.05, 0.1), 2.2, 2.4, 2.7, 3.0])
+_RATES = np.linspace(0, 6, 25)  # of an exponential rise, over the part that is fitted
 _CLEAR_SIGMAS, _CLEAR_SHARE = 30, 0.05  # of noise and range; drift and settling give less
 _ALLOWED_MISFIT = 7  # variances above the best fit's; chi-squared at 99 %
 _TOE_GAIN = 20  # likewise at 99.999 %, since a false toe would move every strain
+_NOISE_ALONE = 2  # variances for each sample; a larger misfit is the law's own
+_FAR_WORSE = 10  # times the best misfit, which then rules another law out
 _MAX_POINTS = 200  # more are averaged in blocks, which bounds the time
 _TOE_WINDOWS = (0.4, 0.2, 0.1)  # of strain; the shorter are for a foam, which soon buckles
 _LEAST_TOE = 0.01  # of the height, which is seldom known better
@@ -29,20 +34,28 @@ class Onset(NamedTuple):
     latest: float
 
 
+class Toe(NamedTuple):
+    """The strains over which the faces come into contact. With no toe, the first two are 0."""
+
+    begins: float = 0.0
+    half: float = 0.0  # of its length
+    rival: float = 0.0  # the middle of a toe that the log can neither show nor rule out
+
+
 def loaded_force(force: Array, noise: float) -> float:
     """Return a rise (N) that is surely a sample's, yet small enough to be a power law."""
     return max(_CLEAR_SIGMAS * noise, _CLEAR_SHARE * float(np.ptp(force)))
 
 
 def find_onset(travel: Array, force: Array, noise: float) -> Onset:
-    """Fit `base + scale * max(travel - onset, 0) ** n` to the start of a loading.
+    """Fit a baseline, and then a power law or an exponential, to the start of a loading.
 
     A threshold alone would be late by the depth that it takes a foam to rise out of the noise.
     """
-    exponents, latest = _EXPONENTS, np.inf
+    laws, latest = {np.power: _EXPONENTS, _exponential: _RATES}, np.inf
     sparse, dense = np.quantile(even_weights(travel), [0.9, 0.1])
     if 0 < len(loaded := travel[force > force[0] + loaded_force(force, 0)]) < MIN_POINTS:
-        exponents, latest = np.ones(1), loaded[0]  # so few samples show no shape
+        laws, latest = {np.power: np.ones(1)}, loaded[0]  # so few samples show no shape
     elif sparse > 4 * dense:  # the dense part would rule the fit
         travel, force = even_curve(travel, force)
     level = median_filter(force, 5, mode="nearest") - np.median(force[: max(3, len(force) // 50)])
@@ -57,56 +70,91 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
 
     x = (x - origin) / span
     onsets = np.linspace(0, np.clip((latest - origin) / span, 0.01, 0.98), 60)
-    shapes = np.maximum(x - onsets[:, None], 0) ** exponents[:, None, None]
+    fits = [_fit_rise(x, y, onsets, *law) for law in laws.items()]
+    misfit, best, _ = min(fits, key=lambda fit: fit[0])
+    limit = misfit + _ALLOWED_MISFIT * max(misfit / max(len(x) - 4, 1), variance)
+    allowed = [best, *(each for *_, errors in fits for each in onsets[errors <= limit])]
+    if misfit > _NOISE_ALONE * len(x) * variance:  # neither law is true, so the other stays open
+        allowed += [onset for other, onset, _ in fits if other < _FAR_WORSE * misfit]
+    return Onset(*(float(origin + span * each) for each in (best, min(allowed), max(allowed))))
+
+
+def _exponential(depth: Array, rate: Array) -> Array:
+    """Return Fung's law of gels and tissues, which is a straight line at a rate of 0."""
+    return np.asarray(depth * exprel(rate * depth))
+
+
+def _fit_rise(
+    x: Array, y: Array, onsets: Array, law: Callable[[Array, Array], Array], tried: Array
+) -> tuple[float, float, Array]:
+    """Return a law's least misfit, its onset, and the least misfit at each of `onsets`."""
+    shapes = law(np.maximum(x - onsets[:, None], 0), tried[:, None, None])
     shapes -= shapes.mean(axis=2, keepdims=True)
     errors = y @ y - (shapes @ y) ** 2 / (shapes**2).sum(axis=2)
     row, column = np.unravel_index(errors.argmin(), errors.shape)
     misfit, (best, _), _ = fit_shape(
-        lambda p: np.column_stack([np.ones_like(x), np.maximum(x - p[0], 0) ** p[1]]),
+        lambda p: np.column_stack([np.ones_like(x), law(np.maximum(x - p[0], 0), p[1])]),
         (y, np.ones_like(y)),
-        np.array([[onsets[column] or 1e-3, exponents[row]]]),
-        ((0, exponents[0]), (onsets[-1], exponents[-1])),
+        np.array([[onsets[column] or 1e-3, tried[row]]]),
+        ((0, tried[0]), (onsets[-1], tried[-1])),
     )
-    variance = max(misfit / max(len(x) - 4, 1), variance)
-    allowed = [best, *onsets[errors.min(axis=0) <= misfit + _ALLOWED_MISFIT * variance]]
-    return Onset(*(float(origin + span * each) for each in (best, min(allowed), max(allowed))))
+    return misfit, best, errors.min(axis=0)
 
 
-def toe_strain(strain: Array, force: Array, noise: float) -> tuple[float, float]:
-    """Return the strain at which a toe begins, and half of its length. With none, both are 0.
+def find_toe(strain: Array, force: Array, noise: float) -> Toe:
+    """Tell a toe from a material that stiffens by itself.
 
     A face that is tilted or rough comes into contact bit by bit, so the slope grows evenly and then
-    stops growing. That counts if it fits clearly better than a material that stiffens by itself,
-    and either to within the noise or ten times as well.
+    stops growing. That counts if it fits clearly better, and either to within the noise or ten
+    times as well. If only a power law does as well, the toe is a rival.
     """
+    found = Toe()
     for rows in (np.abs(strain) < window for window in _TOE_WINDOWS):
         is_filled = np.count_nonzero(strain[rows] > 0) > 3 * MIN_POINTS
-        if is_filled and (toe := _toe(*_averaged(strain[rows], force[rows], noise))):
-            return toe
-    return 0.0, 0.0
+        toe = _toe(*_averaged(strain[rows], force[rows], noise)) if is_filled else None
+        if toe == Toe():  # the start is sharp, or too long for this window
+            break
+        if toe and (toe.half or found == Toe()):  # a cubic is truer over a shorter window
+            found = toe
+    return found
 
 
-def _toe(x: Array, y: Array, variance: float) -> tuple[float, float] | None:
-    """Answer likewise for one window, or with None if neither kind of start fits it."""
+def _toe(x: Array, y: Array, variance: float) -> Toe | None:
+    """Answer likewise for one window, or with None if only a shorter one can tell."""
 
-    def smooth(p: Array) -> Array:
+    def power(p: Array) -> Array:
         return np.maximum(x - p[0], 0)[:, None] ** [p[1], 2, 3, 0]
 
-    def toed(p: Array) -> Array:
-        """Return the terms of a cubic, each averaged over onsets from p₀ − p₁ to p₀ + p₁."""
-        early, late = (np.maximum(x - p[0] + side * p[1], 0)[:, None] for side in (1, -1))
-        return np.column_stack([early ** [2, 3, 4] - late ** [2, 3, 4], np.ones_like(x)])
+    def solid(p: Array) -> Array:
+        depth = np.maximum(x - p[0], 0)
+        return np.column_stack([depth, _exponential(depth, p[1]), np.ones_like(x)])
 
-    top, data = x.max(), (y, even_weights(x) / (variance + (_CUBIC_ERROR * np.ptp(y)) ** 2 + 1e-30))
-    plain = fit_shape(smooth, data, [(0.0, 1.0), (0.0, 1.5)], ((-top, 0.3), (top / 2, 4))).misfit
-    if plain < variance * data[1].sum() + _TOE_GAIN:
-        return 0.0, 0.0
-    starts = product(top * np.array([0.02, 0.1, 0.2, 0.3]), repeat=2)
-    misfit, (middle, half), sizes = fit_shape(toed, data, starts, ((-top, 1e-4), (top, top)))
-    fits = misfit < min(max(2 * len(x), plain / 10), plain - _TOE_GAIN) and sizes[0] > 0
-    # The window must show all of it, and a good part of the curve beyond.
-    is_seen = x.min() - _LEAST_TOE < middle - half and 0 < middle < 0.6 * top - half
-    return (float(middle - half), float(half)) if fits and is_seen and half > _LEAST_TOE else None
+    def toed(p: Array) -> Array:
+        """Average a cubic, or `solid` at the rate p₂, over onsets from p₀ − p₁ to p₀ + p₁."""
+        ends = np.maximum(x - p[0] + [[p[1]], [-p[1]]], 0)[..., None]
+        rising = [ends**2, _exponential(ends, p[2]) - ends] if len(p) > 2 else [ends ** [2, 3, 4]]
+        early, late = np.dstack(rising)
+        return np.column_stack([early - late, np.ones_like(x)])
+
+    top, weights = x.max(), even_weights(x) / (variance + (_CUBIC_ERROR * np.ptp(y)) ** 2 + 1e-30)
+    data = y + 2 * np.ptp(y), weights  # so that the baseline is positive, as a solid's terms are
+    rates, spans = _RATES[[4, 12, -1]] / top, top * np.array([0.02, 0.1, 0.2, 0.3])
+    sharp = fit_shape(solid, data, product([0], rates), ((-top, 0), (top, rates[-1])), True).misfit
+    soft = fit_shape(power, data, [(0.0, 1.0), (0.0, 1.5)], ((-top, 0.3), (top / 2, 4))).misfit
+    lows, highs = (-top, 1e-4, 0.01), (top, top, rates[-1])
+    misfit, (middle, half, *_), sizes = min(
+        fit_shape(toed, data, product(spans, spans), (lows[:2], highs[:2])),
+        fit_shape(toed, data, product(spans, spans, rates[:2]), (lows, highs), positive=True),
+        key=lambda fit: fit.misfit,
+    )
+    # The window must show its middle, and a good part of the curve beyond.
+    is_seen = x.min() < middle < 0.6 * top - half and half > _LEAST_TOE and sizes[0] >= 0
+    plain, noisy = min(sharp, soft), _NOISE_ALONE * len(x)
+    if is_seen and misfit < min(max(noisy, plain / _FAR_WORSE), plain - _TOE_GAIN):
+        return Toe(float(middle - half), float(half))
+    if min(sharp, misfit) > min(soft + _ALLOWED_MISFIT, noisy):
+        return None
+    return Toe(rival=float(middle) * (is_seen and misfit < sharp - _ALLOWED_MISFIT))
 
 
 def _averaged(x: Array, y: Array, noise: float) -> tuple[Array, Array, float]:

@@ -87,9 +87,10 @@ def doubts(first: Cycle, quoted: Cycle, line: Line, holds: list[Hold]) -> Iterat
             yield FoamWarning.HOLD_TOO_SHORT()
         if figures["instantaneous_modulus_kpa"] > _SLOW_RAMP * figures["peak_modulus_kpa"]:
             yield FoamWarning.RAMP_TOO_SLOW()
-    if (
-        start := curve.force[:5].min()
-    ) > _PRELOAD * curve.force.max() + curve.error and not first.from_air:
+    # A material that stiffens has its peak far above the stresses that are quoted.
+    start, early = curve.force[:5].min(), smooth_stress(first, 0.1) * curve.specimen.area
+    allowed = min(_PRELOAD * curve.force.max() + curve.error, abs(early) / 20 + 4 * curve.noise)
+    if abs(start) > allowed and not first.from_air:
         yield FoamWarning.STARTS_LOADED(force=start)
     if force.max() < 12 * curve.noise:
         yield FoamWarning.WEAK_FORCE(ratio=force.max() / (curve.noise or 1))

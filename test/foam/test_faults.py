@@ -95,6 +95,44 @@ def test_a_toe_under_a_height_that_was_measured_to_its_top_is_allowed_for_or_lef
     assert figures(fit(travel, force, toe=False), keys[1]) == pytest.approx([20], rel=0.01)
 
 
+@pytest.mark.parametrize("law", LAWS)
+def test_a_toe_that_the_log_starts_inside_is_allowed_for(law):
+    travel, force = tilted(LAWS[law], 2, -0.5)
+    found = fit(travel, noisy(force, 0.01))
+    assert figures(found, "stress_25_kpa") == pytest.approx([100 * LAWS[law](0.25)], rel=0.035)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_toe_that_noise_hides_is_allowed_for_or_warned_of(seed):
+    travel, force = tilted(LAWS["rubber"], 2, 1)
+    found = fit(travel, noisy(force, 0.002 * force.max(), seed))
+    if not found.curve.contact.toe:
+        found = fit(travel, force, contact_position=suggested_contact(found))
+    assert figures(found, "stress_25_kpa") == pytest.approx([100 * LAWS["rubber"](0.25)], rel=0.07)
+    travel, force = tilted(LAWS["rubber"], 0, 1)
+    assert fit(travel, noisy(force, 0.002 * force.max(), seed)).warnings == []
+
+
+def suggested_contact(analysis):
+    return (
+        float(re.search(r"with a toe, the contact is at (\S+) mm", analysis.warnings[0])[1]) / 1e3
+    )
+
+
+@pytest.mark.parametrize("rate", [3, 6, 9])
+def test_a_gel_that_is_approached_from_the_air_keeps_its_stress(rate):
+    travel, force = tilted(lambda e: np.expm1(rate * e) / rate, 0, 2)
+    found = fit(travel, noisy(force, 2e-4 * force.max()))
+    truth = 100 * np.expm1(rate / 4) / rate
+    assert figures(found, "stress_25_kpa") == pytest.approx([truth], rel=0.02)
+
+
+def test_a_slight_pull_is_taken_off_a_loop_and_warned_of_in_a_loading():
+    force = noisy(FORCE * (1 + (TRAVEL / 4) ** 3) - 0.5)  # 0.3 % of the peak
+    assert fit(TRAVEL, force).curve.contact.tare == pytest.approx(-0.5, abs=0.01)
+    assert "starts at -0.5" in fit(DOWN, force[: len(DOWN)]).warnings[0]
+
+
 @settings(max_examples=15)
 @given(st.floats(0.8, 2.5), st.sampled_from([0, 0.003, 0.05]), st.integers(0, 99))
 def test_a_material_that_stiffens_has_no_toe(exponent, noise, seed):
@@ -177,6 +215,8 @@ def test_a_ramp_and_its_hold_in_two_files_are_one_test(run, clock, place):
 GAP, AIR = HEADER.replace("Displacement", "Gap"), np.append(-DOWN[40:0:-1], TRAVEL)
 IN_AIR, TWICE = np.append(0 * DOWN[:40], FORCE), np.tile(TRAVEL, 2)
 HIDDEN = HEADER, DOWN, noisy((DOWN - 4).clip(0) ** 2.5 / 9, 0.5)
+TOE_TRAVEL, TOE_FORCE = tilted(LAWS["rubber"], 2, 1)
+MAYBE_TOE = HEADER, TOE_TRAVEL, noisy(TOE_FORCE, 0.15)
 # The remedy that each log's first message must suggest.
 REMEDIES = {
     "--set tare=start": (HEADER, DOWN, DOWN + 2),
@@ -194,6 +234,8 @@ REMEDIES = {
     "--set min_strain=0.005": (HEADER, TRAVEL / 50, FORCE),
     "--set fracture_drop=1": (HEADER, DOWN, np.where(DOWN > 8, 0.8, 1) * DOWN),
     "--contact-mm 4": HIDDEN,
+    "--contact-mm 2": MAYBE_TOE,
+    "--set toe=false": MAYBE_TOE,
     "--preload-n 1": HIDDEN,
     "--set contact=start": HIDDEN,
     "--cycle 1": (HEADER, TWICE, np.append(FORCE, FORCE / 2)),
