@@ -47,7 +47,7 @@ class FoamWarning(Kind):
     TOE_UNCERTAIN = (
         "the soft start may be the material's or a toe; with a toe, the contact is at {mm:.4g} mm "
         "and stresses are about {share:.0%} higher",
-        "if a face was tilted or rough, give that contact with --contact-mm; if not, --set toe=false",
+        "if a face was tilted or rough, give that with --contact-mm; if not, --set toe=false",
     )
     CONTACT_OFF_HEIGHT = (
         "the force starts at a gap of {gap:.4g} mm, not at the height of {height:.4g} mm",

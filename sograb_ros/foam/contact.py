@@ -25,9 +25,11 @@ def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[C
     if not strokes or len(rows := curve.motion.rows[strokes[0][0]]) < 2:
         raise InputError("the jaws never move into the sample")
     start, slack = float(travel[: rows[-1] + 1].min()), _SLACK * height
-    onset, found = Onset(start, start, start), Toe()
-    if not log.stepped and not _is_preloaded(force):
-        onset, found = _first_rise(curve, rows, curve.motion.resumes[strokes[0][0]], settings.toe)
+    onset, found = (
+        (Onset(start, start, start), Toe())
+        if log.stepped or _is_preloaded(force)
+        else _first_rise(curve, rows, curve.motion.resumes[strokes[0][0]], settings.toe)
+    )
     place, toe, error, margin = onset.travel, found.half * height, 0.0, _HEIGHT_ERROR * height
     if settings.contact_position is not None:
         place, toe = _given_place(settings.contact_position, curve.direction, travel, height), 0
@@ -52,13 +54,13 @@ def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[C
     if settings.preload:
         place = _preload_place(travel[rows], force[rows] - tare[0], settings.preload, warnings)
     leverage = _leverage(travel[rows] - place, force[rows] - tare[0])
-    rival = onset.travel + found.rival * height
-    is_given = settings.contact_position is not None or settings.contact == "start"
-    if found.rival and (rival - place) * leverage > _DOUBT and not (is_given or settings.preload):
-        mm, share = curve.direction * rival * 1e3, (rival - place) * leverage
-        warnings.append(FoamWarning.TOE_UNCERTAIN(mm=mm, share=share))
-    elif 2 * error * leverage > _DOUBT:
-        warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2e3 * error, share=2 * error * leverage))
+    is_found = settings.contact == "force" or (settings.contact == "auto" and not log.is_gap)
+    is_open = is_found and settings.contact_position is None and not settings.preload
+    rival = onset.travel + found.rival * height if found.rival and is_open else place
+    if (share := (rival - place) * leverage) > _DOUBT:
+        warnings.append(FoamWarning.TOE_UNCERTAIN(mm=curve.direction * rival * 1e3, share=share))
+    elif (share := 2 * error * leverage) > _DOUBT:
+        warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2 * error * 1e3, share=share))
     return Contact(place + toe, error, *tare, toe)
 
 

@@ -124,10 +124,8 @@ def split_cycles(curve: Curve, settings: FitSettings) -> list[Cycle]:
                 unloading = _stroke(curve, outwards, settings, _MIN_LINE)
             logged, from_air = curve.depth[loading.rows], len(loading.rows) < len(rows)
             steady = _steady_depth(curve, loading, steps) / curve.specimen.height
-            low, high = (
-                settings.strain_window
-            )  # a toe ends as far past the contact as it began before
-            window = max(low, curve.contact.toe / curve.specimen.height), min(high, steady)
+            whole = curve.contact.toe / curve.specimen.height  # the strain at which a toe ends
+            window = max(settings.strain_window[0], whole), min(settings.strain_window[1], steady)
             cycles.append(Cycle(curve, loading, unloading, logged, from_air, steps, window, steady))
     return cycles
 

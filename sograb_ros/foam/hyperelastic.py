@@ -80,10 +80,8 @@ def fit_loading(cycle: Cycle, material: str) -> Hyperelastic | None:
     # Where strain counts from a preload, stress must too.
     preload = float(smooth_stress(cycle, 0))
     preload *= not cycle.from_air and cycle.depth.min() < cycle.depth.max() * _SKIPPED
-    stress = smooth_stress(cycle, strain) - preload * (
-        preload > cycle.curve.error / cycle.curve.specimen.area
-    )
-    return fit_curve(strain, stress, noise, material)
+    preload *= preload > cycle.curve.error / cycle.curve.specimen.area
+    return fit_curve(strain, smooth_stress(cycle, strain) - preload, noise, material)
 
 
 def fit_curve(strains: Array, stresses: Array, noise: float, material: str) -> Hyperelastic | None:
@@ -97,9 +95,8 @@ def fit_curve(strains: Array, stresses: Array, noise: float, material: str) -> H
     strain = np.geomspace(max(strains[0], _SKIPPED * strains[-1]), strains[-1], 60)
     stress = np.interp(strain, strains, stresses)
     # A foam that has not recovered starts with no stress, of which any error is a large share.
-    scale = np.maximum(
-        stress, max(stress[len(stress) // 6], RATIO_SIGMAS * noise, stress[-1] / 1e3)
-    )
+    floor = max(stress[len(stress) // 6], RATIO_SIGMAS * noise, stress[-1] / 1e3)
+    scale = np.maximum(stress, floor)
     is_foam = material == "foam" or (material == "auto" and _softens(strain, stress, scale))
     models = []
     for model in _models(strain, (stress, scale**-2.0), is_foam):

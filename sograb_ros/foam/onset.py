@@ -13,6 +13,8 @@ from sograb_ros.foam.regression import fit_shape
 from sograb_ros.foam.signals import even_curve, even_weights
 from sograb_ros.geometry import Array
 
+Law = Callable[[Array, Array], Array]  # from depths and one constant, to forces
+
 _EXPONENTS = np.array([0.05, 0.3, 0.5, 0.7, *np.arange(0.8, 2.05, 0.1), 2.2, 2.4, 2.7, 3.0])
 _RATES = np.linspace(0, 6, 25)  # of an exponential rise, over the part that is fitted
 _CLEAR_SIGMAS, _CLEAR_SHARE = 30, 0.05  # of noise and range; drift and settling give less
@@ -52,7 +54,8 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
 
     A threshold alone would be late by the depth that it takes a foam to rise out of the noise.
     """
-    laws, latest = {np.power: _EXPONENTS, _exponential: _RATES}, np.inf
+    laws: dict[Law, Array] = {np.power: _EXPONENTS, _exponential: _RATES}
+    latest = np.inf
     sparse, dense = np.quantile(even_weights(travel), [0.9, 0.1])
     if 0 < len(loaded := travel[force > force[0] + loaded_force(force, 0)]) < MIN_POINTS:
         laws, latest = {np.power: np.ones(1)}, loaded[0]  # so few samples show no shape
@@ -85,7 +88,7 @@ def _exponential(depth: Array, rate: Array) -> Array:
 
 
 def _fit_rise(
-    x: Array, y: Array, onsets: Array, law: Callable[[Array, Array], Array], tried: Array
+    x: Array, y: Array, onsets: Array, law: Law, tried: Array
 ) -> tuple[float, float, Array]:
     """Return a law's least misfit, its onset, and the least misfit at each of `onsets`."""
     shapes = law(np.maximum(x - onsets[:, None], 0), tried[:, None, None])

@@ -126,10 +126,8 @@ def _rows_until_fracture(curve: Curve, settings: FitSettings) -> int | None:
             is_borne = np.maximum.accumulate(spans) > settings.min_strain * curve.specimen.height
             drop = np.maximum(settings.fracture_drop * highest, 2 * curve.error)
             if (broken := is_borne & (highest > least) & (highest - level > drop)).any():
-                peak = force[
-                    rows[: broken.argmax()]
-                ]  # the last of equal readings, on a coarse cell
-                return int(rows[np.flatnonzero(peak == peak.max())[-1]]) + 1
+                borne = rows[: broken.argmax()][::-1]  # a coarse cell repeats its peak reading
+                return int(borne[force[borne].argmax()]) + 1
     return None
 
 

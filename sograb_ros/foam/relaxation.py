@@ -45,9 +45,7 @@ class Hold:
     figures: dict[str, Any]  # as the JSON has them
     stress: Series | None = None  # Pa, as fitted, from the start of the hold
     series: Series | None = None  # Pa, the relaxation modulus after an instant step
-    relaxed: tuple[Array, Array] | None = (
-        None  # the ramp's strains, and its long-term stresses (Pa)
-    )
+    relaxed: tuple[Array, Array] | None = None  # the ramp's strains and long-term stresses (Pa)
 
 
 def fit_holds(cycle: Cycle) -> list[Hold]:

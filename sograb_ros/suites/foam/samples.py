@@ -19,6 +19,7 @@ from sograb_ros.pages.statistics import ALPHA, Summary, holm, mean_difference
 Fit = Mapping[str, Any]
 
 _LIKE_DEPTH = 0.025  # of the strain; between cycles that differ by more, depth rules the scatter
+_ALIKE = np.log([SAME_DEPTH, SAME_SPEED, 1.01])  # two tests' strains, speeds and cycles
 # Each figure that is compared, and the strain that two samples must share for it.
 _COMPARED = {
     "linear_modulus_kpa": lambda cycle: cycle["linear_strains"][1],
@@ -38,14 +39,8 @@ def summarise_study(fitted: Sequence[tuple[Test, Analysis]], refused: list[str])
         fit, files = summarise(analysis), [str(entry.path) for entry in test.entries]
         layout = test.entries[0].layout.model_dump(exclude_none=True)
         fit["inputs"] |= {"files": files, "layout": layout, "version": __version__}
-        logs.append(
-            {
-                "log": test.name,
-                "sample": test.sample,
-                "speed_mm_s": quoted(fit)["speed_mm_s"],
-                **fit,
-            }
-        )
+        speed = quoted(fit)["speed_mm_s"]
+        logs.append({"log": test.name, "sample": test.sample, "speed_mm_s": speed, **fit})
         groups.setdefault(test.sample, []).append(fit)
         for warning in caveats.of_fields(fit["warnings"], fit["warning_codes"]):
             warned.setdefault(warning, []).append(test.name)
@@ -117,10 +112,9 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
     gaps = {
         (a, b): mean_difference(repeated[a], repeated[b])
         for a, b in combinations(repeated, 2)
-        if (
-            np.abs(np.log(np.divide(tests[a], tests[b]))) < np.log([SAME_DEPTH, SAME_SPEED, 1.01])
-        ).all()
+        if (np.abs(np.log(np.divide(tests[a], tests[b]))) < _ALIKE).all()
     }
+    chances = holm([gap.p for gap in gaps.values()]).tolist()
     return [
         {
             "figure": key,
@@ -130,9 +124,7 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
             "p": p,
             "differ": p < ALPHA,
         }
-        for (pair, gap), p in zip(
-            gaps.items(), holm([g.p for g in gaps.values()]).tolist(), strict=True
-        )
+        for (pair, gap), p in zip(gaps.items(), chances, strict=True)
     ]
 
 

@@ -72,12 +72,9 @@ def speed_chart(rows: Sequence[Mapping[str, Any]], samples: Sequence[str]) -> Fi
     figure = new_figure(height=5.2)
     panels = figure.subplots(2, len(squeezers), sharex=True, sharey="row", squeeze=False)
     for column, squeezer in zip(panels.T, squeezers, strict=True):
+        of_squeezer = [row for row in rows if row.get("squeezer", "") == squeezer]
         for sample in samples:
-            own = [
-                row
-                for row in rows
-                if (row.get("squeezer", ""), row["sample"]) == (squeezer, sample)
-            ]
+            own = [row for row in of_squeezer if row["sample"] == sample]
             own.sort(key=lambda row: row["speed_mm_s"])
             for axes, key in zip(column, ("linear_modulus_kpa", "energy_return"), strict=True):
                 values = np.array([row[key] for row in own], dtype=float)

@@ -149,12 +149,10 @@ def _hold(hold: Fit) -> dict[str, Cell]:
 
 def _models(fits: Fit) -> Iterator[tuple[str, Cell]]:
     for label, key, names in ("KV", "kelvin_voigt", "KB"), ("HC", "hunt_crossley", "KBn"):
+        model = fits[key]
         for name in names:
-            yield (
-                f"{label} {name}",
-                fits[key] and _figure(fits[key][name], fits[key]["intervals"][name]),
-            )
-        yield f"{label} R²", fits[key] and fits[key]["r_squared"]
+            yield f"{label} {name}", model and _figure(model[name], model["intervals"][name])
+        yield f"{label} R²", model and model["r_squared"]
 
 
 def _hyperelastic(fits: Sequence[Fit]) -> list[Text | Table]:
