@@ -77,7 +77,9 @@ def test_a_bad_log_is_named_and_the_rest_are_fitted(sograb, folder):
         and "left out: x.csv" in errors
         and re.search(r"21 \(8\.29 to 33\.7\) +. 1\.41 ", out)
     )
-    assert "in use" in sograb("foam", "fit", "sheet.csv", "--curves", "a.csv")[2]
+    assert (
+        "is an input" in sograb("foam", "fit", "sheet.csv", "--curves", "a.csv", "--overwrite")[2]
+    )
     assert "twice" in sograb("foam", "fit", "a.csv", "a.csv", *SIZE)[2]
     assert "--area-mm2" in sograb("foam", "fit", "a.csv")[2]
 
