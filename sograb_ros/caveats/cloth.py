@@ -7,16 +7,11 @@ class ClothWarning(Kind):
     """A cloth's outline, its drape and its final ratio."""
 
     # The outline in a photo.
-    FAINT_EDGE = (
-        "the cloth's edge is faint in places, so the outline is uncertain",
-        "check the overlay, or use a table of another colour",
-    )
     RIVAL_OUTLINE = "another outline (cyan) fits too", "look for a missed fold, a mat or a shadow"
     CROWDED_PHOTO = "another large object is in view", "if it is the cloth, give a point on it"
-    TABLE_TINT = "part of the outline has the table's tint", "check the overlay for a sharp shadow"
-    THROUGH_SHADOW = (
-        "the outline runs through a shadow, so the area may be several per cent too large",
-        "light the cloth from above, or give a mask",
+    SHADOW_LEFT_OUT = (
+        "a part with the table's tint (cyan) was left out as a shadow",
+        "if it is cloth, give a point on it",
     )
     CLOTH_TOUCHING = (
         "the cloth meets the table's edge or another thing, and was told from it by colour",
@@ -25,10 +20,6 @@ class ClothWarning(Kind):
     OUTLINE_FROM_POINTS = (
         "no table surrounds the cloth, so it was outlined from your points",
         "check that the overlay holds all of it",
-    )
-    COLOURS_DISAGREE = (
-        "the cloth's colours and its edges give different outlines",
-        "if the cyan one is right, correct the outline with --pick",
     )
     LAYERED_THINGS = (
         "one thing lies on another, or is printed on it",

@@ -1,85 +1,84 @@
-"""Outline a cloth with OpenCV alone.
-
-The flood gives the finest outline, but only of a cloth with table all round it. The cloth's bite
-out of the table shows whether that is so. If it is not, the cloth is cut out by its colours.
-"""
+"""Outline a cloth with OpenCV alone, and look for another outline that is plausible."""
 
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from scipy.signal import fftconvolve
+from scipy.sparse import csgraph
 
 from sograb_ros.caveats import Caveat, ClothWarning
-from sograb_ros.cloth import bites, edges, masks
-from sograb_ros.cloth.bites import Bite
-from sograb_ros.cloth.colour_cut import colour_cut
-from sograb_ros.cloth.flood import STEADY, flood
-from sograb_ros.cloth.masks import THREAD_PX, Hints, fills_frame, grow, hull, is_cut, overlap
+from sograb_ros.cloth import masks
+from sograb_ros.cloth.masks import Hints, filled, fills_frame, grow, is_whole, main_piece, overlap
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
-from sograb_ros.cloth.shadows import shadow_warnings
+from sograb_ros.cloth.superpixels import BLACK_LEVEL, Superpixels, watershed
+from sograb_ros.cloth.table import TableModel
+from sograb_ros.colour import to_lab
+from sograb_ros.geometry import Array
 
-_AGREEING = 0.93  # overlap of the flood's outline with a coarser one of the same thing
-_SAME_SURFACE = 0.88  # overlap of a bite with the hull of a plain stretch; a garment has less
-_STRAIGHT_SIDED = 0.83  # of its rectangle; a mat in perspective fills more, and a disc 0.79
-_LARGE_SURFACE = 0.5  # of the photo; a plain convex thing so large is taken for the table
-_PRINT = 0.08  # of what it lies on; anything smaller is taken for a print
-_ENCLOSURE_POWER = 4  # a bite that is open along a sixth of its rim must be twice as large
-_CUT_ERROR_PX = 2  # how far the colour cut may be from the edge, at `bites.LONG_SIDE_PX`
-_BLACK_LEVEL = 16  # of 255; keeps the noise of two dark pixels from passing for a change
+AGREEING = 0.95  # overlap of two outlines that count as one; areas are promised to 5 %
+_DOUBT = 0.3  # the logarithm of the odds by which the evidence is tilted each way: 4 to 3
+_TINT = 0.1  # between the logarithms of the colours, by which light shade may tint the table
+_DEEPEST = 1.4  # the logarithm of the light that a shadow takes: all but a quarter
+_FOOT = 0.018  # of the area; with no shadow, the two differ by less
+_PRINT = 0.15  # of a surface; anything smaller on it is taken for a print
+_LARGE_SURFACE = 0.4  # of the photo; a plain, convex thing so large is taken for the table
 _SHAKE = 0.002  # of the photo's long side: how far a fixed camera's picture may shift
 _CHANGED = 0.15  # the logarithm of a ratio of colours; noise and flicker give less
-_FEWEST_EDGES = 0.01  # of the pixels; a plainer table cannot show whether the camera moved
-_MOVED = 0.25  # of the empty table's edges; a cloth hides fewer, and a shift spoils more
-_GREY = 128
+_FEWEST_EDGES, _MOVED = 0.005, 0.5  # of the photo, and of those edges
 
 
 @dataclass(frozen=True)
 class Found:
-    """An outline, which is empty if nothing was found and reaches the frame if the cloth does."""
+    """An outline, which is empty if there is none."""
 
     mask: Mask
     warnings: tuple[Caveat, ...] = ()
     rival: Mask | None = None  # another outline that could be the right one
-    table: Mask | None = None  # the plain stretch that it lies on, at a lower resolution
+    table: Mask | None = None  # the plain surface that it lies on, if that ends within the photo
 
-    def warned(self, warning: Caveat) -> "Found":
-        """Return the outline with one more warning."""
-        return replace(self, warnings=(*self.warnings, warning))
+    def warned(self, warning: Caveat, rival: Mask | None = None) -> "Found":
+        """Return the outline with one more warning. The first rival is kept."""
+        rival = rival if self.rival is None else self.rival
+        return replace(self, warnings=(*self.warnings, warning), rival=rival)
 
 
 def find_cloth(rgb: Rgb, hints: Hints) -> Found:
-    """Return the cloth's outline, at the size of `rgb`."""
-    small = fit(rgb, bites.LONG_SIDE_PX)
-    walls = bites.walls_by_level(small)
-    bite, passed_over = _choose(bites.find_bites(walls, hints), hints)
-    found = _flooded(rgb, bite, hints)
-    if bite:
-        found = replace(_checked_by_colour(rgb, small, found, bite, hints), table=bite.table)
-    if hints.cloth and (not _usable(found.mask, hints) or fills_frame(found.mask)):
-        patch = bites.patch_under_points(walls, hints)
-        grown = _snapped(rgb, colour_cut(small, patch, patch & False, hints))
-        if not found.mask.any() or overlap(grown, found.mask) < _AGREEING:
-            return Found(grown, (ClothWarning.OUTLINE_FROM_POINTS(),))
-    if passed_over is None:
-        return found
-    rival = resize_mask(passed_over, rgb.shape)
-    return replace(found, warnings=(ClothWarning.LAYERED_THINGS(), *found.warnings), rival=rival)
+    """Return the cloth's outline, at the size of `rgb`.
+
+    Points on the cloth choose among the things on the table, and add what an outline lacks.
+    They never take anything from it.
+    """
+    patches = Superpixels(rgb)
+    model = TableModel(patches, patches.labels >= 0)
+    found = _within_surface(model, _on_table(model, 1.0 * model.rim, hints), hints)
+    found = _within_table(model, found, hints)
+    if hints.cloth and not (is_whole(found.mask) and masks.obeys(found.mask, hints)):
+        pointed = model.rest(1 - model.flood(model.marked(hints)[0]), hints)
+        if is_whole(found.mask) or not is_whole(main_piece(pointed, hints)):
+            found = replace(found, mask=filled(main_piece(found.mask | pointed, hints)))
+        else:
+            found = Found(main_piece(pointed, hints), (ClothWarning.OUTLINE_FROM_POINTS(),))
+    lit = _without_cast_shadow(fit(rgb, max(found.mask.shape)), found.mask)
+    mask, rough = _snapped(rgb, lit if masks.obeys(lit, hints) else found.mask), found.mask
+    if mask.mean() < AGREEING * rough.mean():
+        found = replace(found, rival=None).warned(ClothWarning.SHADOW_LEFT_OUT(), rough)
+    rival = None if found.rival is None else resize_mask(found.rival, rgb.shape)
+    return replace(found, mask=mask, rival=rival)
 
 
 def find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
     """Find the cloth in the photo divided by the empty table's, unless the camera has moved."""
     now, before = (
-        np.log(cv2.GaussianBlur(each.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL)
+        np.log(cv2.GaussianBlur(each.astype(np.float32), (3, 3), 0) + BLACK_LEVEL)
         for each in (rgb, empty)
     )
-    gains = (now - before)[::4, ::4]
-    margin = np.pad(np.zeros(np.subtract(gains.shape[:2], 4), bool), 2, constant_values=True)
-    now -= np.median(gains[margin], axis=0)  # the change of exposure
+    now -= np.median(masks.frame_of(now - before), axis=0)  # the change of exposure
     # A shake could bring any value from `low` to `high` to a pixel.
     window = np.ones((2 * max(1, round(_SHAKE * max(rgb.shape))) + 1,) * 2, np.uint8)
     low, high = cv2.erode(before, window), cv2.dilate(before, window)
     change = now - np.clip(now, low, high)
-    found = find_cloth(np.clip(_GREY * np.exp(change), 0, 255).astype(np.uint8), hints)
+    found = find_cloth(np.clip(128 * np.exp(change), 0, 255).astype(np.uint8), hints)
 
     # The camera has moved if the edges in the empty photo are no longer in their places.
     marked = ((high - low).max(axis=2) > 2 * _CHANGED) & ~found.mask
@@ -89,72 +88,95 @@ def find_against(empty: Rgb, rgb: Rgb, hints: Hints) -> Found:
     return found
 
 
-def _choose(found: list[Bite], hints: Hints) -> tuple[Bite | None, Mask | None]:
-    """Return the likeliest bite, and the other reading if it may be a mat or a print."""
-
-    def weight(bite: Bite) -> float:
-        size = float(bite.mask.sum())
-        return size * bite.enclosure**_ENCLOSURE_POWER * masks.centrality(bite.mask)
-
-    if not found:
-        return None, None
-    (best, *others), passed_over = sorted(found, key=weight, reverse=True), None
-    for inner in others:
-        both = best.mask | inner.mask
-        within = (inner.table & best.mask).sum() > _SAME_SURFACE * inner.table.sum()
-        if not (within and overlap(hull(inner.table), both) > _SAME_SURFACE):
-            continue
-        if fills_frame(best.mask):
-            best = inner
-        elif masks.squareness(both) > _STRAIGHT_SIDED:
-            runs_out = masks.frame_of(grow(best.mask, 2 * THREAD_PX)).any()
-            table_like = runs_out or hull(best.mask).mean() > _LARGE_SURFACE
-            if not hints.cloth and (not table_like or inner.mask.sum() < _PRINT * both.sum()):
-                return best, inner.mask
-            best, passed_over = inner, None if hints.table else best.mask
-    return best, passed_over
+def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
+    """Return the chief thing on the table, and any outline that a little doubt would give."""
+    used = replace(hints, cloth=[])
+    rest = model.rest(table, used)
+    if not masks.under(main_piece(rest, used), hints.cloth).any() and main_piece(rest, hints).any():
+        rest = model.rest(table, used := hints)
+    mask = main_piece(rest, used)
+    for bias in (_DOUBT, -_DOUBT):
+        other = main_piece(model.rest(table, used, bias), used)
+        plausible = is_whole(other) and masks.obeys(other, hints) and model.on_edges(other) > AGREEING
+        if plausible and overlap(other, mask) < AGREEING:
+            usable = mask.any() and not masks.is_cut(mask)
+            first, second = (mask, other) if usable else (other, mask)
+            return Found(first).warned(ClothWarning.RIVAL_OUTLINE(), second)
+    second = main_piece(rest & ~mask, Hints())
+    if not hints.cloth and second.sum() > mask.sum() / 2 and is_whole(second):
+        return Found(mask).warned(ClothWarning.CROWDED_PHOTO(), second)
+    return Found(mask)
 
 
-def _flooded(rgb: Rgb, bite: Bite | None, hints: Hints) -> Found:
-    """Flood from the frame, and from the bite's table if that does not reach the frame."""
-    if bite and not masks.frame_of(bite.table).any():
-        (x, y), _ = masks.largest_circle(bite.table)
-        rows, columns = bite.table.shape
-        hints = replace(hints, table=[*hints.table, (x / columns, y / rows)])
-    flooded = flood(rgb, hints)
-    mask, rival = flooded.mask, flooded.rival
-    if rival is not None and fills_frame(rival):
-        rival = None
-    warnings = [ClothWarning.FAINT_EDGE()] if flooded.steadiness < STEADY else []
-    warnings += shadow_warnings(rgb, mask) if rival is None else [ClothWarning.RIVAL_OUTLINE()]
-    if flooded.crowded:
-        warnings.append(ClothWarning.CROWDED_PHOTO())
-    return Found(mask, tuple(warnings) if mask.any() else (), rival)
-
-
-def _checked_by_colour(rgb: Rgb, small: Rgb, found: Found, bite: Bite, hints: Hints) -> Found:
-    """Keep the flood's outline if the bite or the colours bear it out."""
-    flooded, usable = resize_mask(found.mask, small.shape), _usable(found.mask, hints)
-    if usable and bite.clear and overlap(flooded, bite.mask) > _AGREEING:
+def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
+    """Look on an outline that may be a mat, a whole table or a border round the photo."""
+    surface = found.mask
+    if not (surface.any() and (fills_frame(surface) or masks.is_four_sided(surface))):
         return found
-    cut = colour_cut(small, bite.mask, bite.table, hints)
-    if not cut.any() or (usable and overlap(flooded, cut) > _AGREEING):
+    model = TableModel(model.patches, grow(surface, -2))
+    inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
+    distinct = model.plain and is_whole(inner.mask) and model.on_edges(inner.mask) > AGREEING
+    if not (distinct and masks.obeys(inner.mask, hints)):
         return found
-    mask = _snapped(rgb, cut)
-    if not usable or fills_frame(flooded):
-        if not bite.clear:
-            return Found(mask, (ClothWarning.CLOTH_TOUCHING(), *shadow_warnings(rgb, mask)))
-        if overlap(cut, bite.mask) > _AGREEING:
-            return Found(mask, shadow_warnings(rgb, mask))
-        return Found(_snapped(rgb, bite.mask), (ClothWarning.COLOURS_DISAGREE(),), mask)
-    if is_cut(mask) or overlap(flooded, bite.mask) > max(_AGREEING, overlap(cut, bite.mask)):
-        return Found(found.mask, (ClothWarning.COLOURS_DISAGREE(),), mask)
-    return Found(mask, (ClothWarning.COLOURS_DISAGREE(),), found.mask)
+    if surface.mean() > 1 - _PRINT:
+        return inner
+    if inner.mask.sum() < _PRINT * surface.sum() and not fills_frame(surface):
+        return found
+    if surface.mean() > _LARGE_SURFACE:
+        return replace(inner, table=surface).warned(ClothWarning.LAYERED_THINGS(), surface)
+    return found.warned(ClothWarning.LAYERED_THINGS(), inner.mask)
 
 
-def _usable(mask: Mask, hints: Hints) -> bool:
-    return bool(mask.any()) and not is_cut(mask) and masks.obeys(mask, hints)
+def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
+    """Leave out what lies beyond the table's edge. A table is a wide, plain and convex stretch."""
+    patches = model.patches
+    _, stretches = csgraph.connected_components(patches.graph(model.steps < 1) > 0)
+    sizes = np.bincount(stretches, patches.areas) * (np.bincount(stretches, model.rim) > 0)
+    plain = (stretches == sizes.argmax())[patches.labels]
+    top = masks.hull(plain)
+    if not 1 - AGREEING < (found.mask & ~top).sum() / max(1, found.mask.sum()) < 1 - _PRINT:
+        return found
+    model = TableModel(patches, grow(top, masks.THREAD_PX))
+    inner = _on_table(model, np.maximum(1 - patches.mean(top), patches.mean(plain)), hints)
+    convex = overlap(filled(plain | inner.mask), top) > 1 - _PRINT
+    if convex and is_whole(inner.mask) and overlap(inner.mask, found.mask) < AGREEING:
+        return replace(inner, table=plain).warned(ClothWarning.CLOTH_TOUCHING(), found.mask)
+    return found
 
 
-def _snapped(rgb: Rgb, cut: Mask) -> Mask:
-    return edges.snap(rgb, grow(cut, _CUT_ERROR_PX), 2 * _CUT_ERROR_PX)
+def _without_cast_shadow(rgb: Rgb, mask: Mask) -> Mask:
+    """Return the outline less a sharp shadow, which is the table in less light.
+
+    Grey cloth can be that too, so it must also lie where one shift of the cloth would cover it.
+    """
+    if not is_whole(mask):
+        return mask
+    logs = np.log(cv2.GaussianBlur(rgb, (0, 0), 1).astype(np.float32) + BLACK_LEVEL)
+    change = logs - np.median(logs[grow(mask, 12) & ~grow(mask, 4)], axis=0)
+    dimming = -change.mean(axis=2)
+    shade = (np.ptp(change, axis=2) < _TINT) & (dimming > _CHANGED) & (dimming < _DEEPEST)
+    shadow = masks.touching(masks.trimmed(shade & mask, 2), ~grow(mask, -2))
+    if not 1 - AGREEING < shadow.sum() / mask.sum() < 1 / 3:
+        return mask
+    lit = masks.largest(filled(masks.trimmed(mask & ~shadow, 2)))
+    cast = fftconvolve(1.0 * shadow - ~mask, lit[::-1, ::-1]).max() > 2 / 3 * shadow.sum()
+    return lit if cast else mask
+
+
+def _snapped(rgb: Rgb, rough: Mask) -> Mask:
+    """Move an outline to the steepest line nearby, at the size of `rgb`.
+
+    In the shadow at the foot of a thick cloth that line is too far out, but the tint still
+    changes where the cloth ends.
+    """
+    outside = ~resize_mask(grow(masks.closed(rough, 10), 3), rgb.shape)
+
+    def steepest(picture: Array, depth: int) -> Mask:
+        inside = ~grow(~rough, depth)
+        labels = watershed(picture, 2 * resize_mask(inside, rgb.shape) + outside)
+        share = np.select([labels == 2, labels == -1], [1.0, 0.5]).astype(np.float32)
+        return cv2.GaussianBlur(share, (0, 0), 1.5) > 0.5
+
+    tints = (128 + to_lab(rgb) * (1.25, 2, 2) - (64, 0, 0)).clip(0, 255).astype(np.uint8)
+    by_light, by_tint = steepest(rgb, 2), steepest(tints, 5)
+    return by_tint if by_tint.sum() < (1 - _FOOT) * by_light.sum() else by_light

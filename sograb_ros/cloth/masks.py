@@ -17,6 +17,7 @@ MARGIN = 0.42  # from the middle; what is centred beyond this is clutter along t
 THREAD_PX = 5  # anything narrower than twice this is a thread, a seam or the edge of a sheet
 _GRAZING = 0.1  # of `frame_contact`; under 1 % of the area is lost
 _MOST = 0.6  # of the photo, or of an outline; a bedsheet framed with care covers under half
+_FOUR_SIDED = 0.95  # overlap of a flat towel with the four corners round it
 _OFF_CENTRE_COST = 8  # a piece a third of the photo from the middle must be 2.5 times as large
 
 
@@ -27,6 +28,13 @@ class Hints:
     cloth: list[Point] = field(default_factory=list)
     table: list[Point] = field(default_factory=list)
     markers: list[NDArray[np.float64]] = field(default_factory=list)  # four corners each
+
+    def marks(self, shape: tuple[int, ...]) -> tuple[Mask, Mask]:
+        """Return what is known to be cloth, and what is known not to be, in a picture."""
+        table = discs(self.table, shape, 2)
+        for corners in self.markers:  # with some of the paper round them
+            table |= polygon_mask(pixels(1.3 * corners - 0.3 * corners.mean(axis=0), shape), shape)
+        return discs(self.cloth, shape, 2), table
 
 
 def pixels(points: object, shape: tuple[int, ...]) -> NDArray[np.int32]:
@@ -125,9 +133,14 @@ def touching(mask: Mask, seeds: Mask) -> Mask:
     return np.asarray(seeded.take(np.asarray(labels, np.intp)))
 
 
+def closed(mask: Mask, radius: int) -> Mask:
+    """Return the mask with its gaps that are narrower than twice `radius` bridged."""
+    return mask | grow(grow(mask, radius), -radius)
+
+
 def solid(mask: Mask) -> Mask:
     """Return `filled(mask)`, after bridging the slits that noise leaves in its edge."""
-    return filled(mask | grow(grow(mask, 2), -2))
+    return filled(closed(mask, 2))
 
 
 def squareness(mask: Mask) -> float:
@@ -195,3 +208,19 @@ def fills_frame(mask: Mask) -> bool:
         return False
     from_middle = np.abs((outline_of(mask) + 0.5) / mask.shape[::-1] - 0.5).max(axis=1)
     return bool(mask.mean() > _MOST or np.mean(from_middle > MARGIN) > _MOST)
+
+
+def is_whole(mask: Mask) -> bool:
+    """Return whether the mask could be a whole cloth, with table all round it."""
+    return bool(mask.any()) and not is_cut(mask) and not fills_frame(mask)
+
+
+def corners_of(mask: Mask, slack: float) -> Array:
+    """Return the corners of the convex hull, to within this share of the picture's long side."""
+    return cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), slack * max(mask.shape), True)[:, 0]
+
+
+def is_four_sided(mask: Mask) -> bool:
+    """Return whether the mask is a rectangle, seen from anywhere."""
+    corners = corners_of(mask, 1 / 30)
+    return len(corners) == 4 and overlap(mask, polygon_mask(corners, mask.shape)) > _FOUR_SIDED

@@ -152,9 +152,7 @@ def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -
     if agreement >= _AGREEING:
         if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
             return rough, "opencv"
-        # The model settles a faint edge, but it was shown any shadow or mat as part of the cloth.
-        warnings = tuple(w for w in rough.warnings if w.kind is not ClothWarning.FAINT_EDGE)
-        return replace(rough, mask=mask, warnings=warnings), "sam"
+        return replace(rough, mask=mask), "sam"
     if not rough.mask.any() or is_cut(rough.mask):
         return Found(mask, (ClothWarning.SAM_ALONE(),)), "sam"
     return Found(mask, (ClothWarning.SAM_DISAGREES(overlap=agreement),), rough.mask), "sam"
@@ -171,7 +169,8 @@ def _whole(found: Segmentation, in_view: Mask, guidance: Guidance) -> Segmentati
             found, f"no cloth in view; use a plain table of another colour, or {other}"
         )
     frame = "crop" if in_view.shape != found.mask.shape else "frame"
-    if is_cut(in_view):
+    # A print may leave gaps along the frame, where the cloth runs out of it.
+    if is_cut(in_view) or (not guidance.mask and is_cut(masks.grow(masks.hull(in_view), 1))):
         raise UnusablePhotoError(
             found,
             f"the cloth is cut by the {frame}; show table all round it. "

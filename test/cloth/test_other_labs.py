@@ -137,6 +137,25 @@ def test_the_real_photos_that_once_went_wrong(shared_data):
     assert hoodie.skewed_table
     shorts = real("shadow_on_wood.jpg")  # 352,800 pixels with their shadow, which adds 7.7 %
     assert shorts.area_px == pytest.approx(352_800 / 1.077, rel=0.05)
-    assert shorts.warnings
     with pytest.raises(InputError, match="depth map"):
         real("depth_before.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "points"),
+    [
+        ("jacket", [(60, 300), (350, 300), (150, 300)]),
+        ("jumper", [(260, 180)]),
+        ("skirt", [(200, 350)]),
+        ("tshirt", [(200, 250)]),
+    ],
+)
+def test_real_garments_keep_their_pale_parts_with_or_without_points(shared_data, name, points):
+    folder = shared_data.parent / "cases" / "materials" / "cloth"
+    if not folder.is_dir():
+        pytest.skip("../shared/cases is absent")
+    photo = load_photo(folder / f"{name}.jpg")
+    truth = segment(photo, OPENCV, Guidance(folder / f"{name}_mask.png"))  # model-labelled, to 3 %
+    found = segment(photo, OPENCV)
+    assert overlap(found.mask, truth.mask) > 0.93
+    assert np.array_equal(segment(photo, OPENCV, Guidance(cloth=points)).mask, found.mask)

@@ -13,7 +13,7 @@ from cloth.photos import (
     polygon,
     save,
 )
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from sograb_ros.cloth import sam
@@ -65,7 +65,7 @@ def test_one_setting_finds_the_true_area(scene):
     assert overlap(found.mask, flower()) > 0.96
 
 
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])  # shrinking would take minutes
 @given(
     radius=st.integers(50, 110),
     folds=st.integers(3, 8),
@@ -106,8 +106,21 @@ def test_a_sheet_that_touches_the_cloth_along_the_frame_is_left_out():
     assert found.area_px == pytest.approx(flower_area(), rel=0.03)
 
 
-def test_a_sharp_shadow_brings_a_warning():
-    assert "shadow" in " ".join(find(paint((flower(), RED), shadow_blur=1)).warnings)
+def test_a_sharp_shadow_is_left_out_and_a_point_on_it_makes_it_cloth():
+    rgb = paint((flower(), RED), shadow_blur=1)
+    found = find(rgb)
+    assert found.area_px == pytest.approx(flower_area(), rel=0.02)
+    assert "shadow" in " ".join(found.warnings)
+    assert find(rgb, cloth=[(115, 170)]).area_px > 1.1 * flower_area()
+
+
+def test_a_pale_half_is_cloth_and_no_point_on_the_cloth_changes_a_right_outline():
+    whole = polygon((100, 90), (380, 90), (380, 270), (100, 270))
+    rgb = paint((whole, (212, 204, 176)), (whole & (COLUMNS < 240), BLUE), shadow_blur=0)
+    found = find(rgb)
+    assert (overlap(found.mask, whole) > 0.98, found.warnings) == (True, ())
+    for points in ([(150, 180)], [(300, 100)], [(150, 180), (370, 260)]):
+        assert np.array_equal(find(rgb, cloth=points).mask, found.mask)
 
 
 def test_a_fold_lost_through_a_gap_in_its_edge_brings_a_warning():
@@ -174,8 +187,9 @@ def test_a_model_that_was_asked_for_is_never_skipped(unreachable_model, choice):
 
 @pytest.mark.parametrize(("echoes", "warning"), [(True, "shadow"), (False, "overlap by only 8")])
 def test_a_sharp_shadow_brings_a_warning_whatever_the_model_says(monkeypatch, echoes, warning):
+    shadowed = flower() | np.roll(flower(), (22, -18), (0, 1))
     monkeypatch.setattr(sam, "load_model", lambda name: None)
-    monkeypatch.setattr(sam, "outline", lambda _, rgb, rough, hints: rough if echoes else flower())
+    monkeypatch.setattr(sam, "outline", lambda _, rgb, rough, hints: rough if echoes else shadowed)
     found = segment(as_photo(paint((flower(), RED), shadow_blur=1)), PhotoSettings(method="sam"))
     assert (found.method, warning in found.warnings[0]) == ("sam", True)
 

@@ -1,0 +1,113 @@
+"""Decide what is table. The cloth is the rest, whatever its colours.
+
+A patch is table if its look is commoner on the known table than elsewhere. A minimum cut weighs
+that against the length of the outline, which is cheap only along an edge. What the cut leaves out
+is then known table, and so is all that a flood reaches from there without crossing an edge.
+Looks and edges are measured against the table's own grain, so no contrast is fixed beforehand.
+"""
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import csgraph
+from scipy.spatial.distance import cdist
+
+from sograb_ros.cloth.masks import Hints, closed, filled, grow, main_piece, trimmed
+from sograb_ros.cloth.photo import Mask
+from sograb_ros.cloth.superpixels import Superpixels
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
+
+_RIM = 0.025  # of the photo's side; so much of the surface's rim is taken for table at first
+# The least grain that a table is credited with, for JPEG's blocks and the light's colour.
+_LOOK_GRAIN = np.array([0.025, 0.0075, 0.0075, 0.09])  # lightness, two tints and texture
+_EDGE_GRAIN = np.array([0.002, 0.0008, 0.0008])  # of the first three, in a pixel
+_ALIKE, _EDGE = 2.8, 1.4  # grains: the width of a look, and the step that makes an edge
+_SUREST = 1.1  # the most that one patch's look counts, as the logarithm of the odds
+_RARE = 0.0008  # of the table; a look that is rarer there is not the table's
+_OUTLINE_COST, _EDGE_COST = 4.2, 0.07  # of a patch's side in those odds; the share left on an edge
+_FLOOD_PATCHES, _FLOOD_GRAINS = 12, 0.3  # a flood fades over this distance, or such an edge
+_SHADE, _SHADED = 0.8, 0.2  # the logarithm of the light that a shadow takes, and its prior odds
+_LEANINGS = (-0.2, 0.2, 0.2)  # towards cloth in each round; at first, table passes for it easily
+
+
+class TableModel:
+    """How the patches on a `surface`, such as the whole photo, resemble and adjoin each other."""
+
+    def __init__(self, patches: Superpixels, surface: Mask) -> None:
+        self.patches, (one, other) = patches, patches.pairs
+        depth = patches.mean(ndimage.distance_transform_cdt(np.pad(surface, 1))[1:-1, 1:-1])
+        self._beyond = patches.mean(surface) < 0.9
+        self.rim = (depth < _RIM * np.sqrt(surface.size)) & ~self._beyond
+        margin = (depth < 3 * _RIM * np.sqrt(surface.size)) & ~self._beyond
+        outer = margin[one] & margin[other]
+        steps = (patches.looks[one] - patches.looks[other])[outer]
+        spread = np.hypot(SIGMAS_PER_MEDIAN * np.median(np.abs(steps), axis=0), _LOOK_GRAIN)
+        gentle = np.linalg.norm(steps / spread, axis=1) < 4  # the rest cross clutter
+        steps, self.plain = steps[gentle], bool(gentle.mean() > 0.85)
+        grain = np.linalg.cholesky(steps.T @ steps / max(1, len(steps)) + np.diag(_LOOK_GRAIN**2))
+        looks = np.linalg.solve(grain, patches.looks.T).T
+
+        edge_grain = np.median(patches.edges[outer], axis=0) + _EDGE_GRAIN
+        sharpness = np.sqrt(np.mean((patches.edges / edge_grain) ** 2, axis=1))
+        contrast = np.sqrt(np.mean((looks[one] - looks[other]) ** 2, axis=1))
+        self.steps = np.sqrt(sharpness * contrast) / _EDGE  # an edge has both
+        self._costs = _OUTLINE_COST * patches.lengths * (_EDGE_COST + 1 / (1 + self.steps**4))
+        barriers = np.maximum(sharpness**0.75 * contrast**0.25 - 1, 0) / _FLOOD_GRAINS
+        self._barriers = patches.graph(barriers + 1 / _FLOOD_PATCHES)
+
+        # Each look is compared with those of the rim, and of a fifth of the other patches.
+        self._sample = np.flatnonzero(self.rim | (np.arange(patches.count) % 5 == 0) & ~self._beyond)
+        self._weights = (patches.areas * np.where(self.rim, 1, 5))[self._sample]
+        tints = cdist(looks[:, 1:], looks[self._sample, 1:], "sqeuclidean").astype(np.float32)
+        lighter = (looks[:, :1] - looks[self._sample, 0]).astype(np.float32)
+        unshaded = np.maximum(lighter, -lighter - np.float32(_SHADE / grain[0, 0])).clip(0)
+        self._alike, self._shaded = (
+            np.square(np.square(1 / (1 + (tints + light**2) / _ALIKE**2)))
+            for light in (lighter, unshaded)
+        )
+
+    def flood(self, sources: Mask) -> Array:
+        """Return how surely each patch is of one surface with the `sources`, from 0 to 1."""
+        if not sources.any():
+            return np.zeros(len(sources))
+        starts = np.flatnonzero(sources)
+        return np.asarray(np.exp(-csgraph.dijkstra(self._barriers, False, starts, min_only=True)))
+
+    def rest(self, table: Array, hints: Hints, bias: float = 0) -> Mask:
+        """Return all that is not table, from a first guess of how surely each patch is.
+
+        `bias` is the logarithm of the odds on cloth.
+        """
+        patches, shaded = self.patches, 0.0  # until more of the table is known than its rim
+        on_cloth, on_table = self.marked(hints)
+        given = patches.count * (1.0 * on_cloth - (on_table | self._beyond))
+        given -= _OUTLINE_COST * patches.on_frame  # the frame is no edge
+        as_given = np.e**_SUREST * self._share(self._alike, self.flood(on_table))
+        for leaning in _LEANINGS:
+            in_shade = shaded * self._share(self._shaded, table)
+            as_table = np.max([self._share(self._alike, table), in_shade, as_given], axis=0)
+            odds = (self._share(self._alike, 1 - table) + _RARE) / (as_table + _RARE**3)
+            gains = np.clip(np.log(odds) + leaning + bias, -_SUREST, _SUREST) * patches.areas
+            kept = patches.cut(gains + given, self._costs)[patches.labels]
+            rest = filled(trimmed(closed(kept, 3), 3))
+            main = main_piece(rest, hints)
+            second = main_piece(rest & ~main, Hints())
+            cloth = patches.mean(main | second & (second.sum() > main.sum() / 2)) > 0.5
+            if cloth.all() or not cloth.any():
+                break
+            table, shaded = self.flood(~cloth) * ~on_cloth, _SHADED
+        return rest
+
+    def marked(self, hints: Hints) -> list[Mask]:
+        """Return the patches that are known to be cloth, and those known not to be."""
+        return [self.patches.mean(mask) > 0 for mask in hints.marks(self.patches.labels.shape)]
+
+    def on_edges(self, mask: Mask) -> float:
+        """Return the share of an outline that follows edges."""
+        inside, (one, other) = self.patches.mean(mask) > 0.5, self.patches.pairs
+        lengths = self.patches.lengths * (inside[one] != inside[other])
+        return float(lengths[self.steps > 1].sum() / (lengths.sum() or 1))
+
+    def _share(self, kernel: Array, region: Array) -> Array:
+        """Return the share of a region that looks like each patch."""
+        weights = region[self._sample] * self._weights
+        return np.asarray(kernel @ (weights / (weights.sum() or 1)).astype(np.float32), float)
