@@ -25,6 +25,7 @@ from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.masks import grow, overlap
 from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import Photo, fit, load_mask, load_photo, resize_mask
+from sograb_ros.cloth.properties import DrapeTest
 from sograb_ros.cloth.scale import Scale
 from sograb_ros.cloth.segmentation import UnusablePhotoError, segment
 from sograb_ros.cloth.settings import PhotoSettings
@@ -54,7 +55,7 @@ def _time_drape(path: Path, settings: PhotoSettings, repeats: int) -> dict[str, 
     for _ in range(repeats):
         wall, cpu = time.perf_counter(), time.process_time()
         found = segment(load_photo(path), settings)
-        measure_drape(found, (0.2, 0.25), 0.12, Scale(PX_PER_CM2, "number"))
+        measure_drape(found, DrapeTest((0.2, 0.25), 0.12), Scale(PX_PER_CM2, "number"))
         path.with_name("overlay.jpg").write_bytes(jpeg(found.overlay()))
         walls.append(time.perf_counter() - wall)
         cpus.append(time.process_time() - cpu)

@@ -27,7 +27,7 @@ class ClothWarning(Kind):
     )
     FILLS_FRAME = (
         "the outline fills most of the frame, or follows it, so it may be the table or a border",
-        "give a point on the cloth (--point X,Y or --pick), and one on the table",
+        "give a point on the cloth and one on the table",
     )
     TIP_ON_FRAME = "a tip of the cloth touches the {frame}", "show table all round it", False
     DEEP_GREY = (
@@ -93,6 +93,16 @@ class ClothWarning(Kind):
         "does not compare with other cloths'",
         "print one with sograb cloth plate",
     )
+    FOLD_ASSUMED = (
+        "the cloth is taken to have been folded to {short:g}x{long:g} cm, as its plate suggests",
+        "to confirm or change that, give --folded-cm, or a column 'folded size'",
+        False,
+    )
+    TWIN_MISSES = (
+        "the twin's stiffness is {twin:.2f}, and the cloth's {cloth:.2f}",
+        "check the drape, or fold a very limp cloth smaller and drape it again",
+    )
+    TWIN_TYPICAL = "a typical {names} stands in", "measure that, and add it to the sheet"
     CLOTH_TOO_LONG = (
         "the standard test folds a cloth down to {length:g} cm",
         "fold it as sograb cloth plate says",

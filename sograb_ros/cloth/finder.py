@@ -21,6 +21,7 @@ _DOUBT = 0.3  # the logarithm of the odds by which the evidence is tilted each w
 _TINT = 0.1  # between the logarithms of the colours, by which light shade may tint the table
 _DEEPEST = 1.4  # the logarithm of the light that a shadow takes: all but a quarter
 _FOOT = 0.018  # of the area; with no shadow, the two differ by less
+_OTHER_COLOUR = 20  # CIELAB units from the shaded table, which no light from the room adds
 _PRINT = 0.15  # of a surface; anything smaller on it is taken for a print
 _LARGE_SURFACE = 0.4  # of the photo; a plain, convex thing so large is taken for the table
 _SHAKE = 0.002  # of the photo's long side: how far a fixed camera's picture may shift
@@ -54,15 +55,16 @@ def find_cloth(rgb: Rgb, hints: Hints) -> Found:
     found = _within_surface(model, _on_table(model, 1.0 * model.rim, hints), hints)
     found = _within_table(model, found, hints)
     if hints.cloth and not (is_whole(found.mask) and masks.obeys(found.mask, hints)):
-        pointed = model.rest(1 - model.flood(model.marked(hints)[0]), hints)
+        pointed = model.rest(1 - model.flood(model.marked(hints)[0]), hints, -3 * _DOUBT)
         if is_whole(found.mask) or not is_whole(main_piece(pointed, hints)):
             found = replace(found, mask=filled(main_piece(found.mask | pointed, hints)))
         else:
             found = Found(main_piece(pointed, hints), (ClothWarning.OUTLINE_FROM_POINTS(),))
     lit = _without_cast_shadow(fit(rgb, max(found.mask.shape)), found.mask)
-    mask, rough = _snapped(rgb, lit if masks.obeys(lit, hints) else found.mask), found.mask
-    if mask.mean() < AGREEING * rough.mean():
-        found = replace(found, rival=None).warned(ClothWarning.SHADOW_LEFT_OUT(), rough)
+    lit = lit if masks.obeys(lit, hints) else found.mask
+    mask, kept = _snapped(rgb, lit)
+    if kept * lit.sum() < AGREEING * found.mask.sum():
+        found = replace(found, rival=None).warned(ClothWarning.SHADOW_LEFT_OUT(), found.mask)
     rival = None if found.rival is None else resize_mask(found.rival, rgb.shape)
     return replace(found, mask=mask, rival=rival)
 
@@ -163,11 +165,11 @@ def _without_cast_shadow(rgb: Rgb, mask: Mask) -> Mask:
     return lit if cast else mask
 
 
-def _snapped(rgb: Rgb, rough: Mask) -> Mask:
+def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
     """Move an outline to the steepest line nearby, at the size of `rgb`.
 
     In the shadow at the foot of a thick cloth that line is too far out, but the tint still
-    changes where the cloth ends.
+    changes where the cloth ends. Also return the share of the area that is no such shadow.
     """
     outside = ~resize_mask(grow(masks.closed(rough, 10), 3), rgb.shape)
 
@@ -177,6 +179,12 @@ def _snapped(rgb: Rgb, rough: Mask) -> Mask:
         share = np.select([labels == 2, labels == -1], [1.0, 0.5]).astype(np.float32)
         return cv2.GaussianBlur(share, (0, 0), 1.5) > 0.5
 
-    tints = (128 + to_lab(rgb) * (1.25, 2, 2) - (64, 0, 0)).clip(0, 255).astype(np.uint8)
-    by_light, by_tint = steepest(rgb, 2), steepest(tints, 5)
-    return by_tint if by_tint.sum() < (1 - _FOOT) * by_light.sum() else by_light
+    lab, by_light = to_lab(rgb), steepest(rgb, 2)
+    if not (by_light.any() and outside.any()):
+        return by_light, 1
+    by_tint = steepest((lab * (1.25, 2, 2) + (64, 128, 128)).clip(0, 255).astype(np.uint8), 5)
+    table = np.median(lab[::4, ::4][outside[::4, ::4]], axis=0)  # shade scales its tint down
+    by_tint |= np.linalg.norm(lab - table * lab[..., :1] / max(table[0], 1), axis=2) > _OTHER_COLOUR
+    by_tint = filled(by_tint & by_light)
+    kept = by_tint.sum() / by_light.sum()
+    return (by_tint, kept) if kept < 1 - _FOOT else (by_light, 1)

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from sograb_ros.cloth.masks import grow, outline_of, overlap, polygon_mask
+from sograb_ros.cloth.masks import corners_of, grow, outline_of
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.geometry import Array
 
@@ -28,9 +28,8 @@ _SIGNIFICANT = 2  # standard errors; a smaller correction would add more noise t
 _NEAREST_HORIZON = 0.05  # of 1 + h · p; keeps the areas finite
 _SKEWED_DEG = 12  # off a right angle; a cloth that is laid flat with care is nearer
 _SIDE = 0.1  # of the photo's long side; a shorter edge has no sure direction
-_STRAIGHT_PX = 3  # in 360, by which a straight edge may stray
+_STRAIGHT = 1 / 120  # of that side, by which a straight edge may stray
 _BORNE_OUT = 0.5  # of a side must follow the outline, and not bridge a gap in it
-_FOUR_SIDED = 0.95  # overlap of a flat towel with the four corners round it
 
 
 @dataclass(frozen=True)
@@ -134,8 +133,8 @@ def tilt_of(*axes: float) -> float:
 
 def is_skewed(surface: Mask) -> bool:
     """Return whether the long straight edges of a rectangular thing are plainly out of square."""
-    slack, (rows, columns) = _slack_px(surface), surface.shape
-    corners, near = _corners(surface, slack), grow(surface, slack)
+    slack, (rows, columns) = max(1, round(_STRAIGHT * max(surface.shape))), surface.shape
+    corners, near = corners_of(surface, _STRAIGHT), grow(surface, slack)
     headings = []
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         x, y = np.linspace(start, end).round().astype(int).T
@@ -148,16 +147,3 @@ def is_skewed(surface: Mask) -> bool:
     return any(abs((a - b + 45) % 90 - 45) > _SKEWED_DEG for a, b in combinations(headings, 2))
 
 
-def is_skewed_rectangle(cloth: Mask) -> bool:
-    """Return whether a flat cloth has four corners, which are plainly not right angles."""
-    corners = _corners(cloth, 4 * _slack_px(cloth))
-    drawn = polygon_mask(corners, cloth.shape)
-    return len(corners) == 4 and overlap(cloth, drawn) > _FOUR_SIDED and is_skewed(drawn)
-
-
-def _corners(mask: Mask, slack_px: int) -> Array:
-    return cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), slack_px, True)[:, 0]
-
-
-def _slack_px(mask: Mask) -> int:
-    return max(1, round(_STRAIGHT_PX * max(mask.shape) / 360))

@@ -7,7 +7,7 @@ import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import perspective
-from sograb_ros.cloth.masks import fit_line, grow, outline_of, trimmed
+from sograb_ros.cloth.masks import corners_of, fit_line, grow, is_four_sided, outline_of, polygon_mask, trimmed
 from sograb_ros.cloth.perspective import Perspective, places_of
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.cloth.segmentation import Segmentation
@@ -95,7 +95,8 @@ def _view(
             return view, []
     if before.skewed_table or after.skewed_table:
         return None, [ClothWarning.OUT_OF_SQUARE(thing="table")]
-    if perspective.is_skewed_rectangle(before.mask):
+    drawn = polygon_mask(corners_of(before.mask, 1 / 30), before.mask.shape)
+    if is_four_sided(before.mask) and perspective.is_skewed(drawn):
         return None, [ClothWarning.OUT_OF_SQUARE(thing="flat cloth")]
     return None, []
 

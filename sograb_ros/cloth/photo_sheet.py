@@ -68,7 +68,7 @@ def load_photo_sheet(path: Path, encoding: str = "utf-8") -> list[PhotographedCl
         with naming(f"{path}: {place}"):
             entry = set_sheet.read_entry(values, path)
             cloth = cloths[spelling_key(entry.name)]
-            _merge(cloth.values, entry)
+            set_sheet.merge(cloth.values, entry)
             if entry.photo:
                 cloth.photos.append(_drape_photo(entry.photo, cells, path))
         cloth.notes |= {k: texts[row] for k, texts in notes.items() if not cloth.notes.get(k)}
@@ -86,16 +86,6 @@ def _helps(table: Table) -> list[dict[str, Any]]:
         if column := table.find(*headings):
             columns[key] = list(column.numbers(True)) if key == "scale" else column.texts(True)
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-
-
-def _merge(values: dict[str, Any], entry: Entry) -> None:
-    values.setdefault("name", entry.name)
-    for key, value in entry.model_dump(exclude={"name", "photo"}).items():
-        if value is None or (isinstance(value, list | tuple) and not any(value)):
-            continue
-        known = values.setdefault(key, value)
-        if str(known).casefold() != str(value).casefold():
-            raise InputError(f"{key} is {value} here, but {known} in another row of {entry.name}")
 
 
 def _drape_photo(photo: Path, cells: dict[str, Any], sheet: Path) -> DrapePhoto:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.errors import InputError
 
 PLATE_SHARE = 0.6  # of the short edge, as in Cusick's drape test
@@ -10,6 +11,7 @@ LONGEST_UNFOLDED = 0.5  # m; the paper folds anything longer
 PULL_KG = 0.5  # the paper's load for elasticity
 PROPERTIES = ("stiffness", "elasticity", "friction")
 
+_PLATE_SHARE_SLACK = 0.07  # plates come in whole centimetres
 _AREA_SLACK = 0.9  # a cloth that hangs straight down may measure a little under its plate
 
 
@@ -31,6 +33,49 @@ def choose_plate(size: tuple[float, float]) -> PlateChoice:
         short, long = sorted((short, long / 2))
         halvings += 1
     return PlateChoice(PLATE_SHARE * short, (short, long), halvings)
+
+
+@dataclass(frozen=True)
+class DrapeTest:
+    """How a cloth lay on its plate."""
+
+    size: tuple[float, float]  # short and long edge, once folded
+    plate: float
+    warnings: tuple[Caveat, ...] = ()  # of each departure from the standard test
+
+    @classmethod
+    def of(
+        cls, size: tuple[float, float], plate: float, folded: tuple[float, float] | None = None
+    ) -> "DrapeTest":
+        """Set up the test. A long cloth on the plate that `choose_plate` gives was folded so."""
+        warnings, advised = [], choose_plate(size).size
+
+        def off_standard(edges: tuple[float, float]) -> float:
+            return abs(plate / min(edges) - PLATE_SHARE)
+
+        if not folded and max(size) > LONGEST_UNFOLDED:
+            if off_standard(advised) <= min(off_standard(size), _PLATE_SHARE_SLACK):
+                folded = advised
+                warnings.append(ClothWarning.FOLD_ASSUMED(short=100 * min(folded), long=100 * max(folded)))
+        if not folded and plate < PLATE_SHARE / 2 * min(size):
+            raise InputError(
+                f"a plate of {100 * plate:g} cm is far too small for a cloth {100 * min(size):g} cm "
+                "wide; give the size to which it was folded (--folded-cm, or a column 'folded size')"
+            )
+        short, long = sorted(folded or size)
+        if short * long > size[0] * size[1]:
+            raise InputError("the folded size is larger than the cloth's size")
+        plate_area(plate, (short, long))
+        if off_standard((short, long)) > _PLATE_SHARE_SLACK:
+            warnings.append(ClothWarning.PLATE_NOT_STANDARD(diameter=100 * PLATE_SHARE * short))
+        if long > LONGEST_UNFOLDED:
+            warnings.append(ClothWarning.CLOTH_TOO_LONG(length=100 * LONGEST_UNFOLDED))
+        return cls((short, long), plate, tuple(warnings))
+
+    def doubts(self, area_cm2: float) -> list[Caveat]:
+        """Warn of a draped area that no cloth of this size can have."""
+        flat = 1e4 * self.size[0] * self.size[1]
+        return [ClothWarning.DRAPE_TOO_LARGE(draped=area_cm2, flat=flat)] * (area_cm2 > flat)
 
 
 def plate_area(plate: float, size: tuple[float, float] | None = None) -> float:

@@ -97,9 +97,7 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
 
 
 def _is_whole(mask: Mask) -> bool:
-    return (
-        bool(mask.any()) and not masks.is_cut(masks.grow(mask, ERROR_PX)) and not fills_frame(mask)
-    )
+    return masks.is_whole(masks.grow(mask, ERROR_PX))
 
 
 def _is_print_on(mask: Mask, cut_cloth: Mask) -> bool:

@@ -1,14 +1,14 @@
 """Find the cloth in a photo, and say when the outline is doubtful."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import masks, sam
-from sograb_ros.cloth.finder import Found, find_against, find_cloth
+from sograb_ros.cloth.finder import AGREEING, Found, find_against, find_cloth
 from sograb_ros.cloth.masks import Hints, Point, fills_frame, is_cut, overlap
 from sograb_ros.cloth.overlay import draw_overlay
 from sograb_ros.cloth.perspective import find_markers, is_skewed
@@ -19,9 +19,8 @@ from sograb_ros.errors import InputError
 Crop = tuple[float, float, float, float]  # left, top, right and bottom
 _Window = tuple[slice, slice]  # rows and columns
 
-_AGREEING = 0.95  # overlap of two methods' outlines
 _SMALLEST_CROP_PX = 64  # of the working copy, on each side
-_POINT_ADVICE = "give a point on the cloth (--point X,Y or --pick)"
+_POINT_ADVICE = "give a point on the cloth (--point X,Y, --pick, or a sheet's column 'point')"
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Segmentation:
     warnings: tuple[Caveat, ...] = ()
     rival: Mask | None = None  # another outline that could be the right one
     skewed_table: bool = False  # its edges do not meet squarely, as when the camera is tilted
+    guidance: Guidance = field(default_factory=Guidance)
 
     @property
     def area_px(self) -> float:
@@ -72,7 +72,7 @@ def segment(
     settings, guidance = settings or PhotoSettings(), guidance or Guidance()
     if guidance.mask:
         mask = masks.filled(load_mask(guidance.mask, photo))
-        return _whole(Segmentation(photo, mask, "mask"), mask, guidance)
+        return _whole(Segmentation(photo, mask, "mask", guidance=guidance), mask, guidance)
     if photo.depth_sign:
         raise InputError(
             f"{photo.name}: this is a depth map, not a photo ({photo.depth_sign}); "
@@ -97,7 +97,7 @@ def segment(
         found = found.warned(ClothWarning.FILLS_FRAME())
     rival = None if found.rival is None else _pasted(found.rival, window, photo)
     mask = _pasted(found.mask, window, photo)
-    result = Segmentation(photo, mask, method, found.warnings, rival, skewed)
+    result = Segmentation(photo, mask, method, found.warnings, rival, skewed, guidance)
     if found.mask.any() and not masks.obeys(found.mask, hints):
         raise UnusablePhotoError(
             result, "no outline fits all your points; keep them clear of the cloth's edge"
@@ -149,7 +149,7 @@ def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -
     if not mask.any():
         return rough.warned(ClothWarning.SAM_FINDS_NONE()), "opencv"
     agreement = overlap(mask, rough.mask)
-    if agreement >= _AGREEING:
+    if agreement >= AGREEING:
         if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
             return rough, "opencv"
         return replace(rough, mask=mask), "sam"
@@ -169,8 +169,7 @@ def _whole(found: Segmentation, in_view: Mask, guidance: Guidance) -> Segmentati
             found, f"no cloth in view; use a plain table of another colour, or {other}"
         )
     frame = "crop" if in_view.shape != found.mask.shape else "frame"
-    # A print may leave gaps along the frame, where the cloth runs out of it.
-    if is_cut(in_view) or (not guidance.mask and is_cut(masks.grow(masks.hull(in_view), 1))):
+    if is_cut(in_view):
         raise UnusablePhotoError(
             found,
             f"the cloth is cut by the {frame}; show table all round it. "

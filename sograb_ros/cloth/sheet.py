@@ -2,13 +2,17 @@
 
 import difflib
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import product, zip_longest
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PositiveFloat
+from pydantic import BeforeValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
+from sograb_ros.caveats import Caveat
 from sograb_ros.cloth import properties
 from sograb_ros.cloth.sets import Cloth, parse_size
 from sograb_ros.errors import InputError, naming
@@ -25,6 +29,7 @@ _TEXTS = {
     "construction": ("construction", "construction technique"),
     "photo": ("photo",),
     "size_cm": ("size", "size cm"),
+    "folded_size_cm": ("folded size", "folded size cm", "draped size"),
 }
 # Factors to the unit that a key ends in, which is also what a heading without a unit means.
 _UNITS: dict[str, dict[str, float]] = {
@@ -41,6 +46,8 @@ _NUMBERS = {
     "stiffness": ("", "stiffness"),
     "elasticity": ("", "elasticity"),
     "friction": ("", "friction"),
+    "stiffness_sd": ("", "standard deviation"),
+    "repeats": ("", "repeats"),
     "plate_cm": ("cm", "plate"),
     "draped_area_cm2": ("cm2", "draped area"),
     "incline_height_cm": ("cm", "incline height"),
@@ -53,6 +60,7 @@ HEADINGS = [name for names in _TEXTS.values() for name in names] + [
     for unit in ("", *_UNITS[kind])
 ]
 _LARGEST_FRACTION = {"stiffness": 1, "elasticity": 4, "friction": 4}  # more is a percentage
+_REPEATED = {*properties.PROPERTIES, "draped_area_cm2", "rest_cm", "stretched_cm", "incline_height_cm"}
 _ROUNDING = 0.01  # a property typed as a whole percentage may differ this much from its readings
 
 _Lengths = Annotated[
@@ -64,6 +72,9 @@ _Lengths = Annotated[
 class Entry(Cloth):
     """A cloth, with the readings from which its properties follow."""
 
+    folded_size_cm: str | None = None  # as it was draped
+    stiffness_sd: NonNegativeFloat | None = None  # if the stiffness is a mean
+    repeats: NonNegativeInt | None = None  # of the drapes in that mean
     plate_cm: PositiveFloat | None = None
     draped_area_cm2: PositiveFloat | None = None
     rest_cm: _Lengths = []  # noqa: RUF012 (pydantic copies defaults)
@@ -71,25 +82,80 @@ class Entry(Cloth):
     incline_height_cm: PositiveFloat | None = None
     incline_length_cm: PositiveFloat | None = None
 
-    def drape_test(self) -> tuple[tuple[float, float], float]:
-        """Return the cloth's size and the plate's diameter, in metres."""
+    def drape_test(self) -> properties.DrapeTest:
+        """Return how it was draped."""
         if not (self.short_cm and self.long_cm and self.plate_cm):
             raise InputError("a draped area needs the cloth's size and the plate")
-        return (self.short_cm / 100, self.long_cm / 100), self.plate_cm / 100
+        short, long = parse_size(self.folded_size_cm) if self.folded_size_cm else (0, 0)
+        size, folded = (self.short_cm / 100, self.long_cm / 100), (short / 100, long / 100)
+        return properties.DrapeTest.of(size, self.plate_cm / 100, folded if short else None)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A cloth and its repeats, which are the rows that have its name."""
+
+    rows: list[Entry]
+
+    def repeats(self, name: str) -> list[float]:
+        """Return the values of a property or a reading."""
+        return [value for row in self.rows if (value := getattr(row, name)) is not None]
+
+    @property
+    def entry(self) -> Entry:
+        """The first of each value, but the mean of each property and of the draped area."""
+        values = {k: v for row in self.rows[::-1] for k, v in row if _given(v)}
+        averaged = filter(self.repeats, (*properties.PROPERTIES, "draped_area_cm2"))
+        return self.rows[0].model_copy(update=values | {k: fmean(self.repeats(k)) for k in averaged})
+
+    @property
+    def cloth(self) -> Cloth:
+        """The cloth without its readings."""
+        return Cloth(**self.entry.model_dump(include=set(Cloth.model_fields)))
+
+    @property
+    def warnings(self) -> list[Caveat]:
+        """What is doubtful in its drapes."""
+        areas = self.repeats("draped_area_cm2")
+        test = self.entry.drape_test() if areas else None
+        found = [*test.warnings, *test.doubts(max(areas))] if test else []
+        return [warning.about(self.rows[0].name) for warning in found]
 
 
 def load_cloths(path: Path, encoding: str = "utf-8") -> list[Cloth]:
     """Read a CSV, XLSX or YAML sheet, and work out the properties that its readings give."""
+    return [sample.cloth for sample in load_samples(path, encoding)]
+
+
+def load_samples(path: Path, encoding: str = "utf-8") -> list[Sample]:
+    """Read such a sheet. What describes a cloth needs to be in only one of its rows."""
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
-    cloths: dict[str, Cloth] = {}
     entries = _yaml_entries(path) if is_yaml else table_entries(read_sheet(path, encoding))
+    shared: dict[str, dict[str, Any]] = defaultdict(dict)
+    rows, samples = [], defaultdict[str, Sample](lambda: Sample([]))
     for place, values in entries:
         with naming(f"{path}: {place}"):
-            cloth = complete(read_entry(values, path))
-            if spelling_key(cloth.name) in cloths:
-                raise InputError(f"the name {cloth.name!r:.60} is used twice")
-        cloths[spelling_key(cloth.name)] = cloth
-    return list(cloths.values())
+            rows.append((place, entry := read_entry(values, path)))
+            merge(shared[spelling_key(entry.name)], entry, _REPEATED)
+    for place, entry in rows:
+        with naming(f"{path}: {place}"):
+            key = spelling_key(entry.name)
+            samples[key].rows.append(complete(entry.model_copy(update=shared[key])))
+    return list(samples.values())
+
+
+def merge(values: dict[str, Any], entry: Entry, but: Collection[str] = ()) -> None:
+    """Add a row's values to those of the earlier rows with its name, which must agree."""
+    values.setdefault("name", entry.name)
+    for key, value in entry.model_dump(exclude={"name", "photo", *but}).items():
+        known = values.setdefault(key, value) if _given(value) else value
+        if str(known).casefold() != str(value).casefold():
+            twice = f"the name {entry.name!r:.60} is used twice"
+            raise InputError(f"{twice}, and {key} is {value} here, but {known} before")
+
+
+def _given(value: Any) -> bool:
+    return any(value) if isinstance(value, list | tuple) else value is not None
 
 
 def read_entry(values: Any, path: Path) -> Entry:
@@ -102,10 +168,11 @@ def read_entry(values: Any, path: Path) -> Entry:
 
 def as_row(entry: Entry) -> dict[str, Any]:
     """Return the headings and cells from which the entry is read back, without its photo."""
-    values = entry.model_dump(exclude={"photo", "elasticity_by_line"})
+    values = entry.model_dump(exclude={"photo", "elasticity_by_line", "stiffness_sd", "repeats"})
     for kind in ("rest", "stretched"):
         values |= {f"{kind} {n}": length for n, length in enumerate(values.pop(f"{kind}_cm"), 1)}
     headings = {key: f"{name} ({unit})" for key, (unit, name, *_) in _NUMBERS.items() if unit}
+    headings["folded_size_cm"] = "folded size (cm)"
     return {headings.get(key, key): value for key, value in values.items() if value is not None}
 
 
@@ -139,7 +206,7 @@ def table_entries(table: Table) -> list[tuple[str, Any]]:
     columns: dict[str, list[Any]] = {"name": table.require(*_TEXTS["name"]).texts()}
     for key, aliases in _TEXTS.items():
         if column := table.find(*aliases):
-            if key == "size_cm" and column.unit.lower() not in ("", "cm"):
+            if key.endswith("size_cm") and column.unit.lower() not in ("", "cm"):
                 raise InputError(f"{table.path}: {column.heading:.60}: give the size in cm")
             columns[key] = [text or None for text in column.texts(missing=True)]
     for key, (kind, *names) in _NUMBERS.items():
@@ -211,15 +278,15 @@ def _fraction(key: str, value: Any) -> float:
     return number
 
 
-def complete(entry: Entry) -> Cloth:
-    """Return the cloth, with the properties that its readings give."""
-    values = entry.model_dump(include=set(Cloth.model_fields))
+def complete(entry: Entry) -> Entry:
+    """Return the entry, with the properties that its readings give."""
+    values = entry.model_dump()
     if entry.short_cm and entry.long_cm:
         values["short_cm"], values["long_cm"] = sorted((entry.short_cm, entry.long_cm))
     derived = {}
     if entry.draped_area_cm2:
-        area = entry.draped_area_cm2 / 1e4
-        derived["stiffness"] = properties.drape_stiffness(area, *entry.drape_test())
+        area, test = entry.draped_area_cm2 / 1e4, entry.drape_test()
+        derived["stiffness"] = properties.drape_stiffness(area, test.size, test.plate)
     if by_line := _elasticities(entry):
         values["elasticity_by_line"] = by_line
         derived["elasticity"] = max(value for value in by_line if value is not None)
@@ -231,7 +298,7 @@ def complete(entry: Entry) -> Cloth:
     for key, value in derived.items():
         if values[key] is not None and abs(values[key] - value) > _ROUNDING:
             raise InputError(f"{key} is {values[key]:g}, but its readings give {value:.3f}")
-    return parse_settings(Cloth, values | derived, "")
+    return parse_settings(Entry, values | derived, "")
 
 
 def _elasticities(entry: Entry) -> tuple[float | None, ...]:

@@ -80,13 +80,14 @@ class TableModel:
         patches, shaded = self.patches, 0.0  # until more of the table is known than its rim
         on_cloth, on_table = self.marked(hints)
         given = patches.count * (1.0 * on_cloth - (on_table | self._beyond))
-        given -= _OUTLINE_COST * patches.on_frame  # the frame is no edge
-        as_given = np.e**_SUREST * self._share(self._alike, self.flood(on_table))
+        as_given = np.e**_SUREST * self._share(self._alike, self.flood(on_table) > 0.01)
         for leaning in _LEANINGS:
             in_shade = shaded * self._share(self._shaded, table)
             as_table = np.max([self._share(self._alike, table), in_shade, as_given], axis=0)
             odds = (self._share(self._alike, 1 - table) + _RARE) / (as_table + _RARE**3)
             gains = np.clip(np.log(odds) + leaning + bias, -_SUREST, _SUREST) * patches.areas
+            # The frame is no edge, unless what is surely cloth runs out of it.
+            gains -= _OUTLINE_COST * patches.on_frame * (odds < np.e ** (2 * _SUREST))
             kept = patches.cut(gains + given, self._costs)[patches.labels]
             rest = filled(trimmed(closed(kept, 3), 3))
             main = main_piece(rest, hints)

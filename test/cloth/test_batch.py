@@ -65,7 +65,7 @@ def test_a_sheet_of_photos_becomes_a_cloth_set_and_a_refused_photo_loses_nothing
     [
         ("name,size\na,20x20", "no column 'photo'"),
         ("name,photo\na,a.png", "a: give its size and plate"),
-        ("name,photo,size\na,a.png,20x20\na,b.png,20x30", "line 3: long_cm is 30.* but 20"),
+        ("name,photo,size\na,a.png,20x20\na,b.png,20x30", "line 3: .*long_cm is 30.* but 20"),
         ("name,photo,size,plate\na,a.png,20x20,25", "must be smaller"),
         ("name,photo,size,plate,stiffness\na,a.png,20x20,12,0.3", "has a stiffness"),
         ("name,photo,point\na,a.png,640.48", "line 2: point.*such as 640 480"),
@@ -90,3 +90,14 @@ def test_the_sheet_is_never_overwritten(batch):
     text = "name,photo\na,\n"
     assert batch(text, "--out", "lab/../lab/photos.csv")[0] == 2
     assert Path("lab/photos.csv").read_text() == text
+
+
+def test_a_point_on_the_command_line_stands_in_and_a_folded_size_is_kept(batch):
+    layers = (flower(90, centre=(130, 180)), RED), (flower(80, 0.2, 5, (370, 180)), RED)
+    save("lab/a.png", paint(*layers))
+    sheet = "name,photo,size,folded size,plate,px per cm2\na,a.png,50x60,25x30,15,100\n"
+    _, output, _ = batch(sheet, "--point", "370,180", "--json")
+    assert json.loads(output)["cloths"][0]["drapes"][0]["points"] == [[370, 180]]
+    (cloth,) = load_cloths(Path("lab/photos_measured.csv"))
+    expected = pytest.approx(stiffness(flower_area(80, 0.2)), abs=0.01)
+    assert (cloth.long_cm, cloth.stiffness) == (60, expected)

@@ -6,6 +6,7 @@ import pytest
 from cloth.photos import paint, save
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from sograb_ros.cloth.sets import Cloth, diversity
 from sograb_ros.cloth.sheet import load_cloths
@@ -141,3 +142,40 @@ def test_the_report_has_a_card_for_each_cloth_and_keeps_names_as_text(tmp_path, 
         "0.72 ± 0.07",
     ):
         assert part in html
+
+
+FOLDED = "name,size,plate,draped area,folded size\nsheet,160x280,21,1060,{}\ntowel,50x90,27,1580,{}\n"
+
+
+@pytest.mark.parametrize("folded", [("", ""), ("35x40", "45x50")])
+def test_a_folded_cloth_has_its_own_size_and_the_stiffness_of_its_drape(tmp_path, sograb, folded):
+    load(tmp_path, FOLDED.format(*folded))
+    page, paper = tmp_path / "sets.html", tmp_path / "paper"
+    _, output, _ = sograb("cloth", "sets", tmp_path / "set.csv", "--out", page, "--export", paper, "--json")
+    result = json.loads(output)
+    (own,) = result["sets"]
+    assert [c["stiffness"] for c in own["cloths"]] == pytest.approx([0.677, 0.601], abs=0.001)
+    assert own["variety"]["size"] == 230
+    assert result["warning_codes"] == ["fold_assumed"] * folded.count("")
+    assert "35 × 40 cm over a plate of 21 cm, it covered 1060" in page.read_text("utf-8")
+    assert {"all.tex", "variety-1.pdf", "set-1.csv"} <= {file.name for file in paper.rglob("*")}
+
+
+def test_a_garment_on_a_small_plate_is_refused_until_its_folded_size_is_given(tmp_path):
+    sheet = "name,size,plate,draped area,folded size\nshirt,50x70,13,322,"
+    with pytest.raises(InputError, match="column 'folded size'"):
+        load(tmp_path, sheet)
+    assert load(tmp_path, sheet + "22x30")[0].stiffness == pytest.approx(0.359, abs=0.001)
+
+
+def test_repeats_give_intervals_and_differences_as_scipy_does(tmp_path, sograb):
+    a, b = [0.30, 0.34, 0.32], [0.50, 0.56, 0.53]
+    rows = "".join(f"a,{x},,\n" for x in a) + "b,0.53,0.03,3\nc,0.4,,\n"
+    load(tmp_path, f"name,stiffness,standard deviation,repeats\n{rows}")
+    _, output, _ = sograb("cloth", "sets", tmp_path / "set.csv", "--out", tmp_path / "a.html", "--json")
+    result, welch = json.loads(output), stats.ttest_ind(a, b, equal_var=False)
+    margin = result["sets"][0]["cloths"][0]["intervals"]["stiffness"]["margin"]
+    assert 0.32 + margin == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval().high)
+    (pair,) = result["differences"]
+    assert (pair["p"], pair["differ"]) == (pytest.approx(welch.pvalue), True)
+    assert pair["difference"] + pair["margin"] == pytest.approx(welch.confidence_interval().high)

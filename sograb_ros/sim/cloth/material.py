@@ -12,14 +12,14 @@ from sograb_ros.cloth.sets import Cloth
 TIMESTEP = 0.004  # s
 RADIUS = 0.001  # m, half of the distance between two layers
 GRAVITY = 9.81  # m/s²
+TABLE = 'type="plane" size="3 3 0.1"'
 TYPICAL = {"stiffness": 0.35, "elasticity": 0.1, "friction": 0.5}  # a cotton weave
 _DENSITY = 0.15  # kg/m², of that weave
-_POISSON = 0.0  # two sets of threads stretch independently
-_SHEAR = 1.3  # times the weight per length of edge; threads turn freely, however little they stretch
+_SHEAR = 0.3  # of the weight per width; threads turn freely, however little they stretch
 _LEAST_ELASTICITY = 0.01  # a ruler shows no less, and the solver slows
 # The simulated drape of a 17 x 23 cm cloth, against its bending length over its short edge.
-_DRAPES = (0.1, 0.2, 0.4, 0.7, 0.97)
-_BENDING_LENGTHS = (0.02, 0.06, 0.12, 0.2, 0.4)
+_DRAPES = (0.12, 0.19, 0.30, 0.42, 0.54, 0.80, 0.99)
+_BENDING_LENGTHS = (0.02, 0.06, 0.10, 0.15, 0.20, 0.30, 0.45)
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,18 @@ class Material:
     friction: float
 
     @classmethod
-    def of(cls, cloth: Cloth) -> Self:
-        """Work it out, with a typical value for whatever was not measured."""
+    def of(cls, cloth: Cloth, draped: float | None = None) -> Self:
+        """Work it out, with a typical value for whatever was not measured.
+
+        `draped` is the short edge in the drape test, if the cloth was folded for it.
+        """
         known, (short, long) = TYPICAL | cloth.model_dump(exclude_none=True), expected_size(cloth)
         density = cloth.weight_g / 1000 / (short * long) if cloth.weight_g else _DENSITY
         # MuJoCo's stress is linear in Green's strain, so force per width is E t λ (λ² − 1) / 2.
         ratio = 1 + max(known["elasticity"], _LEAST_ELASTICITY)
         stretch = PULL_KG * GRAVITY / short / (ratio * (ratio**2 - 1) / 2)
         # Peirce's bending length is the cube root of the bending stiffness over the weight.
+        short = draped or short
         length = short * float(np.interp(known["stiffness"], _DRAPES, _BENDING_LENGTHS))
         weight = density * GRAVITY
         return cls(density, stretch, _SHEAR * weight * short, weight * length**3, known["friction"])
@@ -48,11 +52,11 @@ class Material:
     @property
     def elasticity(self) -> dict[str, float]:
         """The attributes of MuJoCo's `elasticity`. The thickness only sets the bending."""
-        thickness = (12 * (1 - _POISSON**2) * self.bending / self.stretch) ** 0.5
+        thickness = (12 * self.bending / self.stretch) ** 0.5
         moduli = {"young": self.stretch / thickness, "shear": self.shear / thickness}
-        return moduli | {"poisson": _POISSON, "thickness": thickness}
+        return moduli | {"poisson": 0, "thickness": thickness}  # threads stretch independently
 
-    def scene(self, size: tuple[float, float], along: int, under: str, pose: str = "") -> str:
+    def scene(self, size: tuple[float, float], along: int, under: str, pose: str) -> str:
         """Return the MJCF of a flat rectangle, `along` vertices long in x, on the geom `under`."""
         short, long = size
         across = max(3, 2 * round((along - 1) * short / long / 2) + 1)  # odd, for the edge's middle
@@ -64,7 +68,7 @@ class Material:
     <geom {under} friction="{self.friction:.6g}"/>
     <flexcomp name="cloth" type="grid" dim="2" count="{along} {across} 1" radius="{RADIUS}"
         spacing="{long / (along - 1):.6g} {short / (across - 1):.6g} 0.01"
-        mass="{self.density * short * long:.6g}" {pose or f'pos="0 0 {RADIUS}"'}>
+        mass="{self.density * short * long:.6g}" {pose}>
       <contact selfcollide="auto" friction="{self.friction:.6g}"/>
       <elasticity {elasticity} elastic2d="both"/>
     </flexcomp>

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.geometry import Array, top_down, transform_points
-from sograb_ros.sim.cloth.fabric import TIMESTEP, Fabric
+from sograb_ros.sim.cloth.fabric import Fabric
+from sograb_ros.sim.cloth.material import TIMESTEP
 from sograb_ros.sim.hand import hand_surfaces
 from sograb_ros.sim.world import Colour, Surface, box_surface
 
@@ -49,7 +50,7 @@ class ClothWorld:
     def flatten(self, cloth: Cloth, seed: int) -> None:
         """Lay a cloth on the station's centre, a little askew."""
         *shift, yaw = np.random.default_rng(seed).normal(0, _LAYING_ERROR)
-        self.fabric = Fabric(cloth, np.add(self._station.centre, shift), yaw)
+        self.fabric = Fabric.on_table(cloth, np.add(self._station.centre, shift), yaw)
         name = (cloth.colour or "").lower().replace(" ", "")
         red, green, blue = ImageColor.getrgb(name)[:3] if name in ImageColor.colormap else _PLAIN
         self._colour = (red, green, blue)

@@ -1,6 +1,6 @@
 """What a paper would say of how a cloth run was made."""
 
-from sograb_ros.pages.methods import Citation, Methods, labels
+from sograb_ros.pages.methods import SOFTWARE, Citation, Methods, labels
 from sograb_ros.runs.folder import Run
 
 _STANDARD = Citation(
@@ -9,6 +9,13 @@ _STANDARD = Citation(
     "Standardization of Cloth Objects and its Relevance in Robotic Manipulation",
     "IEEE International Conference on Robotics and Automation (ICRA), arXiv:2403.04608",
     2024,
+)
+SET_METHODS = Methods(
+    f"The cloths were described as Garcia-Camacho et al. [{_STANDARD.key}] propose: stiffness by "
+    "the drape over a round plate, elasticity under a pull of 0.5 kg, and friction on an incline. "
+    "Intervals are 95 % t intervals over repeats. Pairs of cloths were compared by Welch's test "
+    f"with Holm's correction, in sograb_ros [{SOFTWARE.key}].",
+    [_STANDARD, SOFTWARE],
 )
 
 

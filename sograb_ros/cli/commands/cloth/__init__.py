@@ -36,7 +36,15 @@ def register(commands: Commands) -> None:
     sheets, out = "a CSV, XLSX or YAML file for each set", "default: %(default)s"
     sets.add_argument("sheets", nargs="*", type=Path, metavar="SHEET", help=sheets)
     sets.add_argument("--out", type=HTML_FILE, default="cloth_sets.html", help=out)
+    sets.add_argument(
+        "--export", type=Path, metavar="DIR", help="also write figures, tables and methods there"
+    )
     add_encoding(sets)
+
+    twin = _add(subcommands, "sets", "twin", "a MuJoCo model of each cloth, which drapes as it did")
+    twin.add_argument("sheet", type=Path, metavar="SHEET", help="a cloth-set sheet")
+    twin.add_argument("--out", type=Path, default="twins", metavar="DIR", help=out)
+    add_encoding(twin)
 
 
 def _add(commands: Commands, module: str, name: str, summary: str) -> argparse.ArgumentParser:
@@ -121,8 +129,9 @@ def _add_photos(commands: Commands) -> None:
 def _add_drape_options(parser: argparse.ArgumentParser, required: bool) -> None:
     """Add the cloth's size, the plate's diameter and the scale."""
     parser.add_argument(
-        "--size-cm", type=_size, required=required, metavar="AxB", help="flat, or as folded: 17x23"
+        "--size-cm", type=_size, required=required, metavar="AxB", help="such as 17x23"
     )
+    parser.add_argument("--folded-cm", type=_size, metavar="AxB", help="if it was draped folded")
     parser.add_argument(
         "--plate-cm", type=_positive, required=required, metavar="D", help="the plate's diameter"
     )
@@ -177,12 +186,6 @@ def _add_finding_options(parser: argparse.ArgumentParser) -> "argparse._Argument
     group.add_argument(
         "--pick", action="store_true", help="show each outline, and correct it by clicking"
     )
-    return group
-
-
-def _add_outline_options(parser: argparse.ArgumentParser) -> None:
-    """Add those options, and the ones that correct the outline in one photo."""
-    group = _add_finding_options(parser)
     for flag, thing in (("--point", "cloth"), ("--table-point", "table or mat")):
         group.add_argument(
             flag,
@@ -192,7 +195,12 @@ def _add_outline_options(parser: argparse.ArgumentParser) -> None:
             metavar="[N:]X,Y",
             help=f"a pixel on the {thing}, in every photo or just the Nth; may be repeated",
         )
-    group.add_argument(
+    return group
+
+
+def _add_outline_options(parser: argparse.ArgumentParser) -> None:
+    """Add those options, and a mask for each photo."""
+    _add_finding_options(parser).add_argument(
         "--mask",
         action="append",
         default=[],

@@ -1,13 +1,13 @@
 """`sograb cloth batch`."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cli.commands.cloth.measuring import Measurer, summarised
 from sograb_ros.cli.output import finish, print_table, progress_bar
-from sograb_ros.cloth.drape import check_setup
 from sograb_ros.cloth.photo_sheet import PhotographedCloth, load_photo_sheet
 from sograb_ros.cloth.sheet import complete
 from sograb_ros.errors import InputError, naming
@@ -21,6 +21,8 @@ def batch(arguments: argparse.Namespace) -> None:
     cloths = load_photo_sheet(sheet, arguments.encoding)
     if out.resolve() == sheet.resolve():
         raise InputError(f"{out}: give --out a name that is not the sheet's")
+    if any(only for only, _ in arguments.point + arguments.table_point):
+        raise InputError("put one photo's points in the sheet's column 'point' or 'table point'")
     for cloth in cloths:
         _prepare(cloth, arguments)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -53,13 +55,15 @@ def _prepare(cloth: PhotographedCloth, arguments: argparse.Namespace) -> None:
         if cloth.photos:
             if flat and not values.keys() & {"short_cm", "long_cm"}:
                 values["short_cm"], values["long_cm"] = (round(100 * m, 6) for m in flat)
+            if folded := arguments.folded_cm:
+                values.setdefault("folded_size_cm", f"{100 * folded[0]:g}x{100 * folded[1]:g}")
             if arguments.plate_cm:
                 values.setdefault("plate_cm", arguments.plate_cm)
             if not values.keys() >= {"short_cm", "long_cm", "plate_cm"}:
                 raise InputError("give its size and plate, in columns or --size-cm and --plate-cm")
             if values.keys() & {"stiffness", "draped_area_cm2"}:
                 raise InputError("it has a stiffness or a draped area; empty that or the photo")
-            check_setup(*cloth.entry.drape_test())
+            cloth.entry.drape_test()
         complete(cloth.entry)
 
 
@@ -69,15 +73,18 @@ def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
     result |= {"drapes": [], **caveats.fields([])}
     repeats, refused = [], []
     for photo in cloth.photos:
-        flat, plate = cloth.entry.drape_test()
+        test = cloth.entry.drape_test()
         try:
-            scale = measurer.given_scale(plate, photo)
-            found = measurer.outline(photo.path, photo.guidance)
-            repeats.append(measurer.drape(found, flat, plate, scale))
+            scale = measurer.given_scale(test.plate, photo)
+            own = photo.guidance
+            cloth_points = own.cloth or measurer.points("point")
+            table_points = own.table or measurer.points("table_point")
+            found = measurer.outline(photo.path, replace(own, cloth=cloth_points, table=table_points))
+            repeats.append(measurer.drape(found, test, scale))
         except InputError as error:
             refused.append(str(error))
     if repeats:
-        result |= summarised(repeats, check_setup(flat, plate))
+        result |= summarised(repeats, test)
         cloth.values["draped_area_cm2"] = round(result["draped_area_cm2"], 2)
     return result | {
         "draped_area_cm2": cloth.values.get("draped_area_cm2"),

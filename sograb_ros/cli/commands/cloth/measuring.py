@@ -11,12 +11,13 @@ from statistics import fmean, median_low
 from typing import Any
 
 from sograb_ros import caveats
-from sograb_ros.cli.commands.cloth.readings import mean_and_spread
+from sograb_ros.cli.commands.cloth.readings import with_interval
 from sograb_ros.cli.output import warn
 from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import Rgb, load_photo
 from sograb_ros.cloth.photo_sheet import DrapePhoto
+from sograb_ros.cloth.properties import DrapeTest
 from sograb_ros.cloth.scale import Scale, measure_scale, scale_from_drape
 from sograb_ros.cloth.segmentation import Guidance, Segmentation, UnusablePhotoError, segment
 from sograb_ros.cloth.settings import PhotoSettings
@@ -59,12 +60,13 @@ class Measurer:
             if only is not None and not 1 <= only <= count:
                 raise InputError(f"a point is for photo {only}, but the photos are 1 to {count}")
         for number, (path, mask) in enumerate(zip(paths, masks, strict=True), start=1):
-            cloth, table = (
-                [point for only, point in points if only in (None, number)]
-                for points in (flags.point, flags.table_point)
-            )
+            cloth, table = self.points("point", number), self.points("table_point", number)
             own = None if mask == "-" else Path(mask)
             yield self.outline(path, Guidance(own, cloth, table), number)
+
+    def points(self, flag: str, number: int | None = None) -> list[tuple[float, float]]:
+        """Return a flag's points that are for every photo, or for this one."""
+        return [point for only, point in getattr(self._arguments, flag) if only in (None, number)]
 
     def outline(self, path: Path, own: Guidance, number: int | None = None) -> Segmentation:
         """Find the cloth in one photo. A photo that is refused still gets its overlay."""
@@ -105,36 +107,41 @@ class Measurer:
             self._scales[key] = scale
         return self._scales[key]
 
-    def drape(
-        self, found: Segmentation, flat: tuple[float, float], plate: float, given: Scale | None
-    ) -> Measured:
+    def drape(self, found: Segmentation, test: DrapeTest, given: Scale | None) -> Measured:
         """Measure one drape, and save its overlay."""
         name = found.photo.name
-        scale = (given or scale_from_drape(found, plate, self._settings)).at(found)
+        scale = (given or scale_from_drape(found, test.plate, self._settings)).at(found)
         try:
-            drape = measure_drape(found, flat, plate, scale)
+            drape = measure_drape(found, test, scale)
         except InputError:
             self.save(name, found.overlay())
             raise
         caption = f"{drape.draped_area_cm2:.0f} cm2, stiffness {drape.stiffness:.2f}"
         overlay = self.save(name, found.overlay(f"{caption}, {drape.folds} folds"))
-        result = {"photo": name, **asdict(drape), **caveats.fields(drape.warnings)}
+        result = {**asdict(drape), **caveats.fields(drape.warnings)}
         result |= {"px_per_cm2": scale.px_per_cm2, "scale_source": scale.source}
         warnings = [*scale.warnings, *(warning.about(name) for warning in drape.warnings)]
-        return result | {"method": found.method, "overlay": overlay}, warnings
+        return result | self.record(found) | {"overlay": overlay}, warnings
+
+    def record(self, found: Segmentation) -> dict[str, Any]:
+        """Return all that is needed to draw an outline again."""
+        given, model = found.guidance, self._settings.model if found.method == "sam" else None
+        files = {name: path and str(path) for name, path in (("mask", given.mask), ("empty", given.empty))}
+        points = {"points": given.cloth, "table_points": given.table, "crop": given.crop}
+        return {"photo": found.photo.name, "method": found.method, "model": model} | points | files
 
 
-def summarised(repeats: list[Measured], setup: list[caveats.Caveat]) -> dict[str, Any]:
-    """Return the JSON of one cloth's drapes. `setup` holds the warnings that they share."""
+def summarised(repeats: list[Measured], test: DrapeTest) -> dict[str, Any]:
+    """Return the JSON of one cloth's drapes."""
     drapes, warnings = zip(*repeats, strict=True)
-    stiffness, spread = mean_and_spread([drape["stiffness"] for drape in drapes])
     return {
         "draped_area_cm2": fmean(drape["draped_area_cm2"] for drape in drapes),
-        "stiffness": stiffness,
-        "stiffness_sd": spread,
+        **with_interval("stiffness", [drape["stiffness"] for drape in drapes])[0],
+        "draped_size_cm": [round(100 * edge, 2) for edge in test.size],
+        "plate_cm": round(100 * test.plate, 2),
         "folds": median_low(drape["folds"] for drape in drapes),
         "drapes": drapes,
-        **caveats.fields(chain(setup, *warnings)),
+        **caveats.fields(chain(test.warnings, *warnings)),
     }
 
 

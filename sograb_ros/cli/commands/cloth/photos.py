@@ -6,11 +6,11 @@ from statistics import fmean
 
 from sograb_ros import caveats
 from sograb_ros.cli.commands.cloth.measuring import Measurer, summarised
-from sograb_ros.cli.commands.cloth.readings import with_spread
+from sograb_ros.cli.commands.cloth.readings import with_interval
 from sograb_ros.cli.output import finish, print_table
-from sograb_ros.cloth.drape import check_setup
 from sograb_ros.cloth.photo import load_photo
 from sograb_ros.cloth.photo_ratio import area_ratio, fold_ratio
+from sograb_ros.cloth.properties import DrapeTest
 from sograb_ros.errors import InputError
 
 
@@ -32,10 +32,10 @@ def scale(arguments: argparse.Namespace) -> None:
 
 def drape(arguments: argparse.Namespace) -> None:
     """Print the stiffness of each drape, and their mean."""
-    measurer, flat, plate = Measurer(arguments), arguments.size_cm, arguments.plate_cm / 100
-    warnings, given = check_setup(flat, plate), measurer.given_scale(plate)
-    outlines = measurer.outlines(arguments.photos)
-    result = summarised([measurer.drape(found, flat, plate, given) for found in outlines], warnings)
+    test = DrapeTest.of(arguments.size_cm, arguments.plate_cm / 100, arguments.folded_cm)
+    measurer = Measurer(arguments)
+    given, outlines = measurer.given_scale(test.plate), measurer.outlines(arguments.photos)
+    result = summarised([measurer.drape(found, test, given) for found in outlines], test)
     drapes = result["drapes"]
     result["px_per_cm2"] = fmean(each["px_per_cm2"] for each in drapes)
     if not arguments.json:
@@ -48,7 +48,7 @@ def drape(arguments: argparse.Namespace) -> None:
     finish(
         arguments,
         result,
-        f"Stiffness: {with_spread(result['stiffness'], result['stiffness_sd'])}",
+        with_interval("stiffness", [each["stiffness"] for each in drapes])[1],
         f"Scale: {result['px_per_cm2']:.1f} px²/cm², from the {sources}",
         f"Check the outlines in {arguments.overlays}",
     )
@@ -75,6 +75,9 @@ def ratio(arguments: argparse.Namespace) -> None:
         "after_px": after.area_px,
         "tilt_deg": found.tilt_deg,
         "overlays": saved,
+        "outlines": [measurer.record(before), measurer.record(after)],
+        "fold": arguments.fold,
+        "markers": markers and markers.name,
         **caveats.fields([*warnings, *found.warnings]),
     }
     if found.tilt_deg is not None:

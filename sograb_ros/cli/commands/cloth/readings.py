@@ -2,11 +2,11 @@
 
 import argparse
 from collections.abc import Sequence
-from statistics import fmean, stdev
 
 from sograb_ros.cli.output import finish
 from sograb_ros.cloth import properties
 from sograb_ros.errors import InputError
+from sograb_ros.pages.statistics import Summary
 
 
 def plate(arguments: argparse.Namespace) -> None:
@@ -18,6 +18,7 @@ def plate(arguments: argparse.Namespace) -> None:
     if choice.halvings:
         times = {1: "once", 2: "twice"}.get(choice.halvings, f"{choice.halvings} times")
         lines.append(f"First halve the longer side {times}, to {short:g}x{long:g} cm")
+        lines.append("In a sheet, put that under 'folded size', and the whole cloth's under 'size'")
     if arguments.out:
         from sograb_ros.cloth.plate_pdf import write_plate_pdf
         from sograb_ros.cloth.settings import PhotoSettings
@@ -36,7 +37,8 @@ def elasticity(arguments: argparse.Namespace) -> None:
     by_line = [properties.elasticity(rest / 100, stretched / 100) for rest, stretched in pairs]
     finish(
         arguments,
-        {"elasticity": max(by_line), "elasticity_by_line": by_line},
+        {"elasticity": max(by_line), "elasticity_by_line": by_line}
+        | {"rest_cm": arguments.rest_cm, "stretched_cm": arguments.stretched_cm},
         *(f"Line {number}: {value:.3f}" for number, value in enumerate(by_line, start=1)),
         f"Elasticity: {max(by_line):.3f} (the largest)",
     )
@@ -45,18 +47,15 @@ def elasticity(arguments: argparse.Namespace) -> None:
 def friction(arguments: argparse.Namespace) -> None:
     """Print the mean friction of the repeats."""
     length = arguments.length_cm / 100
-    mean, spread = mean_and_spread(
-        [properties.friction(height / 100, length) for height in arguments.height_cm]
-    )
-    result = {"friction": mean, "friction_sd": spread}
-    finish(arguments, result, f"Friction: {with_spread(mean, spread)}")
+    values = [properties.friction(height / 100, length) for height in arguments.height_cm]
+    result, words = with_interval("friction", values)
+    finish(arguments, result | {"height_cm": arguments.height_cm, "length_cm": 100 * length}, words)
 
 
-def mean_and_spread(values: Sequence[float]) -> tuple[float, float | None]:
-    """Return the mean, and the sample standard deviation if there are repeats."""
-    return fmean(values), stdev(values) if len(values) > 1 else None
-
-
-def with_spread(mean: float, spread: float | None) -> str:
-    """Word what `mean_and_spread` returns."""
-    return f"{mean:.3f}" if spread is None else f"{mean:.3f} ± {spread:.3f} (standard deviation)"
+def with_interval(name: str, values: Sequence[float]) -> tuple[dict[str, float | None], str]:
+    """Return the JSON and the words for a mean, with its spread if there are repeats."""
+    mean = Summary.of(values)
+    sd, margin = (mean.sd, mean.margin) if mean.n > 1 else (None, None)
+    spread = f" ± {mean.sd:.3f} (standard deviation); the mean's 95 % interval is ± {mean.margin:.3f}"
+    words = f"{name.capitalize()}: {mean.mean:.3f}{spread * (mean.n > 1)}"
+    return {name: mean.mean, f"{name}_sd": sd, f"{name}_margin": margin}, words

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,12 +11,14 @@ from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import fit, load_photo
 from sograb_ros.cloth.properties import PROPERTIES
 from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS
-from sograb_ros.cloth.sets import Cloth, diversity
+from sograb_ros.cloth.sets import diversity
+from sograb_ros.cloth.sheet import Sample
 from sograb_ros.errors import InputError
 from sograb_ros.pages import page
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
 from sograb_ros.pages.page import Block, Caution, Details, Section, Table, Text
 from sograb_ros.suites.cloth.report.published import percentages, table_i
+from sograb_ros.suites.cloth.report.repeats import described, summaries
 
 Spans = Mapping[str, float | None]
 
@@ -37,13 +38,17 @@ _REFERENCES: list[Block] = [
 ]
 
 
-def write_sets_report(out: Path, sets: Mapping[str, Sequence[Cloth]]) -> None:
-    """Write one HTML page that compares these sets with each other and the published ones."""
-    own = [(name, diversity(cloths)) for name, cloths in sets.items()]
+def sets_sections(
+    sets: Mapping[str, Sequence[Sample]], differences: Sequence[Mapping[str, object]]
+) -> list[Section]:
+    """Return the sections that compare these sets with each other and the published ones."""
+    own = [(name, diversity([each.cloth for each in samples])) for name, samples in sets.items()]
+    caption = "The first less the second, with its 95 % margin. P has Holm's correction."
+    rows = [{key.capitalize(): value for key, value in row.items()} for row in differences]
+    pairs = [Table.of(rows, caption).folded("Pairs of cloths with repeats")] if rows else []
     with figure_style():
         sections = [_comparison(own), *map(_set_section, sets, sets.values())]
-        sections.append(Section("Published references", _REFERENCES))
-        page.write_page(out, "Cloth sets", sections, subtitle=", ".join(sets))
+    return [*sections, Section("Differences", pairs), Section("Published references", _REFERENCES)]
 
 
 def variety_table(sets: Sequence[tuple[str, Spans]]) -> Table:
@@ -91,20 +96,31 @@ def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
     return Section("Variety", [page.Chart(radar_chart(own), caption), table])
 
 
-def _set_section(name: str, cloths: Sequence[Cloth]) -> Section:
+def _set_section(name: str, samples: Sequence[Sample]) -> Section:
     columns = ["Cloth", *map(str.capitalize, _FIGURES)]
-    rows = [[cloth.name, *_figures(cloth)] for cloth in cloths]
-    cards = [Details(c.name, _card(c), len(cloths) <= _OPEN_CARDS) for c in cloths]
-    return Section(name, [Table(columns, rows), *cards])
+    rows = [[each.entry.name, *_figures(each)] for each in samples]
+    cards = [Details(each.entry.name, _card(each), len(samples) <= _OPEN_CARDS) for each in samples]
+    caption = "With repeats, a property is their mean ± the margin of its 95 % interval."
+    return Section(name, [Table(columns, rows, caption), *cards])
 
 
-def _card(cloth: Cloth) -> list[Block]:
-    blocks: list[Block] = [page.Cards(list(zip(_figures(cloth), _FIGURES, strict=True)))]
+def _card(sample: Sample) -> list[Block]:
+    cloth = sample.entry
+    blocks: list[Block] = [page.Cards(list(zip(_figures(sample), _FIGURES, strict=True)))]
     terms = {key: getattr(cloth, key) for key in ("shape", "colour", "material", "construction")}
     sentences = [f"{key.capitalize()}: {value}." for key, value in terms.items() if value]
     by_line = enumerate(cloth.elasticity_by_line, start=1)
     if lines := [f"line {n}, {100 * value:.0f} %" for n, value in by_line if value is not None]:
         sentences.append(f"Elasticity along {'; '.join(lines)}.")
+    if size := described(sample)["draped_size_cm"]:
+        areas = ", ".join(f"{area:g}" for area in sample.repeats("draped_area_cm2"))
+        plate = f"over a plate of {cloth.plate_cm:g} cm"
+        sentences.append(f"Draped at {size[0]:g} × {size[1]:g} cm {plate}, it covered {areas} cm².")
+    for row in sample.rows:
+        pulls = zip(row.rest_cm, row.stretched_cm, strict=False)
+        sentences += [f"Pulled from {rest:g} to {long:g} cm." for rest, long in pulls if long]
+        if row.incline_height_cm:
+            sentences.append(f"Slid at {row.incline_height_cm:g} in {row.incline_length_cm:g} cm.")
     if sentences:
         blocks.append(Text(" ".join(sentences)))
     if cloth.photo:
@@ -118,6 +134,9 @@ def _card(cloth: Cloth) -> list[Block]:
     return blocks
 
 
-def _figures(cloth: Cloth) -> list[str | None]:
+def _figures(sample: Sample) -> list[str | None]:
+    cloth, means = sample.entry, dict(zip(PROPERTIES, percentages(sample.entry), strict=True))
+    for name, each in summaries(sample).items():
+        means[name] = f"{100 * each.mean:.1f} ± {100 * each.margin:.1f} %"
     size = " × ".join(f"{edge:g}" for edge in (cloth.short_cm, cloth.long_cm) if edge)
-    return [size or None, f"{cloth.weight_g:g}" if cloth.weight_g else None, *percentages(cloth)]
+    return [size or None, f"{cloth.weight_g:g}" if cloth.weight_g else None, *means.values()]
