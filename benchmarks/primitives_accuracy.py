@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from sograb_ros.arm.kinematics import forward
 from sograb_ros.arm.safety import check_moves
@@ -15,18 +16,15 @@ from sograb_ros.cloth.overhead.ratio import measure
 from sograb_ros.cloth.primitives import PRIMITIVES
 from sograb_ros.cloth.primitives.stroke import PrimitiveSettings
 from sograb_ros.cloth.references import TABLE_I
-from sograb_ros.cloth.sets import Cloth
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.rig import load_rig
+from sograb_ros.suites.registry import load_plan
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))  # ground truth lives with the tests
 from cloth.simulated_trials import SimulatedBench
 
 MOTION = PrimitiveSettings(settle=0)
-CLOTHS = [
-    Cloth(name=s.name, stiffness=s.stiffness, elasticity=s.elasticity, friction=s.friction)
-    for s in TABLE_I
-]
+CLOTHS = list(load_plan("cloth_paper").cloths)
 CAMERAS = {
     "fine": {},
     "noisy": {
@@ -55,7 +53,8 @@ def accuracy(rig: Rig) -> dict[str, Any]:
     """Run every primitive on the paper's six samples, and compare with the mesh."""
     bench = SimulatedBench(rig, CLOTHS, MOTION)
     errors: dict[str, list[float]] = {name: [] for name in PRIMITIVES}
-    lifts, corner_errors, seconds, warned = [], [], [], []
+    ratios: dict[str, list[float]] = {name: [] for name in PRIMITIVES}
+    corner_errors, seconds, warned = [], [], []
     for seed, cloth in enumerate(CLOTHS):
         for primitive in PRIMITIVES:
             trial = bench.run(cloth, primitive, seed)
@@ -64,16 +63,20 @@ def accuracy(rig: Rig) -> dict[str, Any]:
             ratio = result.final_ratio
             seconds.append(time.process_time() - started)
             errors[primitive].append(round(ratio - trial.true_ratio, 3))
+            ratios[primitive].append(round(ratio, 3))
             warned += [f"{cloth.name} {primitive}: {warning}" for warning in result.warnings]
             if primitive == "lift":
-                lifts.append((cloth.stiffness, round(ratio, 3)))
                 offsets = trial.flat[:, :2] - trial.evidence.path[0, :2]
                 corner_errors.append(np.linalg.norm(offsets, axis=1).min())
     return {
         "ratio_errors": errors,
         "worst_ratio_error": {name: max(map(abs, each)) for name, each in errors.items()},
         "worst_corner_error_mm": round(1000 * float(max(corner_errors)), 2),
-        "lift_by_stiffness": sorted(lifts),
+        "ratios": ratios,
+        "rank_correlation_with_table_i": {
+            name: round(spearmanr(each, [s.final_ratios[name][0] for s in TABLE_I])[0], 2)
+            for name, each in ratios.items()
+        },
         "warnings": warned,
         "scoring_cpu_s": round(float(np.mean(seconds)), 2),
     }

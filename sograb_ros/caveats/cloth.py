@@ -77,8 +77,9 @@ class ClothWarning(Kind):
         "spread more of them round the cloth",
     )
     PHOTO_SIZES_DIFFER = (
-        "the photo and {other} differ in size, which is harmless only if one was cropped",
-        "use photos that were not resized",
+        "the photo and {other} differ in size, so one is taken as resized if they have one shape, "
+        "and as cropped if not",
+        "use photos as the camera saved them",
     )
 
     # The drape test.

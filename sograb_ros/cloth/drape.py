@@ -28,7 +28,8 @@ class Drape:
 
 def measure_drape(found: Segmentation, test: DrapeTest, scale: Scale) -> Drape:
     """Measure one drape."""
-    area_cm2 = found.area_px / scale.px_per_cm2
+    enlargement = found.photo.enlargement(scale.photo_size or found.photo.size)
+    area_cm2 = found.area_px / scale.px_per_cm2 / enlargement
     with naming(found.photo.name):
         stiffness = drape_stiffness(area_cm2 / 1e4, test.size, test.plate)
     warnings = [*found.warnings, *test.doubts(area_cm2)]

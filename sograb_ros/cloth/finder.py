@@ -99,7 +99,9 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
     mask = main_piece(rest, used)
     for bias in (_DOUBT, -_DOUBT):
         other = main_piece(model.rest(table, used, bias), used)
-        plausible = is_whole(other) and masks.obeys(other, hints) and model.on_edges(other) > AGREEING
+        plausible = (
+            is_whole(other) and masks.obeys(other, hints) and model.on_edges(other) > AGREEING
+        )
         if plausible and overlap(other, mask) < AGREEING:
             usable = mask.any() and not masks.is_cut(mask)
             first, second = (mask, other) if usable else (other, mask)

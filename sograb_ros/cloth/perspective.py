@@ -145,5 +145,3 @@ def is_skewed(surface: Mask) -> bool:
     if len(headings) > 4:  # a round table
         return False
     return any(abs((a - b + 45) % 90 - 45) > _SKEWED_DEG for a, b in combinations(headings, 2))
-
-

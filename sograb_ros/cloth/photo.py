@@ -57,6 +57,11 @@ class Photo:
         """Return the area of a mask that covers the photo at any resolution."""
         return float(mask.mean()) * self.size[0] * self.size[1]
 
+    def enlargement(self, size: tuple[int, int]) -> float:
+        """Return its pixels for one of a photo of `size`, or 1 if its shape shows a crop."""
+        across, down = np.divide(sorted(self.size), sorted(size))
+        return float(across * down) if abs(across / down - 1) < 0.005 else 1.0
+
     @property
     def shrink(self) -> float:
         """Working pixels along one pixel of the original."""

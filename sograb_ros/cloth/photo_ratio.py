@@ -7,7 +7,15 @@ import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import perspective
-from sograb_ros.cloth.masks import corners_of, fit_line, grow, is_four_sided, outline_of, polygon_mask, trimmed
+from sograb_ros.cloth.masks import (
+    corners_of,
+    fit_line,
+    grow,
+    is_four_sided,
+    outline_of,
+    polygon_mask,
+    trimmed,
+)
 from sograb_ros.cloth.perspective import Perspective, places_of
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.cloth.segmentation import Segmentation
@@ -40,7 +48,7 @@ def area_ratio(
     Markers on the table take out perspective. They may be in either photo, or in a third.
     """
     view, warnings = _view(before, after, markers)
-    ratio = after.area_px / before.area_px
+    ratio = after.area_px / before.area_px / after.photo.enlargement(before.photo.size)
     if abs(max(after.photo.size) / max(before.photo.size) - 1) > _CROPPED:
         warnings.append(ClothWarning.PHOTO_SIZES_DIFFER(other="the flat cloth's"))
     if view is None:

@@ -53,17 +53,17 @@ class DrapeTest:
         def off_standard(edges: tuple[float, float]) -> float:
             return abs(plate / min(edges) - PLATE_SHARE)
 
-        if not folded and max(size) > LONGEST_UNFOLDED:
-            if off_standard(advised) <= min(off_standard(size), _PLATE_SHARE_SLACK):
-                folded = advised
-                warnings.append(ClothWarning.FOLD_ASSUMED(short=100 * min(folded), long=100 * max(folded)))
+        suits = off_standard(advised) <= min(off_standard(size), _PLATE_SHARE_SLACK)
+        if not folded and max(size) > LONGEST_UNFOLDED and suits:
+            short, long = folded = advised
+            warnings.append(ClothWarning.FOLD_ASSUMED(short=100 * short, long=100 * long))
         if not folded and plate < PLATE_SHARE / 2 * min(size):
             raise InputError(
-                f"a plate of {100 * plate:g} cm is far too small for a cloth {100 * min(size):g} cm "
-                "wide; give the size to which it was folded (--folded-cm, or a column 'folded size')"
+                f"a plate of {100 * plate:g} cm is far too small for this cloth; give the size "
+                "to which it was folded (--folded-cm, or a column 'folded size')"
             )
         short, long = sorted(folded or size)
-        if short * long > size[0] * size[1]:
+        if short * long > size[0] * size[1] * 1.001:
             raise InputError("the folded size is larger than the cloth's size")
         plate_area(plate, (short, long))
         if off_standard((short, long)) > _PLATE_SHARE_SLACK:

@@ -60,7 +60,13 @@ HEADINGS = [name for names in _TEXTS.values() for name in names] + [
     for unit in ("", *_UNITS[kind])
 ]
 _LARGEST_FRACTION = {"stiffness": 1, "elasticity": 4, "friction": 4}  # more is a percentage
-_REPEATED = {*properties.PROPERTIES, "draped_area_cm2", "rest_cm", "stretched_cm", "incline_height_cm"}
+_REPEATED = {
+    *properties.PROPERTIES,
+    "draped_area_cm2",
+    "rest_cm",
+    "stretched_cm",
+    "incline_height_cm",
+}
 _ROUNDING = 0.01  # a property typed as a whole percentage may differ this much from its readings
 
 _Lengths = Annotated[
@@ -82,13 +88,15 @@ class Entry(Cloth):
     incline_height_cm: PositiveFloat | None = None
     incline_length_cm: PositiveFloat | None = None
 
-    def drape_test(self) -> properties.DrapeTest:
-        """Return how it was draped."""
-        if not (self.short_cm and self.long_cm and self.plate_cm):
+    def drape_test(self, standard: bool = False) -> properties.DrapeTest:
+        """Return how it was draped. With `standard`, the plate may be left to the standard."""
+        if not (self.short_cm and self.long_cm and (self.plate_cm or standard)):
             raise InputError("a draped area needs the cloth's size and the plate")
         short, long = parse_size(self.folded_size_cm) if self.folded_size_cm else (0, 0)
         size, folded = (self.short_cm / 100, self.long_cm / 100), (short / 100, long / 100)
-        return properties.DrapeTest.of(size, self.plate_cm / 100, folded if short else None)
+        usual = properties.choose_plate(folded if short else size).diameter
+        plate = self.plate_cm / 100 if self.plate_cm else usual
+        return properties.DrapeTest.of(size, plate, folded if short else None)
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,9 @@ class Sample:
         """The first of each value, but the mean of each property and of the draped area."""
         values = {k: v for row in self.rows[::-1] for k, v in row if _given(v)}
         averaged = filter(self.repeats, (*properties.PROPERTIES, "draped_area_cm2"))
-        return self.rows[0].model_copy(update=values | {k: fmean(self.repeats(k)) for k in averaged})
+        return self.rows[0].model_copy(
+            update=values | {k: fmean(self.repeats(k)) for k in averaged}
+        )
 
     @property
     def cloth(self) -> Cloth:

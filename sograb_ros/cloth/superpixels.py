@@ -46,7 +46,9 @@ class Superpixels:
         keys, border, pixels = np.unique(keys, return_inverse=True, return_counts=True)
         self.pairs, self.lengths = np.divmod(keys, self.count), pixels / side
         # The broad part of the gradient is all that a soft shadow has.
-        sharp = cv2.dilate((np.hypot(*fine) - 1.3 * np.hypot(*_gradient(logs, 4))).clip(0), np.ones((3, 3)))
+        sharp = cv2.dilate(
+            (np.hypot(*fine) - 1.3 * np.hypot(*_gradient(logs, 4))).clip(0), np.ones((3, 3))
+        )
         along = np.r_[sharp[:, :-1].reshape(-1, 3), sharp[:-1].reshape(-1, 3)][apart]
         self.edges = np.column_stack([np.bincount(border, each) / pixels for each in along.T])
 

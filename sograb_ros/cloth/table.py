@@ -11,7 +11,7 @@ from scipy import ndimage
 from scipy.sparse import csgraph
 from scipy.spatial.distance import cdist
 
-from sograb_ros.cloth.masks import Hints, closed, filled, grow, main_piece, trimmed
+from sograb_ros.cloth.masks import Hints, closed, filled, main_piece, trimmed
 from sograb_ros.cloth.photo import Mask
 from sograb_ros.cloth.superpixels import Superpixels
 from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
@@ -55,7 +55,9 @@ class TableModel:
         self._barriers = patches.graph(barriers + 1 / _FLOOD_PATCHES)
 
         # Each look is compared with those of the rim, and of a fifth of the other patches.
-        self._sample = np.flatnonzero(self.rim | (np.arange(patches.count) % 5 == 0) & ~self._beyond)
+        self._sample = np.flatnonzero(
+            self.rim | (np.arange(patches.count) % 5 == 0) & ~self._beyond
+        )
         self._weights = (patches.areas * np.where(self.rim, 1, 5))[self._sample]
         tints = cdist(looks[:, 1:], looks[self._sample, 1:], "sqeuclidean").astype(np.float32)
         lighter = (looks[:, :1] - looks[self._sample, 0]).astype(np.float32)
@@ -80,14 +82,14 @@ class TableModel:
         patches, shaded = self.patches, 0.0  # until more of the table is known than its rim
         on_cloth, on_table = self.marked(hints)
         given = patches.count * (1.0 * on_cloth - (on_table | self._beyond))
-        as_given = np.e**_SUREST * self._share(self._alike, self.flood(on_table) > 0.01)
+        as_given = np.exp(_SUREST) * self._share(self._alike, self.flood(on_table) > 0.01)
         for leaning in _LEANINGS:
             in_shade = shaded * self._share(self._shaded, table)
             as_table = np.max([self._share(self._alike, table), in_shade, as_given], axis=0)
             odds = (self._share(self._alike, 1 - table) + _RARE) / (as_table + _RARE**3)
             gains = np.clip(np.log(odds) + leaning + bias, -_SUREST, _SUREST) * patches.areas
             # The frame is no edge, unless what is surely cloth runs out of it.
-            gains -= _OUTLINE_COST * patches.on_frame * (odds < np.e ** (2 * _SUREST))
+            gains -= _OUTLINE_COST * patches.on_frame * (odds < np.exp(2 * _SUREST))
             kept = patches.cut(gains + given, self._costs)[patches.labels]
             rest = filled(trimmed(closed(kept, 3), 3))
             main = main_piece(rest, hints)

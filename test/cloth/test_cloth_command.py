@@ -3,6 +3,7 @@ import math
 import re
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from cloth.photos import flower, flower_area, marker_layers, paint, polygon, save
@@ -116,6 +117,13 @@ def test_a_fold_gives_the_share_that_its_top_half_covers(cloth, crease, truth):
     photos = save("a.png", paint((FLAT, RED))), save("b.png", paint((folded, RED)))
     result = cloth("ratio", *photos, "--fold")
     assert (result["final_ratio"], result["warnings"]) == (pytest.approx(truth, abs=0.02), [])
+
+
+def test_a_resized_photo_keeps_its_ratio(cloth):
+    rgb = paint((flower(), RED))
+    result = cloth("ratio", save("a.png", rgb), save("b.png", cv2.resize(rgb, (720, 540))))
+    assert result["final_ratio"] == pytest.approx(1, abs=0.01)
+    assert [each["method"] for each in result["outlines"]] == ["opencv"] * 2
 
 
 def test_readings(cloth):

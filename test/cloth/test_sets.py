@@ -144,14 +144,18 @@ def test_the_report_has_a_card_for_each_cloth_and_keeps_names_as_text(tmp_path, 
         assert part in html
 
 
-FOLDED = "name,size,plate,draped area,folded size\nsheet,160x280,21,1060,{}\ntowel,50x90,27,1580,{}\n"
+FOLDED = (
+    "name,size,plate,draped area,folded size\nsheet,160x280,21,1060,{}\ntowel,50x90,27,1580,{}\n"
+)
 
 
 @pytest.mark.parametrize("folded", [("", ""), ("35x40", "45x50")])
 def test_a_folded_cloth_has_its_own_size_and_the_stiffness_of_its_drape(tmp_path, sograb, folded):
     load(tmp_path, FOLDED.format(*folded))
     page, paper = tmp_path / "sets.html", tmp_path / "paper"
-    _, output, _ = sograb("cloth", "sets", tmp_path / "set.csv", "--out", page, "--export", paper, "--json")
+    _, output, _ = sograb(
+        "cloth", "sets", tmp_path / "set.csv", "--out", page, "--export", paper, "--json"
+    )
     result = json.loads(output)
     (own,) = result["sets"]
     assert [c["stiffness"] for c in own["cloths"]] == pytest.approx([0.677, 0.601], abs=0.001)
@@ -172,7 +176,9 @@ def test_repeats_give_intervals_and_differences_as_scipy_does(tmp_path, sograb):
     a, b = [0.30, 0.34, 0.32], [0.50, 0.56, 0.53]
     rows = "".join(f"a,{x},,\n" for x in a) + "b,0.53,0.03,3\nc,0.4,,\n"
     load(tmp_path, f"name,stiffness,standard deviation,repeats\n{rows}")
-    _, output, _ = sograb("cloth", "sets", tmp_path / "set.csv", "--out", tmp_path / "a.html", "--json")
+    _, output, _ = sograb(
+        "cloth", "sets", tmp_path / "set.csv", "--out", tmp_path / "a.html", "--json"
+    )
     result, welch = json.loads(output), stats.ttest_ind(a, b, equal_var=False)
     margin = result["sets"][0]["cloths"][0]["intervals"]["stiffness"]["margin"]
     assert 0.32 + margin == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval().high)

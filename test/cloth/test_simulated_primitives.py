@@ -71,7 +71,7 @@ def test_stiffer_cloth_keeps_more_area_in_the_lift(trials):
     stiff = Watched().run(STIFF, "lift", seed=1)
     ratio = measure(stiff.evidence).final_ratio
     soft = measure(trials["lift"].evidence).final_ratio
-    assert (soft, ratio) == pytest.approx((0.51, 0.95), abs=0.02)
+    assert (soft, ratio) == pytest.approx((0.47, 0.98), abs=0.02)
     assert ratio == pytest.approx(stiff.true_ratio, abs=WORST_ERRORS["lift"])
 
 

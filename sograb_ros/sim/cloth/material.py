@@ -1,6 +1,6 @@
 """MuJoCo's parameters for a cloth, from the properties that a lab measures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,11 +15,11 @@ GRAVITY = 9.81  # m/s²
 TABLE = 'type="plane" size="3 3 0.1"'
 TYPICAL = {"stiffness": 0.35, "elasticity": 0.1, "friction": 0.5}  # a cotton weave
 _DENSITY = 0.15  # kg/m², of that weave
-_SHEAR = 0.3  # of the weight per width; threads turn freely, however little they stretch
+_SHEAR = 40  # times weight × bending length² / width; what bends easily also shears easily
 _LEAST_ELASTICITY = 0.01  # a ruler shows no less, and the solver slows
 # The simulated drape of a 17 x 23 cm cloth, against its bending length over its short edge.
-_DRAPES = (0.12, 0.19, 0.30, 0.42, 0.54, 0.80, 0.99)
-_BENDING_LENGTHS = (0.02, 0.06, 0.10, 0.15, 0.20, 0.30, 0.45)
+_DRAPES = (0.07, 0.12, 0.24, 0.35, 0.5, 0.69, 0.86, 0.97)
+_BENDING_LENGTHS = (0.02, 0.05, 0.08, 0.12, 0.16, 0.22, 0.3, 0.4)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,12 @@ class Material:
         short = draped or short
         length = short * float(np.interp(known["stiffness"], _DRAPES, _BENDING_LENGTHS))
         weight = density * GRAVITY
-        return cls(density, stretch, _SHEAR * weight * short, weight * length**3, known["friction"])
+        shear = _SHEAR * weight * length**2 / short
+        return cls(density, stretch, shear, weight * length**3, known["friction"])
+
+    def stiffened(self, factor: float) -> Self:
+        """Return the material with so many times the bending length."""
+        return replace(self, shear=self.shear * factor**2, bending=self.bending * factor**3)
 
     @property
     def elasticity(self) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """A cloth's twin: the MuJoCo sheet that drapes as the cloth did."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from sograb_ros.sim.cloth.material import RADIUS, TABLE, Material
 
 TOLERANCE = 0.05  # of the stiffness, between a twin and its cloth
 _MESHES = (VERTICES_ALONG, 27, 41)  # vertices along; only a fine mesh can hang close to the plate
-_TRIES = 7  # halvings of the range of bending stiffness, on one mesh
+_TRIES = 7  # halvings of the range of bending lengths, on one mesh
 _PIXELS = 600  # across the picture of a drape
 ON_TOP = f'pos="0 0 {RADIUS}"'
 
@@ -59,9 +59,9 @@ def fit_twin(
         return abs(attempt[1] - stiffness)
 
     for along in _MESHES:
-        factor, step = 1.0, 4.0
+        factor, step = 1.0, 1.4
         for _ in range(_TRIES):
-            twin = Twin(replace(guess, bending=guess.bending * factor), size, plate, along)
+            twin = Twin(guess.stiffened(factor), size, plate, along)
             tried.append((twin, drape := twin.drape()))
             if miss(tried[-1]) < TOLERANCE / 3:
                 break

@@ -79,7 +79,9 @@ def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
             own = photo.guidance
             cloth_points = own.cloth or measurer.points("point")
             table_points = own.table or measurer.points("table_point")
-            found = measurer.outline(photo.path, replace(own, cloth=cloth_points, table=table_points))
+            found = measurer.outline(
+                photo.path, replace(own, cloth=cloth_points, table=table_points)
+            )
             repeats.append(measurer.drape(found, test, scale))
         except InputError as error:
             refused.append(str(error))

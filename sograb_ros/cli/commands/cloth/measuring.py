@@ -126,7 +126,10 @@ class Measurer:
     def record(self, found: Segmentation) -> dict[str, Any]:
         """Return all that is needed to draw an outline again."""
         given, model = found.guidance, self._settings.model if found.method == "sam" else None
-        files = {name: path and str(path) for name, path in (("mask", given.mask), ("empty", given.empty))}
+        files = {
+            name: path and str(path)
+            for name, path in (("mask", given.mask), ("empty", given.empty))
+        }
         points = {"points": given.cloth, "table_points": given.table, "crop": given.crop}
         return {"photo": found.photo.name, "method": found.method, "model": model} | points | files
 

@@ -56,6 +56,8 @@ def with_interval(name: str, values: Sequence[float]) -> tuple[dict[str, float |
     """Return the JSON and the words for a mean, with its spread if there are repeats."""
     mean = Summary.of(values)
     sd, margin = (mean.sd, mean.margin) if mean.n > 1 else (None, None)
-    spread = f" ± {mean.sd:.3f} (standard deviation); the mean's 95 % interval is ± {mean.margin:.3f}"
+    spread = (
+        f" ± {mean.sd:.3f} (standard deviation); the mean's 95 % interval is ± {mean.margin:.3f}"
+    )
     words = f"{name.capitalize()}: {mean.mean:.3f}{spread * (mean.n > 1)}"
     return {name: mean.mean, f"{name}_sd": sd, f"{name}_margin": margin}, words

@@ -9,9 +9,8 @@ from sograb_ros import caveats
 from sograb_ros.caveats import ClothWarning
 from sograb_ros.cli.output import finish, print_table, progress_bar
 from sograb_ros.cloth.moves import expected_size
-from sograb_ros.cloth.properties import choose_plate
 from sograb_ros.cloth.references import PUBLISHED_SETS
-from sograb_ros.cloth.sets import diversity, parse_size
+from sograb_ros.cloth.sets import diversity
 from sograb_ros.cloth.sheet import Entry, load_samples
 from sograb_ros.errors import InputError, naming
 from sograb_ros.pages.methods import join
@@ -73,11 +72,7 @@ def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dic
     from sograb_ros.sim.cloth.twin import TOLERANCE, fit_twin
 
     size, stiffness = expected_size(entry), entry.stiffness or 0.0
-    if not entry.plate_cm:  # the standard plate, for the cloth as it was folded
-        folded = [cm / 100 for cm in parse_size(entry.folded_size_cm)] if entry.folded_size_cm else size
-        plate_cm = 100 * choose_plate((folded[0], folded[1])).diameter
-        entry = entry.model_copy(update={"plate_cm": plate_cm})
-    test = entry.drape_test()
+    test = entry.drape_test(standard=True)
     fitted, drape = fit_twin(Material.of(entry, test.size[0]), test.size, test.plate, stiffness)
     if abs(drape - stiffness) > TOLERANCE:
         warnings.append(ClothWarning.TWIN_MISSES(twin=drape, cloth=stiffness).about(entry.name))
@@ -85,7 +80,7 @@ def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dic
     if unknown := [name for name, value in read.items() if value is None]:
         warnings.append(ClothWarning.TWIN_TYPICAL(names=join(unknown)).about(entry.name))
     files = {"model": f"{stem}.xml", "drape_model": f"{stem}.drape.xml"}
-    for file, scene in zip(files.values(), (fitted.table_scene(size), fitted.drape_scene()), strict=True):
-        Path(file).write_text(scene, "utf-8")
+    Path(files["model"]).write_text(fitted.table_scene(size), "utf-8")
+    Path(files["drape_model"]).write_text(fitted.drape_scene(), "utf-8")
     result = {"name": entry.name, "stiffness": stiffness, "simulated_stiffness": drape, **files}
     return result | asdict(fitted) | {"mujoco": fitted.material.elasticity}

@@ -20,7 +20,9 @@ def summaries(sample: Sample) -> dict[str, Summary]:
 
 def described(sample: Sample) -> dict[str, Any]:
     """Return a cloth's JSON, with its intervals and the readings behind it."""
-    intervals = {k: {"n": s.n, "sd": s.sd, "margin": s.margin} for k, s in summaries(sample).items()}
+    intervals = {
+        k: {"n": s.n, "sd": s.sd, "margin": s.margin} for k, s in summaries(sample).items()
+    }
     test = sample.entry.drape_test() if sample.entry.draped_area_cm2 else None
     return sample.cloth.model_dump(mode="json") | {
         "intervals": intervals,
