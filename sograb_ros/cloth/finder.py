@@ -20,7 +20,7 @@ AGREEING = 0.95  # overlap of two outlines that count as one; areas are promised
 _DOUBT = 0.3  # the logarithm of the odds by which the evidence is tilted each way: 4 to 3
 _TINT = 0.1  # between the logarithms of the colours, by which light shade may tint the table
 _DEEPEST = 1.4  # the logarithm of the light that a shadow takes: all but a quarter
-_FOOT = 0.018  # of the area; with no shadow, the two differ by less
+_FOOT = 0.018  # of the area; less, between the edges of light and of tint, is only their blur
 _OTHER_COLOUR = 20  # CIELAB units from the shaded table, which no light from the room adds
 _PRINT = 0.15  # of a surface; anything smaller on it is taken for a print
 _LARGE_SURFACE = 0.4  # of the photo; a plain, convex thing so large is taken for the table
@@ -99,10 +99,8 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
     mask = main_piece(rest, used)
     for bias in (_DOUBT, -_DOUBT):
         other = main_piece(model.rest(table, used, bias), used)
-        plausible = (
-            is_whole(other) and masks.obeys(other, hints) and model.on_edges(other) > AGREEING
-        )
-        if plausible and overlap(other, mask) < AGREEING:
+        plausible = is_whole(other) and model.on_edges(other) > AGREEING
+        if plausible and masks.obeys(other, hints) and overlap(other, mask) < AGREEING:
             usable = mask.any() and not masks.is_cut(mask)
             first, second = (mask, other) if usable else (other, mask)
             return Found(first).warned(ClothWarning.RIVAL_OUTLINE(), second)
@@ -115,7 +113,7 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
 def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
     """Look on an outline that may be a mat, a whole table or a border round the photo."""
     surface = found.mask
-    if not (surface.any() and (fills_frame(surface) or masks.is_four_sided(surface))):
+    if surface.mean() < 1 - AGREEING or not (fills_frame(surface) or masks.is_four_sided(surface)):
         return found
     model = TableModel(model.patches, grow(surface, -2))
     inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
@@ -138,7 +136,8 @@ def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
     sizes = np.bincount(stretches, patches.areas) * (np.bincount(stretches, model.rim) > 0)
     plain = (stretches == sizes.argmax())[patches.labels]
     top = masks.hull(plain)
-    if not 1 - AGREEING < (found.mask & ~top).sum() / max(1, found.mask.sum()) < 1 - _PRINT:
+    spilt = (found.mask & ~top).sum() / max(1, found.mask.sum())
+    if top.mean() < _PRINT or not 1 - AGREEING < spilt < 1 - _PRINT:
         return found
     model = TableModel(patches, grow(top, masks.THREAD_PX))
     inner = _on_table(model, np.maximum(1 - patches.mean(top), patches.mean(plain)), hints)

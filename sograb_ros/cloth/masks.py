@@ -17,6 +17,7 @@ MARGIN = 0.42  # from the middle; what is centred beyond this is clutter along t
 THREAD_PX = 5  # anything narrower than twice this is a thread, a seam or the edge of a sheet
 _GRAZING = 0.1  # of `frame_contact`; under 1 % of the area is lost
 _MOST = 0.6  # of the photo, or of an outline; a bedsheet framed with care covers under half
+_SQUARE = 0.85  # of its rectangle; a garment with sleeves or legs fills less
 _FOUR_SIDED = 0.95  # overlap of a flat towel with the four corners round it
 _OFF_CENTRE_COST = 8  # a piece a third of the photo from the middle must be 2.5 times as large
 
@@ -203,8 +204,8 @@ def is_cut(mask: Mask) -> bool:
 
 
 def fills_frame(mask: Mask) -> bool:
-    """Return whether the mask covers most of the photo, or its edge mostly follows the frame."""
-    if not mask.any():
+    """Return whether the mask is a rectangle that covers most of the photo, or follows its frame."""
+    if not mask.any() or squareness(mask) < _SQUARE:
         return False
     from_middle = np.abs((outline_of(mask) + 0.5) / mask.shape[::-1] - 0.5).max(axis=1)
     return bool(mask.mean() > _MOST or np.mean(from_middle > MARGIN) > _MOST)

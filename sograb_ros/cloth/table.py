@@ -55,9 +55,8 @@ class TableModel:
         self._barriers = patches.graph(barriers + 1 / _FLOOD_PATCHES)
 
         # Each look is compared with those of the rim, and of a fifth of the other patches.
-        self._sample = np.flatnonzero(
-            self.rim | (np.arange(patches.count) % 5 == 0) & ~self._beyond
-        )
+        fifth = (np.arange(patches.count) % 5 == 0) & ~self._beyond
+        self._sample = np.flatnonzero(self.rim | fifth)
         self._weights = (patches.areas * np.where(self.rim, 1, 5))[self._sample]
         tints = cdist(looks[:, 1:], looks[self._sample, 1:], "sqeuclidean").astype(np.float32)
         lighter = (looks[:, :1] - looks[self._sample, 0]).astype(np.float32)

@@ -221,3 +221,12 @@ def test_the_model_needs_no_outline_from_opencv():
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="cannot load the model"):
         sam.load_model(str(tmp_path))
+
+
+def test_a_garment_that_nearly_fills_the_frame_keeps_its_print_and_has_no_warning():
+    shirt = polygon(
+        (12, 14), (468, 14), (468, 150), (390, 150), (390, 346), (90, 346), (90, 150), (12, 150)
+    )
+    rgb = paint((shirt, RED), (flower(70), BLUE), shadow_blur=0)
+    found = find(rgb, cloth=[(240, 180)])
+    assert (overlap(found.mask, shirt) > 0.98, found.warnings) == (True, ())

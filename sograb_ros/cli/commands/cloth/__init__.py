@@ -2,8 +2,10 @@
 
 import argparse
 import re
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from sograb_ros.cli.options import (
     CSV_FILE,
@@ -18,6 +20,7 @@ from sograb_ros.errors import InputError
 
 _NUMBERED_POINT = re.compile(r"(?:(\d{1,4}):)?(\d+(?:\.\d*)?),\s*(\d+(?:\.\d*)?)")
 _VERBS = {"readings": "Give", "photos": "Measure", "batch": "Measure", "sets": "Write"}
+_Options = argparse._ActionsContainer  # a parser, or a group of its options
 
 
 def register(commands: Commands) -> None:
@@ -33,17 +36,14 @@ def register(commands: Commands) -> None:
 
     summary = "a card for each cloth, and a radar chart against the published sets"
     sets = _add(subcommands, "sets", "sets", summary)
-    sheets, out = "a CSV, XLSX or YAML file for each set", "default: %(default)s"
-    sets.add_argument("sheets", nargs="*", type=Path, metavar="SHEET", help=sheets)
-    sets.add_argument("--out", type=HTML_FILE, default="cloth_sets.html", help=out)
-    sets.add_argument(
-        "--export", type=Path, metavar="DIR", help="also write figures, tables and methods there"
-    )
+    _option(sets, "sheets SHEET", Path, "a CSV, XLSX or YAML file for each set", nargs="*")
+    _option(sets, "--out HTML", HTML_FILE, "default: %(default)s", default="cloth_sets.html")
+    _option(sets, "--export DIR", Path, "also write figures, tables and methods there")
     add_encoding(sets)
 
     twin = _add(subcommands, "sets", "twin", "a MuJoCo model of each cloth, which drapes as it did")
-    twin.add_argument("sheet", type=Path, metavar="SHEET", help="a cloth-set sheet")
-    twin.add_argument("--out", type=Path, default="twins", metavar="DIR", help=out)
+    _option(twin, "sheet SHEET", Path, "a cloth-set sheet")
+    _option(twin, "--out DIR", Path, "default: %(default)s", default="twins")
     add_encoding(twin)
 
 
@@ -55,158 +55,82 @@ def _add(commands: Commands, module: str, name: str, summary: str) -> argparse.A
     return parser
 
 
+def _option(parser: _Options, usage: str, kind: Any, meaning: str, **more: Any) -> None:
+    """Add an argument, given as the help shows it: its name, then that of its value."""
+    name, value = usage.split()
+    parser.add_argument(name, metavar=value, type=kind, help=meaning, **more)
+
+
 def _add_readings(commands: Commands) -> None:
     summary = "the drape plate for a cloth, and how to fold the cloth first"
     plate = _add(commands, "readings", "plate", summary)
-    plate.add_argument(
-        "--size-cm",
-        type=_size,
-        required=True,
-        metavar="AxB",
-        help="such as 17x23; fold a garment into a rectangle, and measure that",
-    )
-    plate.add_argument("--out", type=file_ending(".pdf"), metavar="PDF", help="a sheet to print")
+    meaning = "such as 17x23; fold a garment into a rectangle, and measure that"
+    _option(plate, "--size-cm AxB", _size, meaning, required=True)
+    _option(plate, "--out PDF", file_ending(".pdf"), "a sheet to print")
 
+    lengths = partial(_option, kind=_positive, nargs="+", action="extend", required=True)
     summary = f"elasticity, from lengths at rest and under a pull of {PULL_KG:g} kg"
     elasticity = _add(commands, "readings", "elasticity", summary)
-    for flag, when in (("--rest-cm", "at rest"), ("--stretched-cm", "while pulled")):
-        meaning = f"the length between the clamps {when}, for each reference line"
-        _add_lengths(elasticity, flag, meaning)
+    for flag, when in (("--rest-cm CM", "at rest"), ("--stretched-cm CM", "while pulled")):
+        lengths(elasticity, flag, meaning=f"between the clamps {when}, for each reference line")
 
     summary = "friction on printing paper, from the incline at which the cloth slides"
     friction = _add(commands, "readings", "friction", summary)
-    _add_lengths(friction, "--height-cm", "the height of the raised end, for each repeat")
-    friction.add_argument(
-        "--length-cm", type=_positive, required=True, metavar="L", help="along the slope"
-    )
-
-
-def _add_lengths(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
-    parser.add_argument(
-        flag, type=_positive, nargs="+", action="extend", required=True, metavar="CM", help=meaning
-    )
+    lengths(friction, "--height-cm CM", meaning="the height of the raised end, for each repeat")
+    _option(friction, "--length-cm L", _positive, "along the slope", required=True)
 
 
 def _add_photos(commands: Commands) -> None:
     summary = "pixels per cm², from a photo of the bare plate or of markers"
     scale = _add(commands, "photos", "scale", summary)
-    scale.add_argument("scale_photo", type=Path, metavar="PHOTO")
-    scale.add_argument("--plate-cm", type=_positive, metavar="D", help="the plate's diameter")
-    _add_overlays(scale)
-    _add_marker_side(scale)
+    _option(scale, "scale_photo PHOTO", Path, "from straight above")
 
     summary = "stiffness and folds, from photos of a cloth draped over a plate"
     drape = _add(commands, "photos", "drape", summary)
-    drape.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="one for each drape")
-    _add_drape_options(drape, required=True)
-    _add_outline_options(drape)
+    _option(drape, "photos PHOTO", Path, "one for each drape", nargs="+")
 
-    summary = "a sheet of drape photos, into a cloth-set sheet"
-    batch = _add(commands, "batch", "batch", summary)
+    batch = _add(commands, "batch", "batch", "a sheet of drape photos, into a cloth-set sheet")
     batch.epilog = "A flag stands in for an empty cell."
-    batch.add_argument("sheet", type=Path, metavar="SHEET", help="a row for each photo")
-    batch.add_argument("--out", type=CSV_FILE, metavar="FILE", help="default: SHEET_measured.csv")
-    _add_drape_options(batch, required=False)
-    _add_finding_options(batch)
+    _option(batch, "sheet SHEET", Path, "a row for each photo")
+    _option(batch, "--out FILE", CSV_FILE, "default: SHEET_measured.csv")
     add_encoding(batch)
 
     summary = "the final ratio, from photos before and after a manipulation"
     ratio = _add(commands, "photos", "ratio", summary)
-    ratio.add_argument("before", type=Path, metavar="BEFORE", help="the flat cloth")
-    ratio.add_argument("after", type=Path, metavar="AFTER", help="from the same camera position")
-    ratio.add_argument(
-        "--fold", action="store_true", help="give the top half's share of the folded cloth"
-    )
-    ratio.add_argument(
-        "--markers",
-        type=Path,
-        metavar="PHOTO",
-        help="the same view with markers on the table, to correct a tilted camera",
-    )
-    _add_outline_options(ratio)
+    _option(ratio, "before BEFORE", Path, "the flat cloth")
+    _option(ratio, "after AFTER", Path, "from the same camera position")
+    ratio.add_argument("--fold", action="store_true", help="give the top half's share instead")
+    _option(ratio, "--markers PHOTO", Path, "the same view with markers, to correct a tilt")
+
+    for each in (drape, batch):
+        _option(each, "--size-cm AxB", _size, "such as 17x23", required=each is drape)
+        _option(each, "--folded-cm AxB", _size, "the size at which it was draped, if folded")
+        source = each.add_mutually_exclusive_group()
+        _option(source, "--scale-photo PHOTO", Path, "the bare plate, or markers lying on it")
+        _option(source, "--px-per-cm2 S", _positive, "the scale at the plate's height")
+    for each in (scale, drape, batch):
+        _option(each, "--plate-cm D", _positive, "the plate's diameter", required=each is drape)
+        _option(each, "--marker-cm SIDE", _positive, "a marker's side, if it is not 5")
+    for each in (scale, drape, batch, ratio):
+        meaning = "where to save each photo with its outline (default: %(default)s)"
+        _option(each, "--overlays DIR", Path, meaning, default=Path("overlays"))
+    for each in (drape, batch, ratio):
+        _add_finding_options(each.add_argument_group("finding the cloth"), masks=each is not batch)
 
 
-def _add_drape_options(parser: argparse.ArgumentParser, required: bool) -> None:
-    """Add the cloth's size, the plate's diameter and the scale."""
-    parser.add_argument(
-        "--size-cm", type=_size, required=required, metavar="AxB", help="such as 17x23"
-    )
-    parser.add_argument("--folded-cm", type=_size, metavar="AxB", help="if it was draped folded")
-    parser.add_argument(
-        "--plate-cm", type=_positive, required=required, metavar="D", help="the plate's diameter"
-    )
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument(
-        "--scale-photo",
-        type=Path,
-        metavar="PHOTO",
-        help="the bare plate, or markers lying on it, from the same camera position",
-    )
-    source.add_argument(
-        "--px-per-cm2", type=_positive, metavar="S", help="the scale at the plate's height"
-    )
-    _add_marker_side(parser)
-
-
-def _add_marker_side(parser: argparse.ArgumentParser) -> None:
-    """Add `--marker-cm`."""
-    parser.add_argument(
-        "--marker-cm", type=_positive, metavar="SIDE", help="a marker's side, if it is not 5"
-    )
-
-
-def _add_overlays(parser: argparse.ArgumentParser) -> None:
-    """Add `--overlays`."""
-    parser.add_argument(
-        "--overlays",
-        type=Path,
-        default=Path("overlays"),
-        metavar="DIR",
-        help="where to save each photo with its outline (default: %(default)s)",
-    )
-
-
-def _add_finding_options(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    """Add the options that say how the cloth is found in every photo."""
-    _add_overlays(parser)
-    group = parser.add_argument_group("finding the cloth")
-    group.add_argument(
-        "--method",
-        choices=("auto", "opencv", "sam"),
-        type=str.lower,
-        help="auto, the default, uses Segment Anything if it is installed",
-    )
-    group.add_argument("--model", metavar="NAME_OR_DIR", help="another SAM 2 model")
-    group.add_argument(
-        "--crop", type=_crop, metavar="LEFT,TOP,RIGHT,BOTTOM", help="look only within these pixels"
-    )
-    group.add_argument(
-        "--empty", type=Path, metavar="PHOTO", help="the same view without the cloth"
-    )
-    group.add_argument(
-        "--pick", action="store_true", help="show each outline, and correct it by clicking"
-    )
+def _add_finding_options(group: _Options, masks: bool) -> None:
+    meaning = "auto, the default, uses Segment Anything if it is installed"
+    group.add_argument("--method", choices=("auto", "opencv", "sam"), type=str.lower, help=meaning)
+    _option(group, "--model NAME_OR_DIR", str, "another SAM 2 model")
+    _option(group, "--crop LEFT,TOP,RIGHT,BOTTOM", _crop, "look only within these pixels")
+    _option(group, "--empty PHOTO", Path, "the same view without the cloth")
+    group.add_argument("--pick", action="store_true", help="correct each outline by clicking")
     for flag, thing in (("--point", "cloth"), ("--table-point", "table or mat")):
-        group.add_argument(
-            flag,
-            type=_point,
-            action="append",
-            default=[],
-            metavar="[N:]X,Y",
-            help=f"a pixel on the {thing}, in every photo or just the Nth; may be repeated",
-        )
-    return group
-
-
-def _add_outline_options(parser: argparse.ArgumentParser) -> None:
-    """Add those options, and a mask for each photo."""
-    _add_finding_options(parser).add_argument(
-        "--mask",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="your own mask, white on black; give one for each photo, or - to skip a photo",
-    )
+        meaning = f"a pixel on the {thing}, in every photo or just the Nth; may be repeated"
+        _option(group, f"{flag} [N:]X,Y", _point, meaning, action="append", default=[])
+    if masks:
+        meaning = "your own mask, white on black; give one for each photo, or - to skip a photo"
+        _option(group, "--mask FILE", str, meaning, action="append", default=[])
 
 
 def _positive(text: str) -> float:
