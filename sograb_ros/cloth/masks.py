@@ -204,7 +204,7 @@ def is_cut(mask: Mask) -> bool:
 
 
 def fills_frame(mask: Mask) -> bool:
-    """Return whether the mask is a rectangle that covers most of the photo, or follows its frame."""
+    """Return whether the mask is a rectangle that covers most of the photo, or lines its frame."""
     if not mask.any() or squareness(mask) < _SQUARE:
         return False
     from_middle = np.abs((outline_of(mask) + 0.5) / mask.shape[::-1] - 0.5).max(axis=1)
