@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 from scipy.signal import fftconvolve
-from scipy.sparse import csgraph
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import masks
@@ -101,7 +100,8 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
         other = main_piece(model.rest(table, used, bias), used)
         plausible = is_whole(other) and model.on_edges(other) > AGREEING
         if plausible and masks.obeys(other, hints) and overlap(other, mask) < AGREEING:
-            usable = mask.any() and not masks.is_cut(mask)
+            lines_frame = masks.frame_contact(grow(mask, masks.THREAD_PX)) > 1 / 2
+            usable = mask.any() and not (masks.is_cut(mask) or lines_frame)
             first, second = (mask, other) if usable else (other, mask)
             return Found(first).warned(ClothWarning.RIVAL_OUTLINE(), second)
     second = main_piece(rest & ~mask, Hints())
@@ -112,12 +112,15 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
 
 def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
     """Look on an outline that may be a mat, a whole table or a border round the photo."""
-    surface = found.mask
+    plain = model.widest_stretch(model.patches.mean(grow(found.mask, -masks.THREAD_PX)) > 0.9)
+    surface = masks.hull(plain) & found.mask  # without what stands round it
+    if surface.mean() < _LARGE_SURFACE or not masks.is_four_sided(surface):
+        surface = found.mask
     if surface.mean() < 1 - AGREEING or not (fills_frame(surface) or masks.is_four_sided(surface)):
         return found
     model = TableModel(model.patches, grow(surface, -2))
     inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
-    distinct = model.plain and is_whole(inner.mask) and model.on_edges(inner.mask) > AGREEING
+    distinct = model.plain and is_whole(inner.mask) and model.on_edges(inner.mask) > 2 / 3
     if not (distinct and masks.obeys(inner.mask, hints)):
         return found
     if surface.mean() > 1 - _PRINT:
@@ -131,10 +134,7 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
 
 def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
     """Leave out what lies beyond the table's edge. A table is a wide, plain and convex stretch."""
-    patches = model.patches
-    _, stretches = csgraph.connected_components(patches.graph(model.steps < 1) > 0)
-    sizes = np.bincount(stretches, patches.areas) * (np.bincount(stretches, model.rim) > 0)
-    plain = (stretches == sizes.argmax())[patches.labels]
+    patches, plain = model.patches, model.widest_stretch(model.rim)
     top = masks.hull(plain)
     spilt = (found.mask & ~top).sum() / max(1, found.mask.sum())
     if top.mean() < _PRINT or not 1 - AGREEING < spilt < 1 - _PRINT:
@@ -142,7 +142,7 @@ def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
     model = TableModel(patches, grow(top, masks.THREAD_PX))
     inner = _on_table(model, np.maximum(1 - patches.mean(top), patches.mean(plain)), hints)
     convex = overlap(filled(plain | inner.mask), top) > 1 - _PRINT
-    if convex and is_whole(inner.mask) and overlap(inner.mask, found.mask) < AGREEING:
+    if convex and is_whole(inner.mask) and _PRINT < overlap(inner.mask, found.mask) < AGREEING:
         return replace(inner, table=plain).warned(ClothWarning.CLOTH_TOUCHING(), found.mask)
     return found
 

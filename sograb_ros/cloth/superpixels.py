@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
-from sograb_ros.cloth.masks import frame_of, grow, touching
+from sograb_ros.cloth.masks import frame_of, grow
 from sograb_ros.cloth.photo import Mask, Rgb, fit
 from sograb_ros.geometry import Array
 
@@ -13,7 +13,7 @@ BLACK_LEVEL = 16  # of 255; keeps the logarithm of a dark pixel steady
 _LONG_SIDE_PX, _ALONG = 640, 78  # the picture that is divided, and the patches along it
 # Lightness and two tints, from the logarithms of red, green and blue. Shade changes only the first.
 _AXES = np.array([[1, 1, 1], [1.5, 0, -1.5], [0.75, -1.5, 0.75]], np.float32) / 3
-_LINE_WINDOW_PX, _INK = 15, 40  # a line is under half as wide, and differs by so much of 255
+_LINE_WINDOW_PX, _INK = 25, 40  # a line is under half as wide, and differs by so much of 255
 _SMOOTHEST = 0.002  # of lightness, about half a grey level
 
 
@@ -73,10 +73,15 @@ class Superpixels:
 
 
 def _without_joints(rgb: Rgb) -> Rgb:
-    """Wipe off thin lines that run out of the photo, such as joints between tiles."""
+    """Wipe off thin lines that are long and straight, such as tape or the joints between tiles."""
     wiped = cv2.medianBlur(rgb, _LINE_WINDOW_PX)
     lines = cv2.absdiff(rgb, wiped).max(axis=2) > _INK
-    joints = touching(grow(lines, 1), ~grow(np.ones_like(lines), -_LINE_WINDOW_PX))
+    lines &= cv2.blur(lines.astype(np.float32), (_LINE_WINDOW_PX,) * 2) < 0.45  # more is a print
+    shortest, straight = max(rgb.shape) // 10, np.zeros(lines.shape, np.uint8)
+    found = cv2.HoughLinesP(lines.view(np.uint8), 1, np.pi / 180, shortest, None, shortest, 1)
+    for start, end in [] if found is None else found.reshape(-1, 2, 2).tolist():
+        cv2.line(straight, start, end, (1,), _LINE_WINDOW_PX // 2)
+    joints = grow(lines & (straight > 0), 1)
     return np.where(joints[..., None], wiped, rgb).astype(np.uint8)
 
 

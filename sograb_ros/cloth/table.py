@@ -99,6 +99,12 @@ class TableModel:
             table, shaded = self.flood(~cloth) * ~on_cloth, _SHADED
         return rest
 
+    def widest_stretch(self, seeds: Array) -> Mask:
+        """Return the largest stretch with no edge in it that holds some of these patches."""
+        _, labels = csgraph.connected_components(self.patches.graph(self.steps < 1) > 0)
+        sizes = np.bincount(labels, self.patches.areas) * (np.bincount(labels, seeds) > 0)
+        return np.asarray((labels == sizes.argmax())[self.patches.labels])
+
     def marked(self, hints: Hints) -> list[Mask]:
         """Return the patches that are known to be cloth, and those known not to be."""
         return [self.patches.mean(mask) > 0 for mask in hints.marks(self.patches.labels.shape)]
