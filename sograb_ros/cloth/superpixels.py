@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
-from sograb_ros.cloth.masks import frame_of, grow
+from sograb_ros.cloth.masks import frame_of, grow, touching, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit
 from sograb_ros.geometry import Array
 
@@ -13,7 +13,7 @@ BLACK_LEVEL = 16  # of 255; keeps the logarithm of a dark pixel steady
 _LONG_SIDE_PX, _ALONG = 640, 78  # the picture that is divided, and the patches along it
 # Lightness and two tints, from the logarithms of red, green and blue. Shade changes only the first.
 _AXES = np.array([[1, 1, 1], [1.5, 0, -1.5], [0.75, -1.5, 0.75]], np.float32) / 3
-_LINE_WINDOW_PX, _INK = 25, 40  # a line is under half as wide, and differs by so much of 255
+_JOINT_PX, _TAPE_PX, _INK = 15, 25, 40  # each is under half as wide, and differs by so much of 255
 _SMOOTHEST = 0.002  # of lightness, about half a grey level
 
 
@@ -21,7 +21,7 @@ class Superpixels:
     """Patches that end at the photo's edges. Lengths and areas are in those of a mean patch."""
 
     def __init__(self, rgb: Rgb) -> None:
-        small = _without_joints(fit(rgb, _LONG_SIDE_PX))
+        small = _without_lines(fit(rgb, _LONG_SIDE_PX))
         logs = cv2.transform(np.log(small.astype(np.float32) + BLACK_LEVEL), _AXES)
         fine, side = _gradient(logs, 1), max(3, round(max(small.shape) / _ALONG))
         slope = np.sqrt((fine**2).sum(axis=(0, 3)))
@@ -72,17 +72,19 @@ class Superpixels:
         return np.isin(patches, csgraph.breadth_first_order(spare > 0, source)[0])
 
 
-def _without_joints(rgb: Rgb) -> Rgb:
-    """Wipe off thin lines that are long and straight, such as tape or the joints between tiles."""
-    wiped = cv2.medianBlur(rgb, _LINE_WINDOW_PX)
-    lines = cv2.absdiff(rgb, wiped).max(axis=2) > _INK
-    lines &= cv2.blur(lines.astype(np.float32), (_LINE_WINDOW_PX,) * 2) < 0.45  # more is a print
-    shortest, straight = max(rgb.shape) // 10, np.zeros(lines.shape, np.uint8)
-    found = cv2.HoughLinesP(lines.view(np.uint8), 1, np.pi / 180, shortest, None, shortest, 1)
+def _without_lines(rgb: Rgb) -> Rgb:
+    """Wipe off joints, which run out of the photo, and tape, which is wider and straight."""
+    fine, coarse = (cv2.medianBlur(rgb, window) for window in (_JOINT_PX, _TAPE_PX))
+    thin, wide = (cv2.absdiff(rgb, wiped).max(axis=2) > _INK for wiped in (fine, coarse))
+    joints = touching(grow(thin, 1), ~grow(np.ones_like(thin), -_JOINT_PX))
+    alone = cv2.blur(wide.astype(np.float32), (_TAPE_PX,) * 2) < 0.45  # more is a print
+    wide = trimmed(wide, 2) & alone
+    shortest, tape = max(rgb.shape) // 6, np.zeros(wide.shape, np.uint8)
+    found = cv2.HoughLinesP(wide.view(np.uint8), 1, np.pi / 180, shortest, None, shortest, 1)
     for start, end in [] if found is None else found.reshape(-1, 2, 2).tolist():
-        cv2.line(straight, start, end, (1,), _LINE_WINDOW_PX // 2)
-    joints = grow(lines & (straight > 0), 1)
-    return np.where(joints[..., None], wiped, rgb).astype(np.uint8)
+        cv2.line(tape, start, end, (1,), _TAPE_PX // 2)
+    wiped = np.where(joints[..., None], fine, rgb)
+    return np.where(grow(wide & (tape > 0), 1)[..., None], coarse, wiped).astype(np.uint8)
 
 
 def _gradient(picture: Array, blur: float) -> Array:
