@@ -7,16 +7,11 @@ class ClothWarning(Kind):
     """A cloth's outline, its drape and its final ratio."""
 
     # The outline in a photo.
-    FAINT_EDGE = (
-        "the cloth's edge is faint in places, so the outline is uncertain",
-        "check the overlay, or use a table of another colour",
-    )
     RIVAL_OUTLINE = "another outline (cyan) fits too", "look for a missed fold, a mat or a shadow"
     CROWDED_PHOTO = "another large object is in view", "if it is the cloth, give a point on it"
-    TABLE_TINT = "part of the outline has the table's tint", "check the overlay for a sharp shadow"
-    THROUGH_SHADOW = (
-        "the outline runs through a shadow, so the area may be several per cent too large",
-        "light the cloth from above, or give a mask",
+    SHADOW_LEFT_OUT = (
+        "a part with the table's tint (cyan) was left out as a shadow",
+        "if it is cloth, give a point on it",
     )
     CLOTH_TOUCHING = (
         "the cloth meets the table's edge or another thing, and was told from it by colour",
@@ -26,17 +21,13 @@ class ClothWarning(Kind):
         "no table surrounds the cloth, so it was outlined from your points",
         "check that the overlay holds all of it",
     )
-    COLOURS_DISAGREE = (
-        "the cloth's colours and its edges give different outlines",
-        "if the cyan one is right, correct the outline with --pick",
-    )
     LAYERED_THINGS = (
         "one thing lies on another, or is printed on it",
         "if the cyan one is the cloth, give a point that is on it alone",
     )
     FILLS_FRAME = (
         "the outline fills most of the frame, or follows it, so it may be the table or a border",
-        "give a point on the cloth (--point X,Y or --pick), and one on the table",
+        "give a point on the cloth and one on the table",
     )
     TIP_ON_FRAME = "a tip of the cloth touches the {frame}", "show table all round it", False
     DEEP_GREY = (
@@ -86,8 +77,9 @@ class ClothWarning(Kind):
         "spread more of them round the cloth",
     )
     PHOTO_SIZES_DIFFER = (
-        "the photo and {other} differ in size, which is harmless only if one was cropped",
-        "use photos that were not resized",
+        "the photo and {other} differ in size, so one is taken as resized if they have one shape, "
+        "and as cropped if not",
+        "use photos as the camera saved them",
     )
 
     # The drape test.
@@ -102,6 +94,16 @@ class ClothWarning(Kind):
         "does not compare with other cloths'",
         "print one with sograb cloth plate",
     )
+    FOLD_ASSUMED = (
+        "the cloth is taken to have been folded to {short:g}x{long:g} cm, as its plate suggests",
+        "to confirm or change that, give --folded-cm, or a column 'folded size'",
+        False,
+    )
+    TWIN_MISSES = (
+        "the twin's stiffness is {twin:.2f}, and the cloth's {cloth:.2f}",
+        "check the drape, or fold a very limp cloth smaller and drape it again",
+    )
+    TWIN_TYPICAL = "a typical {names} stands in", "measure that, and add it to the sheet"
     CLOTH_TOO_LONG = (
         "the standard test folds a cloth down to {length:g} cm",
         "fold it as sograb cloth plate says",
