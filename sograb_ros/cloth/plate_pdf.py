@@ -1,5 +1,6 @@
 """A PDF to print at full size: the plate's template, and a sheet of markers."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from matplotlib.patches import Circle, Rectangle, Wedge
 
 from sograb_ros.cloth.perspective import marker_cells
 from sograb_ros.errors import InputError
+from sograb_ros.outputs import write_output
 
 PAGE_CM = (21.0, 27.9)  # A4's width and Letter's height, so that it prints unscaled on both
 _PRINTABLE_CM = 18.0
@@ -20,10 +22,10 @@ _MARKER_GAP = 0.25  # of a marker's side
 def write_plate_pdf(path: Path, plate_cm: float, marker_cm: float) -> None:
     """Write the pages. A plate too wide for one page comes as four quarters."""
     figures = [page.figure for page in sheet_pages(plate_cm, marker_cm)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with PdfPages(path) as pdf:
+    with PdfPages(pages := io.BytesIO()) as pdf:
         for figure in figures:
             pdf.savefig(figure)
+    write_output(path, pages.getvalue())
 
 
 def sheet_pages(plate_cm: float, marker_cm: float) -> list[Axes]:

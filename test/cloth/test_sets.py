@@ -179,9 +179,14 @@ def test_repeats_give_intervals_and_differences_as_scipy_does(tmp_path, sograb):
     _, output, _ = sograb(
         "cloth", "sets", tmp_path / "set.csv", "--out", tmp_path / "a.html", "--json"
     )
-    result, welch = json.loads(output), stats.ttest_ind(a, b, equal_var=False)
+    result, gap = json.loads(output), np.mean(a) - np.mean(b)
     margin = result["sets"][0]["cloths"][0]["intervals"]["stiffness"]["margin"]
     assert 0.32 + margin == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval().high)
     (pair,) = result["differences"]
-    assert (pair["p"], pair["differ"]) == (pytest.approx(welch.pvalue), True)
-    assert pair["difference"] + pair["margin"] == pytest.approx(welch.confidence_interval().high)
+
+    def margin(alpha):  # Banerjee's: each mean's own t interval, added in squares
+        ends = (stats.ttest_1samp(each, 0).confidence_interval(1 - alpha) for each in (a, b))
+        return np.hypot(*map(np.ptp, ends)) / 2
+
+    assert (margin(pair["p"]), pair["differ"]) == (pytest.approx(abs(gap), rel=1e-5), True)
+    assert pair["difference"] + pair["margin"] == pytest.approx(gap + margin(0.05))

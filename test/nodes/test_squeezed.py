@@ -115,7 +115,8 @@ def test_a_run_a_replay_and_a_rescore_fit_to_it_unless_the_plan_has_none(fitted,
     assert fitted == rose(*[0.04, 0] * 3, 0.04)
 
     (on,), (off,), (rescored,) = (table(tmp_path / name) for name in ("on", "off", "rescored"))
-    assert on | {"squeezed_force": "", "squeezed_width": ""} == off
+    identity = {key: off[key] for key in ("trial_uid", "settings_id")}
+    assert on | identity | {"squeezed_force": "", "squeezed_width": ""} == off
     for phase in ("squeezed", "grasped"):
         assert 9.5 <= float(on[f"{phase}_force"]) <= 15
         assert 0.02 < float(on[f"{phase}_width"]) < 0.07

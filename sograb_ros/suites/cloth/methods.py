@@ -13,7 +13,7 @@ _STANDARD = Citation(
 SET_METHODS = Methods(
     f"The cloths were described as Garcia-Camacho et al. [{_STANDARD.key}] propose: stiffness by "
     "the drape over a round plate, elasticity under a pull of 0.5 kg, and friction on an incline. "
-    "Intervals are 95 % t intervals over repeats. Pairs of cloths were compared by Welch's test "
+    "Intervals are 95 % t intervals over repeats. Pairs of cloths were compared by Banerjee's test "
     f"with Holm's correction, in sograb_ros [{SOFTWARE.key}].",
     [_STANDARD, SOFTWARE],
 )

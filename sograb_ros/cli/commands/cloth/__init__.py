@@ -13,6 +13,7 @@ from sograb_ros.cli.options import (
     Commands,
     add_encoding,
     add_json,
+    add_overwrite,
     file_ending,
 )
 from sograb_ros.cloth.properties import PULL_KG
@@ -52,6 +53,8 @@ def _add(commands: Commands, module: str, name: str, summary: str) -> argparse.A
     parser = commands.add_parser(name, help=summary, description=f"{_VERBS[module]} {summary}.")
     parser.set_defaults(run=lambda given: resolve_name(f"{__name__}.{module}:{name}")(given))
     add_json(parser)
+    if module != "readings" or name == "plate":
+        add_overwrite(parser)
     return parser
 
 

@@ -11,6 +11,7 @@ from sograb_ros.cli.output import finish, print_table, progress_bar
 from sograb_ros.cloth.photo_sheet import PhotographedCloth, load_photo_sheet
 from sograb_ros.cloth.sheet import complete
 from sograb_ros.errors import InputError, naming
+from sograb_ros.outputs import check_output
 from sograb_ros.tables import write_csv
 
 
@@ -19,13 +20,11 @@ def batch(arguments: argparse.Namespace) -> None:
     sheet = arguments.sheet
     out = arguments.out or sheet.with_name(f"{sheet.stem}_measured.csv")
     cloths = load_photo_sheet(sheet, arguments.encoding)
-    if out.resolve() == sheet.resolve():
-        raise InputError(f"{out}: give --out a name that is not the sheet's")
+    check_output(out)
     if any(only for only, _ in arguments.point + arguments.table_point):
         raise InputError("put one photo's points in the sheet's column 'point' or 'table point'")
     for cloth in cloths:
         _prepare(cloth, arguments)
-    out.parent.mkdir(parents=True, exist_ok=True)
     measurer = Measurer(arguments)
     with progress_bar() as bar:
         results = [_measure(c, measurer) for c in bar.track(cloths, description="Measuring cloths")]

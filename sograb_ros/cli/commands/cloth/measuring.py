@@ -21,7 +21,8 @@ from sograb_ros.cloth.properties import DrapeTest
 from sograb_ros.cloth.scale import Scale, measure_scale, scale_from_drape
 from sograb_ros.cloth.segmentation import Guidance, Segmentation, UnusablePhotoError, segment
 from sograb_ros.cloth.settings import PhotoSettings
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
+from sograb_ros.outputs import write_output
 from sograb_ros.settings import parse_settings
 
 Measured = tuple[dict[str, Any], list[caveats.Caveat]]  # a drape's JSON, and the warnings to print
@@ -43,10 +44,10 @@ class Measurer:
         repeat = self._stems.count(stem.casefold())
         path = self._arguments.overlays / f"{stem}.overlay{repeat if repeat > 1 else ''}.jpg"
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(jpeg(picture))
-        except OSError as error:
-            warn(f"cannot save {path}: {error.strerror}; choose another folder with --overlays")
+            with naming(path):
+                write_output(path, jpeg(picture))
+        except InputError as error:
+            warn(f"cannot save {error}; choose another folder with --overlays")
             return None
         return str(path)
 

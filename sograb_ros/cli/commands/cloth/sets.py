@@ -13,6 +13,7 @@ from sograb_ros.cloth.references import PUBLISHED_SETS
 from sograb_ros.cloth.sets import diversity
 from sograb_ros.cloth.sheet import Entry, load_samples
 from sograb_ros.errors import InputError, naming
+from sograb_ros.outputs import write_output
 from sograb_ros.pages.methods import join
 from sograb_ros.pages.page import write_page
 from sograb_ros.paths import safe_name
@@ -54,7 +55,6 @@ def twin(arguments: argparse.Namespace) -> None:
     for entry in (sample.entry for sample in samples):
         if entry.stiffness is None or not (entry.short_cm and entry.long_cm):
             raise InputError(f"{arguments.sheet}: {entry.name} needs a size and a stiffness")
-    arguments.out.mkdir(parents=True, exist_ok=True)
     twins, warnings = [], [each for sample in samples for each in sample.warnings]
     with progress_bar() as bar:
         for number, sample in enumerate(bar.track(samples, description="Draping twins"), start=1):
@@ -80,7 +80,7 @@ def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dic
     if unknown := [name for name, value in read.items() if value is None]:
         warnings.append(ClothWarning.TWIN_TYPICAL(names=join(unknown)).about(entry.name))
     files = {"model": f"{stem}.xml", "drape_model": f"{stem}.drape.xml"}
-    Path(files["model"]).write_text(fitted.table_scene(size), "utf-8")
-    Path(files["drape_model"]).write_text(fitted.drape_scene(), "utf-8")
+    write_output(Path(files["model"]), fitted.table_scene(size).encode())
+    write_output(Path(files["drape_model"]), fitted.drape_scene().encode())
     result = {"name": entry.name, "stiffness": stiffness, "simulated_stiffness": drape, **files}
     return result | asdict(fitted) | {"mujoco": fitted.material.elasticity}

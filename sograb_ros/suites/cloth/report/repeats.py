@@ -41,10 +41,10 @@ def differences(sets: Mapping[str, Sequence[Sample]]) -> list[dict[str, Any]]:
     rows = []
     for name in PROPERTIES:
         pairs = list(combinations([label for label in cloths if name in cloths[label]], 2))
-        gaps = [mean_difference(cloths[a][name], cloths[b][name]) for a, b in pairs]
+        gaps = [mean_difference([(cloths[a][name], cloths[b][name])]) for a, b in pairs]
         rows += [
             {"property": name, "first": a, "second": b, "difference": gap.value}
-            | {"margin": gap.margin, "p": p, "differ": p < ALPHA}
+            | {"margin": gap.margin(), "p": p, "differ": p < ALPHA}
             for (a, b), gap, p in zip(pairs, gaps, holm([g.p for g in gaps]).tolist(), strict=True)
         ]
     return rows
