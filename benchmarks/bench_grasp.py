@@ -3,6 +3,8 @@
 import contextlib
 import io
 import json
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -14,6 +16,7 @@ import numpy as np
 import open3d as o3d
 from scipy.spatial import cKDTree
 
+from sograb_ros import measure
 from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation.map import measure_deformation
@@ -22,7 +25,7 @@ from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.register.registration import register
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
-from sograb_ros.grasp.settings import GraspSettings, GraspStation
+from sograb_ros.grasp.settings import BodySettings, GraspSettings, GraspStation
 from sograb_ros.grasp.shapes import object_mesh
 from sograb_ros.grasp.views.captures import Captures
 from sograb_ros.grasp.views.files import Reading
@@ -31,6 +34,7 @@ from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import WHITE, Surface, box_surface
 
 SETTINGS, STATION = GraspSettings(), GraspStation()
+SPEC = ObjectSpec(name="bench", seed=1)
 FOV = 0.82  # rad; puts about 70,000 points on the object
 LIFT = 0.03  # m
 SQUEEZE = np.array([0.95, 1.02, 1.0])
@@ -42,7 +46,7 @@ Frames = list[list[View]]
 
 def simulate(density: float = 1.0) -> Frames:
     """Ray-cast an object on the table, then lifted and squeezed by 5 % between black fingers."""
-    mesh, origin = object_mesh(ObjectSpec(name="bench", seed=1)), np.array(STATION.origin)
+    mesh, origin = object_mesh(SPEC), np.array(STATION.origin)
     lifted = mesh.vertices * SQUEEZE + origin + [0, 0, LIFT]
     fingers = [
         box_surface(top_down(origin + np.array([x, 0, LIFT + 0.035])), (0.004, 0.009, 0.03))
@@ -141,6 +145,21 @@ def _whole_path(captures: Frames) -> None:
     measure_deformation(*ours(captures)[1:], SETTINGS.deformation)
 
 
+def _measurement(captures: Frames) -> None:
+    """Give every figure, with the object's mesh. Its model is built in the round that warms up."""
+    settings = GraspSettings(body=BodySettings(objects=(SPEC,)))
+    labels = {"object": SPEC.name}
+    measure(*captures, box=STATION.workspace, init=ESTIMATE, settings=settings, labels=labels)
+
+
+def _beside_a_busy_core(job: Callable[[], Any]) -> float:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            return side_by_side(job, rounds=3)[0]
+        finally:
+            busy.kill()
+
+
 def _peak_mb(captures: Frames) -> float:
     """Return the most memory held in arrays at once, beyond the frames themselves."""
     tracemalloc.start()
@@ -176,6 +195,8 @@ def run() -> dict[str, Any]:
         "grasp_speedup": round(slow / fast, 2),
         "grasp_seconds": fast,
         "grasp_baseline_seconds": slow,
+        "grasp_measurement_seconds": side_by_side(partial(_measurement, captures), rounds=3)[0],
+        "grasp_busy_measurement_seconds": _beside_a_busy_core(partial(_measurement, captures)),
         "grasp_dcd": round(dcd, 4),
         "grasp_baseline_dcd": round(baseline(captures), 4),
         "grasp_true_pose_dcd": round(

@@ -65,7 +65,7 @@ def test_each_output_flag_spares_a_strangers_file(sograb, tmp_path, words, parse
     needed = []
     for each in parser._actions:
         if each.required and each is not action:
-            value = next(iter(each.choices or ["20"]))
+            value = next(iter(each.choices or ["17x23" if each.metavar == "AxB" else "20"]))
             needed += [
                 *each.option_strings[:1],
                 *[value] * (each.nargs if isinstance(each.nargs, int) else 1),

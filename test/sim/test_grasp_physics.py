@@ -99,7 +99,7 @@ def test_a_fine_mesh_on_its_corner_is_coarsened_and_laid_on_a_face(tmp_path):
     box.apply_transform(trimesh.transformations.euler_matrix(0.2, 0.3, 0)).export(
         tmp_path / "a.obj"
     )
-    mesh = simulated_mesh(ObjectSpec(name="B", mesh=tmp_path / "a.obj"))
+    mesh = simulated_mesh(ObjectSpec(name="B", mesh=tmp_path / "a.obj", width=0.055))
     assert len(mesh.faces) < len(box.faces)
     sim = SimSettings()
     world = GraspWorld(mesh, np.inf, make_finger(sim.fingers["FR"]), sim, hand_at(0.3), 0.08)

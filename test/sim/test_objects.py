@@ -115,7 +115,7 @@ def test_a_different_file_is_not_overwritten(sograb, tmp_path):
     original = source.read_bytes()
     status, _, err = sograb("objects", source, "--seed", 1, "--out", tmp_path)
     assert (status, list(tmp_path.iterdir())) == (2, [source])
-    assert "exists, and sograb did not write it" in err
+    assert "is an input" in err
     assert source.read_bytes() == original
 
 

@@ -86,7 +86,7 @@ def estimates(
     missed = _MISSED * squeeze.swell * 1000 / max(draws["mean_mm"][0], 1000 * squeeze.swell)
     dent = min(_UNDER_COVER * model.size * squeeze.covered, squeeze.room)
     most_force = 1 + _MODEL_ERRORS["force_n"][-1] * guessed  # times the fitted one
-    tips = min(_indentation(model, squeeze) * most_force, squeeze.room)
+    tips = min(_indentation(model, squeeze, most_force), squeeze.room)
 
     def estimate(name: str, best: float, *others: float) -> Estimate:
         scans = _SIGMAS * np.sqrt(np.mean((np.array(others) - best) ** 2))
@@ -111,12 +111,13 @@ def von_mises(strains: Array, poisson: float) -> Array:
     return np.asarray(np.sqrt(1.5 * shear.clip(0)) / (1 + poisson))
 
 
-def _indentation(model: BodyModel, squeeze: Squeeze) -> float:
+def _indentation(model: BodyModel, squeeze: Squeeze, times: float) -> float:
     """Return how far (m) two pads sink into a round solid past what the modes show, by Hertz."""
     force = (1 - model.poisson**2) * np.linalg.norm(squeeze.loads[0], axis=1).sum() / 2  # over E*
     contact = max(np.cbrt(0.75 * force * model.size / 2), np.sqrt(squeeze.pad / np.pi), 1e-12)
     finest = 2 * np.sqrt(model.areas.sum() / len(model.response))
-    return float(1.5 * force * max(1 / contact - 1 / finest, 0))
+    deepest = 16 / 27 * finest**2 / model.size  # under any force, since the contact widens with it
+    return float(np.clip(1.5 * times * force * (1 / contact - 1 / finest), 0, deepest))
 
 
 def _leverage(model: BodyModel, squeeze: Squeeze) -> float:
