@@ -66,7 +66,7 @@ def measure(
         (underside,) = find_objects(Captures.read([turned], reading), filters)
         registration = replace(registration, turned=underside)
     body, notes = fit_trial(settings.body, labels, registration), list(warnings)
-    if body and unlifted:
+    if body and unlifted and not _has_regripped(settings.body, body):
         body = _fit_in_place(old, unlifted[0], body, settings, labels, notes)
     if body and settings.floor and settings.floor.reference:
         body = body.checked_by(settings.floor.reference)
@@ -92,9 +92,6 @@ def _fit_in_place(
     notes: list[Caveat],
 ) -> BodyFit:
     """Fit the capture in which the object has not moved, or note why the `lifted` fit stands."""
-    if _has_regripped(settings.body, lifted):
-        notes.append(BodyWarning.BODY_NOT_SQUEEZED(cause="was taken at another opening"))
-        return lifted
     cause = "cannot be aligned" if len(squeezed) >= MIN_POINTS else "shows no object"
     with suppress(AlignmentError):
         pair = register(before, squeezed, np.eye(4), settings)

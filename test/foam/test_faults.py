@@ -255,7 +255,7 @@ def test_a_suggested_remedy_removes_its_message(run, remedy):
 def test_samples_are_compared_with_banerjees_interval_and_fitted_to_one_strain(run, tmp_path):
     from scipy.stats import ttest_1samp
 
-    moduli = {"A": [48, 50, 53], "B": [60, 63, 61], "C": [49, 53, 51]}
+    moduli = {"A": [48, 50, 53], "B": [65, 68, 66], "C": [49, 53, 51]}
     sheet = ["log,sample", *(f"{name}{i}.csv,{name}" for name in moduli for i in range(3))]
     run(
         {

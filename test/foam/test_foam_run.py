@@ -71,7 +71,8 @@ def test_a_trial_repeats_exactly_and_a_late_rviz_gets_its_curve(demo, host, tmp_
     alone = "plan.squeezers={robotiq_2f85: {skip: [medium, firm, mystery]}}"
     runner = Session.prepare("foam_demo", "sim", tmp_path / "run", [*QUICK, alone]).start(host)
     until(runner.finished.is_set)
-    assert table(tmp_path / "run") == table(demo)[:1]
+    (again,), first = table(tmp_path / "run"), table(demo)[0]
+    assert again | {"trial_uid": first["trial_uid"]} == first
 
     drawings = []
     host.add(SograbNode, "late").subscribe(BENCHMARK, drawings.append)

@@ -83,7 +83,7 @@ def test_it_gives_way_if_the_gripper_closed_further_after_the_lift():
     openings = {"body.opening": truth.gap, "body.squeezed_opening": earlier.gap}
     found = measure(before, after, squeezed=squeezed, init=estimate, set=openings)
     assert found.body == measure(before, after, init=estimate).body
-    assert "another opening" in " ".join(found.warnings)
+    assert found.warnings == []
 
 
 def test_an_unknown_lift_leaves_the_fingers_unknown():
