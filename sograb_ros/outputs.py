@@ -64,8 +64,9 @@ def write_output(path: Path, content: bytes, shelf: Path | None = None) -> None:
         shelf.mkdir(exist_ok=True)
         path.rename(shelf / f"{path.stem}.{time.time_ns()}{path.suffix}")
     with suppress(OSError):  # with a read-only home, a second writing needs --overwrite
-        _record(content).parent.mkdir(parents=True, exist_ok=True)
-        _record(content).touch()
+        record = _record(content)
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.touch()
     draft = (path := path.resolve()).with_name(f".{path.name}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft.write_bytes(content)

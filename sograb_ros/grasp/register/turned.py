@@ -30,8 +30,9 @@ def joined(first: Surface, turned: Surface, guess: Surface) -> Scan | None:
         clash = max(
             np.mean(clearance(own.viewed, other, pitch) > 2 * pitch) for own, other in pairs
         )
-        if clash < _CLASHING and shared - clash / _CLASHING * _SHARED > best[0]:
-            best = shared - clash / _CLASHING * _SHARED, pose
+        merit = shared - clash / _CLASHING * _SHARED
+        if clash < _CLASHING and merit > best[0]:
+            best = merit, pose
     if (pose := best[1]) is None:
         return None
     old, new = first.viewed, turned.viewed
