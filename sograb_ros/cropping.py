@@ -4,6 +4,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sograb_ros.geometry import Array, Box, View
 
@@ -22,29 +23,28 @@ def crop_view(view: View, workspace: Box) -> View:
 
     The other pixels are NaN. Cropping again changes nothing.
     """
-    window, kept, _ = crop_of(view, workspace)
+    window, kept = crop_of(view, workspace)
     view, kept = cut_view(view, window), kept[..., None]
     points = np.where(kept, view.points, np.nan).astype(np.float32)
     return View(points, None if view.colours is None else view.colours * kept, view.pose)
 
 
-def crop_of(view: View, workspace: Box) -> tuple[Window, Array, Array]:
-    """Return that rectangle, of one pixel at least, which pixels are kept, and `base_planes`."""
-    low, high = np.subtract(workspace.low, _AROUND), np.add(workspace.high, _AROUND)
-    around = Box(low=tuple(low), high=tuple(high))
+def crop_of(view: View, workspace: Box) -> tuple[Window, Array]:
+    """Return that rectangle, of one pixel at least, and which of its pixels are kept."""
+    around = np.array([workspace.low, workspace.high]) + np.array([[-_AROUND], [_AROUND]])
     rough = _on_grid(_outline(view, around))
-    planes = base_planes(cut_view(view, rough))
-    kept = grown(inside_box(planes, workspace), 2 * _BESIDE + 1)
+    placed = in_base_frame(view.points[rough], view.pose)
+    kept = grown(_between(placed, workspace.low, workspace.high), 2 * _BESIDE + 1)
     sparse = np.s_[::_THINNING, ::_THINNING]
-    kept[sparse] |= inside_box(planes[:, *sparse], around)
-    if not (kept := kept & inside_box(planes, None)).any():
-        return np.s_[0:1, 0:1], np.zeros((1, 1), bool), np.full((3, 1, 1), np.nan, np.float32)
+    kept[sparse] |= _between(placed[sparse], *around)
+    if not (kept := kept & np.isfinite(placed[..., 2])).any():
+        return np.s_[0:1, 0:1], np.zeros((1, 1), bool)
     tight = _on_grid(window_of(kept))
     rows, columns = (
         slice(outer.start + inner.start, outer.start + inner.stop)
         for outer, inner in zip(rough, tight, strict=True)
     )
-    return (rows, columns), kept[tight], planes[:, *tight]
+    return (rows, columns), kept[tight]
 
 
 def _on_grid(window: Window) -> Window:
@@ -53,13 +53,13 @@ def _on_grid(window: Window) -> Window:
     return rows, columns
 
 
-def _outline(view: View, workspace: Box) -> Window:
+def _outline(view: View, box: Array) -> Window:
     """Return a rectangle that holds the box's corners, as the camera would see them.
 
     A pinhole is fitted to a grid of pixels. The margin grows with the worst misfit, so a lens's
     distortion widens the rectangle, and a frame that no one camera took stays whole.
     """
-    corners = np.array(list(product(*zip(workspace.low, workspace.high, strict=True))))
+    corners = np.array(list(product(*box.T)))
     corners = (corners - view.pose[:3, 3]) @ view.pose[:3, :3]
     x, y, z = np.moveaxis(view.points[::_GRID, ::_GRID], 2, 0).astype(float, order="C")
     with np.errstate(all="ignore"):
@@ -80,28 +80,16 @@ def _outline(view: View, workspace: Box) -> Window:
     return rows, columns
 
 
-def base_planes(view: View) -> Array:
-    """Return x, y and z in the base frame as (3, height, width).
-
-    A matrix product would round differently for a cropped frame than for a whole one.
-    """
-    with np.errstate(invalid="ignore", over="ignore"):
-        x, y, z = np.ascontiguousarray(np.moveaxis(view.points, 2, 0), np.float32)
-        planes, term = np.empty((3, *x.shape), np.float32), np.empty_like(x)
-        for plane, row in zip(planes, view.pose[:3].astype(np.float32), strict=True):
-            np.multiply(row[0], x, out=plane)
-            plane += np.multiply(row[1], y, out=term)
-            plane += np.multiply(row[2], z, out=term)
-            plane += row[3]
-    return planes
+def in_base_frame(points: Array, pose: Array) -> Array:
+    """Move an image of points, in float32. A point that is not finite has no finite z."""
+    points = points.astype(np.float32, copy=False)
+    return np.asarray(cv2.transform(points, pose[:3])) if points.size else points
 
 
-def inside_box(planes: Array, workspace: Box | None) -> Array:
-    """Return which pixels are finite, and in the workspace if there is one."""
-    if workspace is None:
-        return np.asarray(np.isfinite(planes).all(axis=0))
-    low, high = np.array([workspace.low, workspace.high], np.float32)[..., None, None]
-    return np.asarray(((planes >= low) & (planes <= high)).all(axis=0))
+def _between(points: Array, low: ArrayLike, high: ArrayLike) -> Array:
+    if not points.size:
+        return np.zeros(points.shape[:2], bool)
+    return np.asarray(cv2.inRange(points, *np.array([low, high], float)), bool)
 
 
 def grown(mask: Array, width: int) -> Array:

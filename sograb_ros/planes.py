@@ -81,7 +81,8 @@ class Plane:
 
 def band_of(distances: Array) -> float:
     """Return the distance (m) that holds a plane's points, from those of most of them."""
-    return max(_BAND * float(np.median(distances)), _THINNEST)
+    middle = np.sort(distances)[[(len(distances) - 1) // 2, len(distances) // 2]]
+    return max(_BAND * float(middle.sum()) / 2, _THINNEST)  # `median` takes four times as long
 
 
 def planes_in(points: Array) -> Iterator[Plane]:
@@ -106,7 +107,7 @@ def _flattest(sample: Array, random: np.random.Generator) -> Plane | None:
         return None
     normals, first = normals[lengths > 0] / lengths[lengths > 0, None], first[lengths > 0]
     few, rank = (sample - sample[0])[::4], int(_LEAST_SHARE * len(sample) / 4)
-    slabs = np.einsum("tj,jn->tn", normals.astype(np.float32), few.T.astype(np.float32, order="C"))
+    slabs = normals.astype(np.float32) @ few.T.astype(np.float32)
     slabs = np.abs(slabs - ((first - sample[0]) * normals).sum(1, np.float32)[:, None])
     widths = np.partition(slabs, rank, axis=1)[:, rank]
     best = widths.argmin()
@@ -115,7 +116,7 @@ def _flattest(sample: Array, random: np.random.Generator) -> Plane | None:
         max(float(widths[best]), _THINNEST),
     )
     for _ in range(8):  # the band widens until it holds the noise
-        own = sample[heights <= band]
+        own = sample.compress(heights <= band, axis=0)
         centre = own.mean(axis=0)
         axes = np.linalg.eigh((own - centre).T @ (own - centre))[1].T[::-1]
         heights = np.abs((sample - centre) @ axes[2])

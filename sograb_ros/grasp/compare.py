@@ -49,11 +49,11 @@ class Comparison:
         dcd = density_aware_chamfer(pair.before.points, moved, settings.dcd)
 
         found = Deformation(np.full(len(moved), np.nan, np.float32), 0.0)
-        scans = pair.old.scan, pair.new.scan, alignment.transform
-        if warp and alignment.method == "icp":  # any other is the user's word on the motion
-            found = measure_by_fit(*scans, settings.deformation, warp)
+        if pair.surfaces and warp and alignment.method == "icp":  # else the motion is the user's
+            found = measure_by_fit(pair.surfaces, alignment.transform, settings.deformation, warp)
         elif pair.surfaces:
-            found = measure_deformation(*scans, settings.deformation)
+            scans = pair.old.scan, pair.new.scan
+            found = measure_deformation(*scans, alignment.transform, settings.deformation)
         mean, p95, largest = _summary_mm(found.signed)
 
         warnings = [*pair.before.warnings, *pair.after.warnings, *alignment.warnings]

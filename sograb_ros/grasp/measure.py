@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,11 +21,16 @@ from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures, require_files
+from sograb_ros.threads import one_blas_thread
+
+if TYPE_CHECKING:
+    from sograb_ros.grasp.body.reference import Reference
 
 _SAME_GRIP = 0.1  # of the squeeze, which is as well as the fit knows it
 _ENCODER = 0.0002  # m by which a gripper's reading of one width may vary
 
 
+@one_blas_thread()
 def measure(
     before: Any,
     after: Any,
@@ -35,6 +40,7 @@ def measure(
     settings: GraspSettings | None = None,
     labels: Mapping[str, Any] | None = None,
     warnings: Sequence[Caveat] = (),
+    reference: "Reference | None" = None,
     **options: Any,
 ) -> Measurement:
     """Measure a grasp from captures of the object before it and in the gripper.
@@ -44,6 +50,7 @@ def measure(
     material and fingers from those settings, and its `warnings` join the result's. The whole
     body is fitted to `squeezed`, a capture before the lift, if that agrees with `after`.
     With no mesh, a capture of the object `turned` over shows more of its shape.
+    A live run makes the `reference` from the first scan, while the arm moves.
     """
     given, labels = Options.of(options), labels or {}
     outcome, reading = given.checked_outcome(), given.reading()
@@ -65,7 +72,7 @@ def measure(
     if turned is not None:
         (underside,) = find_objects(Captures.read([turned], reading), filters)
         registration = replace(registration, turned=underside)
-    body, notes = fit_trial(settings.body, labels, registration), list(warnings)
+    body, notes = fit_trial(settings.body, labels, registration, reference), list(warnings)
     if body and unlifted and not _has_regripped(settings.body, body):
         body = _fit_in_place(old, unlifted[0], body, settings, labels, notes)
     if body and settings.floor and settings.floor.reference:
@@ -96,7 +103,7 @@ def _fit_in_place(
     with suppress(AlignmentError):
         pair = register(before, squeezed, np.eye(4), settings)
         if not pair.alignment.warnings:
-            fit = fit_trial(settings.body.unlifted(), labels, pair, lifted)
+            fit = fit_trial(settings.body.unlifted(), labels, pair, lifted.reference)
             if fit and not lifted.outweighs(fit):
                 return fit
             cause = "is at odds with it, as when the table props the object"

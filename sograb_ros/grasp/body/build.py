@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import trimesh
 from scipy import linalg, optimize, sparse
+from scipy.spatial.distance import cdist
 
 from sograb_ros.geometry import Array
 from sograb_ros.grasp.body import solid
 from sograb_ros.grasp.body.cells import VOXELS_ACROSS, Cells
+from sograb_ros.grasp.body.cholesky import SlabCholesky
 from sograb_ros.grasp.body.model import BodyModel, Probe, rigid_motions
 from sograb_ros.meshes import outward
 
@@ -75,7 +77,7 @@ def _patches(points: Array, normals: Array, areas: Array, count: int) -> sparse.
     """Return smooth, overlapping bumps of load that cover the surface."""
     centres = solid.spread(points, count)
     reach = 1.3 * np.sqrt(areas.sum() / count)
-    squared = ((points - points[centres, None]) ** 2).sum(axis=2) / reach**2
+    squared = cdist(points[centres], points, "sqeuclidean") / reach**2
     bumps = np.maximum(1 - squared, 0) ** 2 * (normals[centres] @ normals.T > _OTHER_SIDE) * areas
     return sparse.csr_matrix(bumps / bumps.sum(axis=1, keepdims=True))
 
@@ -96,12 +98,12 @@ def _modes(
     spread = (surface.values.T @ (areas[:, None] * rigid.reshape(-1, 18))).reshape(-1, 6)
     wrenches = (patches @ rigid.reshape(-1, 18)).reshape(-1, 6)
     bumps = sparse.kron(patches @ surface.values, sparse.identity(3), "csr")
-    moved = cells.solve(stiffness, bumps.T.toarray() - spread @ linalg.solve(inertia, wrenches.T))
-    moved -= rigid_motions(cells.middles).reshape(-1, 6) @ linalg.solve(inertia, spread.T @ moved)
-    work = bumps @ moved
-    compliance, mixes = linalg.eigh((work + work.T) / 2)
+    factor = SlabCholesky(stiffness, cells.slabs())
+    half = factor.forward(bumps.T.toarray("C") - spread @ linalg.solve(inertia, wrenches.T))
+    compliance, mixes = np.linalg.eigh(half.T @ half)  # of each load's work through each other's
     root, mixes = np.sqrt(compliance[: -count - 1 : -1]), mixes[:, : -count - 1 : -1]
-    modes = moved @ (mixes / root)
+    modes = factor.backward(half @ (mixes / root))
+    modes -= rigid_motions(cells.middles).reshape(-1, 6) @ linalg.solve(inertia, spread.T @ modes)
     return modes.reshape(cells.count, 3, -1).astype(np.float32), (mixes * root).T
 
 

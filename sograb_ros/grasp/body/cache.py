@@ -20,7 +20,7 @@ from sograb_ros.grasp.body.model import BodyModel
 
 _MOST_BYTES = 2 * 10**9  # about forty objects; those unused for longest go first
 # A change in these outdates a model.
-_RECIPE = ("build.py", "cells.py", "model.py", "solid.py", "../../meshes.py")
+_RECIPE = ("build.py", "cells.py", "cholesky.py", "model.py", "solid.py", "../../meshes.py")
 _SPARSE = ("data", "indices", "indptr", "shape")
 
 

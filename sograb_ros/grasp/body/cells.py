@@ -7,7 +7,7 @@ A cell or a spline that spans a gap is split, so that limbs which lie close move
 from itertools import pairwise
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from sograb_ros.geometry import Array
@@ -38,7 +38,8 @@ class Cells:
         self._weights = np.zeros((len(self._cell), VOXELS_ACROSS**3))
         self._weights[self._piece, within @ VOXELS_ACROSS ** np.arange(2, -1, -1)] = self._fills
         self.volumes = self._weights.sum(axis=1) * voxels.size**3  # m³ of each piece
-        joins = np.unique(self._piece[[first[~same], second[~same]]], axis=1)
+        pairs = self._piece[first[~same]] * len(places) + self._piece[second[~same]]
+        joins = np.array(np.divmod(np.unique(pairs), len(places)))
         self._splines, self._layers = self._number_splines(joins)
         self.count = len(self._layers)
         self.middles = np.empty((self.count, 3))  # m; these weights give each point its own place
@@ -85,29 +86,10 @@ class Cells:
         stiffness = sparse.bsr_matrix((blocks, columns, starts)).tocsr()
         return _anchored(stiffness), _anchored(sparse.csr_matrix((trace, columns, starts)))
 
-    def solve(self, stiffness: sparse.csr_matrix, loads: Array) -> Array:
-        """Return the spline weights under each column of balanced `loads`, which it overwrites.
-
-        Two layers of splines touch only the next two, so Cholesky's method runs on dense blocks.
-        """
+    def slabs(self) -> list[slice]:
+        """Return the unknowns of each two layers of splines, which touch only the next two."""
         edges = 3 * np.searchsorted(self._layers, np.arange(0, self._layers[-1] + 3, 2))
-        slabs = [slice(*ends) for ends in pairwise(np.unique(edges))]
-        factors: list[tuple[Array, Array]] = []
-        for before, slab, after in zip([None, *slabs], slabs, [*slabs[1:], slice(0)], strict=False):
-            block = stiffness[slab, slab].toarray()
-            if before:
-                link = factors[-1][1]
-                block -= link.T @ link
-                loads[slab] -= link.T @ loads[before]
-            lower = linalg.cholesky(block, lower=True)
-            link = stiffness[slab, after].toarray()
-            factors.append((lower, linalg.solve_triangular(lower, link, lower=True)))
-            loads[slab] = linalg.solve_triangular(lower, loads[slab], lower=True)
-        after = slice(0)
-        for slab, (lower, link) in zip(slabs[::-1], factors[::-1], strict=True):
-            loads[slab] = linalg.solve_triangular(lower.T, loads[slab] - link @ loads[after])
-            after = slab
-        return loads
+        return [slice(*ends) for ends in pairwise(np.unique(edges))]
 
     def _number_splines(self, joins: Array) -> tuple[Array, Array]:
         """Return each piece's 27 splines, and each spline's layer along the longest axis.

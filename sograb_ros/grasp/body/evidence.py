@@ -11,10 +11,11 @@ from scipy import linalg
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array, dot
 from sograb_ros.grasp.body.matching import Pair, Rows
 from sograb_ros.grasp.body.model import BodyModel
 from sograb_ros.grasp.points import cell_means, voxel_cells
+from sograb_ros.threads import side_by_side
 
 _CAUCHY = 2.0  # standard deviations at which a gap weighs half
 _FLOOR = 0.0005  # of the size: the error of taking the surface for flat patches
@@ -47,25 +48,46 @@ class Errors:
         bumps[0] *= rim[:, None] / np.median(rim)
         self._bumps, self._ripples = np.hstack(bumps).astype(np.float32), bumps[0].shape[1]
         self._swells = self._bumps[:, self._ripples :]  # these move the picture sideways too
-        self.amounts = np.zeros(self._bumps.shape[1] + 3 * self._swells.shape[1] + 3)
+        # The bumps' amounts across the surface and along it, and the shift (m).
+        self.amounts = [np.zeros(self._bumps.shape[1]), np.zeros(3 * self._swells.shape[1])]
+        self.shift = np.zeros(3)
         # Standard deviations (m): of the shift, of the ripples, and the least of those.
-        self._shift = 1e-6 + _ASKEW * moved + _ASIDE * size * turn
+        self.aside = 1e-6 + _ASKEW * moved + _ASIDE * size * turn
         self.height, self.least = 0.002 * size, 0.0
 
-    def design(self, rows: Rows, of_depth: bool) -> Array:
-        """Return what each of its unknowns adds to the gaps."""
-        aside = self._swells[rows.patch, None] * (rows.direction * (not of_depth))[..., None]
-        parts = self._bumps[rows.patch] * of_depth, aside.reshape(len(aside), -1), rows.direction
-        return np.hstack(parts, dtype=np.float32)
-
-    def variances(self) -> Array:
-        """Return those of its unknowns."""
-        return np.square(np.repeat([self.height, self._shift], [len(self.amounts) - 3, 3]))
+    def design(self, rows: Rows, sideways: bool) -> Array:
+        """Return what each of its bumps adds to the gaps."""
+        if not sideways:
+            return self._bumps.take(rows.patch, axis=0)
+        each = self._swells[rows.patch, None] * rows.direction[..., None]
+        return np.asarray(each.reshape(len(each), -1))
 
     def learn(self, known: Array) -> None:
         """Take the ripples' height from their amounts, given how well (0 to 1) each is known."""
-        squares = np.square(self.amounts[: self._ripples]).sum()
+        squares = np.square(self.amounts[0][: self._ripples]).sum()
         self.height = max(np.sqrt(squares / max(known[: self._ripples].sum(), 1)), self.least, 1e-6)
+
+
+class _Marginal:
+    """Normal equations less their first unknowns, which have a normal prior of zero mean.
+
+    The last column is the right-hand side.
+    """
+
+    def __init__(self, normal: Array, precisions: Array) -> None:
+        count, self._precisions = len(precisions), precisions
+        self.doubt = np.linalg.inv(normal[:count, :count] + np.diag(precisions))
+        self.gain = self.doubt @ normal[:count, count:]
+        self.normal = normal[count:, count:] - normal[count:, :count] @ self.gain
+
+    def solved(self, *others: Array) -> Array:
+        """Return the first unknowns, given the others."""
+        return np.asarray(self.gain[:, -1] - self.gain[:, :-1] @ np.concatenate(others))
+
+    def known(self, doubt: Array) -> Array:
+        """Return how well (0 to 1) each is known, given the covariance of the next few."""
+        gain = self.gain[:, : len(doubt)]
+        return np.asarray(1 - self._precisions * (self.doubt.diagonal() + dot(gain @ doubt, gain)))
 
 
 class Evidence:
@@ -79,26 +101,25 @@ class Evidence:
         weights: Array,
         reach: float,
     ) -> None:
-        self.found = [pair.match(pose, reach) for pair, _ in cameras]
-        self._errors, count = [errors for _, errors in cameras], len(weights)
-        ends = count + 6 + np.cumsum([0, *(len(each.amounts) for each in self._errors)])
-        normal, slope = np.zeros((ends[-1],) * 2), np.zeros(ends[-1])
-        for (pair, errors), found, start in zip(cameras, self.found, ends, strict=False):
-            used = np.r_[: count + 6, start : start + len(errors.amounts)]
-            for design, gaps in _equations(pair, errors, found, model.size, reach):
-                normal[np.ix_(used, used)] += design.T @ design
-                slope[used] += design.T @ (gaps + design[:, :count] @ weights)
+        def weighed(camera: tuple[Pair, Errors]) -> tuple[Sequence[Rows], list[_Marginal]]:
+            found = camera[0].match(pose, reach)
+            return found, list(_marginals(*camera, found, weights, model.size, reach))
 
+        self.found, self._fields = zip(*side_by_side(weighed, cameras), strict=True)
+        self._errors, count = [errors for _, errors in cameras], len(weights)
+        # The unknowns: each camera's shift, a step of the pose, and the modes' weights.
+        first = 3 * len(cameras)
+        self._own = [np.r_[start : start + 3, first : first + 6] for start in range(0, first, 3)]
+        normal = np.zeros((first + 6 + count + 1,) * 2)
+        for own, fields in zip(self._own, self._fields, strict=True):
+            used = np.r_[own, first + 6 : len(normal)]
+            normal[np.ix_(used, used)] += sum(each.normal for each in fields)
         # A step of a thirtieth of the size, or of a radian, costs as much as one point's noise.
-        damping = 1e3 * np.repeat([model.size**-2, 1], 3)
-        prior = np.concatenate([damping, *(1 / each.variances() for each in self._errors)])
-        doubt = np.linalg.inv(normal[count:, count:] + np.diag(prior))
-        self._splits, self._known = ends[:-1] - count, 1 - prior * doubt.diagonal()
-        link = normal[count:, :count]
-        self._rest, self._rest_per_weight = doubt @ slope[count:], doubt @ link
-        own = normal[:count, :count] - link.T @ self._rest_per_weight
-        self.root = linalg.cholesky(own + 1e-10 * own.trace() * np.eye(count))
-        self.target = linalg.solve_triangular(self.root, slope[:count] - link.T @ self._rest, "T")
+        precisions = [*(each.aside**-2 for each in self._errors), 1e3 * model.size**-2, 1e3]
+        self._rigid = _Marginal(normal, np.repeat(precisions, 3))
+        left, slope = np.split(self._rigid.normal[:count], [count], axis=1)
+        self.root = linalg.cholesky(left + 1e-10 * left.trace() * np.eye(count))
+        self.target = linalg.solve_triangular(self.root, slope[:, 0], "T")
 
     def add(self, row: Array, value: float, deviation: float) -> None:
         """Take in one more measurement, that `row @ w` is `value`."""
@@ -107,42 +128,49 @@ class Evidence:
 
     def step(self, weights: Array, learn: bool) -> Array:
         """Settle the cameras' errors, and return the 4x4 that moves the second scan to suit."""
-        step, *amounts = np.split(self._rest - self._rest_per_weight @ weights, self._splits)
-        for errors, own, start in zip(self._errors, amounts, self._splits, strict=True):
-            errors.amounts = own
+        rigid = self._rigid.solved(weights)
+        for errors, fields, own in zip(self._errors, self._fields, self._own, strict=True):
+            errors.shift = rigid[own[:3]]
+            errors.amounts = [each.solved(rigid[own], weights) for each in fields]
             if learn:
-                errors.learn(self._known[start:])
+                errors.learn(fields[0].known(self._rigid.doubt[np.ix_(own, own)]))
         pose = np.eye(4)
-        pose[:3, :3] = Rotation.from_rotvec(-step[3:]).as_matrix()
-        pose[:3, 3] = -pose[:3, :3] @ step[:3]
+        pose[:3, :3] = Rotation.from_rotvec(-rigid[-3:]).as_matrix()
+        pose[:3, 3] = -pose[:3, :3] @ rigid[-6:-3]
         return pose
 
 
-def _equations(
-    pair: Pair, errors: Errors, found: Sequence[Rows], size: float, reach: float
-) -> Iterator[tuple[Array, Array]]:
-    """Yield rows over the modes, the pose and the errors, with their gaps, over their noise."""
+def _marginals(
+    pair: Pair, errors: Errors, found: Sequence[Rows], weights: Array, size: float, reach: float
+) -> Iterator[_Marginal]:
+    """Yield the equations across the surface, and then along it, less the camera's bumps.
+
+    Their unknowns are its shift, a step of the pose, and the modes' weights.
+    """
     moved = np.sqrt(3 * np.mean((pair.points - pair.rest) ** 2))
     least = np.hypot(_FLOOR * size, _MODEL_ERROR * moved)
+    normals = [np.zeros((len(each) + 9 + len(weights) + 1,) * 2) for each in errors.amounts]
     for every, kind, rough in zip(found, ("depth", "texture", "outline"), _ROUGH, strict=True):
         if len((rows := Rows(*(each[every.weight > 0.02] for each in every))).gap) < _FEWEST:
             continue
-        camera = errors.design(rows, kind == "depth")
-        left = rows.gap - camera @ errors.amounts
+        camera = errors.design(rows, sideways := kind != "depth")
+        left = rows.gap - camera @ errors.amounts[sideways] - rows.direction @ errors.shift
         scatter = SIGMAS_PER_MEDIAN * float(np.median(np.abs(left)))
-        scatter = {"texture": max(scatter, pair.pitch / 5), "outline": pair.pitch}.get(
-            kind, scatter
-        )
+        if sideways:
+            scatter = pair.pitch if kind == "outline" else max(scatter, pair.pitch / 5)
         width = max(_CAUCHY * np.hypot(scatter, least), 2 * reach, 2 * moved * (kind == "outline"))
         shares = rows.weight / (1 + (left / width) ** 2)
         sharing = _OUTLINE if kind == "outline" else _sharing(pair, rows.patch, left * shares)
-        if kind == "depth":
+        if not sideways:
             errors.least = _SMOOTH * scatter * np.sqrt(1 - 1 / sharing)
-        scale = np.sqrt(shares / (rough * reach**2 or sharing * scatter**2 + (2 * least) ** 2))
-        along = rows.direction.astype(np.float32)
-        modes = (along[:, None] @ pair.modes[rows.patch])[:, 0]
-        design = np.hstack([modes, along, np.cross(pair.points[rows.patch], along), camera])
-        yield design * scale[:, None], rows.gap * scale
+        along, levers = rows.direction, np.cross(pair.points[rows.patch], rows.direction)
+        modes = (along[:, None].astype(np.float32) @ pair.modes.take(rows.patch, axis=0))[:, 0]
+        design = np.column_stack([camera, along, along, levers, modes, rows.gap + modes @ weights])
+        variance = rough * reach**2 or sharing * scatter**2 + (2 * least) ** 2
+        design *= np.sqrt(shares / variance)[:, None]
+        normals[sideways] += design.T @ design
+    for normal, amounts in zip(normals, errors.amounts, strict=True):
+        yield _Marginal(normal, np.full(len(amounts), errors.height**-2))
 
 
 def _sharing(pair: Pair, patch: Array, gaps: Array) -> float:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import trimesh
-from threadpoolctl import threadpool_limits
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, dot, rigid_part, transform_points
@@ -25,6 +24,7 @@ from sograb_ros.grasp.register.registration import Registration
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
+from sograb_ros.threads import one_blas_thread
 
 _PATCHES = 3000  # of each scan, in all of its views
 _LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest modes
@@ -58,6 +58,7 @@ def fit_body(
     )
 
 
+@one_blas_thread()
 def fit_scans(
     mesh: trimesh.Trimesh | None,
     scans: Registration,
@@ -65,18 +66,15 @@ def fit_scans(
     fingers: Fingers | None,
     reference: Reference | None = None,
 ) -> BodyFit:
-    """Do the same for scans that are only registered. An earlier fit may give the `reference`."""
+    """Do the same for scans that are only registered. A `reference` takes the place of a mesh."""
     material, scanned, motion = material or Material(), scans.surfaces, scans.alignment.transform
-    shape = "scan" if mesh is None else "mesh"
+    shape = "mesh" if mesh is not None or (reference and reference.scale) else "scan"
     try:
         if scanned is None or min(len(scans.before), len(scans.after)) < _LEAST_POINTS:
             raise InputError(f"a scan has fewer than {_LEAST_POINTS} points")
-        with threadpool_limits(1, "blas"):  # threads that share their cores take many times longer
-            if reference is None and mesh is not None:
-                reference = Reference.of_mesh(mesh, scanned[0], material.poisson)
-            reference = reference or Reference.of_scan(scanned[0], material.poisson, scans.turned)
-            squeeze = _squeeze(reference, scans, fingers)
-            estimates = figures.estimates(reference, squeeze, fingers)
+        reference = reference or Reference.of(mesh, scanned[0], material.poisson, scans.turned)
+        squeeze = _squeeze(reference, scans, fingers)
+        estimates = figures.estimates(reference, squeeze, fingers)
         own = checks.doubts(reference.model, squeeze, estimates, scans.noise)
     except InputError as error:
         return BodyFit.refused(error.args[0], shape)

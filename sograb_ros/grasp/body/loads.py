@@ -7,7 +7,7 @@ of surface. Together they balance.
 import numpy as np
 from scipy import linalg, optimize
 
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, dot
 from sograb_ros.grasp.body.evidence import Evidence
 from sograb_ros.grasp.body.fingers import Fingers
 from sograb_ros.grasp.body.model import BodyModel, rigid_motions
@@ -41,51 +41,54 @@ class Loads:
         self._learnt, self.pinch = np.full(len(out), spread**2), np.zeros_like(model.normals)
         self._pinch_spread = spread * len(out) / 3  # so wide that the scans decide the pinch
 
-    def solve(self, evidence: Evidence) -> Array:
+    def solve(self, evidence: Evidence, lessons: int) -> Array:
         """Return the modes' weights under the likeliest loads, and learn how large those may be."""
-        self._condition(evidence)
-        self._found, own = self._solutions(self._best[None]), self._best[:-1]
-        overall = (own @ own + 1e-9) / (np.sum(self._gain[:, :-1] ** 2) + 1e-9)
-        pulling = (own.reshape(-1, 3) * self._out).sum(axis=1) > 0
-        self._learnt *= overall * np.where(pulling, _PULLING, 1)
+        self._target, self._shown = evidence.target, evidence.root @ self._response
+        self._pinching = self._model.weights_under(self.pinch)
+        self._pinch_shown = evidence.root @ self._pinching * self._pinch_spread
+        for _ in range(lessons):
+            detectable = self._condition()
+            own = self._best[:-1]
+            pulling = dot(own.reshape(-1, 3), self._out) > 0
+            overall = (own @ own + 1e-9) / (detectable + 1e-9)
+            self._learnt *= overall * np.where(pulling, _PULLING, 1)
+        self._found = self._solutions(self._best[None])
         return np.asarray(self._found[0][0])
 
-    def draws(self, evidence: Evidence) -> tuple[Array, Array]:
+    def draws(self) -> tuple[Array, Array]:
         """Return the last solution, and then others that the scan allows: weights, and loads (N).
 
         Learning rules out loads that the scan merely fails to show, so these are drawn without it.
         """
-        best = self._found
         usual = self._learnt @ self.expected / self.expected.sum()
         self._learnt = _CAUTION * (self._learnt + usual) / 2
-        self._condition(evidence)
-        self._learnt *= max(_DETECTABLE / np.sum(self._gain[:, :-1] ** 2), 1)
-        self._condition(evidence)
+        self._learnt *= max(_DETECTABLE / self._condition(), 1)
+        self._condition()
         random = np.random.default_rng(0)
         prior = random.standard_normal((_DRAWS, len(self._best)))
         prior[:, :-1] = self._balanced(prior[:, :-1])
-        noise = random.standard_normal((_DRAWS, len(self._whiten))) @ self._whiten.T
-        others = self._best + prior - (prior @ self._gain.T + noise) @ self._gain
-        weights, loads = self._solutions(others)
-        return np.vstack([best[0], weights]), np.vstack([best[1], loads])
+        seen = prior @ self._effect.T + random.standard_normal((_DRAWS, len(self._target)))
+        weights, loads = self._solutions(self._best + prior - seen @ self._precision @ self._effect)
+        return np.vstack([self._found[0], weights]), np.vstack([self._found[1], loads])
 
-    def _condition(self, evidence: Evidence) -> None:
+    def _condition(self) -> float:
+        """Find the likeliest unknowns, in units of their spreads. Return how many loads show."""
         self._spreads = np.sqrt(self._learnt * self.expected).repeat(3)
         self._unbalanced = np.linalg.qr((self._wrench * self._spreads).T)[0]
-        pinched = self._pinch_spread * self._model.weights_under(self.pinch)
-        effect = self._balanced(self._response * self._spreads)
-        effect = evidence.root @ np.column_stack([effect, pinched])
-        root = linalg.cholesky(effect @ effect.T + np.eye(len(effect)), lower=True)
-        self._whiten = linalg.lapack.dtrtri(root, lower=1)[0]
-        self._gain = self._whiten @ effect
-        self._best = (self._whiten @ evidence.target) @ self._gain  # in units of the spreads
+        effect, pinched = self._balanced(self._shown * self._spreads), self._pinch_shown
+        own, self._effect = effect @ effect.T, np.column_stack([effect, pinched])
+        root = linalg.cholesky(own + np.outer(pinched, pinched) + np.eye(len(own)), lower=True)
+        whiten = linalg.lapack.dtrtri(root, lower=1)[0]
+        self._precision = whiten.T @ whiten
+        self._best = whiten @ self._target @ whiten @ self._effect
+        return float(np.vdot(self._precision, own))
 
     def _solutions(self, unknowns: Array) -> tuple[Array, Array]:
         """Return the modes' weights, and the loads on the surface's points."""
         model, own = self._model, self._framed(unknowns[:, :-1] * self._spreads)
         pinches = unknowns[:, -1:] * self._pinch_spread
         loads = np.array([model.patches.T @ each.reshape(-1, 3) for each in own])
-        weights = own @ model.response.T + pinches * model.weights_under(self.pinch)
+        weights = own @ model.response.T + pinches * self._pinching
         return weights, loads + pinches[..., None] * self.pinch
 
     def _balanced(self, rows: Array) -> Array:

@@ -19,6 +19,7 @@ from sograb_ros.grasp.register.turned import joined
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.meshes import check_closed
 from sograb_ros.neighbours import Tree
+from sograb_ros.threads import one_blas_thread
 
 _SIZES = (0.3, 2.0)  # a scan's size over its mesh's; one face alone is about half
 # Each limit is that of a warning, and then of a refusal. The fit takes only stiffness from a mesh.
@@ -39,8 +40,13 @@ class Reference:
     shown: Array | bool = False  # which points of a guessed surface two joined looks have seen
 
     @classmethod
-    def of_scan(cls, scan: Surface, poisson: float, turned: Scan | None = None) -> Self:
-        """Guess the shape, with the help of any look at the object `turned` over."""
+    @one_blas_thread()
+    def of(
+        cls, mesh: trimesh.Trimesh | None, scan: Surface, poisson: float, turned: Scan | None = None
+    ) -> Self:
+        """Take the mesh, or else guess the shape with the help of any look at it `turned` over."""
+        if mesh is not None:
+            return cls._of_mesh(mesh, scan, poisson)
         mesh, pose, both = guessed_mesh(scan), np.eye(4), None
         if turned is not None and len(turned) >= MIN_POINTS:
             guess = Surface.of(Scan(mesh.triangles_center), len(scan.points), mesh.face_normals)
@@ -55,7 +61,7 @@ class Reference:
         return cls(model, pose, shown=apart < model.spacing)
 
     @classmethod
-    def of_mesh(cls, mesh: trimesh.Trimesh, scan: Surface, poisson: float) -> Self:
+    def _of_mesh(cls, mesh: trimesh.Trimesh, scan: Surface, poisson: float) -> Self:
         """Find the scan on a mesh (m, in any pose), or refuse a mesh that is another object's."""
         check_closed(mesh, "the mesh")
         drawn = 2 * np.sqrt(np.trace(np.cov(mesh.triangles_center.T, aweights=mesh.area_faces)))

@@ -4,6 +4,8 @@ It reaches as far back as the scan's mirror image through its centre. Whatever l
 scan, or where a camera saw nothing of the object, is carved out of the hull of those two.
 """
 
+from functools import reduce
+
 import numpy as np
 import trimesh
 from scipy import ndimage
@@ -33,7 +35,7 @@ def guessed_mesh(scan: Surface) -> trimesh.Trimesh:
 
     furthest = every[(every @ trimesh.creation.icosphere(2).vertices.T).argmax(axis=0)]
     faces = ConvexHull(furthest, qhull_options="QJ").equations
-    outside = (places @ faces[:, :3].T + faces[:, 3]).max(axis=1)  # m
+    outside = reduce(np.maximum, (places @ face[:3] + face[3] for face in faces))  # m
     near = places[close := np.flatnonzero(outside < cell)]
     distances, voters = scan.tree.nearest(near, _VOTERS)
     heights = np.einsum("nkj,nkj->nk", near[:, None] - scan.points[voters], scan.normals[voters])

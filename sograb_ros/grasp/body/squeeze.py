@@ -85,8 +85,7 @@ def fit_squeeze(
             if bound := fingers.bound(rest, gap, shape_error):
                 closing = model.weights_under(loads.pinch)
                 evidence.add(closing, float(closing @ weights) + gap - bound[0], bound[1])
-        for _ in range(1 if reach else _LESSONS):
-            weights = loads.solve(evidence)
+        weights = loads.solve(evidence, 1 if reach else _LESSONS)
         pose = evidence.step(weights, learn=not reach) @ pose
         field = model.field(weights)
         moves, stretches = model.surface.values @ field, model.stretches(field)
@@ -96,7 +95,7 @@ def fit_squeeze(
     left = [pair.match(pose, 0) for pair in pairs]
     return Squeeze(
         pose,
-        *loads.draws(evidence),
+        *loads.draws(),
         field=field,
         points=points,
         seen=seen,

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import top_down
@@ -13,34 +16,46 @@ from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.grasp.protocol.aiming import centring
-from sograb_ros.grasp.register.registration import Registration
+from sograb_ros.grasp.register.registration import Registration, surface_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import BodySettings
 
 if TYPE_CHECKING:  # trimesh and Open3D take seconds to load, and the fusion node needs neither
     import trimesh
 
+    from sograb_ros.grasp.body.reference import Reference
+
 
 def fit_trial(
     settings: BodySettings,
     labels: Mapping[str, Any],
     scans: Registration,
-    first: BodyFit | None = None,
+    reference: "Reference | None" = None,
 ) -> BodyFit | None:
-    """Return the fit, or None if it is turned off. No fault here costs the score.
-
-    The `first` fit of the same grasp has already found its shape.
-    """
+    """Return the fit, or None if it is turned off. No fault here costs the score."""
     if not settings.fit:
         return None
     try:
-        mesh, material = mesh_of(settings, labels), material_of(settings, labels)
+        mesh = None if reference else mesh_of(settings, labels)
+        material = material_of(settings, labels)
     except InputError as error:
         return BodyFit.refused(str(error))
     from sograb_ros.grasp.body.fit import fit_scans
 
-    fingers = fingers_of(settings, labels, scans.before)
-    return fit_scans(mesh, scans, material, fingers, first.reference if first else None)
+    return fit_scans(mesh, scans, material, fingers_of(settings, labels, scans.before), reference)
+
+
+def reference_of(
+    settings: BodySettings, labels: Mapping[str, Any], before: Scan
+) -> "Reference | None":
+    """Do the part of the fit that needs only the first scan. The fit itself reports any fault."""
+    if settings.fit and (surface := surface_of(before)):
+        from sograb_ros.grasp.body.reference import Reference
+
+        with suppress(InputError, np.linalg.LinAlgError):
+            poisson = material_of(settings, labels).poisson
+            return Reference.of(mesh_of(settings, labels), surface, poisson)
+    return None
 
 
 def fingers_of(

@@ -1,7 +1,7 @@
 """How far the surface moved where both captures saw it, and reasons to doubt that."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from sograb_ros.grasp.register import icp
 from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.counterparts import Side, matched, unexplained
 from sograb_ros.grasp.register.noise import Smoothed
-from sograb_ros.grasp.register.surface import ALIKE, Surface, surfaces_of
+from sograb_ros.grasp.register.surface import ALIKE, Surface, facing_alike, surfaces_of
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import DeformationSettings
 from sograb_ros.neighbours import Tree
@@ -27,7 +27,7 @@ _WHOLE = 0.8  # coverage, which shows that the surface has survived it
 _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a tenth
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
 _SAME_PLACE = 0.01  # m, and of a direction, for a camera that has stayed
-_SETTLING = 3000  # patches that lay AFTER on the fit, which may be of another capture
+_SETTLING = 1500  # patches that say how AFTER lies
 _AGREED = 0.125  # of the mean; a guessed shape gives the body's motion no better
 _CLEAN = 0.0015  # of the size; a camera whose steady error is higher has false dents at its edges
 _RING = 7  # patches: one and those around it
@@ -71,20 +71,22 @@ def measure_deformation(
 
 
 def measure_by_fit(
-    before: Scan, after: Scan, transform: Array, settings: DeformationSettings, warp: Warp
+    surfaces: Sequence[Surface], transform: Array, settings: DeformationSettings, warp: Warp
 ) -> Deformation:
     """Measure clean scans directly, and give the fit's movement for others.
 
     ICP takes a part of an even squeeze for a shift, so the direct distances take the body's own
     motion where that differs. The alignment stands if the scans mostly coincide, as round a dent.
     """
+    first, new = surfaces
+    before, after = first.scan, new.scan
     bent = replace(before, points=(before.points + warp.shifts).astype(before.points.dtype))
-    old, new = surfaces_of(bent, after, _SETTLING, transform)
+    old, new = facing_alike(Surface.of(bent, len(first.points)), new, transform)
     aligned, transform = transform, icp.refine(old, new, transform, mode="rigid")
     if warp.swell < _CLEAN * old.size:
-        first, own = surfaces_of(before, after, _SETTLING, aligned)[0], warp.frame @ transform
+        own = warp.frame @ transform
         left, as_aligned, as_fitted = (
-            np.abs(surface.match(*new.moved(pose), ALIKE).gap)
+            np.abs(surface.match(*new.moved(pose, new.sample(_SETTLING)), ALIKE).gap)
             for surface, pose in ((old, transform), (first, aligned), (first, own))
         )
         agreed = math.isclose(as_aligned.mean(), as_fitted.mean(), rel_tol=_AGREED)

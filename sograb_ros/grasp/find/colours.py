@@ -18,6 +18,7 @@ _LIGHTS = {1.0: 0.8, 0.75: 0.1, 1.25: 0.08, 0.55: 0.02}
 _SAMPLE = 3000  # colours that make a palette
 _STEP = np.array([6, 3.5, 3.5], np.float32)  # CIELAB; a camera's noise, and more in lightness
 _BINS = np.array([18, 48, 48])
+_BLUR = [ndimage.gaussian_filter1d(np.eye(n, dtype=np.float32), 1, truncate=3) for n in _BINS]
 _RARE = 1e-4  # of a palette in one bin; a colour as rare as this says nothing
 
 
@@ -33,25 +34,26 @@ class Palette:
         colours = colours[:: len(colours) // _SAMPLE + 1]
         counts = np.zeros(_BINS.prod(), np.float32)
         for factor, share in _LIGHTS.items() if relit else [(1.0, 1.0)]:
-            bins = _bins(np.minimum(factor * colours, 255))
+            bins = bins_of(np.minimum(factor * colours, 255))
             np.add.at(counts, bins, share / max(len(colours), 1))
-        return cls(ndimage.gaussian_filter(counts.reshape(_BINS), 1, truncate=3).ravel())
+        across = _BLUR[1] @ counts.reshape(_BINS) @ _BLUR[2]
+        return cls((_BLUR[0] @ across.reshape(_BINS[0], -1)).ravel())
 
-    def against(self, rival: "Palette", colours: Array) -> Array:
-        """Say how much each colour speaks for this palette (up to 1) or for the rival (to -1)."""
-        bins = _bins(colours)
-        own, other = self.shares[bins] + _RARE / 10, rival.shares[bins] + _RARE
+    def against(self, rival: "Palette", bins: Array) -> Array:
+        """Say how much each colour's bin speaks for this palette (1) or for the rival (-1)."""
+        own, other = self.shares.take(bins) + _RARE / 10, rival.shares.take(bins) + _RARE
         return np.asarray((own - other) / (own + other))
 
-    def holds(self, colours: Array) -> Array:
-        """Return which colours it shows often."""
-        return np.asarray(self.shares[_bins(colours)] > 10 * _RARE)
+    def holds(self, bins: Array) -> Array:
+        """Return which colours' bins it shows often."""
+        return np.asarray(self.shares.take(bins) > 10 * _RARE)
 
 
-def _bins(colours: Array) -> Array:
+def bins_of(colours: Array) -> Array:
     """Return the bin of each RGB colour."""
-    steps = (to_lab(colours) / _STEP + (0, *_BINS[1:] / 2)).astype(np.intp)
-    return np.asarray(np.ravel_multi_index(tuple(steps.T), tuple(_BINS), "clip"))
+    along = zip(to_lab(colours).T, _STEP, (0, *_BINS[1:] / 2), strict=True)
+    steps = tuple((axis / step + first).astype(np.intp) for axis, step, first in along)
+    return np.asarray(np.ravel_multi_index(steps, tuple(_BINS), "clip"))
 
 
 def is_black(colours: Array) -> Array:

@@ -1,12 +1,13 @@
 """What a depth image shows at its edges: flying pixels, fattening, and whose outline each is."""
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from sograb_ros.cropping import grown
-from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
-from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array, all_axes
+from sograb_ros.grasp.find.colours import Palette, bins_of
 from sograb_ros.grasp.scan import Edge
 
 FATTENED = 5  # pixels by which stereo matching may spread an object over what is behind it
@@ -43,11 +44,12 @@ def onto_depth(picture: Array, depth: Array) -> Array:
     around, contrast = sliding_window_view(padded, (span, span), (0, 1)), np.zeros((span, span))
     for down, right in (1, 0), (0, 1):
         near, far = depth[down:, right:], depth[: len(depth) - down, : depth.shape[1] - right]
-        rows, columns = np.nonzero(np.abs(near - far) > _JUMP * near)
-        rows, columns = (each[:: len(each) // _JUMPS + 1] for each in (rows, columns))
-        one, other = around[rows, columns], around[rows + down, columns + right]
-        shown = one.any(axis=1) & other.any(axis=1)  # a crop blacks out the pixels that it drops
-        contrast += (np.abs(one.astype(np.int16) - other).sum(axis=1) * shown).sum(axis=0)
+        jumps = np.flatnonzero(np.abs(near - far) > _JUMP * near)
+        rows, columns = np.unravel_index(jumps[:: len(jumps) // _JUMPS + 1], near.shape)
+        sides = around[rows, columns], around[rows + down, columns + right]
+        one, other = (np.ascontiguousarray(each.swapaxes(0, 1), np.int16) for each in sides)
+        shown = one.any(axis=0) & other.any(axis=0)  # a crop blacks out the pixels that it drops
+        contrast += (np.abs(one - other).sum(axis=0) * shown).sum(axis=0)
     row, column = np.unravel_index(contrast.argmax(), contrast.shape)
     if contrast[row, column] <= _PLAINLY * contrast[_BESIDE, _BESIDE]:
         return picture
@@ -62,14 +64,17 @@ def fattened(mask: Array, picture: Array, depth: Array) -> Array:
     """
     mask = mask | ndimage.binary_fill_holes(mask) & np.isnan(depth)  # lost pixels are no outline
     inner = ~grown(~mask, FATTENED + 1)
-    behind = grown(mask, 4 * FATTENED + 1) & ~mask & picture.any(axis=2)
+    behind = grown(mask, 4 * FATTENED + 1) & ~mask & ~all_axes(picture == 0)
     foreign = np.zeros_like(mask)
     if inner.any():
-        own = Palette.of(picture[inner])
-        foreign[mask] = Palette.of(picture[behind]).against(own, picture[mask]) > _FOREIGN
+        own, other, seen = (
+            picture.reshape(-1, 3).compress(each.ravel(), axis=0) for each in (inner, behind, mask)
+        )
+        foreign[mask] = Palette.of(other).against(Palette.of(own), bins_of(seen)) > _FOREIGN
     wide = grown(~grown(~foreign, 4 * FATTENED), 4 * FATTENED + 2)
     piece = ndimage.label(foreign & ~wide | ~mask)[0]
-    return np.asarray(foreign & (piece > 0) & np.isin(piece, piece[~mask]))
+    reaches_out = np.bincount(piece[~mask], minlength=piece.max() + 1) > 0
+    return np.asarray(foreign & reaches_out.take(piece))
 
 
 def outline(mask: Array, depth: Array) -> Array:
@@ -79,9 +84,9 @@ def outline(mask: Array, depth: Array) -> Array:
     something is as near, or the frame ends, more of the object may be hidden.
     """
     solid = ~grown(~grown(mask, 3), 3)  # a lost pixel is no edge
-    rim = mask & ~ndimage.minimum_filter(solid, 3, mode="constant")
+    rim = mask & grown(np.pad(~solid, 1, constant_values=True), 3)[1:-1, 1:-1]
     past = ~grown(mask, 3) & np.isfinite(depth)
-    reach = 2 * _LOOK + 1
-    nearest = ndimage.minimum_filter(np.where(past, depth, np.inf), reach, mode="constant")
-    furthest = ndimage.maximum_filter(np.where(mask, depth, 0), reach)
+    reach = np.ones((2 * _LOOK + 1,) * 2, np.uint8)
+    nearest = cv2.erode(np.where(past, depth, np.inf), reach, borderValue=0)
+    furthest = cv2.dilate(np.where(mask, depth, 0), reach)
     return np.asarray(rim * np.where(nearest > furthest, Edge.OWN, Edge.HIDDEN), np.uint8)

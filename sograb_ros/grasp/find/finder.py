@@ -21,6 +21,7 @@ from sograb_ros.grasp.settings import FilterSettings
 from sograb_ros.grasp.views.captures import Captures
 from sograb_ros.grasp.views.files import Scene
 from sograb_ros.neighbours import Tree
+from sograb_ros.threads import one_blas_thread
 
 EMPTY = "empty"  # the phase of a capture with no object in it
 _EMPTY_VOXEL = 0.0005  # m; finer than a camera's noise lets two surfaces be told apart
@@ -68,6 +69,7 @@ def require_objects(captures: Captures, *scans: Scan) -> None:
             )
 
 
+@one_blas_thread()
 def find_object(
     scene: Scene,
     workspace: Box | None,

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
-from sograb_ros.cropping import Window, base_planes, crop_of, cut_view, inside_box
-from sograb_ros.geometry import Array, Box, View, all_axes, dot
+from sograb_ros.cropping import Window, crop_of, cut_view, in_base_frame
+from sograb_ros.geometry import Array, Box, View, all_axes
 from sograb_ros.grasp.find.edges import flying, onto_depth
 from sograb_ros.grasp.find.outliers import first_of_each
 from sograb_ros.grasp.ordering import in_order
@@ -25,10 +26,11 @@ class Frame:
     scan: Scan  # in and around the workspace
     inside: Array  # (n,) which points are in the workspace
     usable: Array  # (n,) which of those could be the object's
-    sides: Array  # (n, k) whether a point lies at each side of the frame, or past each of the box
+    sides: Array  # (k, n) whether a point lies at each side of the frame, or past each of the box
     mask: Array | None = None  # (n,) the user's
     depth: Array | None = None  # m, of the pixels in `window`; NaN in all but the points' own
     picture: Array | None = None  # their RGB
+    places: Array | None = None  # (n,) each point's pixel there, counted along the rows
     window: Window = (slice(0, 0), slice(0, 0))
     shape: tuple[int, int] = (0, 0)  # of the whole image
 
@@ -45,37 +47,39 @@ class Frame:
             points = points.astype(np.float32, copy=False)
         scan = in_order(Scan(points, None if scan.colours is None else scan.colours[valid]))[0]
         every = np.ones(len(scan), bool)
-        return cls(scan, every, every, np.zeros((len(scan), 0), bool))
+        return cls(scan, every, every, np.zeros((0, len(scan)), bool))
 
     @classmethod
     def of_view(cls, view: View, workspace: Box | None, tidy: bool) -> Self:
         """Take a view's valid points, and set its flying pixels aside."""
         height, width = view.points.shape[:2]
         if workspace is None:
-            window, planes = (slice(0, height), slice(0, width)), base_planes(view)
-            valid = inside_box(planes, None)
+            window, valid = np.s_[0:height, 0:width], all_axes(np.isfinite(view.points))
         else:
-            window, valid, planes = crop_of(view, workspace)
+            window, valid = crop_of(view, workspace)
         view = cut_view(view, window)
         if tidy:
             valid &= (view.points[..., 2] != 0) & (height > 1 or first_of_each(view.points[0]))
-        points = np.column_stack([plane[valid] for plane in planes])
+        places = np.flatnonzero(valid)
+        points = in_base_frame(_at(view.points, places)[None], view.pose)[0]
         depth, picture = np.where(valid, view.points[..., 2], np.nan), view.colours
         if tidy and height > 1 and picture is not None:
-            picture = onto_depth(picture * valid[..., None] if workspace else picture, depth)
-        colours = None if picture is None else picture[valid]
+            shown = cv2.copyTo(picture, valid.view(np.uint8)) if workspace else picture
+            picture = onto_depth(shown, depth)
+        colours = None if picture is None else _at(picture, places)
         scan = Scan(points, colours, np.zeros(len(points), np.uint8), np.array([view.pose], float))
         if workspace is not None:
-            low, high = np.array([workspace.low, workspace.high], np.float32)
-            sides = np.hstack([points < low, points > high])
+            low, high = np.array([workspace.low, workspace.high], np.float32)[..., None]
+            sides = np.vstack([(axes := points.T.copy()) < low, axes > high])
         else:
-            place = np.argwhere(valid) / (height, width) if height > 1 else points[:, :0]
-            sides = np.hstack([place < _BORDER, place > 1 - _BORDER])
-        inside = np.asarray(~sides.any(axis=1) | (workspace is None))
-        usable = inside & ~flying(view.points, depth)[valid] if tidy and height > 1 else inside
-        mask = None if view.mask is None else view.mask[valid]
-        picture = picture if height > 1 else None
-        return cls(scan, inside, usable, sides, mask, depth, picture, window, (height, width))
+            place = np.divide(np.divmod(places, width), [[height], [width]])[: 2 * (height > 1)]
+            sides = np.vstack([place < _BORDER, place > 1 - _BORDER])
+        usable = inside = np.asarray(~sides.any(axis=0) | (workspace is None))
+        if tidy and height > 1:
+            usable = inside & ~flying(view.points, depth).take(places)
+        mask = None if view.mask is None else view.mask.take(places)
+        pictures = depth, picture if height > 1 else None, places
+        return cls(scan, inside, usable, sides, mask, *pictures, window, (height, width))
 
     @property
     def has_pixels(self) -> bool:
@@ -88,14 +92,14 @@ class Frame:
 
     def within(self, centre: Array, radius: float) -> Array:
         """Return which points lie within a radius (m) of a place."""
-        offsets = self.scan.points - centre.astype(self.scan.points.dtype)
-        return np.asarray(dot(offsets, offsets) < radius**2)
+        along = zip(self.scan.points.T, centre.tolist(), strict=True)
+        return np.asarray(sum(np.square(axis - middle) for axis, middle in along) < radius**2)
 
     def image(self, values: Array) -> Array:
         """Lay one value for each point out as the pixels of `window`, with zeros between."""
         assert self.depth is not None
         image = np.zeros(self.depth.shape, values.dtype)
-        image[np.isfinite(self.depth)] = values
+        image.ravel()[self.places] = values
         return image
 
     def whole_image(self, chosen: Array) -> Array:
@@ -106,8 +110,7 @@ class Frame:
 
     def at_points(self, image: Array) -> Array:
         """Undo `image`."""
-        assert self.depth is not None
-        return np.asarray(image[np.isfinite(self.depth)])
+        return np.asarray(image.ravel()[self.places])
 
     def pixels(self) -> Array:
         """Return each point's column and row in the whole image."""
@@ -122,6 +125,10 @@ class Frame:
             return self
         moved = replace(scan, points=scan.moved_points(pose), cameras=pose @ scan.cameras)
         return replace(self, scan=moved)
+
+
+def _at(image: Array, places: Array) -> Array:
+    return np.asarray(image.reshape(-1, 3).take(places, axis=0))
 
 
 def frames_of(scene: Scene, workspace: Box | None, tidy: bool = True) -> list[Frame]:

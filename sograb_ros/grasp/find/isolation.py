@@ -65,7 +65,7 @@ def standing(layout: Layout, thing: Thing, seed: Array | None, warnings: list[Ca
             return near.points_of(own & ~fingers, 1.0 - black)
 
     apart = np.linalg.norm(patches - (centre if seed is None else seed), axis=1)
-    at_a_side = graph.means(frame.sides[near.indices].sum(axis=1)) > 0.5
+    at_a_side = graph.means(frame.sides[:, near.indices].sum(axis=0)) > 0.5
     outside = at_a_side | (too_large & (apart > radius))
     if not ((own & outside).any() and frame.has_pixels and (layout.supports or seed is not None)):
         return near.points_of(own)
@@ -128,7 +128,7 @@ def held(frame: Frame, known: Known, centre: Array, fingers: Fingers | None) -> 
     place = (np.interp(distances, *_REACH) if in_hand else _DOUBT) + _SHAPE * likeness - stayed
     familiar = np.ones(len(near.indices), bool)
     if known.palette and near.colours is not None:
-        familiar = known.palette.holds(near.colours)
+        familiar = known.palette.holds(near.bins)
     if fingers:
         place -= fingers.covers(patches, known.top, graph.means(familiar) > 0.5)
     own, least = place > -CLEAR, np.where(familiar, _SHARED * in_hand, -1.0)

@@ -49,7 +49,7 @@ def registered(
         first = sightings[0].table if sightings else None
         if table and first and not _one_table(first, table, scans[0].cameras[0], scan.cameras[0]):
             table = None  # one of the two is a wall, or a face of the hand
-        sightings.append(Sighting.of(scan, frame.scan.points[~kept[index]], table))
+        sightings.append(Sighting.of(scan, frame.scan.points.compress(~kept[index], axis=0), table))
     frames = list(frames)
     for index, pose, clash in zip(seeing, *corrections(sightings), strict=True):
         degrees, mm = error_of(pose, centre)
@@ -77,7 +77,7 @@ def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSetti
     seen = inside & bool(len(cameras))  # a cloud has neither views nor edges
     scan = Scan(
         points=np.concatenate([part.points for part in parts]).compress(inside, axis=0),
-        colours=np.concatenate(colours)[inside] if len(colours) == len(parts) else None,
+        colours=np.concatenate(colours).compress(inside, 0) if len(colours) == len(parts) else None,
         views=views[seen],
         cameras=cameras,
         edges=edges[seen],

@@ -1,15 +1,16 @@
 """What lies round the object in one frame, clear of the table, and which of it is kept."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import ndimage
 
 from sograb_ros.cropping import window_of
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, dot
 from sograb_ros.grasp.find import edges
-from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.grasp.find.colours import Palette, bins_of
 from sograb_ros.grasp.find.cut import Graph
 from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.support import Layout, Support
@@ -42,8 +43,8 @@ class Nearby:
         """Take what is within `reach` (m) of an object, unless that is only the table."""
         scan, layout = frame.scan, Layout.of(frame, widest, frame.within(centre, _AROUND * radius))
         indices = np.flatnonzero(frame.usable & frame.within(centre, reach))
-        points, core = scan.points[indices], scan.points[layout.loose]
-        core = core[np.linalg.norm(core - centre, axis=1) < 1.4 * radius]
+        points, core = (scan.points.take(each, axis=0) for each in (indices, layout.loose))
+        core = core.compress(dot(core - centre, core - centre) < (1.4 * radius) ** 2, axis=0)
         heights, table = np.full(len(indices), np.inf if len(core) else 0), None
         for support in reversed(layout.supports) if len(core) else ():
             front = scan.cameras[:, :3, 3] if len(scan.cameras) else core
@@ -54,8 +55,9 @@ class Nearby:
                 table = support
         if (clear := heights > 1).sum() < MIN_POINTS:
             return None
-        colours = None if scan.colours is None else scan.colours[indices[clear]]
-        graph = Graph.of(Scan(points[clear], colours, scan.views[: clear.sum()], scan.cameras))
+        colours = None if scan.colours is None else scan.colours.take(indices[clear], axis=0)
+        points = points.compress(clear, axis=0)
+        graph = Graph.of(Scan(points, colours, scan.views[: clear.sum()], scan.cameras))
         low = heights[clear] < min(_LOW[0], _LOW[1] * heights.max())
         on_table = indices[(heights > 0) & ~clear]
         return cls(frame, indices[clear], graph, graph.means(low), table, on_table)
@@ -65,16 +67,22 @@ class Nearby:
         """The RGB of the graph's points."""
         return self.graph.surface.scan.colours
 
+    @cached_property
+    def bins(self) -> Array:
+        """Where those colours fall in a palette."""
+        return np.zeros(len(self.indices), int) if self.colours is None else bins_of(self.colours)
+
     def palette(self, patches: Array) -> Palette:
         """Return the colours of some patches."""
-        own = patches[self.graph.surface.patch_of]
-        return Palette.of(np.empty((0, 3)) if self.colours is None else self.colours[own])
+        colours = np.empty((0, 3)) if self.colours is None else self.colours
+        own = patches.take(self.graph.surface.patch_of[: len(colours)])
+        return Palette.of(colours.compress(own, axis=0))
 
     def by_colour(self, own: Palette | None, others: Array) -> Array:
         """Return each point's evidence, between the object's colours and those of `others`."""
         if own is None or self.colours is None:
             return np.zeros(len(self.indices))
-        return own.against(self.palette(others), self.colours)
+        return own.against(self.palette(others), self.bins)
 
     def by_table(self, own: Array) -> Array:
         """Return the evidence against low patches: that they are level, or the table's colour."""
@@ -83,7 +91,7 @@ class Nearby:
         upward = np.abs(self.graph.surface.normals @ self.table.plane.axes[2])
         against = CLEAR * (upward > _LEVEL)
         if (colours := self.frame.scan.colours) is not None and self.frame.has_pixels:
-            table = Palette.of(colours[self.on_table])
+            table = Palette.of(colours.take(self.on_table, axis=0))
             against += self.graph.means(self.by_colour(table, own & (self.low < 0.5)))
         return np.asarray(-self.low * upward**2 * against.clip(0))
 
@@ -111,8 +119,9 @@ class Nearby:
         mask[window] &= ~edges.fattened(mask[window], picture[window], depth[window])
         kept = frame.at_points(mask)
         if self.table and kept.any():  # its foot, which only colour tells from the table
-            foot = self.on_table
-            foot = foot[self.palette(own).against(Palette.of(colours[foot]), colours[foot]) > CLEAR]
-            apart = Tree(frame.scan.points[kept]).nearest(frame.scan.points[foot])[0]
-            kept[foot] = apart < 2 * self.table.band
+            low, points = colours.take(self.on_table, axis=0), frame.scan.points
+            foot = self.on_table[self.palette(own).against(Palette.of(low), bins_of(low)) > CLEAR]
+            if len(foot):
+                apart = Tree(points.compress(kept, axis=0)).nearest(points[foot])[0]
+                kept[foot] = apart < 2 * self.table.band
         return kept

@@ -7,7 +7,7 @@ import numpy as np
 
 from sograb_ros.caveats import Caveat, GraspWarning
 from sograb_ros.geometry import Array
-from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.grasp.find.colours import Palette, bins_of
 from sograb_ros.grasp.find.frame import Frame
 from sograb_ros.grasp.find.things import things_in
 from sograb_ros.grasp.points import some
@@ -35,17 +35,20 @@ class Support:
     @classmethod
     def fit(cls, plane: Plane, points: Array) -> Self | None:
         """Bend a plane to those of some points that lie on it, if there are enough."""
-        local = (points[some(np.arange(len(points)), _SAMPLE)] - plane.centre) @ plane.axes.T
-        terms, band, misses = _terms(local[:, :2] / plane.radius), plane.band, np.abs(local[:, 2])
+        sample = points.take(some(np.arange(len(points)), _SAMPLE), axis=0)
+        local = plane.axes @ (sample - plane.centre).T
+        terms, band, misses = _terms(*local[:2] / plane.radius), plane.band, np.abs(local[2])
         for _ in range(5):  # its own points spread as it comes to follow them
             if (own := misses <= band).sum() < MIN_POINTS:
                 return None
-            bend = np.linalg.lstsq(terms[own], local[own, 2], rcond=1e-3)[0]
-            misses = np.abs(local[:, 2] - terms @ bend)
+            used = terms * own
+            bend = np.linalg.lstsq(used @ terms.T, used @ local[2], rcond=1e-6)[0]
+            misses = np.abs(local[2] - bend @ terms)
             band = max(band_of(misses[misses <= band]), _FLATTEST)
-        bounds = np.array([local[own, :2].min(axis=0), local[own, :2].max(axis=0)])
-        held = local[own] @ plane.axes + plane.centre
-        in_metres = bend / _terms(np.full((1, 2), plane.radius))[0]
+        local = local.compress(own, axis=1)
+        bounds = np.array([local[:2].min(axis=1), local[:2].max(axis=1)])
+        held = local.T @ plane.axes + plane.centre
+        in_metres = bend / _terms(*np.full((2, 1), plane.radius))[:, 0]
         return cls(replace(plane, band=band, own=held), in_metres, bounds)
 
     def flat(self) -> Plane:
@@ -60,17 +63,16 @@ class Support:
 
     def heights(self, points: Array) -> Array:
         """Return signed distances (m) from it."""
-        offsets = (points - self.plane.centre.astype(points.dtype)).astype(np.float32)
-        x, y, z = np.einsum("ij,nj->in", self.plane.axes.astype(np.float32), offsets)
-        along = np.column_stack([x, y]).clip(*self.bounds.astype(np.float32))
-        return np.asarray(z - np.einsum("nk,k->n", _terms(along), self.bend.astype(np.float32)))
+        offsets = points.T - self.plane.centre.astype(points.dtype)[:, None]
+        local = self.plane.axes.astype(np.float32) @ offsets.astype(np.float32, copy=False)
+        along = local[:2].clip(*self.bounds.astype(np.float32)[..., None])
+        return np.asarray(local[2] - self.bend.astype(np.float32) @ _terms(*along))
 
 
-def _terms(places: Array) -> Array:
+def _terms(x: Array, y: Array) -> Array:
     """Return the terms of a cubic, which follows a bowed table and a camera's own distortion."""
-    x, y = places.T
     xx, yy = x * x, y * y
-    return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y]).T
+    return np.array([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y])
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class Layout:
         supports = _supports_in(frame, sample, widest, warnings)
         loose = sample[frame.usable[sample]]
         for support in supports:
-            loose = loose[np.abs(support.heights(frame.scan.points[loose])) > support.band]
+            heights = support.heights(frame.scan.points.take(loose, axis=0))
+            loose = loose[np.abs(heights) > support.band]
         return cls(frame, supports, loose, warnings)
 
 
@@ -102,18 +105,19 @@ def _supports_in(
     Such a plane is larger than a thing of the `widest` radius (m), leads out of view on two sides,
     or surrounds a thing that stands on it.
     """
-    points, found = frame.scan.points[sample], list[Support]()
+    points, found = frame.scan.points.take(sample, axis=0), list[Support]()
     free = np.ones(len(points), bool)
     for plane in planes_in(points) if len(points) >= MIN_POINTS else ():
         # What a table leaves over, where it is noisier or creased, is no second one.
         leftover = any(np.median(np.abs(s.heights(plane.own))) < _LEFTOVER * s.band for s in found)
-        if leftover or not (support := Support.fit(plane, points[free])):
+        if leftover or not (support := Support.fit(plane, points.compress(free, axis=0))):
             continue
         if any(support.band > _LEFTOVER * each.band for each in found):
             continue  # a slab through several things
         heights = support.heights(points)
         own = free & (np.abs(heights) <= support.band)
-        leads_out = np.sum(frame.sides[sample[own]].sum(axis=0) > _AT_A_SIDE * own.sum()) > 1
+        at_sides = frame.sides.take(sample[own], axis=1).sum(axis=1)
+        leads_out = np.sum(at_sides > _AT_A_SIDE * own.sum()) > 1
         if own.mean() > _LEAST and (
             support.plane.covers(widest)
             or leads_out
@@ -141,7 +145,7 @@ def _bears_a_thing(
         return True
     if scan.colours is not None:
         own, other = (scan.colours[sample[each]] for each in (thing, ~clear))
-        if np.median(Palette.of(own).against(Palette.of(other), other)) < -0.5:
+        if np.median(Palette.of(own).against(Palette.of(other), bins_of(other))) < -0.5:
             return True
     warnings.append(GraspWarning.FLAT_BASE())
     return False

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from sograb_ros.geometry import Array
-from sograb_ros.grasp.find.colours import Palette
+from sograb_ros.geometry import Array, all_axes
+from sograb_ros.grasp.find.colours import Palette, bins_of
 from sograb_ros.grasp.find.support import Layout
 from sograb_ros.grasp.points import cell_means, reach_of, some, voxel_cells
 from sograb_ros.grasp.register import icp
@@ -42,7 +42,7 @@ class Known:
         points = scan.points[some(np.arange(len(scan)), 4000)].astype(float)
         centre, radius = reach_of(points)
         palette = None if scan.colours is None else Palette.of(scan.colours, relit=True)
-        near = np.abs(scan.occluders - centre).max(axis=1) < _WANDER
+        near = all_axes(np.abs(scan.occluders - centre) < _WANDER)
         scenery = scan.occluders[some(np.flatnonzero(near), _SCENERY)].astype(float)
         top, surface = float(points[:, 2].max()), Surface.of(scan, _PATCHES)
         return cls(points, centre, radius, top, palette, surface, scenery)
@@ -79,7 +79,7 @@ class Known:
         seen = [scan.colours[loose] for scan, loose in scans if scan.colours is not None]
         if self.palette and len(seen) == len(scans):
             colours = np.concatenate(seen)
-            weights = (1 + self.palette.against(Palette.of(colours), colours)) / 2
+            weights = (1 + self.palette.against(Palette.of(colours), bins_of(colours))) / 2
         cells, counts = voxel_cells(points, pitch := self.radius / _CELLS)
         first = np.unique(cells, return_index=True)[1]
         points, weights = points[first], np.bincount(cells, weights) / counts

@@ -7,7 +7,6 @@ it also moves every point out of the space that another camera saw to be empty.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -21,13 +20,13 @@ from sograb_ros.grasp.register.sight import Sight
 from sograb_ros.grasp.register.surface import PARALLEL, Surface
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.planes import Plane
-from sograb_ros.threads import side_by_side
 
 _PATCHES, _PROBES, _TABLE = 1200, 1200, 400  # points that are used
 _FIRST_SCALE, _SHRINK, _STEPS = 0.004, 0.7, 12  # m at which a gap weighs half, narrowing each step
 _EXPECTED = np.repeat([np.radians(1), 0.008], 3)  # an ordinary calibration's error, at the object
 _INDEPENDENT = 100  # gaps; a camera's errors are smooth, so thousands say no more than this many
 _CLEAR = 3  # grains; noise puts a point less far in front of what another camera saw
+_STRAY = 0.002  # of the gaps; if no more are a pixel wide, there is nothing to mend
 _BETTER = 0.8  # of the calibration's own misfit; a smaller gain is the noise's
 _CLASH = 0.15  # of the object's size; no camera puts a surface so far into empty space
 
@@ -75,10 +74,13 @@ def corrections(sightings: Sequence[Sighting]) -> tuple[list[Array], list[float]
         centred = np.eye(4)
         middles = [bounds_of(each.sight.sample).mean(axis=0) for each in (sightings[0], own)]
         centred[:3, 3] = middles[0] - middles[1]
-        tried = [unmoved, *side_by_side(partial(_fitted, fixed, own, grain), (unmoved, centred))]
-        sizes = [_sizes(fixed, own, pose) for pose in tried]
+        tried, sizes = [unmoved], [_sizes(fixed, own, unmoved)]
+        for start in unmoved, centred:
+            if np.mean(sizes[-1] > 2 * grain) > _STRAY:
+                tried.append(_fitted(fixed, own, grain, start))
+                sizes.append(_sizes(fixed, own, tried[-1]))
         misfits = np.array([np.log1p(np.square(each / grain)).mean() for each in sizes])
-        best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)))
+        best = int(np.argmin(misfits * (_BETTER, 1, 1 / _BETTER**0.5)[: len(tried)]))
         places = np.vstack([own.sight.sample, *([own.table.own] if own.table else [])])
         moves = np.linalg.norm(transform_points(tried[best], places) - places, axis=1)
         poses.append(tried[best if moves.max() > 2 * grain else 0])  # less than a pixel is no proof

@@ -11,7 +11,7 @@ from sograb_ros.grasp.register.noise import Smoothed, smoothed
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import GraspSettings
-from sograb_ros.threads import side_by_side
+from sograb_ros.threads import one_blas_thread, side_by_side
 
 _MIN_POINTS = 20  # fewer describe no surface
 _PATCHES = 5000  # about 1 mm apart on a 55 mm object; more do not change the pose
@@ -36,6 +36,7 @@ class Registration:
         return max(self.old.noise, self.new.noise)
 
 
+@one_blas_thread()
 def register(
     before: Scan, after: Scan, estimate: Array | None, settings: GraspSettings
 ) -> Registration:
@@ -55,6 +56,13 @@ def register(
         if aligns:
             alignment = align(*surfaces, None if estimate is None else start, settings.alignment)
     return Registration(before, after, order, old, new, surfaces, alignment)
+
+
+def surface_of(scan: Scan) -> Surface | None:
+    """Describe one scan as `register` will, if that does not depend on the other."""
+    if not (len(scan.cameras) and _is_surface(scan)):
+        return None
+    return Surface.of(smoothed(in_order(scan)[0]).scan, _PATCHES)
 
 
 def _is_surface(scan: Scan) -> bool:

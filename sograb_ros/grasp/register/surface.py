@@ -122,7 +122,7 @@ class Surface:
         sight = None if self.sight is None else -self.sight
         return replace(self, normals=-self.normals, sight=sight, confidence=-self.confidence)
 
-    @property
+    @cached_property
     def areas(self) -> Array:
         """Weights in proportion to each patch's area, so that the density has no say."""
         return np.asarray(np.minimum(self.radii, 2 * np.median(self.radii)) ** 2)
@@ -189,10 +189,10 @@ class Surface:
 def surfaces_of(before: Scan, after: Scan, patches: int, pose: Array) -> tuple[Surface, Surface]:
     """Describe two scans, the same side out. `pose` lays AFTER roughly onto BEFORE."""
     fixed, moving = side_by_side(Surface.of, (before, after), (patches, patches))
-    return _facing_alike(fixed, moving, pose)
+    return facing_alike(fixed, moving, pose)
 
 
-def _facing_alike(fixed: Surface, moving: Surface, pose: Array) -> tuple[Surface, Surface]:
+def facing_alike(fixed: Surface, moving: Surface, pose: Array) -> tuple[Surface, Surface]:
     """Turn the less certain surface inside out if, where the two meet, they face opposite ways.
 
     A flat or hollow scan does not show which side is out, so two may be inferred differently.
