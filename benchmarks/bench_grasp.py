@@ -1,4 +1,4 @@
-"""Time the path from four raw frames to a grasp's score, beside plain Open3D and SciPy."""
+"""Time the path from four raw frames to a grasp's figures, beside plain Open3D and SciPy."""
 
 import contextlib
 import io
@@ -14,10 +14,14 @@ from typing import Any
 
 import numpy as np
 import open3d as o3d
+import trimesh
 from scipy.spatial import cKDTree
 
 from sograb_ros import measure
 from sograb_ros.geometry import Array, View, look_at, top_down, transform_points
+from sograb_ros.grasp.body.build import Detail, build_model
+from sograb_ros.grasp.body.material import Material
+from sograb_ros.grasp.body.subject import reference_of
 from sograb_ros.grasp.dcd import density_aware_chamfer
 from sograb_ros.grasp.deformation.map import measure_deformation
 from sograb_ros.grasp.find.finder import find_objects
@@ -32,6 +36,7 @@ from sograb_ros.grasp.views.files import Reading
 from sograb_ros.rig.simulation import SensorSettings
 from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import WHITE, Surface, box_surface
+from sograb_ros.threads import one_blas_thread
 
 SETTINGS, STATION = GraspSettings(), GraspStation()
 SPEC = ObjectSpec(name="bench", seed=1)
@@ -141,10 +146,6 @@ def side_by_side(*jobs: Callable[[], Any], rounds: int = 5) -> list[float]:
     return [round(float(median), 4) for median in np.median(times[1:], axis=0)]
 
 
-def _whole_path(captures: Frames) -> None:
-    measure_deformation(*ours(captures)[1:], SETTINGS.deformation)
-
-
 def _measurement(captures: Frames) -> None:
     """Give every figure, with the object's mesh. Its model is built in the round that warms up."""
     settings = GraspSettings(body=BodySettings(objects=(SPEC,)))
@@ -152,21 +153,37 @@ def _measurement(captures: Frames) -> None:
     measure(*captures, box=STATION.workspace, init=ESTIMATE, settings=settings, labels=labels)
 
 
-def _beside_a_busy_core(job: Callable[[], Any]) -> float:
+def _model(mesh: trimesh.Trimesh) -> None:
+    with one_blas_thread():
+        build_model(trimesh.Trimesh(mesh.vertices, mesh.faces), Material().poisson, Detail())
+
+
+def _beside_a_busy_core(job: Callable[[], Any]) -> None:
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
         try:
-            return side_by_side(job, rounds=3)[0]
+            job()
         finally:
             busy.kill()
 
 
-def _peak_mb(captures: Frames) -> float:
-    """Return the most memory held in arrays at once, beyond the frames themselves."""
+def _peak_mb(job: Callable[[], Any]) -> float:
+    """Return the most memory that a job holds in arrays at once, beyond its input."""
     tracemalloc.start()
-    _whole_path(captures)
+    job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return round(peak / 1e6, 1)
+
+
+def _growth(name: str, job: Callable[[Any], Any], *inputs: Any) -> dict[str, float]:
+    """Compare a job on an input and on one that is ten times as large."""
+    jobs = [partial(job, each) for each in inputs]
+    (short, long), (small, large) = side_by_side(*jobs, rounds=3), map(_peak_mb, jobs)
+    return {
+        f"{name}_peak_mb": small,
+        f"{name}_10x_time_growth": round(long / short, 2),
+        f"{name}_10x_memory_growth": round(large / small, 2),
+    }
 
 
 def run() -> dict[str, Any]:
@@ -177,8 +194,18 @@ def run() -> dict[str, Any]:
 
     clouds = before.points, after.moved_points(pose)
     lowered = transform_points(ESTIMATE, after.points)
+    jobs = {
+        "grasp_baseline_seconds": partial(baseline, captures),
+        "grasp_seconds": partial(ours, captures),
+        "grasp_measurement_seconds": partial(_measurement, captures),
+        "grasp_busy_measurement_seconds": partial(
+            _beside_a_busy_core, partial(_measurement, captures)
+        ),
+        "mesh_model_seconds": partial(_model, object_mesh(SPEC)),
+        "scan_model_seconds": partial(reference_of, BodySettings(), {}, before),
+    }
     # Many rounds, since a shared machine slows down for seconds at a time.
-    slow, fast = side_by_side(lambda: baseline(captures), lambda: ours(captures), rounds=21)
+    seconds = dict(zip(jobs, side_by_side(*jobs.values(), rounds=9), strict=True))
     dcd_s, pykdtree_s = side_by_side(
         lambda: density_aware_chamfer(*clouds, SETTINGS.dcd),
         lambda: _plain_dcd(*clouds, lambda targets: KDTree(targets).query),
@@ -187,16 +214,10 @@ def run() -> dict[str, Any]:
         lambda: measure_deformation(before, after, pose, SETTINGS.deformation),
         lambda: m3c2(*(cloud.astype(float) for cloud in clouds)),
     )
-    whole_s, dense_s = side_by_side(
-        lambda: _whole_path(captures), lambda: _whole_path(dense), rounds=3
-    )
-    peak_mb, dense_peak_mb = _peak_mb(captures), _peak_mb(dense)
+    meshes = [object_mesh(SPEC, segments) for segments in (2048, 20_480)]
     return {
-        "grasp_speedup": round(slow / fast, 2),
-        "grasp_seconds": fast,
-        "grasp_baseline_seconds": slow,
-        "grasp_measurement_seconds": side_by_side(partial(_measurement, captures), rounds=3)[0],
-        "grasp_busy_measurement_seconds": _beside_a_busy_core(partial(_measurement, captures)),
+        "grasp_speedup": round(seconds["grasp_baseline_seconds"] / seconds["grasp_seconds"], 2),
+        **seconds,
         "grasp_dcd": round(dcd, 4),
         "grasp_baseline_dcd": round(baseline(captures), 4),
         "grasp_true_pose_dcd": round(
@@ -207,11 +228,10 @@ def run() -> dict[str, Any]:
         "grasp_dcd_pykdtree_seconds": pykdtree_s,
         "grasp_deformation_seconds": map_s,
         "grasp_m3c2_seconds": m3c2_s,
-        "grasp_with_deformation_seconds": whole_s,
-        "grasp_peak_mb": peak_mb,
         "grasp_10x_points": [len(scan) for scan in ours(dense)[1:3]],
-        "grasp_10x_time_growth": round(dense_s / whole_s, 2),
-        "grasp_10x_memory_growth": round(dense_peak_mb / peak_mb, 2),
+        **_growth("grasp", _measurement, captures, dense),
+        "model_triangles": [len(mesh.faces) for mesh in meshes],
+        **_growth("model", _model, *meshes),
     }
 
 

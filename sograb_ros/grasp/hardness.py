@@ -17,6 +17,7 @@ _SHORE_A = re.compile(r"a?[\s-]*(\d+(?:[.,]\d+)?)[\s-]*a?")
 # ASTM D2240's type OO durometer: a ball on a spring.
 _BALL_RADIUS, _TRAVEL = 0.00119, 0.0025  # m
 _PRELOAD, _PER_POINT = 0.203, 0.00908  # N
+_TOLERANCE = 5  # points, to which a compound is usually sold
 _POISSON = 0.5  # of a gel or a rubber
 
 
@@ -74,6 +75,13 @@ def young_modulus(hardness: Hardness) -> float:
     points = _points(hardness)
     force, depth = _PRELOAD + _PER_POINT * points, _TRAVEL * (1 - points / 100)
     return 0.75 * force * (1 - _POISSON**2) / math.sqrt(_BALL_RADIUS * depth**3)
+
+
+def modulus_error(hardness: Hardness) -> float:
+    """Return the share by which that modulus may be off, since the hardness is only nominal."""
+    points = max((_points(hardness) if isinstance(hardness, str) else hardness) - _TOLERANCE, 0)
+    softer = young_modulus(f"00-{points:g}" if isinstance(hardness, str) else points)
+    return 0.0 if hardness == RIGID else young_modulus(hardness) / softer - 1
 
 
 def _bare(given: object) -> str:

@@ -1,6 +1,7 @@
 """The fit against curved-beam theory, and what it says of scans that it cannot explain."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,16 +9,20 @@ import trimesh
 from body import scanning, truths
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.transform import Rotation
 
+from sograb_ros import measure
 from sograb_ros.geometry import rigid_part, transform_points
 from sograb_ros.grasp.body import cache, figures
 from sograb_ros.grasp.body.cells import Cells
+from sograb_ros.grasp.body.cholesky import SlabCholesky
 from sograb_ros.grasp.body.fit import fit_body
 from sograb_ros.grasp.body.result import FIGURES, BodyFit
 from sograb_ros.grasp.body.solid import voxelise
+from sograb_ros.grasp.body.subject import reference_of
 from sograb_ros.grasp.compare import compare
-from sograb_ros.grasp.settings import ReferenceSqueeze
+from sograb_ros.grasp.settings import BodySettings, ReferenceSqueeze
 
 
 def held_still(points, like):
@@ -79,6 +84,25 @@ def test_a_rigs_controls_only_widen_a_margin(mean, margin, bias):
     checked = BodyFit({"mean_mm": mean}, {"mean_mm": margin}).checked_by(control).margins["mean_mm"]
     assert checked >= max(margin, abs(bias) / 6 * mean)
     assert checked >= mean or mean >= 0.3  # what the rig reads on a rigid object includes zero
+
+
+def test_a_reference_made_from_the_first_scan_alone_gives_the_same_fit():
+    before, after, estimate, _ = scanning.scans(truths.ring(0.003), "coarse")
+    early = reference_of(BodySettings(), {}, before)
+    fits = [measure(before, after, init=estimate, reference=each).fit for each in (early, None)]
+    assert fits[0].reference is early
+    assert fits[0].summary() == fits[1].summary()
+
+
+@given(st.lists(st.integers(1, 6), min_size=1, max_size=5), st.integers(0, 1000))
+def test_a_matrix_of_slabs_is_solved_as_a_dense_one_is(sizes, seed):
+    random, slab = np.random.default_rng(seed), np.repeat(range(len(sizes)), sizes)
+    lower = np.tril(random.normal(size=(len(slab),) * 2)) * (slab[:, None] - slab < 2)
+    matrix, loads = lower @ lower.T + np.eye(len(slab)), random.normal(size=(len(slab), 3))
+    slabs = [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]))]
+    factor = SlabCholesky(sparse.csr_matrix(matrix), slabs)
+    solved = factor.backward(factor.forward(loads.copy()))
+    assert solved == pytest.approx(np.linalg.solve(matrix, loads))
 
 
 def test_a_model_is_built_once(ring_mesh, monkeypatch):

@@ -10,6 +10,7 @@ from body import scanning, truths
 from grasp import cloud_files
 from nodes import quick
 
+import sograb_ros
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.body.material import Material
 from sograb_ros.grasp.body.picture import body_png
@@ -119,3 +120,15 @@ def test_a_modulus_comes_from_a_foam_fit(sograb, tmp_path):
     (tmp_path / "fit.json").write_text(out)
     assert Material.of(40, None, tmp_path / "fit.json").modulus == pytest.approx(60e3, rel=0.02)
     assert Material.of(40).modulus == young_modulus(40)
+
+
+def test_a_modulus_from_a_hardness_widens_the_margins_that_depend_on_it(clouds, ring_file):
+    inferred, measured = (
+        sograb_ros.measure(*clouds, units="mm", mesh=ring_file, **material).body
+        for material in ({"hardness": 40}, {"modulus_kpa": young_modulus(40) / 1000})
+    )
+    assert inferred["energy_mj"] == pytest.approx(measured["energy_mj"])
+    assert inferred["uncertainty"]["mean_mm"] == measured["uncertainty"]["mean_mm"]
+    wide, narrow = (body["uncertainty"]["energy_mj"] for body in (inferred, measured))
+    added = np.sqrt(wide**2 - narrow**2) / measured["energy_mj"]
+    assert added == pytest.approx(1.69 / 1.39 - 1, abs=0.01)  # MPa at 40A and 35A, by Gent

@@ -90,9 +90,13 @@ def fit_scans(
         for name in FIGURES
         if name not in missing
     }
+    values = {name: round(times * estimates[name].value, 9) for name, times in factors.items()}
+    margins = {name: times * estimates[name].margin for name, times in factors.items()}
+    for name in margins.keys() & _NEED_MODULUS:
+        margins[name] = math.hypot(margins[name], material.error * values[name])
     return BodyFit(
-        values={name: round(times * estimates[name].value, 9) for name, times in factors.items()},
-        margins={name: factor * estimates[name].margin for name, factor in factors.items()},
+        values=values,
+        margins=margins,
         missing=missing,
         warnings=doubts,
         shape=shape,
