@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from body import scanning, truths
-from grasp import real_pairs, squeezes
+from grasp import judging, real_pairs, scenes, squeezes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -108,6 +108,12 @@ def test_the_surface_map_of_an_even_squeeze_is_measured_from_the_bodys_own_motio
     )
     assert by_fit["mean"] == pytest.approx(true, rel=0.2)
     assert by_icp["mean"] < 0.65 * true  # it takes the top's rise for a lift
+
+
+def test_a_block_that_is_squeezed_evenly_over_its_faces_is_not_read_as_rigid():
+    found = judging.Verdict.of(scenes.scene(3043))
+    assert found.mean_mm == pytest.approx(found.true_mm, rel=0.2)
+    assert found.holds
 
 
 @pytest.mark.parametrize("names", [("ball", "egg"), ("cylinder", "block"), ("ring", "cylinder")])

@@ -1,8 +1,10 @@
 """The loads on the object, with a normal prior whose variances are learnt (MacKay, 1992).
 
-They are the pinch of two flat fingers, if their place is known, and a load of its own on each patch
-of surface. Together they balance.
+Each patch of surface has a load of its own, and these balance. So does a broad load: the pinch of
+two flat fingers if their place is known, or else an even stress, as from a wide pad or a palm.
 """
+
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import linalg, optimize
@@ -25,7 +27,7 @@ _DRAWS = 16  # other fits that the scan allows; their spread is known to a fifth
 
 
 class Loads:
-    """Its unknowns are three for each patch, and then the pinch."""
+    """Its unknowns are three for each patch, and then those of the broad load."""
 
     def __init__(self, model: BodyModel) -> None:
         self.expected = np.ones(model.patches.shape[0])  # relative variances, known beforehand
@@ -38,20 +40,33 @@ class Loads:
         self._response = self._framed(model.response)
         softest = np.sqrt(3 * np.mean(model.surface_modes[..., 0] ** 2))
         spread = _FIRST_GUESS * model.size / softest / np.linalg.norm(self._response[0])
-        self._learnt, self.pinch = np.full(len(out), spread**2), np.zeros_like(model.normals)
+        self._learnt, self._count = np.full(len(out), spread**2), 3 * len(out)
         self._pinch_spread = spread * len(out) / 3  # so wide that the scans decide the pinch
+        self.pinch = np.zeros_like(model.normals)
+        axes = combinations_with_replacement(np.eye(3), 2)
+        stresses = np.array([np.outer(a, b) + np.outer(b, a) for a, b in axes])  # these make up any
+        stresses /= np.linalg.norm(stresses, axis=(1, 2), keepdims=True)
+        self._broad = (model.normals * model.areas[:, None]) @ stresses  # (6, n, 3) N for 1 Pa
+        self._broad_weights = np.array([model.weights_under(each) for each in self._broad])
+        self._broad_learnt = _FIRST_GUESS
+
+    def press(self, pinch: Array) -> None:
+        """Take the (n, 3) shares of a pinch for the broad load."""
+        self.pinch, self._broad, self._broad_learnt = pinch, pinch[None], self._pinch_spread
+        self._broad_weights = self._model.weights_under(pinch)[None]
 
     def solve(self, evidence: Evidence, lessons: int) -> Array:
         """Return the modes' weights under the likeliest loads, and learn how large those may be."""
         self._target, self._shown = evidence.target, evidence.root @ self._response
-        self._pinching = self._model.weights_under(self.pinch)
-        self._pinch_shown = evidence.root @ self._pinching * self._pinch_spread
+        self._broad_shown = evidence.root @ self._broad_weights.T
         for _ in range(lessons):
-            detectable = self._condition()
-            own = self._best[:-1]
+            detectable, broadly = self._condition()
+            own, broad = np.split(self._best, [self._count])
             pulling = dot(own.reshape(-1, 3), self._out) > 0
             overall = (own @ own + 1e-9) / (detectable + 1e-9)
             self._learnt *= overall * np.where(pulling, _PULLING, 1)
+            if len(broad) > 1:
+                self._broad_learnt *= np.sqrt((broad @ broad + 1e-9) / (broadly + 1e-9))
         self._found = self._solutions(self._best[None])
         return np.asarray(self._found[0][0])
 
@@ -62,34 +77,41 @@ class Loads:
         """
         usual = self._learnt @ self.expected / self.expected.sum()
         self._learnt = _CAUTION * (self._learnt + usual) / 2
-        self._learnt *= max(_DETECTABLE / self._condition(), 1)
+        detectable, broadly = self._condition()
+        self._learnt *= max(_DETECTABLE / detectable, 1)
+        if len(self._broad) > 1:
+            self._broad_learnt *= np.sqrt(max(_DETECTABLE / broadly, _CAUTION))
         self._condition()
         random = np.random.default_rng(0)
         prior = random.standard_normal((_DRAWS, len(self._best)))
-        prior[:, :-1] = self._balanced(prior[:, :-1])
+        prior[:, : self._count] = self._balanced(prior[:, : self._count])
         seen = prior @ self._effect.T + random.standard_normal((_DRAWS, len(self._target)))
         weights, loads = self._solutions(self._best + prior - seen @ self._precision @ self._effect)
         return np.vstack([self._found[0], weights]), np.vstack([self._found[1], loads])
 
-    def _condition(self) -> float:
-        """Find the likeliest unknowns, in units of their spreads. Return how many loads show."""
+    def _condition(self) -> list[float]:
+        """Find the likeliest unknowns, over their spreads. Return how many of each kind show."""
         self._spreads = np.sqrt(self._learnt * self.expected).repeat(3)
         self._unbalanced = np.linalg.qr((self._wrench * self._spreads).T)[0]
-        effect, pinched = self._balanced(self._shown * self._spreads), self._pinch_shown
-        own, self._effect = effect @ effect.T, np.column_stack([effect, pinched])
-        root = linalg.cholesky(own + np.outer(pinched, pinched) + np.eye(len(own)), lower=True)
+        self._broad_spread = self._broad_learnt
+        effects = (
+            self._balanced(self._shown * self._spreads),
+            self._broad_shown * self._broad_spread,
+        )
+        parts, self._effect = [each @ each.T for each in effects], np.hstack(effects)
+        root = linalg.cholesky(sum(parts) + np.eye(len(self._target)), lower=True)
         whiten = linalg.lapack.dtrtri(root, lower=1)[0]
         self._precision = whiten.T @ whiten
         self._best = whiten @ self._target @ whiten @ self._effect
-        return float(np.vdot(self._precision, own))
+        return [float(np.vdot(self._precision, each)) for each in parts]
 
     def _solutions(self, unknowns: Array) -> tuple[Array, Array]:
         """Return the modes' weights, and the loads on the surface's points."""
-        model, own = self._model, self._framed(unknowns[:, :-1] * self._spreads)
-        pinches = unknowns[:, -1:] * self._pinch_spread
+        model, own = self._model, self._framed(unknowns[:, : self._count] * self._spreads)
+        broad = unknowns[:, self._count :] * self._broad_spread
         loads = np.array([model.patches.T @ each.reshape(-1, 3) for each in own])
-        weights = own @ model.response.T + pinches * self._pinching
-        return weights, loads + pinches[..., None] * self.pinch
+        weights = own @ model.response.T + broad @ self._broad_weights
+        return weights, loads + np.tensordot(broad, self._broad, 1)
 
     def _balanced(self, rows: Array) -> Array:
         return np.asarray(rows - rows @ self._unbalanced @ self._unbalanced.T)

@@ -72,7 +72,7 @@ def fit_squeeze(
             seen = _seen(model, pairs, evidence)
             if fingers:
                 touched = model.patches @ fingers.moved(pose).can_touch(points, normals)
-                loads.pinch = pinch_of(model, fingers.moved(pose), points, normals)
+                loads.press(pinch_of(model, fingers.moved(pose), points, normals))
             else:
                 scenery = transform_points(pose, pairs[0].new.scan.occluders)
                 touched = model.patches @ _near(scenery, points, model.size)
