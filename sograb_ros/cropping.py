@@ -4,7 +4,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sograb_ros.geometry import Array, Box, View
 
@@ -31,12 +30,13 @@ def crop_view(view: View, workspace: Box) -> View:
 
 def crop_of(view: View, workspace: Box) -> tuple[Window, Array]:
     """Return that rectangle, of one pixel at least, and which of its pixels are kept."""
-    around = np.array([workspace.low, workspace.high]) + np.array([[-_AROUND], [_AROUND]])
+    low, high = np.subtract(workspace.low, _AROUND), np.add(workspace.high, _AROUND)
+    around = Box(low=tuple(low), high=tuple(high))
     rough = _on_grid(_outline(view, around))
     placed = in_base_frame(view.points[rough], view.pose)
-    kept = grown(_between(placed, workspace.low, workspace.high), 2 * _BESIDE + 1)
+    kept = grown(_inside(placed, workspace), 2 * _BESIDE + 1)
     sparse = np.s_[::_THINNING, ::_THINNING]
-    kept[sparse] |= _between(placed[sparse], *around)
+    kept[sparse] |= _inside(placed[sparse], around)
     if not (kept := kept & np.isfinite(placed[..., 2])).any():
         return np.s_[0:1, 0:1], np.zeros((1, 1), bool)
     tight = _on_grid(window_of(kept))
@@ -53,13 +53,13 @@ def _on_grid(window: Window) -> Window:
     return rows, columns
 
 
-def _outline(view: View, box: Array) -> Window:
+def _outline(view: View, workspace: Box) -> Window:
     """Return a rectangle that holds the box's corners, as the camera would see them.
 
     A pinhole is fitted to a grid of pixels. The margin grows with the worst misfit, so a lens's
     distortion widens the rectangle, and a frame that no one camera took stays whole.
     """
-    corners = np.array(list(product(*box.T)))
+    corners = np.array(list(product(*zip(workspace.low, workspace.high, strict=True))))
     corners = (corners - view.pose[:3, 3]) @ view.pose[:3, :3]
     x, y, z = np.moveaxis(view.points[::_GRID, ::_GRID], 2, 0).astype(float, order="C")
     with np.errstate(all="ignore"):
@@ -86,10 +86,10 @@ def in_base_frame(points: Array, pose: Array) -> Array:
     return np.asarray(cv2.transform(points, pose[:3])) if points.size else points
 
 
-def _between(points: Array, low: ArrayLike, high: ArrayLike) -> Array:
+def _inside(points: Array, box: Box) -> Array:
     if not points.size:
         return np.zeros(points.shape[:2], bool)
-    return np.asarray(cv2.inRange(points, *np.array([low, high], float)), bool)
+    return np.asarray(cv2.inRange(points, *np.array([box.low, box.high], float)), bool)
 
 
 def grown(mask: Array, width: int) -> Array:

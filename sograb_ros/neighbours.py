@@ -19,10 +19,13 @@ class Tree:
         self._points = np.ascontiguousarray(points)
         self._tree = _tree_class()(self._points)
 
-    def nearest(self, queries: Array, count: int = 1) -> tuple[Array, Array]:
-        """Return distances and indices: (n,) for one neighbour, else (n, count), nearest first."""
+    def nearest(self, queries: Array, count: int = 1, slack: float = 0.0) -> tuple[Array, Array]:
+        """Return distances and indices: (n,) for one neighbour, else (n, count), nearest first.
+
+        With `slack`, each may be further than the true one by that share, which is much quicker.
+        """
         queries = np.ascontiguousarray(queries, self._points.dtype)
-        distances, indices = self._tree.query(queries, k=min(count, len(self._points)))
+        distances, indices = self._tree.query(queries, min(count, len(self._points)), slack)
         return distances, indices
 
 

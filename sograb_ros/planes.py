@@ -1,6 +1,6 @@
 """Find the planes in a cloud, such as the table, in any frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,6 +51,12 @@ class Plane:
         """Whether its points fill more area than a thing of that radius (m) can show."""
         cells = np.unique(np.round(self._flat(self.own) / radius * _CELLS))
         return bool(len(cells) > _LARGER * np.pi * _CELLS**2)
+
+    def is_like(self, other: "Plane", cameras: Sequence[Array], degrees: float) -> bool:
+        """Whether two planes are so nearly parallel, with both cameras on one side of each."""
+        places = np.array(cameras)[:, :3, 3]
+        above = all(plane.heights(places).prod() > 0 for plane in (self, other))
+        return bool(above and abs(self.axes[2] @ other.axes[2]) > np.cos(np.radians(degrees)))
 
     def lies_under(self, points: Array) -> bool:
         """Whether points lie closer together than its own, as a thing that it surrounds does."""

@@ -18,12 +18,10 @@ from sograb_ros.grasp.register.cameras import Sighting, corrections, error_of
 from sograb_ros.grasp.register.misplaced import check_poses
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.settings import FilterSettings
-from sograb_ros.planes import Plane
 from sograb_ros.threads import side_by_side
 
 _TABLE = 0.1  # m past the object; so much of the table gives its tilt to a tenth of a degree
 _MOST_TURN, _MOST_SHIFT = 5.0, 40.0  # degrees and mm; more is a mistake, and no poor calibration
-_ONE_TABLE = np.cos(np.radians(3 * _MOST_TURN))  # between two views of it
 _MOST_CLASH = 0.1  # of the object's points
 _WIDEST_VIEW = np.radians(65)  # from the optical axis; the corner of a wide depth camera's frame
 _NEAREST_VIEW = 0.07  # m; the least range of any common depth camera
@@ -47,7 +45,8 @@ def registered(
         supports = Layout.of(frame, radius, frame.within(centre, radius + _TABLE)).supports
         table = max((each.flat() for each in supports), key=lambda p: len(p.own), default=None)
         first = sightings[0].table if sightings else None
-        if table and first and not _one_table(first, table, scans[0].cameras[0], scan.cameras[0]):
+        cameras = scans[0].cameras[0], scan.cameras[0]
+        if table and first and not first.is_like(table, cameras, 3 * _MOST_TURN):
             table = None  # one of the two is a wall, or a face of the hand
         sightings.append(Sighting.of(scan, frame.scan.points.compress(~kept[index], axis=0), table))
     frames = list(frames)
@@ -57,13 +56,6 @@ def registered(
             check_poses(views, certain=True)
         frames[index] = frames[index].moved(pose)
     return frames
-
-
-def _one_table(first: Plane, second: Plane, seen_from: Array, also_from: Array) -> bool:
-    """Whether two cameras' planes face the same way, towards both of them."""
-    cameras = np.array([seen_from[:3, 3], also_from[:3, 3]])
-    above = all(plane.heights(cameras).prod() > 0 for plane in (first, second))
-    return bool(above and abs(first.axes[2] @ second.axes[2]) > _ONE_TABLE)
 
 
 def merged(frames: Sequence[Frame], kept: Sequence[Array], settings: FilterSettings) -> Scan:

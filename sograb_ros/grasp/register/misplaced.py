@@ -11,7 +11,7 @@ from sograb_ros.geometry import Array, View, all_axes, transform_points
 from sograb_ros.planes import Plane, planes_in
 
 _SAMPLE = 4000  # pixels of a view
-_PARALLEL = np.cos(np.radians(4))  # two views of one table, by an ordinary calibration
+_PARALLEL = 4.0  # degrees between two views of one table, by an ordinary calibration
 _LEVEL = 0.025  # m between them, likewise
 _TABLE = 0.04  # m, the least `radius` of a plane that shows anything
 _FLATTER = 0.4  # of a table's band; a smaller gain is chance
@@ -94,13 +94,11 @@ def _tables_meet(views: Sequence[View]) -> bool | None:
 
 def _one_table(first: Plane, seen_from: Array, second: Plane, also_from: Array) -> bool:
     step = second.centre - first.centre
-    sides = first.heights(np.array([seen_from[:3, 3], also_from[:3, 3]]))
     normal = first.axes[2] + second.axes[2] * np.sign(first.axes[2] @ second.axes[2])
     return bool(
-        abs(first.axes[2] @ second.axes[2]) > _PARALLEL
+        first.is_like(second, (seen_from, also_from), _PARALLEL)
         and abs(step @ normal) / 2 < _LEVEL
         and np.linalg.norm(step) < 2 * (first.radius + second.radius)
-        and sides.prod() > 0
     )
 
 

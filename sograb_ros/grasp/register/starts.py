@@ -22,6 +22,7 @@ _COLOUR = np.array([500, 250, 250])  # CIELAB; lightness counts for less, since 
 _NORMAL = 12.0  # of change in a unit normal
 _PLAIN = 0.012  # of that size; colours that vary less are one paint's noise and shading
 _UNMATCHED = 0.16  # of that size; a patch that is further off was not seen twice
+_SLACK = 0.5  # of a match's distance; in nine dimensions the very nearest takes long to find
 _AS_GOOD = 1.15  # times the least misfit; only a finer fit tells such poses apart
 _TURN = 0.05  # of the misfit, for each radian; of two like poses the nearer is the likelier
 
@@ -65,7 +66,7 @@ class Likeness:
         for kept, count, steps in _ROUNDS:
             poses, chosen = poses[:kept], moving.sample(count)
             for _ in range(steps):
-                distances, nearest = self._matched(poses, chosen)
+                distances, nearest = self._matched(poses, chosen, _SLACK)
                 weights = 1 / (1 + np.square(distances / np.median(distances, axis=1)[:, None]))
                 poses = rigid_part(fixed.points[nearest], moving.points[chosen], weights)
             turns = Rotation.from_matrix(poses[:, :3, :3] @ start[:3, :3].T).magnitude()
@@ -77,12 +78,12 @@ class Likeness:
             poses, misfits = poses[unlike], misfits[order][unlike]
         return np.asarray(poses[misfits < _AS_GOOD * misfits[0]])
 
-    def _matched(self, poses: Array, chosen: Array) -> tuple[Array, Array]:
+    def _matched(self, poses: Array, chosen: Array, slack: float = 0.0) -> tuple[Array, Array]:
         moving, size, turns = self.moving, self.fixed.size, poses[:, :3, :3].swapaxes(1, 2)
         points = moving.points[chosen] @ turns + poses[:, None, :3, 3]
         shades = np.tile(self.shades[chosen], (len(poses), 1, 1))
         queries = np.dstack([points, moving.normals[chosen] @ turns * size / _NORMAL, shades])
-        distances, nearest = self.tree.nearest(np.concatenate(queries))
+        distances, nearest = self.tree.nearest(np.concatenate(queries), slack=slack)
         distances = np.minimum(distances, _UNMATCHED * size) + 1e-9
         return distances.reshape(len(poses), -1), nearest.reshape(len(poses), -1)
 

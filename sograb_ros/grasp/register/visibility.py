@@ -14,6 +14,7 @@ _BEHIND = 2.0  # cells behind the nearest surface, from which a patch is another
 _HIDDEN = 0.03  # share of patches that may seem hidden in one view, since its rays fan out
 _SQUARELY = 0.02  # weight of seeing the surface squarely, which only settles ties
 _SEARCH = ((80, np.pi / 2), (16, 0.25), (16, 0.1))  # directions tried, and within how many rad
+_AT_ONCE = 16  # of those directions, whose depth maps stay in the processor's cache
 _MAX_CELLS = 500  # along a side of a depth map
 _NEAREST = 1e-3  # m; keeps a place behind the camera from dividing by zero
 
@@ -75,7 +76,8 @@ def line_of_sight(points: Array, normals: Array, density: Array, pitch: float) -
     cell, best = _CELL * pitch * np.sqrt(step), np.array([0.0, 0.0, 1.0])
     for count, reach in _SEARCH:
         directions = _cap(count, reach) @ frame_about(best)
-        hidden = np.array([_hidden_share(points, each, cell) for each in directions])
+        batches = np.split(directions, count // _AT_ONCE)
+        hidden = np.concatenate([_hidden_shares(points, each, cell) for each in batches])
         facing = np.abs(directions @ normals.T)
         explained = (facing @ density) ** 2 / (np.square(facing).sum(axis=1) + 1e-9) / len(density)
         # A scan that was thinned to an even density says nothing by it, and gets no weight.
@@ -101,15 +103,17 @@ def _cap(count: int, reach: float) -> Array:
     return np.column_stack([around.real, around.imag, heights])
 
 
-def _hidden_share(points: Array, direction: Array, cell: float) -> float:
+def _hidden_shares(points: Array, directions: Array, cell: float) -> Array:
     """Count patches with nearer ones on every side, so that an occluding edge hides none."""
-    across, up, depths = (frame_about(direction) / cell).astype(np.float32) @ points.T
-    columns, rows = ((axis - axis.min()).astype(np.intp) + 1 for axis in (across, up))
-    width = columns.max() + 2
-    cells, shares = rows * width + columns, []
-    for signed in (depths, -depths):
+    frames = np.stack([frame_about(each) for each in directions], axis=1) / cell
+    across, up, depths = frames.astype(np.float32) @ points.T
+    columns, rows = ((a - a.min(axis=1, keepdims=True)).astype(np.intp) + 1 for a in (across, up))
+    width, height = columns.max() + 2, rows.max() + 2
+    cells = ((rows + height * np.arange(len(directions))[:, None]) * width + columns).ravel()
+    hidden = np.zeros(len(directions))
+    for signed in (depths.ravel(), -depths.ravel()):
         nearest = np.full(cells.max() + width + 1, np.inf, np.float32)
         np.minimum.at(nearest, cells, signed)
-        cover = np.max([nearest[cells + aside] for aside in (-1, 1, -width, width)], axis=0)
-        shares.append(np.mean(signed > cover + _BEHIND))
-    return float(np.mean(shares))
+        cover = np.max([nearest.take(cells + aside) for aside in (-1, 1, -width, width)], axis=0)
+        hidden += (signed > cover + _BEHIND).reshape(depths.shape).mean(axis=1) / 2
+    return hidden
