@@ -23,6 +23,7 @@ _CONTACTS = 240  # points at which the fingers may press
 _LOCAL = 0.5  # how far a loaded point sinks past the modes, in its load over modulus and spacing
 _CAUTION = 2.0  # times the learnt variance, for the uncertainties
 _DETECTABLE = 1.0  # loads that the scans could show, which are allowed for though none did
+_UNEVEN = 0.15  # of an even stress, which only stands for a load of unknown extent
 _DRAWS = 16  # other fits that the scan allows; their spread is known to a fifth
 
 
@@ -45,8 +46,8 @@ class Loads:
         self.pinch = np.zeros_like(model.normals)
         axes = combinations_with_replacement(np.eye(3), 2)
         stresses = np.array([np.outer(a, b) + np.outer(b, a) for a, b in axes])  # these make up any
-        stresses /= np.linalg.norm(stresses, axis=(1, 2), keepdims=True)
-        self._broad = (model.normals * model.areas[:, None]) @ stresses  # (6, n, 3) N for 1 Pa
+        self._stresses = stresses / np.linalg.norm(stresses, axis=(1, 2), keepdims=True)
+        self._broad = (model.normals * model.areas[:, None]) @ self._stresses  # (6, n, 3) N
         self._broad_weights = np.array([model.weights_under(each) for each in self._broad])
         self._broad_learnt = _FIRST_GUESS
 
@@ -66,7 +67,10 @@ class Loads:
             overall = (own @ own + 1e-9) / (detectable + 1e-9)
             self._learnt *= overall * np.where(pulling, _PULLING, 1)
             if len(broad) > 1:
-                self._broad_learnt *= np.sqrt((broad @ broad + 1e-9) / (broadly + 1e-9))
+                overall = (broad @ broad + 1e-9) / (broadly + 1e-9)
+                # One lesson goes with rough matches, which do not yet show what kind it is.
+                may_be = lessons == 1 or _is_squeeze(np.tensordot(broad, self._stresses, 1))
+                self._broad_learnt *= np.sqrt(overall) if may_be else _PULLING
         self._found = self._solutions(self._best[None])
         return np.asarray(self._found[0][0])
 
@@ -86,7 +90,10 @@ class Loads:
         prior = random.standard_normal((_DRAWS, len(self._best)))
         prior[:, : self._count] = self._balanced(prior[:, : self._count])
         seen = prior @ self._effect.T + random.standard_normal((_DRAWS, len(self._target)))
-        weights, loads = self._solutions(self._best + prior - seen @ self._precision @ self._effect)
+        others = self._best + prior - seen @ self._precision @ self._effect
+        if len(self._broad) > 1:
+            others[:, self._count :] *= random.normal(1, _UNEVEN, (_DRAWS, 1))
+        weights, loads = self._solutions(others)
         return np.vstack([self._found[0], weights]), np.vstack([self._found[1], loads])
 
     def _condition(self) -> list[float]:
@@ -119,6 +126,12 @@ class Loads:
     def _framed(self, rows: Array) -> Array:
         by_patch = rows.reshape(len(rows), -1, 3).swapaxes(0, 1)
         return np.asarray((by_patch @ self._frames).swapaxes(0, 1).reshape(len(rows), -1))
+
+
+def _is_squeeze(stress: Array) -> bool:
+    """Whether it is nearer a squeeze (-2, 1, 1) than a shear (-1, 0, 1). Pressure hardly shows."""
+    least, _, most = np.linalg.eigvalsh(stress) - np.trace(stress) / 3
+    return bool(most < -0.75 * least)
 
 
 def pinch_of(model: BodyModel, fingers: Fingers, points: Array, normals: Array) -> Array:
