@@ -1,12 +1,12 @@
 """Write docs/columns.md and docs/warnings.md from their declarations. Run it after a change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from string import Formatter
 
 from sograb_ros.caveats import FAMILIES
 from sograb_ros.cloth import figures as cloth
-from sograb_ros.figures import SHARED
+from sograb_ros.figures import SHARED, Figure
 from sograb_ros.foam import figures as foam
 from sograb_ros.grasp import figures as grasp
 
@@ -22,8 +22,9 @@ COLUMNS_INTRODUCTION = """\
 # The columns of `results.csv`
 
 Use this page to look up a column of a run's `results.csv`. The table has a row for each finished
-trial. An empty cell is a figure that could not be had. A column that no trial has is left out, and
-any other column of a [sheet of grasps](scans.md#score-many-grasps) is copied as it is.
+trial. An empty cell is a figure that could not be had, and a column that no trial has is left out.
+A figure marked ± has its margin, half of its 95 % interval, in a second column whose name ends in
+`_uncertainty`.
 """
 WARNINGS_INTRODUCTION = """\
 # Warnings
@@ -52,10 +53,18 @@ def blanked(sentence: str) -> str:
     return "".join(text + "…" * bool(field) for text, field, *_ in Formatter().parse(sentence))
 
 
+def column_rows(figures: Sequence[Figure]) -> Iterator[Sequence[str]]:
+    """Yield a row for each figure. The column of its margin is only a mark on that row."""
+    margins = {figure.name for figure in figures} & {f"{f.name}_uncertainty" for f in figures}
+    for name, unit, meaning in figures:
+        if name not in margins:
+            yield f"`{name}`" + " ±" * (f"{name}_uncertainty" in margins), unit, meaning
+
+
 def pages() -> dict[Path, str]:
     """Return the text of both pages."""
     columns = (
-        table(title, ("Column", "Unit", "Meaning"), ((f"`{n}`", u, m) for n, u, m in figures))
+        table(title, ("Column", "Unit", "Meaning"), column_rows(figures))
         for title, figures in COLUMNS.items()
     )
     warnings = (

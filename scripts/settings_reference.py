@@ -9,6 +9,7 @@ import inspect
 import io
 import re
 import tokenize
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -33,22 +34,13 @@ INTRODUCTION = """\
 # Settings
 
 Use this page to look up a key of a rig file, a plan or `--set`. A dot in a key is one level of
-YAML, so these two say the same:
-
-```yaml
-arm:
-  speed: 0.1
-```
-
-```sh
-sograb run grasp_demo --out results/slow --set rig.arm.speed=0.1
-```
+YAML, so `--set rig.arm.speed=0.1` says the same as `arm: {speed: 0.1}` in a rig file. Each group of
+keys has a heading, in which `NAME` stands for a name that you choose, and `[]` for each entry of a
+list.
 
 Lengths are in metres, times in seconds, forces in newtons and angles in radians, unless the key or
 its meaning names another unit. A path starts from the folder of the file that names it. Keys and
-choices ignore letter case, and an unknown key is an error. In a heading, `NAME` stands for a name
-that you choose, and `[]` for each entry of a list. The [glossary](glossary.md) explains the terms.
-In a file, a title or a note needs a `#` before it.
+choices ignore letter case, and an unknown key is an error. A title or a note needs a `#` before it.
 
 `python scripts/settings_reference.py` writes this page from the source, so do not edit it by hand.
 """
@@ -76,20 +68,22 @@ CHAPTERS: dict[type[Settings], tuple[str, str]] = {
 _PLAIN = {
     Any: "any value",
     bool: "true or false",
-    int: "whole number",
+    int: "integer",
     float: "number",
     str: "text",
     Path: "path",
 }
 _BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+_FEWEST_SHARED = 3  # rows; fewer are quicker to read again than to look up
 
 
 def page() -> str:
     """Return the whole reference."""
-    contents = [f"- {_link(title)}" for title, _ in CHAPTERS.values()]
-    lines = [INTRODUCTION, *contents]
+    lines = [INTRODUCTION, " · ".join(_link(title) for title, _ in CHAPTERS.values())]
+    places = {kind: _link(title) for kind, (title, _) in CHAPTERS.items()}
+    shown: dict[str, str] = {}
     for kind, (title, where) in CHAPTERS.items():
-        lines += ["", f"## {title}", "", where, *_tables(kind, "", {})]
+        lines += ["", f"## {title}", "", where, *_tables(kind, "", places, shown)]
     return "\n".join(lines) + "\n"
 
 
@@ -102,25 +96,37 @@ def meaning(kind: type[Settings], name: str) -> str:
     return _summary(group) if group else ""
 
 
-def _tables(kind: type[Settings], key: str, listed: dict[type[Settings], str]) -> Iterator[str]:
-    """Yield a group's table, then those of the groups inside it that are not yet `listed`."""
-    if key:
-        yield from ("", f"### `{key}`", "", _summary(kind) + ".")
-    yield from ("", "| Key | Type | Default | Meaning |", "|---|---|---|---|")
-    inner = {}
+def _tables(
+    kind: type[Settings], key: str, places: dict[type[Settings], str], shown: dict[str, str]
+) -> Iterator[str]:
+    """Yield a group's table, then those of the groups inside it that have no place yet.
+
+    `shown` gives the place of each row so far, so that keys which groups share are listed once.
+    """
+    inner, rows = {}, {}
     for name, field in kind.model_fields.items():
         group, suffix = _group(field.annotation)
-        words = _type(field.annotation, field.metadata)
-        if group in CHAPTERS:
-            words += f", see {_link(CHAPTERS[group][0])}"
-        elif group in listed:
-            words += f", as `{listed[group]}`"
+        values, default = _values(field.annotation, field.metadata), _default(field)
+        if group in places:
+            values += f", as {places[group]}"
         elif group:
-            inner[group] = listed[group] = f"{key}.{name}{suffix}".lstrip(".")
-        cells = (f"`{name}`", words, _default(field), meaning(kind, name))
-        yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+            inner[group] = f"{key}.{name}{suffix}".lstrip(".")
+            places[group] = f"`{inner[group]}`"
+            if default in ("", "none") and meaning(kind, name) == _summary(group):
+                continue  # its own heading says as much
+        cells = (f"`{name}`", values, default, meaning(kind, name))
+        rows["| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"] = f"`{name}`"
+    if key:
+        yield from ("", f"### `{key}`", "", _summary(kind) + ".")
+    for place, count in Counter(shown[row] for row in rows if row in shown).items():
+        if count >= _FEWEST_SHARED:
+            names = [rows.pop(row) for row in list(rows) if shown.get(row) == place]
+            yield f"The keys {', '.join(names[:-1])} and {names[-1]} are as in {place}."
+    if rows:
+        yield from ("", "| Key | Values | Default | Meaning |", "|---|---|---|---|", *rows)
+    shown |= {row: places[kind] for row in rows if row not in shown}
     for group, place in inner.items():
-        yield from _tables(group, place, listed)
+        yield from _tables(group, place, places, shown)
 
 
 @cache
@@ -149,28 +155,32 @@ def _group(annotation: object) -> tuple[type[Settings] | None, str]:
     return None, ""
 
 
-def _type(annotation: object, limits: list[object]) -> str:
+def _values(annotation: object, limits: list[object]) -> str:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = [limit for extra in arguments[1:] for limit in getattr(extra, "metadata", [extra])]
-        return _type(arguments[0], limits + inner)
+        return _values(arguments[0], limits + inner)
     if origin in (Union, UnionType):
-        return " or ".join(_type(option, limits) for option in arguments if option is not NoneType)
+        return " or ".join(_values(each, limits) for each in arguments if each is not NoneType)
     if origin is Literal:
         return ", ".join(f"`{choice}`" for choice in arguments)
     if origin is dict:
-        return f"a {_type(arguments[1], [])} for each name"
+        return f"{_values(arguments[1], [])} for each name"
     if origin in (tuple, list):
         count = "list" if origin is list or ... in arguments else f"list of {len(arguments)}"
-        return f"{count} ({_type(arguments[0], [])})"
-    bounds = [
-        f"{sign} {getattr(limit, name):.10g}"
+        return f"{count} ({_values(arguments[0], [])})".removesuffix(" (number)")
+    bounds = {
+        sign: f"{getattr(limit, name):.10g}"
         for name, sign in _BOUNDS.items()
         for limit in limits
         if hasattr(limit, name)
-    ]
-    name = "group" if _group(annotation)[0] else _PLAIN[annotation]
-    return " ".join([name, " and ".join(bounds)]).strip()
+    }
+    span = ", ".join(f"{sign} {bound}" for sign, bound in bounds.items())
+    if bounds.keys() == {"≥", "≤"}:
+        span = " to ".join(bounds.values())
+    if annotation is float and span:
+        return span
+    return f"{'group' if _group(annotation)[0] else _PLAIN[annotation]} {span}".strip()
 
 
 def _default(field: FieldInfo) -> str:

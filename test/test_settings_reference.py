@@ -50,3 +50,23 @@ def test_a_meaning_comes_from_a_comment_a_parent_or_a_group(reference):
         "hours": "of use a day",
         "spare": "A light",
     }
+
+
+class Torch(Lamp):
+    """A light to carry."""
+
+    cells: int = Field(2, ge=1, le=4)  # in its handle
+
+
+class Room(Settings):
+    ceiling: Lamp = Lamp()
+    torch: Torch = Torch()
+    wall: Lamp = Lamp()
+
+
+def test_a_group_and_the_keys_that_it_shares_are_listed_once(reference):
+    page = "\n".join(reference["_tables"](Room, "", {Room: "a room"}, {}))
+    assert page.count("W, drawn from the mains") == 1
+    assert "| `wall` | group, as `ceiling` |" in page
+    assert "The keys `colour`, `power` and `hours` are as in `ceiling`." in page
+    assert "| `cells` | integer 1 to 4 | `2` | in its handle |" in page
