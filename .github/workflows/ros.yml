@@ -1,4 +1,4 @@
-# Follows the README's recipe on ROS 2 from apt, and runs the tests that skip without it.
+# Follows the recipe of docs/install.md on ROS 2 from apt, and runs the tests that skip without it.
 # This workflow has not been run.
 name: ROS 2 Jazzy
 
@@ -28,7 +28,7 @@ jobs:
           sparse-checkout: franka_msgs
           path: src/franka_ros2
 
-      - name: Install as the README says
+      - name: Install as the manual says
         run: |
           apt-get update
           rosdep update
