@@ -20,7 +20,10 @@ install(DIRECTORY sograb_ros/ DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE)
 # The code finds its settings and its bags' message definitions beside itself.
 install(DIRECTORY config msg DESTINATION ${python_dir}/${PROJECT_NAME})
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+# Messages and shipped rigs name pages of the manual, whose links lead to these neighbours.
+install(DIRECTORY config docs examples launch DESTINATION share/${PROJECT_NAME}
+  PATTERN __pycache__ EXCLUDE)
+install(FILES CHANGELOG.md CITATION.cff LICENSE README.md DESTINATION share/${PROJECT_NAME})
 
 function(install_program name module destination)
   configure_file(cmake/program.in programs/${name} @ONLY)
