@@ -26,12 +26,10 @@ def spread(surface: BodySurface, count: int) -> tuple[Array, Array, Array]:
 
 def body_png(surface: BodySurface, scale: float | None = None) -> bytes:
     """Draw the strain from two sides, and then which of the surface was seen."""
-    scale = scale or strain_scale(surface.strain)
     points, strain, seen = spread(surface, _POINTS)
-    if (
-        np.average(points[:, 2] - points[:, 2].mean(), weights=seen + 1e-9)
-        < -points[:, 2].std() / 3
-    ):
+    scale = scale or strain_scale(strain)  # by area, since a sliver has many vertices
+    heights = points[:, 2] - points[:, 2].mean()
+    if np.average(heights, weights=seen + 1e-9) < -heights.std() / 3:
         points = points[:, [0, 2, 1]] * (1, 1, -1)  # seen from below, so this is a camera's frame
     strained = strain_colours(strain, scale)
     shown = np.outer(seen, _SEEN) + np.outer(1 - seen, _INFERRED)
