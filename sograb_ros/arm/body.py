@@ -1,21 +1,23 @@
-"""An arm's body as spheres, which are quick to test against the room and against each other."""
+"""All that the planner knows of an arm. Its body is spheres, which are quick to test."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from math import ceil
+from math import ceil, radians
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import PositiveFloat
 
 from sograb_ros.arm.chain import Chain, JointLimits
-from sograb_ros.geometry import Array
+from sograb_ros.geometry import Array, Box, Vector, top_down
+from sograb_ros.settings import RelativePath, Settings
 
 TCP = -1  # the TCP's index among a chain's frames
 SPACING = 0.025  # m between the spheres that fill a capsule: under half a link's radius
 FINGER_ROOT = -0.03  # m past the TCP, where the fingers leave the hand
-_FINGER_LINES = (-0.05, -0.025, 0, 0.025, 0.05)  # m; they span the open fingers' backs
+SPAN = 0.1  # m across the backs of a Franka's open fingers; no hand counts as narrower
 _POSTURES = 200  # drawn at random, to see which parts the arm's build keeps close
 _CLOSE = 0.02  # m
 _ALWAYS = 0.9  # share of those postures
@@ -58,11 +60,11 @@ class Spheres:
 
     def centres(self, frames: Array) -> Array:
         """Return the centres, (samples, spheres, 3), for frames (samples, links, 4, 4)."""
-        centres = np.empty((len(frames), len(self.radii), 3))
-        for link in np.unique(self.links):
-            pose, own = frames[:, link, :3], self.links == link
-            centres[:, own] = self.offsets[own] @ pose[..., :3].swapaxes(1, 2) + pose[:, None, :, 3]
-        return centres
+        count = len(self.radii)
+        placing = np.zeros((frames.shape[1], 4, count))  # each sphere's offset, under its link
+        placing[self.links, :, np.arange(count)] = np.c_[self.offsets, np.ones(count)]
+        rows = frames[:, :, :3].swapaxes(1, 2).reshape(3 * len(frames), -1)
+        return np.asarray((rows @ placing.reshape(-1, count)).reshape(-1, 3, count).swapaxes(1, 2))
 
     def gaps(self, centres: Array, near: Array, far: Array) -> Array:
         """Return the gap (m) from each sphere of the mask `near` to the closest of `far`."""
@@ -72,12 +74,13 @@ class Spheres:
         return np.asarray(reach - self.radii[near])
 
 
-def fingers_and_tool(fingertip: float, tool_offset: float) -> Spheres:
+def fingers_and_tool(fingertip: float, tool_offset: float, span: float = SPAN) -> Spheres:
     """Return wide-open fingers and a tool, which end so far (m) past the TCP.
 
     They are lines, since they work right at the table.
     """
-    ends = [((0, y, FINGER_ROOT), (0, y, fingertip)) for y in _FINGER_LINES]
+    across = np.linspace(-span / 2, span / 2, ceil(round(span / SPACING, 6)) + 1)
+    ends = [((0, y, FINGER_ROOT), (0, y, fingertip)) for y in across]
     fingers = (Spheres.capsule("fingers", TCP, root, tip, 0) for root, tip in ends)
     tool = Spheres.capsule("tool", TCP, (0, 0, 0), (0, 0, tool_offset), 0)
     return Spheres.joined([*fingers, tool])
@@ -119,3 +122,46 @@ def parts_that_can_meet(
             if np.mean(gaps < _CLOSE) < _ALWAYS:
                 found.setdefault(first, {})[later] = float(apart > _FEW_JOINTS)
     return found
+
+
+class UrdfSettings(Settings):
+    """The description of an arm of six or seven revolute joints, and where its gripper holds."""
+
+    file: RelativePath  # expanded, not xacro, and with collision shapes
+    tip_link: str = "tool0"  # the link that carries the gripper, with z out of it
+    tcp: Vector = (0.0, 0.0, 0.0)  # m in that link, midway between the fingers' pads
+    tcp_yaw_deg: float = 0.0  # about z, from that link's y to where the fingers open
+    # rad/s² on each joint at full speed; a URDF has no such limit
+    acceleration: PositiveFloat = 5.0
+
+    @property
+    def tcp_pose(self) -> Array:
+        """The TCP in the tip link's frame, 4x4."""
+        return top_down(self.tcp, radians(self.tcp_yaw_deg)) @ np.diag([1, -1, -1, 1])
+
+
+@dataclass(frozen=True)
+class Shell:
+    """A convex piece of the body, in metres in one of the chain's frames."""
+
+    part: str
+    link: int
+    vertices: Array  # (n, 3)
+    of_gripper: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """An arm with its hand, but without the fingers."""
+
+    joint_names: tuple[str, ...]
+    base_link: str
+    chain: Chain
+    limits: JointLimits
+    body: Spheres  # encloses every link
+    outline: Spheres  # reaches just as far as the links do in any direction, for the table
+    # For each part, those further along the arm that it can meet, with the share of the clearance
+    # that they must keep. Neighbours always touch, and the joint limits keep them safe.
+    can_meet: Mapping[str, Mapping[str, float]]
+    shells: tuple[Shell, ...]  # what a camera sees
+    fixtures: Mapping[str, Box]  # what its URDF puts beside it, by link

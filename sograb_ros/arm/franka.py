@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.arm.robot import Robot, UrdfSettings
+from sograb_ros.arm.body import Robot, UrdfSettings
 from sograb_ros.paths import CONFIG
 
 READY = (0.0, -pi / 4, 0.0, -3 * pi / 4, 0.0, pi / 2, pi / 4)
+FRANKA_PACKAGES = ("franka_bringup", "franka_gripper", "franka_fr3_moveit_config")  # to start it
 
 _DYNAMICS: dict[str, dict[str, Any]] = {
     "fr3": {

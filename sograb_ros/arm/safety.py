@@ -7,12 +7,10 @@ from math import pi, tau
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sograb_ros.arm.body import TCP, Spheres, fingers_and_tool
+from sograb_ros.arm.body import TCP, Robot, Spheres, fingers_and_tool
 from sograb_ros.arm.chain import along_tool
-from sograb_ros.arm.path import place
-from sograb_ros.arm.robot import Robot
+from sograb_ros.arm.path import Trajectory, place, plan_move
 from sograb_ros.arm.settings import ArmSettings
-from sograb_ros.arm.trajectory import Trajectory, plan_move
 from sograb_ros.devices import Move
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box
@@ -84,13 +82,13 @@ def plan_first_move(start: Array, move: Move, arm: ArmSettings) -> Trajectory:
 
 def headroom(joints: Array, arm: ArmSettings, tool_offset: float) -> float:
     """Return the least height (m) of any moving part over the table, at rows of `joints`."""
-    outline = _with_hand(arm.robot, arm.fingertip, tool_offset)[1]
+    outline = _with_hand(arm.robot, arm.hand(tool_offset))[1]
     return float(_heights(outline, arm.robot.chain.frames(joints), arm).min())
 
 
 @lru_cache(maxsize=16)
-def _with_hand(robot: Robot, fingertip: float, tool_offset: float) -> tuple[Spheres, Spheres]:
-    fingers = fingers_and_tool(fingertip, tool_offset)
+def _with_hand(robot: Robot, hand: tuple[float, float, float]) -> tuple[Spheres, Spheres]:
+    fingers = fingers_and_tool(*hand)
     return Spheres.joined([robot.body, fingers]), Spheres.joined([robot.outline, fingers])
 
 
@@ -112,7 +110,7 @@ def _intrusions(
     frames: Array, tips: Array, arm: ArmSettings, tool_offset: float, give: float
 ) -> Iterator[tuple[Array, Array, str]]:
     """Yield each rule with how far (m) each sphere breaks it at each sample, and their parts."""
-    body, outline = _with_hand(arm.robot, arm.fingertip, tool_offset)
+    body, outline = _with_hand(arm.robot, arm.hand(tool_offset))
     centres = body.centres(frames)
     below = arm.table_clearance - _heights(outline, frames, arm) - give
     yield below.clip(min=0), outline.parts, "too low for the table (arm.table_clearance)"
@@ -123,7 +121,7 @@ def _intrusions(
         yield depth * _reaching_over(body, arm), body.parts, "too near the raised table"
     outside = np.minimum(*(_distance(np.add(tips, [0, 0, z]), arm.workspace) for z in (0, give)))
     yield outside[:, None], np.array(["tool"]), "outside arm.workspace"
-    for name, box in arm.keep_out.items():
+    for name, box in arm.obstacles.items():
         depth = arm.clearance + body.radii - _distance(centres, box)
         yield depth, body.parts, f"too near the keep-out box {name!r}"
     for other, moving in arm.robot.can_meet.items():
@@ -152,6 +150,11 @@ def _heights(outline: Spheres, frames: Array, arm: ArmSettings) -> Array:
 def _reaching_over(spheres: Spheres, arm: ArmSettings) -> Array:
     """Return which spheres lie between the base and the last link, which carries the hand."""
     return np.asarray((spheres.links > 1) & (spheres.links < len(arm.robot.chain)))
+
+
+def box_with_margin(box: Box, margin: float) -> Box:
+    """Return a box that is larger by `margin` (m) on every side."""
+    return Box(low=tuple(np.subtract(box.low, margin)), high=tuple(np.add(box.high, margin)))
 
 
 def _distance(points: Array, box: Box) -> Array:

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PrivateAttr, model_validator
 
+from sograb_ros.arm.body import SPAN, Robot, UrdfSettings
 from sograb_ros.arm.franka import READY, franka
-from sograb_ros.arm.robot import Robot, UrdfSettings
 from sograb_ros.geometry import Box
 from sograb_ros.settings import RelativePath, Settings
 
@@ -14,6 +14,7 @@ _Torques = Annotated[tuple[PositiveFloat, ...], Field(min_length=7, max_length=7
 _Wrench = Annotated[tuple[PositiveFloat, ...], Field(min_length=6, max_length=6)]
 
 TABLE_FRAME = "sograb_table"
+_FINGER = 0.01  # m, the thickness of a usual finger
 # m/N at the tool, over the table: from the gains in franka_fr3_moveit_config (600 N m/rad at the
 # large joints), and from the joint impedance in libfranka's examples (3000 N m/rad).
 _COMPLIANCE = {"effort": 0.00075, "position": 0.00015}
@@ -91,6 +92,8 @@ class ArmSettings(Settings):
     franka: FrankaSettings = FrankaSettings()
     controller: ControllerSettings = ControllerSettings()
 
+    _span: float = PrivateAttr(SPAN)
+
     @model_validator(mode="after")
     def _suits_a_real_arm(self) -> Self:
         for name in ("workspace", "fingertip", "table_clearance"):
@@ -135,6 +138,21 @@ class ArmSettings(Settings):
         from sograb_ros.arm.urdf import read_urdf  # slow to load
 
         return read_urdf(self.urdf, self.base, self.table_height)
+
+    @property
+    def obstacles(self) -> dict[str, Box]:
+        """The keep-out boxes, and the URDF's fixtures that no box of the same name replaces."""
+        return {**self.robot.fixtures, **self.keep_out}
+
+    def hand(self, tool_offset: float) -> tuple[float, float, float]:
+        """Return the sizes (m) that `fingers_and_tool` takes."""
+        return self.fingertip, tool_offset, self._span
+
+    def opening_to(self, width: float) -> Self:
+        """Return the arm with fingers that open to `width` (m)."""
+        arm = self.model_copy()
+        arm._span = max(SPAN, width + 2 * _FINGER)
+        return arm
 
     @property
     def following(self) -> FrankaSettings | ControllerSettings:

@@ -17,19 +17,30 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
+from yourdfpy import Joint
 
-from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres, covering, parts_that_can_meet
+from sograb_ros.arm.body import (
+    FINGER_ROOT,
+    TCP,
+    Robot,
+    Shell,
+    Spheres,
+    UrdfSettings,
+    covering,
+    parts_that_can_meet,
+)
 from sograb_ros.arm.chain import Chain, JointLimits
-from sograb_ros.arm.robot import Robot, Shell, UrdfSettings
 from sograb_ros.errors import InputError, naming
-from sograb_ros.geometry import Array, transform_points
+from sograb_ros.geometry import Array, Box, transform_points
 from sograb_ros.limits import MAX_MESH_BYTES, check_limit
 from sograb_ros.meshes import read_triangles
 
 _TURNING = ("revolute", "continuous")
 _UNREADABLE = (ElementTree.ParseError, LookupError, ValueError, AttributeError, TypeError)
-_FEWEST_JOINTS, _MOST_JOINTS = 6, 7
+_JOINTS = (6, 7)
 _LARGEST_SHAPE = 3.0  # m; a larger one is a mesh in millimetres that lacks its scale
+_LARGEST_FIXTURE = 30.0  # m, likewise for a wall or a floor
+_FLUSH = 0.02  # m; a fixture that rises less over the table is the table, or lies flat on it
 _BARE_LENGTH = 0.02  # m between two joints; so short a link lies inside its neighbours' shapes
 _HAND_RADIUS = 0.04  # m, of the stem from the last link to the fingers: a typical gripper's body
 _ROUND = 1.02  # times its radius, so that the facets of a cylinder or a sphere enclose it
@@ -49,9 +60,8 @@ class Description:
             if any("xacro" in element.tag for element in root.iter()):
                 raise ValueError("it is a xacro file; expand it first, with xacro")
             self._check_vectors(root)
-            self._urdf = yourdfpy.URDF.load(
-                io.BytesIO(text), build_scene_graph=False, load_meshes=False
-            )
+            file = io.BytesIO(text)
+            self._urdf = yourdfpy.URDF.load(file, build_scene_graph=False, load_meshes=False)
             for joint, element in zip(self._urdf.robot.joints, root.findall("joint"), strict=True):
                 # yourdfpy rounds a turn's last bit otherwise, which a simulated contact amplifies.
                 if (origin := element.find("origin")) is not None:
@@ -69,6 +79,7 @@ class Description:
         if len(roots) != 1 or not joined or len(self._above) < len(self._urdf.robot.joints):
             raise self.error("its joints do not join its links into one tree")
         self.root: str = roots[0]
+        self.moving = {joint.name for joint in self._above.values() if joint.type != "fixed"}
 
     def error(self, problem: str) -> InputError:
         """Return a failure that names the file."""
@@ -84,11 +95,11 @@ class Description:
                     name = f"the {owner.tag} {owner.get('name')}"
                     raise ValueError(f"the {element.tag} of {name} needs three numbers as {key}")
 
-    def line_to(self, link: str) -> list[yourdfpy.Joint]:
+    def line_to(self, link: str) -> list[Joint]:
         """Return the joints from the root to a link."""
         if link not in self.links:
             raise self.error(f"it has no link {link!r}; it has {', '.join(self.links):.300}")
-        line: list[yourdfpy.Joint] = []
+        line: list[Joint] = []
         while link in self._above:
             line.insert(0, self._above[link])
             link = line[0].parent
@@ -99,7 +110,7 @@ class Description:
     def flange(self) -> str:
         """Return the likeliest link for a gripper: at the end of the joints that do not fork."""
         link = self.root
-        for _ in range(_MOST_JOINTS):
+        for _ in range(max(_JOINTS)):
             fixed = self._fixed_to(link)
             onwards = [j for name in fixed for j in self.below[name] if j.type != "fixed"]
             if len(onwards) != 1 or onwards[0].type not in _TURNING:
@@ -118,10 +129,9 @@ class Description:
         return found
 
     def _fixed_to(self, link: str) -> list[str]:
-        moving = {joint.name for joint in self._above.values() if joint.type != "fixed"}
-        return [name for name, _ in self._branch(link, moving, 0)]
+        return [name for name, _ in self._branch(link, self.moving, 0)]
 
-    def shapes_on(self, link: str, stop: set[str]) -> _Shapes:
+    def shapes_on(self, link: str, stop: set[str], largest: float = _LARGEST_SHAPE) -> _Shapes:
         """Return each shape that a link carries up to the joints `stop`, in the link's frame.
 
         A finger's shape is all that it sweeps through.
@@ -131,7 +141,7 @@ class Description:
             for name, pose in self._branch(link, stop, share):
                 poses[name].append(pose)
         return [
-            (name, _copies(self._shape(collision), np.unique(poses[name], axis=0)))
+            (name, _copies(self._shape(collision, largest), np.unique(poses[name], axis=0)))
             for name in poses
             for collision in self.links[name].collisions
         ]
@@ -147,7 +157,7 @@ class Description:
             )
         return found
 
-    def _opened(self, joint: yourdfpy.Joint, share: float) -> Array:
+    def _opened(self, joint: Joint, share: float) -> Array:
         leader = self._urdf.joint_map.get(joint.mimic.joint) if joint.mimic else joint
         if joint.type not in (*_TURNING, "prismatic") or leader is None or leader.limit is None:
             return np.eye(4)
@@ -159,7 +169,7 @@ class Description:
             return np.asarray(translation_matrix(value * joint.axis))
         return np.asarray(rotation_matrix(value, joint.axis))
 
-    def _shape(self, collision: yourdfpy.Collision) -> Trimesh:
+    def _shape(self, collision: yourdfpy.Collision, largest: float) -> Trimesh:
         shape = collision.geometry
         if shape.box:
             mesh = trimesh.creation.box(shape.box.size)
@@ -174,7 +184,7 @@ class Description:
         else:
             raise self.error("a collision shape is not a box, a cylinder, a sphere or a mesh")
         size = np.ptp(mesh.vertices, axis=0).max() if len(mesh.faces) else 0.0
-        if not 0 < size < _LARGEST_SHAPE:
+        if not 0 < size < largest:
             raise self.error(f"a collision shape is {size:.3g} m long; is its scale right?")
         return _copies(mesh, [_origin(collision)])
 
@@ -198,7 +208,8 @@ def read_urdf(
 ) -> Robot:
     """Return the arm between a base link, by default the root, and the tip link.
 
-    With `capsules`, each link's spheres are the ends of capsules, two by two.
+    With `capsules`, each link's spheres are the ends of capsules, two by two, and the caller says
+    which of them can meet.
     """
     with naming(settings.file):
         found = settings.file.stat()
@@ -216,16 +227,14 @@ def _robot(
     to_base = urdf.line_to(base_link)
     if any(joint.type != "fixed" for joint in to_base):
         raise urdf.error(f"the base link {base_link} moves")
-    joints: list[yourdfpy.Joint] = []
+    joints: list[Joint] = []
     origins: list[Array] = []
-    pose = np.linalg.inv(np.linalg.multi_dot([np.eye(4), np.eye(4), *map(_origin, to_base)]))
+    pose = root = np.linalg.inv(np.linalg.multi_dot([np.eye(4), np.eye(4), *map(_origin, to_base)]))
     for joint in urdf.line_to(settings.tip_link):
         pose = pose @ _origin(joint)
         if joint.type != "fixed":
             joints, origins, pose = [*joints, joint], [*origins, pose], np.eye(4)
-    if len(joints) not in (_FEWEST_JOINTS, _MOST_JOINTS) or any(
-        j.type not in _TURNING or j.mimic for j in joints
-    ):
+    if len(joints) not in _JOINTS or any(j.type not in _TURNING or j.mimic for j in joints):
         found = ", ".join(f"{joint.name} ({joint.type})" for joint in joints) or "none"
         raise urdf.error(
             f"an arm needs six or seven revolute joints, and those before {settings.tip_link} "
@@ -236,25 +245,31 @@ def _robot(
     base = translation_matrix((0, 0, -table_height))
     limits = _limits(urdf, joints, settings.acceleration)
     chain = Chain(base, origins, [joint.axis for joint in joints], pose @ settings.tcp_pose)
+    names, foot = tuple(j.name for j in joints), origins[0] @ np.linalg.inv(_origin(joints[0]))
     if capsules:
         body, outline, shells = _capsule_body(urdf, joints, settings.tip_link)
-    else:
-        body, outline, shells = _mesh_body(urdf, joints, chain)
-    return Robot(
-        joint_names=tuple(joint.name for joint in joints),
-        base_link=base_link,
-        chain=chain,
-        limits=limits,
-        body=body,
-        outline=outline,
-        can_meet=parts_that_can_meet(chain, limits, body),
-        shells=shells,
-    )
+        return Robot(names, base_link, chain, limits, body, outline, {}, shells, {})
+    body, outline, shells = _mesh_body(_shapes(urdf, joints, chain, foot), joints, chain)
+    can_meet = parts_that_can_meet(chain, limits, body)
+    fixtures = _fixtures(urdf, joints[0].parent, base @ root, (base @ foot)[:3, 3])
+    return Robot(names, base_link, chain, limits, body, outline, can_meet, shells, fixtures)
 
 
-def _mesh_body(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) -> _Body:
+def _fixtures(urdf: Description, own: str, root: Array, foot: Array) -> dict[str, Box]:
+    """Box each fixed shape that rises over the table, but the arm's `own` and what it stands on."""
+    found: dict[str, Box] = {}
+    for link, shape in urdf.shapes_on(urdf.root, urdf.moving, _LARGEST_FIXTURE):
+        low, high = np.add(_copies(shape, [root]).bounds, [[-1e-6], [1e-6]])  # a wall may be flat
+        stood_on = (low - _FLUSH < foot).all() and (foot < high + _FLUSH).all()
+        if high[2] > _FLUSH and link != own and not stood_on:
+            name = f"{link} {len(found)}" if link in found else link
+            found[name] = Box(low=tuple(low), high=tuple(high))
+    return found
+
+
+def _mesh_body(carried: list[_Shapes], joints: list[Joint], chain: Chain) -> _Body:
     spheres, shells = [], []
-    for link, shapes in enumerate(_shapes(urdf, joints, chain)):
+    for link, shapes in enumerate(carried):
         for part, shape in shapes:
             corners = shape.vertices[ConvexHull(shape.vertices, qhull_options="QJ").vertices]
             of_gripper = link == len(joints) and part != joints[-1].child
@@ -265,7 +280,7 @@ def _mesh_body(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) ->
     return Spheres.joined(spheres + stem), Spheres.joined(points + stem), tuple(shells)
 
 
-def _capsule_body(urdf: Description, joints: list[yourdfpy.Joint], tip_link: str) -> _Body:
+def _capsule_body(urdf: Description, joints: list[Joint], tip_link: str) -> _Body:
     """Spheres fill a capsule exactly, where those round its slices would bulge."""
     ways = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)])
     rows, shells = [], []
@@ -282,21 +297,19 @@ def _capsule_body(urdf: Description, joints: list[yourdfpy.Joint], tip_link: str
     return body, body, tuple(shells)
 
 
-def _origin(element: yourdfpy.Joint | yourdfpy.Collision) -> Array:
+def _origin(element: Joint | yourdfpy.Collision) -> Array:
     return np.eye(4) if element.origin is None else np.asarray(element.origin)
 
 
-def _limits(urdf: Description, joints: list[yourdfpy.Joint], acceleration: float) -> JointLimits:
+def _limits(urdf: Description, joints: list[Joint], acceleration: float) -> JointLimits:
     rows = []
     for joint in joints:
         limit, soft = joint.limit or yourdfpy.Limit(), joint.safety_controller
         # Drivers report a continuous joint within one turn, so it must not pass half a turn.
         ends = (-pi, pi) if joint.type == "continuous" else (limit.lower or 0, limit.upper or 0)
         if soft and (soft.soft_lower_limit or soft.soft_upper_limit):
-            ends = (
-                max(ends[0], soft.soft_lower_limit or 0),
-                min(ends[1], soft.soft_upper_limit or 0),
-            )
+            low, high = soft.soft_lower_limit or 0, soft.soft_upper_limit or 0
+            ends = max(ends[0], low), min(ends[1], high)
         if not (ends[0] < ends[1] and 0 < (limit.velocity or 0) < np.inf and joint.axis.any()):
             raise urdf.error(f"the joint {joint.name} needs an axis, a range and a velocity limit")
         rows.append((*ends, limit.velocity, acceleration))
@@ -309,13 +322,12 @@ def _copies(mesh: Trimesh, poses: Iterable[Array]) -> Trimesh:
     return Trimesh(np.vstack(placed), np.vstack(faces), process=False)
 
 
-def _shapes(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) -> list[_Shapes]:
+def _shapes(urdf: Description, joints: list[Joint], chain: Chain, foot: Array) -> list[_Shapes]:
     """Return the collision shapes in each frame of `chain`."""
-    to_base = chain.origins[0] @ np.linalg.inv(_origin(joints[0]))
     base = joints[0].parent  # taken without what stands beside it, such as a table or a wall
     own = urdf.shapes_on(base, {joint.name for joint in urdf.below[base]})
     carried = [
-        [(name, _copies(shape, [to_base])) for name, shape in own],
+        [(name, _copies(shape, [foot])) for name, shape in own],
         *(urdf.shapes_on(joint.child, {joint.name for joint in joints}) for joint in joints),
     ]
     lengths = np.linalg.norm(chain.origins[1:, :3, 3], axis=1)
@@ -325,9 +337,7 @@ def _shapes(urdf: Description, joints: list[yourdfpy.Joint], chain: Chain) -> li
         if not shapes and length > _BARE_LENGTH
     ]
     if bare:
-        raise urdf.error(
-            f"it has no collision shapes for {', '.join(bare)}, so paths cannot be checked"
-        )
+        raise urdf.error(f"with no collision shapes for {', '.join(bare)}, no path can be checked")
     return carried
 
 

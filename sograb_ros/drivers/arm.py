@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from sograb_ros.arm.path import Trajectory
 from sograb_ros.arm.safety import headroom, plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
-from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import Motion, Move
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed, Goal, cancelled
@@ -120,9 +120,8 @@ class RealArm:
     def _off_the_table(self, trajectory: Trajectory, guard: Guard) -> Guard:
         """Return `guard`, extended so that no tolerance accepts an error that reaches the table."""
         arm, offset = self._settings, trajectory.tool_offset
-        planned = headroom(
-            np.vstack([trajectory.positions, self._link.joints.latest()]), arm, offset
-        )
+        joints = np.vstack([trajectory.positions, self._link.joints.latest()])
+        planned = headroom(joints, arm, offset)
 
         def watch() -> None:
             guard()

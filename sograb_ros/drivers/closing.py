@@ -47,9 +47,7 @@ def close_to_force(
     speed = min(speed, settings.max_speed)
     command, felt, peak = fingers.width(), fingers.force(), 0.0
     searched_from, touch = min(command, slow_width), min(settings.force_sensor.min_force, force) / 2
-    step = (
-        settings.max_step if felt < touch else max(_FEELER * settings.max_step, settings.min_step)
-    )
+    step = max(settings.max_step * (1 if felt < touch else _FEELER), settings.min_step)
     while felt < _REACHED * force and command > settings.shut_width:
         approaching = command > slow_width + settings.max_step
         width_before, felt_before, loose = fingers.width(), felt, command

@@ -3,8 +3,7 @@
 import importlib
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -38,18 +37,13 @@ def _application(sdk: ModuleType) -> Any:
     return sdk.Application()  # kept for good, since releasing one invalidates all the others
 
 
-@contextmanager
-def _turn(guard: Guard) -> Iterator[None]:
+def _await_turn(guard: Guard) -> AbstractContextManager[object]:
     """Wait for any other node or process: Zivid advises against connecting to two at once."""
     lock = FileLock(Path(tempfile.gettempdir(), f"sograb-{os.getuid()}-zivid.lock"))
-    while not lock.is_locked:
+    while True:
         guard()
         with suppress(Timeout):
-            lock.acquire(timeout=_RETRY)
-    try:
-        yield
-    finally:
-        lock.release()
+            return lock.acquire(timeout=_RETRY)
 
 
 class ZividCamera:
@@ -77,6 +71,8 @@ class ZividCamera:
 
     def status(self) -> str:
         """Return the SDK's word for the camera, such as "available", without connecting."""
+        if self._settings.file_camera:
+            return "available"
         with naming("the Zivid SDK cannot list its cameras", RigError, RuntimeError):
             for camera in self._app.cameras():
                 if camera.info.serial_number == self._settings.serial_number:
@@ -89,7 +85,7 @@ class ZividCamera:
         deadline = self._clock.now() + self._settings.connect_timeout
         while True:
             asked = self._clock.now()
-            with _turn(guard):
+            with _await_turn(guard):
                 deadline += self._clock.now() - asked
                 if not (problem := self._try_to_connect()):
                     return
@@ -128,7 +124,7 @@ class ZividCamera:
     def _try_to_connect(self) -> str:
         """Return why it failed, or ""."""
         serial, file = self._settings.serial_number, self._settings.file_camera
-        if not file and self.status() == "firmwareUpdateRequired":
+        if self.status() == "firmwareUpdateRequired":
             raise RigError(f"camera {serial} needs other firmware; update it in Zivid Studio")
         try:
             app = self._app

@@ -1,10 +1,12 @@
 """What every node has: settings from parameters, a worker thread and a health report."""
 
 import concurrent.futures
+import inspect
 import threading
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 from builtin_interfaces.msg import Time
@@ -14,12 +16,13 @@ from rclpy import clock
 from rclpy.action import ActionClient, ActionServer
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
-from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.subscription import Subscription
 from rclpy.task import Future
 from rclpy.timer import Timer
 from rosgraph_msgs.msg import Clock
@@ -28,16 +31,9 @@ from std_msgs.msg import Header
 from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import InputError, RigError, SograbError
 from sograb_ros.msg import NodeHealth
+from sograb_ros.nodes import topics
 from sograb_ros.nodes.clients import Answer, Asked, Interface
-from sograb_ros.nodes.topics import (
-    DIAGNOSTICS,
-    HEALTH,
-    JOINT_STATES,
-    SIM_CLOCK,
-    AnyTopic,
-    Message,
-    Topic,
-)
+from sograb_ros.nodes.topics import AnyTopic, Message, Topic
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.job import Job
 from sograb_ros.runs.plan import Plan
@@ -49,7 +45,9 @@ PlanT = TypeVar("PlanT", bound=Plan)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 WORK_FAILED = "its last work failed: "  # begins an error that only further work can clear
 SAMPLE_PERIOD = 0.02  # s between looks at a vendor's quick topic
-_REPORT_PERIOD = 0.5  # s
+_FIRST_REPORT = 0.02  # s, so that a run starts soon; each later period is twice the last...
+_REPORT_PERIOD = 500_000_000  # ...up to so many ns
+_BATCH = 100  # messages taken from one topic before the others get their turn
 _OPTIONS = {
     "rig": ("sim", "A rig file, or the name of a shipped one"),
     "plan": ("", "A plan file, or the name of a shipped one"),
@@ -60,6 +58,13 @@ _OPTIONS = {
 def sensor_qos(depth: int) -> QoSProfile:
     """Return a profile that matches reliable and best-effort publishers alike."""
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def _waiting(subscription: Subscription, raw: bool) -> list[Any]:
+    """Take the messages in its queue. rclpy's executor would spend a millisecond on each."""
+    with (handle := subscription.handle):
+        taken = iter(lambda: handle.take_message(subscription.msg_type, raw), None)
+        return [message for message, _ in islice(taken, _BATCH)]
 
 
 class _Unserved(ReentrantCallbackGroup):
@@ -99,15 +104,14 @@ class SograbNode(Node):
         self.sim_time: Time | None = None  # in a simulated run, the simulator's latest
         self._publishers_of: dict[str, Publisher] = {}
         self._subscribed: list[str] = []
-        self._health_out, self._diagnostics = (
-            self.create_publisher(t.type, t.name, t.qos) for t in (HEALTH, DIAGNOSTICS)
-        )
-        self.create_timer(_REPORT_PERIOD, self._report_health)
+        self.advertise(topics.HEALTH)
+        self.advertise(topics.DIAGNOSTICS)
+        self._reporting = self.create_timer(_FIRST_REPORT, self._report_health)
         try:
             self._read_parameters()
             if self.option("plan") and self.job.simulated:
                 self.sim_time = Time()
-                self.subscribe(SIM_CLOCK, self._on_clock)
+                self.subscribe(topics.SIM_CLOCK, self._on_clock)
             self.setup()
         except BaseException:
             self.destroy_node()
@@ -168,7 +172,7 @@ class SograbNode(Node):
     def set_sim_time(self, time: Time) -> None:
         """As the simulator, move the run's clock on. It stands still between goals."""
         self.sim_time = time
-        self.publish(SIM_CLOCK, Clock(clock=time))
+        self.publish(topics.SIM_CLOCK, Clock(clock=time))
 
     def check_open(self) -> None:
         """Raise `RigError` once the node is closing. It is the guard of a wait on the worker."""
@@ -176,10 +180,11 @@ class SograbNode(Node):
             raise RigError("it is shutting down")
 
     def advertise(self, topic: AnyTopic) -> Publisher:
-        """Return this node's publisher of `topic`."""
+        """Return this node's publisher of `topic`. A listener warns of a mismatch by itself."""
         if topic.name not in self._publishers_of:
-            publisher = self.create_publisher(topic.type, topic.name, topic.qos)
-            self._publishers_of[topic.name] = publisher
+            quiet = PublisherEventCallbacks(use_default_callbacks=False)
+            out = self.create_publisher(topic.type, topic.name, topic.qos, event_callbacks=quiet)
+            self._publishers_of[topic.name] = out
         return self._publishers_of[topic.name]
 
     def subscribe(
@@ -187,13 +192,24 @@ class SograbNode(Node):
     ) -> None:
         """Call `callback` with each message, or with its bytes."""
         self._subscribed.append(topic.name)
-        if topic.name == JOINT_STATES.name and self.option("plan") and not self.job.simulated:
+        if (
+            topic.name == topics.JOINT_STATES.name
+            and self.option("plan")
+            and not self.job.simulated
+        ):
             return self.sample(topic.type, topic.name, callback, raw)  # it may be the driver's own
-        # A latched subscription may stand beside a plain one, so a mismatch is no cause to warn.
-        events = SubscriptionEventCallbacks(use_default_callbacks=not topic.latched)
-        self.create_subscription(
+        # Watching for a mismatch slows every wait, so it is kept for what other programs may send.
+        foreign = not (topic.latched or topic.type_name.startswith("sograb_ros/"))
+        events = SubscriptionEventCallbacks(use_default_callbacks=foreign)
+        subscription = self.create_subscription(
             topic.type, topic.name, callback, topic.qos, raw=raw, event_callbacks=events
         )
+
+        def take(first: Message) -> None:
+            for message in first, *_waiting(subscription, raw):
+                callback(message)
+
+        subscription.callback = take
 
     def sample(
         self, kind: type[Message], topic: str, callback: Callable[[Any], None], raw: bool = False
@@ -203,14 +219,11 @@ class SograbNode(Node):
         Drivers publish at up to 1 kHz, which rclpy's executor cannot follow, and a slow gripper
         may share the arm's topic. Their messages are told apart by their length.
         """
-        handle = self.create_subscription(
-            kind, topic, callback, sensor_qos(100), callback_group=_Unserved()
-        ).handle
+        qos, group = sensor_qos(_BATCH), _Unserved()
+        subscription = self.create_subscription(kind, topic, callback, qos, callback_group=group)
 
         def drain() -> None:
-            with handle:
-                taken = list(iter(lambda: handle.take_message(kind, True), None))
-            for data in {len(data): data for data, _ in taken}.values():
+            for data in {len(data): data for data in _waiting(subscription, True)}.values():
                 callback(data if raw else deserialize_message(data, kind))
 
         self.create_timer(SAMPLE_PERIOD, drain)
@@ -219,39 +232,39 @@ class SograbNode(Node):
         """Send a message. Advertise the topic beforehand, or the first one may be lost."""
         self.advertise(topic).publish(message)
 
-    def follow_health(self) -> dict[str, tuple[float, NodeHealth]]:
-        """Return each node's latest report and its `attentive_time` of arrival, kept up to date."""
-        reports: dict[str, tuple[float, NodeHealth]] = {}
-        self.subscribe(HEALTH, lambda new: reports.update({new.node: (attentive_time(), new)}))
-        return reports
+    def follow_health(self) -> Callable[[float], dict[str, NodeHealth]]:
+        """Return what gives the latest report of each node that was heard within so many s."""
+        last: dict[str, tuple[float, NodeHealth]] = {}
+        self.subscribe(topics.HEALTH, lambda new: last.update({new.node: (attentive_time(), new)}))
+        return lambda age: {
+            name: report
+            for name, (at, report) in last.copy().items()
+            if attentive_time() - at < age
+        }
 
     def serve(
         self,
         kind: type[Interface[Asked, Answer]],
         name: str,
-        handler: Callable[[Asked, Answer], object],
+        handler: Callable[[Asked, Answer], Any],
     ) -> None:
         """Offer a service whose `handler(request, response)` runs on the worker.
 
         A failure goes into the response's `error`, or a `Trigger`'s `success` and `message`.
+        A coroutine runs on the executor instead, and fills those in itself.
         """
 
-        async def respond(request: Asked, response: Answer) -> Answer:
+        async def respond(request: Asked, response: Any) -> Any:
+            if inspect.iscoroutinefunction(handler):
+                await handler(request, response)
+                return response
             error = await self.on_worker(lambda: handler(request, response), answered=True)
-            told = {"success": not error, "message": error or getattr(response, "message", "")}
-            for field, value in ({"error": error} if hasattr(response, "error") else told).items():
-                setattr(response, field, value)
+            if hasattr(response, "error"):
+                response.error = error
+            else:
+                response.success, response.message = not error, error or response.message
             return response
 
-        self.serve_async(kind, name, respond)
-
-    def serve_async(
-        self,
-        kind: type[Interface[Asked, Answer]],
-        name: str,
-        respond: Callable[[Asked, Answer], Awaitable[Answer]],
-    ) -> None:
-        """Offer a service whose callback may wait for others."""
         self.create_service(kind, name, respond, callback_group=ReentrantCallbackGroup())  # type: ignore[misc]
 
     def on_worker(self, work: Callable[[], object], answered: bool = False) -> Future:
@@ -280,6 +293,18 @@ class SograbNode(Node):
         """Say how the node is. No trial starts on an `ERROR`, except one of `WORK_FAILED`."""
         self._health = (level, message)
 
+    def warn(self, message: str) -> None:
+        """Put a warning in the log and in the node's health, and so on the trial in hand."""
+        self.get_logger().warning(message)
+        self.set_health(WARN, message)
+
+    def finish(self, error: BaseException | None = None) -> None:
+        """Say that the node's work is over, and with what failure. The first one counts."""
+        if error and not self.failure:
+            known = isinstance(error, SograbError)
+            self.failure = error if known else SograbError(self.explain(error))
+        self.finished.set()
+
     def explain(self, error: BaseException) -> str:
         """Return a failure as one line. A bug's traceback goes to the log."""
         if isinstance(error, SograbError | OSError):
@@ -288,7 +313,9 @@ class SograbNode(Node):
         return f"{type(error).__name__}: {error}"
 
     def _on_clock(self, heard: Clock) -> None:
-        if SIM_CLOCK.name not in self._publishers_of:  # the simulator would hear an earlier time
+        if (
+            topics.SIM_CLOCK.name not in self._publishers_of
+        ):  # the simulator would hear an earlier time
             self.sim_time = heard.clock
 
     def _error_of(self, work: Callable[[], object], answered: bool) -> str:
@@ -323,12 +350,12 @@ class SograbNode(Node):
         self.facts |= {name: self.option(name) for name in options if self.option(name)}
 
     def _report_health(self) -> None:
+        self._reporting.timer_period_ns = min(2 * self._reporting.timer_period_ns, _REPORT_PERIOD)
         name, (level, message) = self.get_name(), self._health
         if self.sim_time is None and self.option("plan") and not self.get_clock().now().nanoseconds:
             level, message = ERROR, "use_sim_time is set, but nothing publishes /clock"
-        counts = {
-            t: each.get_subscription_count() for t, each in self._publishers_of.copy().items()
-        }
+        counts = {t: out.get_subscription_count() for t, out in self._publishers_of.copy().items()}
+        del counts[topics.HEALTH.name], counts[topics.DIAGNOSTICS.name]  # no trial needs these
         health = NodeHealth(
             node=name,
             level=level,
@@ -337,7 +364,7 @@ class SograbNode(Node):
             publications=list(counts),
             subscriber_counts=list(counts.values()),
         )
-        self._health_out.publish(health)
+        self.publish(topics.HEALTH, health)
         status = DiagnosticStatus(level=level, name=name, message=message, hardware_id="sograb")
         status.values = [KeyValue(key=k, value=str(v)) for k, v in self.facts.copy().items()]
-        self._diagnostics.publish(DiagnosticArray(header=self.header(), status=[status]))
+        self.publish(topics.DIAGNOSTICS, DiagnosticArray(header=self.header(), status=[status]))

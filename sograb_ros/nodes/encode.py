@@ -6,10 +6,12 @@ import math
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import PointCloud2, PointField
+from sensor_msgs.msg import JointState, PointCloud2, PointField
 from std_msgs.msg import Header
 
+from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.geometry import Array, View
 
 _DATATYPES = {"u1": PointField.UINT8, "u4": PointField.UINT32, "f4": PointField.FLOAT32}
@@ -26,11 +28,22 @@ def number(value: float | None) -> float:
     return math.nan if value is None else float(value)
 
 
+def point(position: ArrayLike) -> Point:
+    """Write a position."""
+    x, y, z = np.asarray(position, float).tolist()
+    return Point(x=x, y=y, z=z)
+
+
 def pose(matrix: Array) -> Pose:
     """Write a 4x4 pose."""
-    position = dict(zip("xyz", matrix[:3, 3].astype(float).tolist(), strict=True))
     turn = dict(zip("xyzw", Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist(), strict=True))
-    return Pose(position=Point(**position), orientation=Quaternion(**turn))
+    return Pose(position=point(matrix[:3, 3]), orientation=Quaternion(**turn))
+
+
+def joint_state(header: Header, arm: ArmSettings, joints: ArrayLike, width: float) -> JointState:
+    """Write the joints of a simulated arm, and of its fingers, which are `width` (m) apart."""
+    positions = np.append(joints, [width / 2] * 2).tolist()
+    return JointState(header=header, name=[*arm.joint_names, *arm.finger_names], position=positions)
 
 
 def byte_array(content: bytes | memoryview) -> "array.array[int]":

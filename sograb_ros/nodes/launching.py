@@ -10,19 +10,30 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+    Shutdown,
+)
 from launch.events.process import ProcessExited
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import PathJoinSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.substitutions import FindPackageShare
 
 from launch import Action, LaunchContext, LaunchDescription
+from sograb_ros.arm.franka import FRANKA_PACKAGES
 from sograb_ros.errors import InputError, SograbError
 from sograb_ros.nodes.core import network
 from sograb_ros.nodes.core.host import LAUNCHER
 from sograb_ros.nodes.core.node_list import RUNNER
-from sograb_ros.nodes.hardware.bringup import PACKAGES, franka_actions
-from sograb_ros.nodes.replay.choice import Replay
+from sograb_ros.nodes.replay.recording import Replay
 from sograb_ros.nodes.session import Session, rviz_arguments
+from sograb_ros.paths import CONFIG
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.writer import check_resumable
 from sograb_ros.settings import parse_assignments
@@ -92,9 +103,7 @@ def _benchmark_nodes(benchmark: str, given: Arguments) -> list[Action]:
     if side != "robot":
         actions.append(LogInfo(msg=session.operating_hint(launch.namespace)))
     if side != "vision" and not (dry_run or session.job.plan.service):
-        if bringup := franka_actions(session.job.rig):
-            _require("robot_ip or fake_hardware", "controller_manager", *PACKAGES)
-        actions += bringup
+        actions += _franka_actions(session.job.rig)
     return [*actions, *launch.rviz(session.job.rig, benchmark)]
 
 
@@ -139,9 +148,7 @@ def _description(
 def _require(purpose: str, *packages: str) -> None:
     """Refuse now what `launch` would miss only after it had started the other nodes."""
     if absent := [name for name in packages if name not in get_packages_with_prefixes()]:
-        raise InputError(
-            f"{purpose} needs {', '.join(absent)}; install it, or source its workspace"
-        )
+        raise InputError(f"{purpose} needs {', '.join(absent)}; install or source it")
 
 
 def _argument(name: str, default: str | None, description: str, **options: list[str]) -> Action:
@@ -204,3 +211,39 @@ class _Launch:
 def _fail(name: str, _: object) -> None:
     """Give `ros2 launch` a failing exit status, which only an exception does."""
     raise SograbError(f"{name} failed; its message is above")
+
+
+def _franka_actions(rig: Rig) -> list[Any]:
+    """Bring up franka_ros2 for `robot_ip` or `fake_hardware`. This has not been run on a robot.
+
+    The controller is loaded but not started: the arm node starts it once the operator agrees.
+    """
+    franka = rig.arm.franka
+    if rig.arm.driver != "franka_arm" or not (franka.robot_ip or franka.fake_hardware):
+        return []
+    _require("robot_ip or fake_hardware", "controller_manager", *FRANKA_PACKAGES)
+
+    def shared(package: str, *path: str) -> Any:
+        return PathJoinSubstitution([FindPackageShare(package), *path])
+
+    # franka_bringup's own list of controllers has none that follows a trajectory.
+    controllers = shared("franka_fr3_moveit_config", "config", "fr3_ros_controllers.yaml")
+    # The fake arm only copies positions, so it stands still under Franka's effort controller.
+    if franka.fake_hardware or franka.command_interface == "position":
+        controllers = str(CONFIG / "franka" / "position_controllers.yaml")
+    if franka.controllers_file and not franka.fake_hardware:
+        controllers = str(franka.controllers_file)
+    arguments = {
+        "namespace": "",  # or it would take the run's, and the rig file's names would miss it
+        "robot_type": rig.arm.model,
+        "robot_ip": "127.0.0.1" if franka.fake_hardware else franka.robot_ip,
+        "use_fake_hardware": str(franka.fake_hardware).lower(),
+        "load_gripper": str(rig.gripper.driver == "franka_hand").lower(),
+        "controllers_yaml": controllers,
+    }
+    source = PythonLaunchDescriptionSource(shared("franka_bringup", "launch", "franka.launch.py"))
+    spawner = [franka.controller, "--inactive", "--controller-manager", franka.controller_manager]
+    return [
+        GroupAction([IncludeLaunchDescription(source, launch_arguments=arguments.items())]),
+        Node(package="controller_manager", executable="spawner", arguments=spawner),
+    ]

@@ -5,7 +5,7 @@ import shutil
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -24,7 +24,7 @@ from sograb_ros.errors import InputError, RigError
 from sograb_ros.msg import Capture, RunResults, Trial, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher
+from sograb_ros.nodes.core.processor import follow_captures
 from sograb_ros.nodes.core.runner import wiring_of
 from sograb_ros.nodes.topics import CAPTURE, RESULTS, TRIAL, AnyTopic, first_field, frames_of
 from sograb_ros.report.write import write_run_report
@@ -51,10 +51,10 @@ class _Take:
         self.error: Exception | None = None
 
     def write(self, topic: AnyTopic, data: bytes, received: int) -> None:
-        record = Record(
-            topic.name, topic.type_name, received - (topic == TRIAL) * _HEAD_START, data
+        received -= (topic == TRIAL) * _HEAD_START
+        self.bag.write(
+            Record(topic.name, topic.type_name, received, data), topic.depth, topic.latched
         )
-        self.bag.write(record, topic.depth, topic.latched)
 
 
 class Recorder(SograbNode):
@@ -73,17 +73,14 @@ class Recorder(SograbNode):
         self._take: _Take | None = None
         self._stamps: dict[str, int] = {}  # ns, the latest of each stream
         self._writing = threading.Lock()  # held while the bag takes a message, or is changed
-        self._matcher = FrameMatcher(self._keep)
         self._reported = False
         # Compressing and writing get a thread, since the executor's also reports the node's health.
         self._disk = ThreadPoolExecutor(1, "disk")
-        self._received = 0  # ns, when the message in that thread's hand arrived
-        for topic in self._wiring.tagged:
+        for topic in {*self._wiring.tagged} - {CAPTURE}:
             self.subscribe(topic, partial(self._queue, self._on_tagged, topic), raw=True)
         for topic in self._wiring.streams:
             self.subscribe(topic, partial(self._queue, self._on_sample, topic), raw=True)
-        for name in self.job.plan.cameras(self.rig):
-            self.subscribe(frames_of(name), partial(self._queue, self._matcher.add_frame, name))
+        follow_captures(self, self.job.plan.cameras(self.rig), partial(self._queue, self._keep))
         self.serve(OpenRun, "recorder/open", self._open)
         self.serve(BeginTrial, "recorder/begin", self._begin)
         self.serve(FinishTrial, "recorder/finish", self._finish)
@@ -134,8 +131,7 @@ class Recorder(SograbNode):
         except OSError as error:
             self.writer.set_aside(row["trial"], str(error))
             raise
-        self.get_logger().info(summary(row, self.job.plan.columns))
-        self._publish_results()
+        self._publish_results(row["trial"])
 
     def _correct(self, request: CorrectTrial.Request, _: CorrectTrial.Response) -> None:
         self.writer.correct(type(self.job.plan), request.trial, request.outcome, request.t_dropped)
@@ -146,12 +142,10 @@ class Recorder(SograbNode):
             self.get_logger().info(f"report: {write_run_report(self.writer.run)}")
             self._reported = True
 
-    def _publish_results(self) -> None:
+    def _publish_results(self, trial: str = "") -> None:
         self._reported = False
         self.writer.write_table()
-        rows = list(self.writer.rows.values())
-        self.facts["trials"] = len(rows)
-        self.publish(RESULTS, RunResults(rows_json=json.dumps(rows)))
+        show_results(self, self.writer, trial)
 
     def _await(self, done: Callable[[], object], timeout: float) -> None:
         Clock().wait(lambda: done() or self.closing.is_set(), timeout)
@@ -176,12 +170,11 @@ class Recorder(SograbNode):
                 self._close_bag()
             self.writer.set_aside(take.trial.tag.trial, cause)
 
-    def _queue(self, keep: Callable[[Any, Any], None], source: object, message: object) -> None:
+    def _queue(self, keep: Callable[[Any, Any, int], None], source: Any, message: Any) -> None:
         def work(received: int = time.time_ns()) -> None:
-            self._received = received
             with self._writing:
                 try:
-                    keep(source, message)
+                    keep(source, message, received)
                 except Exception as error:
                     self.set_health(ERROR, WORK_FAILED + self.explain(error))
                     if take := self._take:
@@ -190,41 +183,39 @@ class Recorder(SograbNode):
         with suppress(RuntimeError):  # it is closing
             self._disk.submit(work)
 
-    def _on_tagged(self, topic: AnyTopic, data: bytes) -> None:
-        take = self._take
-        if take is None or first_field(data, TrialTag) != take.trial.tag:
-            return
-        take.write(topic, data, self._received)
-        if topic == self._wiring.result:
-            take.result = data  # before it counts, since the trial may be filed at once
-        if topic == CAPTURE:
-            self._matcher.add_capture(deserialize_message(data, CAPTURE.type))
-        else:
+    def _on_tagged(self, topic: AnyTopic, data: bytes, received: int) -> None:
+        if (take := self._take) and first_field(data, TrialTag) == take.trial.tag:
+            take.write(topic, data, received)
+            if topic == self._wiring.result:
+                take.result = data  # before it counts, since the trial may be filed at once
             take.counts[topic.name] += 1
 
-    def _on_sample(self, topic: AnyTopic, data: bytes) -> None:
+    def _on_sample(self, topic: AnyTopic, data: bytes, received: int) -> None:
         if self._take:
-            self._take.write(topic, data, self._received)
+            self._take.write(topic, data, received)
         self._stamps[topic.name] = decode.nanoseconds(deserialize_message(data, Header).stamp)
 
-    def _keep(self, capture: Capture, clouds: list[PointCloud2]) -> None:
-        take = self._take
-        if take is None or capture.tag != take.trial.tag:
-            return
-        workspace = None if self.rig.recording.full_frames else decode.workspace(capture)
-        for frame, cloud in zip(capture.frames, clouds, strict=True):
-            if workspace and not len(frame.mask.data):
-                view = decode.view(cloud, decode.pose(frame.pose))
-                cloud = encode.frame(cloud.header, crop_view(view, workspace))
-            take.write(frames_of(frame.camera), serialize_message(cloud), self._received)
-        take.counts[CAPTURE.name] += 1
+    def _keep(self, capture: Capture, clouds: list[PointCloud2], received: int) -> None:
+        if (take := self._take) and capture.tag == take.trial.tag:
+            take.write(CAPTURE, serialize_message(capture), received)
+            workspace = None if self.rig.recording.full_frames else decode.workspace(capture)
+            for frame, cloud in zip(capture.frames, clouds, strict=True):
+                if workspace and not len(frame.mask.data):
+                    view = decode.view(cloud, decode.pose(frame.pose))
+                    cloud = encode.frame(cloud.header, crop_view(view, workspace))
+                take.write(frames_of(frame.camera), serialize_message(cloud), received)
+            take.counts[CAPTURE.name] += 1
 
 
-def summary(row: Mapping[str, Any], columns: tuple[str, ...]) -> str:
-    """Return a trial's result as one line."""
-    values = {name: row[name] for name in columns if row.get(name) is not None}
-    shown = (f"{k} {v:.3f}" if isinstance(v, float) else f"{k} {v}" for k, v in values.items())
-    return f"{row['trial']}{' (simulated)' if row['simulated'] else ''}: {', '.join(shown)}"
+def show_results(node: SograbNode, writer: RunWriter, trial: str = "") -> None:
+    """Publish every row, and log a new trial's main figures."""
+    if row := writer.rows.get(trial):
+        columns = benchmark_named(writer.run.benchmark).plan.columns
+        values = {name: row[name] for name in columns if row.get(name) is not None}
+        shown = (f"{k} {v:.3f}" if isinstance(v, float) else f"{k} {v}" for k, v in values.items())
+        node.get_logger().info(f"{trial}{' (simulated)' * row['simulated']}: {', '.join(shown)}")
+    node.facts["trials"] = len(writer.rows)
+    node.publish(RESULTS, RunResults(rows_json=json.dumps(list(writer.rows.values()))))
 
 
 NODE = Recorder

@@ -79,10 +79,8 @@ def find_board(view: View) -> Sight | None:
         plane = np.linalg.lstsq(rays[kept], 1 / points[kept, 2], rcond=None)[0]
         misses = np.abs(points @ plane - 1)
         kept = misses <= 4 * np.median(misses)
-    corners = (
-        np.array(_BOARD.getChessboardCorners())[ids.ravel().astype(int)] - (*SIZE / 2, 0)
-    ) * (1, -1, 1)
-    return Sight(corners, terms[1] @ lens, plane)
+    corners = np.array(_BOARD.getChessboardCorners())[ids.ravel().astype(int)] - (*SIZE / 2, 0)
+    return Sight(corners * (1, -1, 1), terms[1] @ lens, plane)
 
 
 def _quadratic(pixels: Array) -> Array:

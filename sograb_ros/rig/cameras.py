@@ -1,6 +1,5 @@
 """What a rig file says about its cameras. The defaults describe simulated ones."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
@@ -111,8 +110,12 @@ class CameraSettings(Settings):
     def calibration(self) -> Calibration:
         """Return its pose on the robot, as far as the rig file and its calibration files tell."""
         if self.hand_eye:
-            files = self.hand_eye, self.multi_camera
-            found = camera_calibration(*files, self.calibration_units, self._encoding)
+            reading = self.calibration_units, self._encoding
+            if not (found := read_calibration_file(self.hand_eye, *reading)).pose[:3, 3].any():
+                raise InputError(f"{self.hand_eye}: the camera sits in the base; is it hand-eye?")
+            if self.multi_camera:
+                own = read_calibration_file(self.multi_camera, *reading)
+                found = found._replace(pose=found.pose @ own.pose, child=own.child)
         else:
             found = Calibration(look_at(self.position, self.target))
             roll = Rotation.from_euler("z", self.roll_deg, degrees=True)
@@ -146,19 +149,3 @@ def check_aim(name: str, camera: CameraSettings, point: ArrayLike) -> None:
             f"{name}: by its calibration it looks {np.degrees(angle):.0f} degrees past the "
             "place of work; hand_eye must be eye-to-hand (the camera in the robot's base frame)"
         )
-
-
-def camera_calibration(
-    hand_eye: Path, multi_camera: Path | None, units: str, encoding: str = "utf-8"
-) -> Calibration:
-    """Return a camera's pose on the robot.
-
-    `hand_eye` holds the first camera's, and `multi_camera` this one's in the first's frame.
-    """
-    first = read_calibration_file(hand_eye, units, encoding)
-    if not first.pose[:3, 3].any():
-        raise InputError(f"{hand_eye}: the camera would sit in the robot's base; is it hand-eye?")
-    if multi_camera is None:
-        return first
-    second = read_calibration_file(multi_camera, units, encoding)
-    return first._replace(pose=first.pose @ second.pose, child=second.child)

@@ -100,9 +100,7 @@ class GripperSettings(Settings):
             raise ValueError("shut_width must be below max_width")
         command, switch = self.command, self.switch
         if self.driver in COMMANDED and not (command.action and self.forces):
-            raise ValueError(
-                "a gripper action needs command.action, and forces from its data sheet"
-            )
+            raise ValueError("a gripper action needs command.action, and its data sheet's forces")
         if self.driver in COMMANDED and command.open_position == command.closed_position:
             raise ValueError("give command.open_position and command.closed_position")
         if self.driver == "switch" and bool(switch.topic) == bool(switch.service):

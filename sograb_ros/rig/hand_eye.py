@@ -7,7 +7,7 @@ scale and each camera's offset of colour from depth, so the pose is that of the 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -52,6 +52,10 @@ class _Fit:
     held: Array  # the board on its carrier
     scale: float
 
+    def corners(self, name: str, board: Array, sight: Sight) -> Array:
+        """Return where a sight's corners should be in its camera's frame."""
+        return transform_points(inv(self.cameras[name]) @ board, self.scale * sight.corners)
+
     def errors(self, name: str, shots: Sequence[Shot]) -> tuple[float, float]:
         """Compare a camera's corners with the arm's, or with no arm, with another camera's."""
         misses = []
@@ -62,9 +66,7 @@ class _Fit:
             else:
                 board = carrier @ self.held
             seen = sights[name].points(self.offsets[name])
-            due = transform_points(
-                inv(self.cameras[name]) @ board, self.scale * sights[name].corners
-            )
+            due = self.corners(name, board, sights[name])
             along = norm(due, axis=1) - norm(seen, axis=1)
             across = norm(np.cross(due, seen), axis=1) / norm(seen, axis=1)
             misses.append(np.c_[across, along])
@@ -92,7 +94,8 @@ def _fit(shots: Sequence[Shot], names: Sequence[str], loose: bool) -> _Fit:
     cameras = {name: _first_guess(name, shots, loose) for name in names}
     firsts = (next(iter(shot.sights.items())) for shot in shots)
     boards = [cameras[name] @ _seen(sight) for name, sight in firsts]
-    starts = np.array([*cameras.values(), *(boards[1:] if loose else [_on(shots[0], boards[0])])])
+    unknown = boards[1:] if loose else [inv(cast(Array, shots[0].carrier)) @ boards[0]]
+    starts = np.array([*cameras.values(), *unknown])
     count = len(names)
 
     def unpacked(unknowns: Array) -> tuple[_Fit, Array]:
@@ -109,7 +112,7 @@ def _fit(shots: Sequence[Shot], names: Sequence[str], loose: bool) -> _Fit:
         for number, (carrier, sights) in enumerate(shots):
             board = poses[count + number - 1] if carrier is None else carrier @ fit.held
             for name, sight in sights.items():
-                at = transform_points(inv(fit.cameras[name]) @ board, fit.scale * sight.corners)
+                at = fit.corners(name, board, sight)
                 across = at[:, :2] / at[:, 2:] - sight.rays - fit.offsets[name]
                 along = (at @ sight.plane - 1) / norm(sight.plane)
                 found += [across.ravel() / _RAY_NOISE, along / _DEPTH_NOISE]
@@ -127,19 +130,12 @@ def _first_guess(name: str, shots: Sequence[Shot], loose: bool) -> Array:
     turns = Rotation.from_matrix(hands[:, :3, :3])
     spread = np.linalg.svd((turns * turns.mean().inv()).as_rotvec(), compute_uv=False)
     if spread[1] / np.sqrt(len(hands)) < _LEAST_TURN:
-        raise RigError(
-            f"the poses that {name} saw turn about one axis; tilt the hand both ways too"
-        )
+        raise RigError(f"the poses that {name} saw turn about one axis; tilt both ways too")
     parts = (list(p) for each in (hands, boards) for p in (each[:, :3, :3], each[:, :3, 3]))
     turn, shift = cv2.calibrateHandEye(*parts, method=cv2.CALIB_HAND_EYE_PARK)  # type: ignore[call-overload]
     if not np.isfinite(turn).all():
         raise RigError(f"no pose of {name} fits; is it fixed, or on the wrist, as was said?")
     return np.block([[turn, shift], [np.zeros(3), 1]])
-
-
-def _on(shot: Shot, board: Array) -> Array:
-    assert shot.carrier is not None
-    return np.asarray(inv(shot.carrier) @ board)
 
 
 def _seen(sight: Sight, offset: Array | float = 0.0, scale: float = 1.0) -> Array:

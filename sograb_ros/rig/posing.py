@@ -1,7 +1,6 @@
 """Show the board to the cameras: with the arm, through checked poses, or by a person's hand."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from math import radians, sin
@@ -11,11 +10,11 @@ from numpy.linalg import inv, norm
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.arm.chain import along_tool
-from sograb_ros.arm.safety import plan_safe_move
+from sograb_ros.arm.safety import box_with_margin, plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.devices import Arm, Move
 from sograb_ros.errors import InputError, RigError, naming
-from sograb_ros.geometry import Array, Box, View, top_down
+from sograb_ros.geometry import Array, View, top_down
 from sograb_ros.rig.board import Sight, find_board
 from sograb_ros.rig.hand_eye import Shot
 from sograb_ros.rig.settings import Rig
@@ -45,7 +44,7 @@ class Posing:
         settings, origin = self.rig.arm, np.array(self.rig.grasp.origin)
         self._joints = np.array(settings.home)
         if self.on_wrist:
-            self._confirm("Lay the board where objects stand, and stand clear: the arm will move")
+            self.confirm("Lay the board where objects stand, and stand clear: the arm will move")
             hand = settings.robot.chain.forward(settings.home)
             for name in self.names:
                 self._visit(arm, self._round(name, hand, origin), settings)
@@ -59,9 +58,9 @@ class Posing:
             self._joints = plan_safe_move(self._joints, start, settings).positions[-1]
             staying = Move(joints=tuple(self._joints), tool_offset=reach)
             plan_safe_move(self._joints, staying, holding)
-        self._confirm("Stand clear: the hand will go over the place where objects stand")
+        self.confirm("Stand clear: the hand will go over the place where objects stand")
         arm.move(start)
-        self._confirm(
+        self.confirm(
             "Clamp the board's top edge in the fingers, so that it hangs down and cannot slip. "
             "Then stand clear: the arm will turn and tilt it"
         )
@@ -89,9 +88,9 @@ class Posing:
         flat = np.eye(4)
         flat[:3, :3] = Rotation.from_euler("z", -90, degrees=True).as_matrix()
         flat[:3, 3] = *self.rig.grasp.origin[:2], thickness
-        self._confirm("Lay the board flat where objects will stand, with its top away from you")
+        self.confirm("Lay the board flat where objects will stand, with its top away from you")
         while absent := {*self.names} - {*(sights := self._sights())}:
-            self._confirm(f"{', '.join(sorted(absent))} cannot make it out. Mend that")
+            self.confirm(f"{', '.join(sorted(absent))} cannot make it out. Mend that")
         self._keep(flat, sights)
         self.tell(f"Now show it to two or more cameras at once, in {_WANTED} poses.")
         while self.ask("Prop it up in a new place, tilted a new way, and let go"):
@@ -113,17 +112,16 @@ class Posing:
     ) -> None:
         straight = False  # the first is reached by the joints' way, which unwinds the wrist
         for pose in poses:
-            move, path = (
-                Move(poses=(along_tool(pose, reach),), straight=straight, tool_offset=reach),
-                None,
-            )
-            with suppress(InputError):  # there are poses to spare
-                path = plan_safe_move(self._joints, move, room)
-            if path:
-                self._joints, straight = path.positions[-1], True
-                self._keep(along_tool(arm.move(move).pose, -reach), self._sights())
+            move = Move(poses=(along_tool(pose, reach),), straight=straight, tool_offset=reach)
+            try:
+                self._joints = plan_safe_move(self._joints, move, room).positions[-1]
+            except InputError:  # there are poses to spare
+                continue
+            straight = True
+            self._keep(along_tool(arm.move(move).pose, -reach), self._sights())
 
-    def _confirm(self, text: str) -> None:
+    def confirm(self, text: str) -> None:
+        """Wait for a person to agree, or raise `RigError` if they give up."""
         if not self.ask(text):
             raise RigError("the calibration was given up")
 
@@ -136,9 +134,8 @@ class Posing:
 
     def _keep(self, carrier: Array | None, sights: dict[str, Sight]) -> None:
         # Seen from the wrist, it is the room that carries the board about.
-        self.shots.append(
-            Shot(inv(carrier) if self.on_wrist and carrier is not None else carrier, sights)
-        )
+        carrier = inv(carrier) if self.on_wrist and carrier is not None else carrier
+        self.shots.append(Shot(carrier, sights))
         self.tell(f"  pose {len(self.shots)}: seen by {', '.join(sights) or 'no camera'}")
 
 
@@ -149,10 +146,5 @@ def _clearness(sight: Sight | None) -> float:
 
 def _with_board(arm: ArmSettings) -> ArmSettings:
     """The checks know a tool as a line, so the table and the boxes grow by the board's width."""
-    boxes = {
-        name: Box(
-            low=tuple(np.subtract(b.low, _HALF_WIDTH)), high=tuple(np.add(b.high, _HALF_WIDTH))
-        )
-        for name, b in arm.keep_out.items()
-    }
+    boxes = {name: box_with_margin(box, _HALF_WIDTH) for name, box in arm.obstacles.items()}
     return arm.model_copy(update={"keep_out": boxes, "table_clearance": arm.table_clearance + _DIP})

@@ -81,6 +81,18 @@ class Rig(Settings):
                 raise ValueError(f"{name!r} names a node, so use letters, digits and underscores")
         return self
 
+    @model_validator(mode="after")
+    def _tells_the_arm_of_its_fingers(self) -> Self:
+        """A manual gripper's width, and a suction cup's, are those of the widest object."""
+        jaws = (g for g in self.all_grippers if g.driver != "manual" and g.holds_by == "sides")
+        vars(self)["arm"] = self.arm.opening_to(max((g.max_width for g in jaws), default=0))
+        return self
+
+    @property
+    def all_grippers(self) -> tuple[GripperSettings, ...]:
+        """The usual gripper, and each that differs from it."""
+        return self.gripper, *self.grippers.values()
+
     def gripper_named(self, name: str) -> GripperSettings:
         """Return the gripper that a plan names."""
         own = (found for key, found in self.grippers.items() if key.lower() == name.lower())
@@ -90,7 +102,7 @@ class Rig(Settings):
         self, cameras: Iterable[str], simulator: str, moves: bool = True
     ) -> dict[str, str]:
         """Return the executables, by node name, of `cameras` and of any arm and gripper."""
-        kinds = {gripper.driver for gripper in (self.gripper, *self.grippers.values())}
+        kinds = {gripper.driver for gripper in self.all_grippers}
         if "sim" in kinds and len(kinds) > 1:
             raise InputError(f"rig {self.name} mixes real grippers with a simulated one")
         alone = next(iter(kinds)) if len(kinds) == 1 else ""
@@ -100,13 +112,10 @@ class Rig(Settings):
             if name not in self.cameras:
                 raise InputError(f"rig {self.name}: cameras has no {name}, which the plan needs")
             drivers[name] = self.cameras[name].driver
-        simulated = [name for name, driver in drivers.items() if driver == "sim"]
-        if len(simulated) == len(drivers):
+        if {*drivers.values()} <= {"sim"}:
             return {"sim": simulator}
-        if simulated:
-            raise InputError(
-                f"rig {self.name} mixes real devices with simulated ones: {', '.join(simulated)}"
-            )
+        if mixed := ", ".join(name for name, driver in drivers.items() if driver == "sim"):
+            raise InputError(f"rig {self.name} mixes real devices with simulated ones: {mixed}")
         return {name: driver for name, driver in drivers.items() if driver not in _NO_NODE}
 
 
@@ -117,9 +126,5 @@ def _over(usual: Mapping[str, Any], own: Any) -> Any:
     own = {str(key).strip().lower(): value for key, value in own.items()}
     if "driver" in own:
         return own
-    groups = {
-        k: _over(usual[k], v)
-        for k, v in own.items()
-        if isinstance(usual.get(k), Mapping) and k not in ("grip", "release")
-    }
-    return {**usual, **own, **groups}
+    groups = [k for k in own if isinstance(usual.get(k), Mapping) and k not in ("grip", "release")]
+    return {**usual, **own, **{key: _over(usual[key], own[key]) for key in groups}}

@@ -123,13 +123,9 @@ class SqueezerSettings(ModbusSettings):
         return self.driver == "robotiq_ft300"
 
 
-_SIMULATED_PADS: dict[Driver, float] = {
-    "robotiq_2f85": 0.0016,
-    "onrobot_rg6": 0.0025,
-    "robotiq_ft300": 0.0025,
-}
+_PADS: dict[Driver, float] = {"robotiq_2f85": 16e-4, "onrobot_rg6": 25e-4, "robotiq_ft300": 25e-4}
 # A busy machine must not look like a silent device, hence the long timeout.
 SIMULATED_SQUEEZERS: dict[str, SqueezerSettings] = {
     driver: SqueezerSettings(driver=driver, simulated=True, jaw_area=area, timeout=10.0)
-    for driver, area in _SIMULATED_PADS.items()
+    for driver, area in _PADS.items()
 }

@@ -7,13 +7,10 @@ from collections.abc import Collection
 
 from sograb_ros.rig.settings import Rig
 
+_GRIPPERS = ("gripper", "grippers.*")
 _NEVER_COUNT = ("name", "attended", "timeouts", "recording", "sim.max_pace")
 _ADVISED = (  # after a fault; they change how a force is neared, and each trial records its peak
-    *(
-        f"{owner}.max_{key}"
-        for owner in ("gripper", "grippers.*")
-        for key in ("step", "excess_force")
-    ),
+    *(f"{owner}.{key}" for owner in _GRIPPERS for key in ("max_step", "max_excess_force")),
     "cameras.*.stream.settle",
 )
 _ONLY_FOR = {
@@ -32,7 +29,7 @@ _ONLY_REAL = (
 _ADDRESSES = (  # a cable in another socket reaches the same device
     "arm.franka.robot_ip",
     "cameras.*.connect_timeout",
-    *(f"{owner}.modbus.{key}" for owner in ("gripper", "grippers.*") for key in ("port", "host")),
+    *(f"{owner}.modbus.{key}" for owner in _GRIPPERS for key in ("port", "host")),
     *(f"squeezers.*.{key}" for key in ("port", "host", "tcp_port")),
 )
 

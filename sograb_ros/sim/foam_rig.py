@@ -3,9 +3,8 @@
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.rig.squeezers import SqueezerSettings
 from sograb_ros.sim.foam.device import SimulatedDevice
-from sograb_ros.sim.foam.onrobot_rg6 import SimulatedRG6
+from sograb_ros.sim.foam.grippers import Simulated2F85, SimulatedRG6
 from sograb_ros.sim.foam.press import SimulatedPress
-from sograb_ros.sim.foam.robotiq_2f85 import Simulated2F85
 
 
 def simulated_device(settings: SqueezerSettings, arm: ArmSettings, seed: int) -> SimulatedDevice:

@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from sograb_ros.devices import Label
 from sograb_ros.geometry import View
 from sograb_ros.rig.settings import Rig
-from sograb_ros.sim.arm import SimulatedArm
 from sograb_ros.sim.camera import RayCamera
-from sograb_ros.sim.gripper import SimulatedGripper
+from sograb_ros.sim.robot import SimulatedArm, SimulatedGripper
 from sograb_ros.sim.world import BLACK, Colour, World
 
 _EXACT = {"calibration_error": 0.0, "calibration_error_deg": 0.0}

@@ -143,3 +143,15 @@ def test_a_urs_flange_keeps_28_mm_from_its_forearm():
                 check_moves([], arm.model_copy(update={"home": joints}))
             reasons.append(str(refusal.value))
     assert any("lest it clamp" in reason for reason in reasons)
+
+
+def test_the_fingers_count_as_wide_as_the_gripper_opens():
+    post = {"low": (0.49, 0.11, 0), "high": (0.51, 0.12, 0.02)}  # 110 mm from the hand's middle
+    moves = [to(0.5, 0, 0.2), to(0.5, 0, 0.01, straight=True)]
+    narrow, wide = (
+        load_rig("sim_ur5e", {"arm.keep_out.post": post, "gripper.max_width": width}).arm
+        for width in (0.08, 0.16)
+    )
+    check_moves(moves, narrow)
+    with pytest.raises(InputError, match=r"fingers would be 10\.\d mm too near .* 'post'"):
+        check_moves(moves, wide)

@@ -173,3 +173,37 @@ def test_a_mangled_urdf_gives_a_finite_arm_or_one_line(tmp_path_factory, share, 
     file.write_text(text[:place] + junk + text[place + cut :])
     with suppress(InputError):
         assert np.isfinite(ur5e(file).robot.chain.forward(np.ones(6))).all()
+
+
+def cell(tmp_path, **places):
+    """Return a URDF in which boxes, each a size and a centre, are fixed beside the arm."""
+    parts = "".join(
+        f"""<link name="{name}"><collision><geometry><box size="{size}"/></geometry></collision>
+        </link><joint name="to_{name}" type="fixed"><parent link="base_link"/>
+        <child link="{name}"/><origin xyz="{centre}"/></joint>"""
+        for name, (size, centre) in places.items()
+    )
+    (file := tmp_path / "cell.urdf").write_text(
+        URDF.read_text().replace("</robot>", parts + "</robot>")
+    )
+    return file
+
+
+def test_a_wall_in_the_urdf_is_kept_clear_of_but_not_the_table_or_the_arms_stand(tmp_path):
+    file = cell(
+        tmp_path,
+        wall=("4 0.02 2", "0 0.4 1"),
+        floor=("5 5 0.01", "0 0 -0.8"),
+        table=("0.6 0.6 0.04", "0.6 0 -0.12"),
+        stand=("0.1 0.1 0.8", "0 0 -0.4"),
+    )
+    arm = ur5e(file, table_height=-0.1)
+    assert list(arm.obstacles) == ["wall"]
+    assert (*arm.obstacles["wall"].low, *arm.obstacles["wall"].high) == pytest.approx(
+        (-2, 0.39, 0.1, 2, 0.41, 2.1), abs=1e-5
+    )
+    check_moves([to(0.5, 0, 0.02)], arm)
+    with pytest.raises(InputError, match="keep-out box 'wall'"):
+        check_moves([to(0.5, 0.36, 0.2)], arm)
+    further = {"wall": {"low": (-2, 0.7, 0), "high": (2, 0.72, 2)}}
+    check_moves([to(0.5, 0.36, 0.2)], ur5e(file, table_height=-0.1, keep_out=further))

@@ -98,7 +98,7 @@ def test_every_control_on_the_buttons(host, start_run, tmp_path, monkeypatch):
     runner = start_run(dashboard=True)
     dashboard = next(node for node in host.nodes if node.get_name() == "dashboard")
     until(lambda: dashboard.connected)
-    mouse = Mouse(dashboard, host.add(Viewer) if dashboard.buttons.available else None)
+    mouse = Mouse(dashboard, host.add(Viewer) if dashboard.buttons.server else None)
     use_every_control(mouse, runner, tmp_path / "run")
 
 

@@ -21,7 +21,7 @@ from sograb_ros.grasp.body.result import BodyFit, BodySurface
 from sograb_ros.nodes.base import WARN
 from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.core.robot_model import DESCRIPTION
-from sograb_ros.nodes.dashboard import buttons, scene, status_text
+from sograb_ros.nodes.dashboard import buttons, dashboard_node, follower
 from sograb_ros.nodes.dashboard.dashboard_node import Dashboard
 from sograb_ros.nodes.grasp import drawing
 from sograb_ros.nodes.grasp.convert import encode_body
@@ -109,14 +109,14 @@ def test_an_rviz_opened_late_shows_the_whole_state(host, start_run):
 
 
 def test_faults_and_warnings_show_and_so_does_a_dead_runner(host):
-    host.add(Dashboard, parameters={"set": ["rig.timeouts.silence=2"]})
+    host.add(Dashboard, parameters={"set": ["rig.timeouts.silence=1.5"]})
     camera, runner = host.add(Viewer, "camera_left"), host.add(Viewer, "runner")
     text = camera.watch(display.TEXT.type, display.TEXT.name, display.TEXT.qos)
     until(lambda: "Waiting for a run" in words(text))
     camera.set_health(WARN, "it has drifted")
     status = RunStatus(benchmark="foam", state="fault", fault="the disk is full")
     runner.advertise(STATUS).publish(status)
-    until(lambda: "Fault: the disk is full camera_left: it has drifted" in words(text))
+    until(lambda: "Fault: the disk is full Warning: camera_left: it has drifted" in words(text))
     for timer in runner.timers:
         timer.cancel()
     until(lambda: "Fault: the runner has been silent" in words(text))
@@ -124,7 +124,7 @@ def test_faults_and_warnings_show_and_so_does_a_dead_runner(host):
 
 def test_the_fingers_stand_either_side_of_the_tool():
     joints = np.add(READY, 0.3)
-    left, right = map(position, scene.robot(ArmSettings(), joints, 0.05)["fingers"])
+    left, right = map(position, dashboard_node.robot(ArmSettings(), joints, 0.05)["fingers"])
     tool = forward(joints)
     assert np.linalg.norm((left + right) / 2 - tool[:3, 3]) < 0.02
     assert (left - right) @ tool[:3, 1] == pytest.approx(0.05 + 0.008)  # plus a finger's thickness
@@ -163,8 +163,8 @@ def test_text_keeps_to_the_letters_of_rvizs_font():
 def test_progress_in_words():
     labels = json.dumps({"sample": "RP1725", "speed_mm_s": 1.6})
     status = RunStatus(trial="t", labels_json=labels, number=8, total=900, done=7, time_left=7260.0)
-    assert status_text.trial(status) == "Trial 8 of 900: sample RP1725, speed 1.6 mm/s"
-    assert status_text.progress(status) == "7 of 900 done, about 2 h 1 min left"
+    assert follower.trial_in_hand(status) == "Trial 8 of 900: sample RP1725, speed 1.6 mm/s"
+    assert follower.progress(status) == "7 of 900 done, about 2 h 1 min left"
 
 
 def on_screen(point):

@@ -9,6 +9,8 @@ from hardware.stand_in_lab import StandInLab
 def lab(tmp_path, monkeypatch):
     with StandInLab(tmp_path) as lab:
         monkeypatch.setitem(sys.modules, "zivid", lab.sdk)
+        monkeypatch.setattr("sograb_ros.drivers.zivid._RETRY", 0.05)
+        monkeypatch.setattr("sograb_ros.nodes.hardware.zivid_camera_node._LOOK_PERIOD", 0.1)
         yield lab
 
 

@@ -71,12 +71,13 @@ class StandInArm:
         self.error, self.hardware_active = "", True
         self.log = []  # every request that changes something
         self.goal = self._trajectory = self._began = None
+        self.pace = 1.0  # times faster than planned that it moves
         # Faults.
         self.frozen = False  # like fake hardware under the effort controller
         self.silent = self.rejecting = self.ignores_cancel = False
         self.reflex_on_motion = False
         self.push = np.zeros(7)  # rad by which something holds the arm off its command
-        self.load = lambda tcp: np.zeros(3)  # N on the TCP, to which the joints give way
+        self.load = None  # gives the N on the TCP at a place, to which the joints give way
         self.user_stop = self.fake = False
         self._given_way = np.zeros(7)
 
@@ -91,10 +92,10 @@ class StandInArm:
     def step(self):
         if self.goal and self.goal.result is None:
             self._advance()
-        tcp = forward(self.measured)[:3, 3]
-        if (load := self.load(tcp)).any() or self._given_way.any():
-            jacobian = [(forward(self.measured + d)[:3, 3] - tcp) / 1e-6 for d in 1e-6 * np.eye(7)]
-            self._given_way += 0.15 * (jacobian @ load / GAINS - self._given_way)
+        if self.load:
+            tips = forward(self.measured + 1e-6 * np.eye(8, 7, -1))[:, :3, 3]
+            torques = (tips[1:] - tips[0]) / 1e-6 @ self.load(tips[0])
+            self._given_way += 0.15 * (torques / GAINS - self._given_way)
         if self.publishing:
             self.joints.add(self.measured)
 
@@ -163,7 +164,7 @@ class StandInArm:
         return ""  # a reflex ends the broadcaster that would name it
 
     def _advance(self):
-        elapsed = self.clock.now() - self._began
+        elapsed = self.pace * (self.clock.now() - self._began)
         if self.goal.cancelled and not self.ignores_cancel:
             self.goal.result = "cancelled"
             # The controller holds the measured position, so a pressed arm springs back.

@@ -45,6 +45,7 @@ class StandInLab:
     def __init__(self, folder):
         clock = Clock()
         self.arm = StandInArm(clock, PATIENT)
+        self.arm.pace = 20.0
         self.hand = StandInHand(clock, stiffness=100.0, stale_after=PATIENT)
         self.hand.delay = 0.0  # it runs in real time
         self.cameras = {serial: StandInCamera(serial, self._eye(serial)) for serial in POSES}
@@ -53,7 +54,7 @@ class StandInLab:
         self.plan = folder / "plan.yaml"
         self.plan.write_text(
             "objects: [{name: block}]\nhardnesses: [40, 85]\ngrippers: [FR]\n"
-            "motion: {slow_margin: 0.002}\n"
+            "motion: {slow_margin: 0.002}\nsettings: {body: {fit: false}}\n"
         )
         self._ended = threading.Event()
         self._thread = threading.Thread(target=self._live, daemon=True)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sograb_ros.drivers.calibration import read_calibration
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import look_at
-from sograb_ros.rig.cameras import CameraSettings, camera_calibration, check_aim
+from sograb_ros.rig.cameras import CameraSettings, check_aim
 
 POSE = np.array([[0, -1, 0, 0.5], [1, 0, 0, -0.25], [0, 0, 1, 0.75], [0, 0, 0, 1]])
 CURRENT = """\
@@ -70,7 +70,7 @@ def test_zivids_own_files(shared_data, name, position):
 
 def test_the_second_camera_is_placed_from_the_first(tmp_path):
     beside = saved(tmp_path, "1,0,0,100\n0,1,0,0\n0,0,1,0\n0,0,0,1\n", "second.csv")
-    pose = camera_calibration(saved(tmp_path, CURRENT), beside, "mm").pose
+    pose = CameraSettings(hand_eye=saved(tmp_path, CURRENT), multi_camera=beside).pose()
     np.testing.assert_allclose(pose[:3, 3], (0.5, -0.15, 0.75))  # the first one's x is the base's y
 
 

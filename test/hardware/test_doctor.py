@@ -8,8 +8,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.hardware.doctor import examine, graph, packages
-from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_zivid_ros
+from sograb_ros.nodes.hardware.doctor import examine, graph
+from sograb_ros.nodes.hardware.doctor.graph import look_at_zivid_ros
 from sograb_ros.rig.cameras import CameraSettings
 
 
@@ -66,11 +66,11 @@ def test_what_is_wrong_is_told_from_what_is_missing(lab, doctor, impatient):
 def test_a_driver_that_hangs_does_not_hold_up_the_rest(lab, doctor, impatient, monkeypatch):
     over = threading.Event()
     monkeypatch.setattr(lab.sdk, "Application", lambda: over.wait(120))
-    monkeypatch.setattr(examine, "PATIENCE", 2.0)
+    monkeypatch.setattr(examine, "PATIENCE", 0.5)
     monkeypatch.setattr(examine, "_check_graph", lambda rig: [])
     status, found = doctor(lab.rig)
     over.set()
-    assert (status, found["cameras"]["detail"]) == (1, "no answer within 2 s")
+    assert (status, found["cameras"]["detail"]) == (1, "no answer within 0.5 s")
 
 
 def test_a_whole_rig_passes_and_nothing_is_asked_of_it(lab, franka_ros2, doctor):
@@ -108,5 +108,5 @@ def test_a_ros2_that_cannot_load_the_launch_files_is_wrong(tmp_path, monkeypatch
     ros2.write_text("#!/bin/sh\necho \"No module named 'pydantic'\" >&2; echo failed >&2; exit 1\n")
     ros2.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    (found,) = packages.check_launch(None)
+    (found,) = examine.check_launch()
     assert (found.state, found.detail) == ("wrong", "No module named 'pydantic'")

@@ -108,7 +108,7 @@ def test_no_real_device_runs_on_the_simulators_rig(host, kind):
 
 
 def test_the_arm_stops_when_the_runners_heartbeat_ends(robot, start):
-    settings = "rig.arm.speed=0.01", "rig.timeouts.heartbeat=3"
+    robot.pace, settings = 1.0, ("rig.arm.speed=0.01", "rig.timeouts.heartbeat=1.5")
     commander, arm = start({"arm": ArmNode}, *settings, connect=RemoteArm)
 
     def die_once_it_moves():

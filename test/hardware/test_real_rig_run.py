@@ -59,7 +59,7 @@ def test_faults_pause_the_run_and_the_grasps_are_scored_once_they_are_mended(
     camera = next(node for node in host.nodes if node.get_name() == "camera_left")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(camera.advertise(frames_of("camera_left")), "publish", lambda frame: None)
-        patch.setitem(vars(operator.runner.rig.timeouts), "capture", 2.0)
+        patch.setitem(vars(operator.runner.rig.timeouts), "capture", 0.5)
         # A slow machine may time the trigger out first.
         until(lambda: "camera_left sent no frame" in operator.go_on("resume"))
     assert robot.log.count("clear error") == 1
@@ -83,7 +83,7 @@ def test_faults_pause_the_run_and_the_grasps_are_scored_once_they_are_mended(
 
 
 def test_abort_stops_the_arm_on_its_way(lab, robot, host, tmp_path):
-    robot.position = np.add(READY, [0.5, 0, 0, 0, 0, 0, 0])
+    robot.position, robot.pace = np.add(READY, [0.5, 0, 0, 0, 0, 0, 0]), 1.0
     operator = Operator(lab, host, tmp_path / "run", "rig.arm.speed=0.01")  # 20 s from home
     operator.go_on("start", stop=lambda: robot.position[0] < 0.499)
     operator.control.command("abort")
@@ -121,7 +121,7 @@ def test_the_way_home_is_told_first_and_an_overshoot_is_noted(lab, robot, host, 
     robot.position = np.add(READY, [0, 0, 0, 0, 0, 0, 0.2])
     lab.hand.object_width = 0.0545
     settings = "plan.hardnesses=[60]", "rig.gripper.max_step=0.002", "rig.gripper.settle_time=0.1"
-    operator = Operator(lab, host, tmp_path / "run", *settings)
+    operator = Operator(lab, host, tmp_path / "run", *settings, "plan.settings.body.fit=true")
     operator.control.command("start")
     until(lambda: operator.control.state == "prompt")
     assert "joint 7 turns most, by 11 degrees" in operator.control.prompt

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("no_reports")
 
 
 def test_a_node_that_never_answers_is_named(host, tmp_path):
-    plan, rig = write_job(tmp_path, timeouts={"startup": 2})
+    plan, rig = write_job(tmp_path, timeouts={"startup": 1})
     session = Session.prepare(plan, rig, tmp_path / "run")
     for entry in session.entries:
         if entry.name != "scoring":
@@ -100,7 +100,7 @@ class LateCamera(SograbNode):
 
 def test_a_late_frame_is_not_taken_for_the_next_capture(host):
     host.add(LateCamera)
-    desk = host.add(Commander, "desk", {"set": ["rig.timeouts.capture=1.5"]})
+    desk = host.add(Commander, "desk", {"set": ["rig.timeouts.capture=0.3"]})
     cameras = RemoteCameras(desk, ["camera_left"])
     desk.await_ready(["camera_left"], 60)
 

@@ -20,7 +20,7 @@ from sograb_ros.nodes.base import WARN, SograbNode
 from sograb_ros.nodes.core import processor
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.robot_model import DESCRIPTION, RobotModel, Tree, robot_description
-from sograb_ros.nodes.dashboard.status_text import headline
+from sograb_ros.nodes.dashboard.follower import headline
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.nodes.topics import HEALTH, JOINT_STATES, TRIAL, Topic
 from sograb_ros.runs import decode

@@ -46,7 +46,7 @@ def begin(host, tmp_path, repeats, *assignments):
     return desk, runner
 
 
-def test_an_operator_steers_a_whole_run(host, tmp_path):
+def test_an_operator_steers_a_whole_run(host, tmp_path, no_reports):
     desk, runner = begin(host, tmp_path, 3)
     run, grasp, paused = tmp_path / "run", runner.run_trial, threading.Event()
 

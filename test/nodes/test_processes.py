@@ -1,5 +1,6 @@
 """Nodes as separate processes, and processes that are killed."""
 
+import os
 import random
 import signal
 import subprocess
@@ -7,7 +8,8 @@ import time
 
 import psutil
 import pytest
-from nodes.quick import finished, start_command, start_node, table, until, write_job
+from nodes.forked import Forked, fork_node
+from nodes.quick import finished, start_node, table, until, write_job
 
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.host import LAUNCHER, node_class
@@ -21,7 +23,8 @@ def spawn():
     yield lambda process: started.append(process) or process
     for process in started:
         process.kill()
-        print(process.args, process.communicate(timeout=120)[1])  # shown if the test failed
+        process.wait(120)
+        print(process.args, isinstance(process, Forked) and process.errors())  # shown on a failure
 
 
 class Watcher(SograbNode):
@@ -36,11 +39,11 @@ class Watcher(SograbNode):
 def start_all(spawn, plan, rig, out):
     nodes = {name: {} for name in ("sim_grasp", "fusion", "scoring", "grasp_runner")}
     nodes["recorder"] = {"out": out}
-    return {n: spawn(start_node(n, plan=plan, rig=rig, **more)) for n, more in nodes.items()}
+    return {n: spawn(fork_node(n, plan=plan, rig=rig, **more)) for n, more in nodes.items()}
 
 
 def test_separate_processes_outlive_a_dead_node_and_give_the_same_scores(recorded, tmp_path, spawn):
-    plan, rig = write_job(tmp_path, repeats=3, timeouts={"silence": 8})
+    plan, rig = write_job(tmp_path, repeats=3, timeouts={"silence": 4})
     run = tmp_path / "run"
     nodes = start_all(spawn, plan, rig, run)
     until(lambda: finished(run))
@@ -49,34 +52,28 @@ def test_separate_processes_outlive_a_dead_node_and_give_the_same_scores(recorde
     assert {socket.laddr.ip for socket in sockets} <= {"127.0.0.1", "239.255.0.1"}
 
     assert nodes["grasp_runner"].wait(120) == 1
-    assert "fusion has been silent" in nodes["grasp_runner"].stderr.read()
+    assert "fusion has been silent" in nodes["grasp_runner"].errors()
     assert {row["outcome"] for row in table(run)} == {"success"}
 
-    spawn(start_node("fusion", rig=rig))
-    assert spawn(start_node("grasp_runner", plan=plan, rig=rig)).wait(200) == 0
+    spawn(fork_node("fusion", rig=rig))
+    assert spawn(fork_node("grasp_runner", plan=plan, rig=rig)).wait(200) == 0
     assert table(run) == table(recorded)
-    nodes["recorder"].send_signal(signal.SIGINT)
+    os.kill(nodes["recorder"].pid, signal.SIGINT)
     assert nodes["recorder"].wait(60) == 0
 
 
 def test_the_arm_stops_when_the_runner_is_killed(host, tmp_path, spawn):
     plan, rig = write_job(
-        tmp_path, timeouts={"heartbeat": 4}, arm={"speed": 0.01}, sim={"max_pace": 0.2}
+        tmp_path, timeouts={"heartbeat": 2}, arm={"speed": 0.01}, sim={"max_pace": 0.2}
     )
     watcher = host.add(Watcher)
     for entry in ("recorder", "fusion", "scoring", "sim_grasp"):
         out = {"out": str(tmp_path / "run")} if entry == "recorder" else {}
-        host.add(node_class(entry), parameters={"plan": str(plan), "rig": str(rig), **out})
-    runner = spawn(start_node("grasp_runner", plan=plan, rig=rig))
+        sim = host.add(node_class(entry), parameters={"plan": str(plan), "rig": str(rig), **out})
+    runner = spawn(fork_node("grasp_runner", plan=plan, rig=rig))
     until(lambda: watcher.joints and watcher.joints[-1] != watcher.joints[0])
     runner.kill()
-
-    def still():
-        last = watcher.joints[-1]
-        time.sleep(1.5)
-        return watcher.joints[-1] == last
-
-    until(still)
+    until(lambda: not sim._moving and list(watcher.joints[-1]) == sim.sim.arm.joints.tolist())
     assert abs(watcher.joints[-1][6] - watcher.joints[0][6]) < 1.0  # of a quarter turn
 
 
@@ -90,16 +87,16 @@ def test_kills_and_ctrl_c_lose_nothing(recorded, tmp_path, spawn):
     arguments = ("run", plan, "--rig", rig, "--out", run)
     moments = random.Random(1)
     for number in (signal.SIGKILL, signal.SIGINT):
-        process = spawn(start_command(*arguments))
+        process = spawn(Forked("sograb", *arguments))
         until(lambda pid=process.pid: is_recording(pid))
         time.sleep(moments.uniform(0, 0.7))
-        process.send_signal(number)
-        _, errors = process.communicate(timeout=120)
+        os.kill(process.pid, number)
+        status = process.wait(120)
         if number == signal.SIGINT:
-            assert (process.returncode, errors.splitlines()[-1]) == (1, "sograb: interrupted")
+            assert (status, process.errors().splitlines()[-1]) == (1, "sograb: interrupted")
             assert list(run.glob(".incoming/*")) == []
             assert all((bag / "metadata.yaml").exists() for bag in run.glob("faults/*"))
-    assert spawn(start_command(*arguments)).wait(200) == 0
+    assert spawn(Forked("sograb", *arguments)).wait(200) == 0
     assert table(run) == table(recorded)
 
 
@@ -113,9 +110,9 @@ def test_a_mistyped_parameter_gets_one_line(spawn):
 def test_a_node_ends_with_its_launcher(host, spawn, monkeypatch):
     launcher = spawn(subprocess.Popen(["sleep", "600"]))
     monkeypatch.setenv(LAUNCHER, str(launcher.pid))
-    reports, node = host.add(SograbNode, "watcher").follow_health(), spawn(start_node("scoring"))
-    until(lambda: "scoring" in reports)
+    reports, node = host.add(SograbNode, "watcher").follow_health(), spawn(fork_node("scoring"))
+    until(lambda: "scoring" in reports(60))
     launcher.kill()
     launcher.wait()
     assert node.wait(60) == 0
-    assert spawn(start_node("scoring")).wait(60) == 1
+    assert spawn(fork_node("scoring")).wait(60) == 1

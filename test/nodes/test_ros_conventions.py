@@ -31,7 +31,7 @@ def test_operate_reaches_a_run_in_a_namespace(sograb, tmp_path):
         given = {"plan": str(plan), "rig": str(rig), "dry_run": True}
         runner = host.add(node_class("grasp_runner"), parameters=given)
         until(lambda: runner.control.state == "prompt")
-        until(lambda: "try --namespace /cell" in sograb("operate", "status", "--timeout", 3)[2])
+        until(lambda: "try --namespace /cell" in sograb("operate", "status", "--timeout", 0.5)[2])
         assert sograb("operate", "abort", "--namespace", "cell")[0] == 0
         assert runner.finished.wait(60)
     assert sograb("operate", "--namespace", "a b")[0] == 2

@@ -1,6 +1,7 @@
 """`sograb run`, as a user types it."""
 
 import json
+import shutil
 from collections import Counter
 from dataclasses import replace
 
@@ -52,7 +53,8 @@ def test_a_bag_holds_each_message_with_its_definition_and_qos(recorded):
     assert grasp.estimate[:3, 3] == pytest.approx([0, 0, -0.04], abs=1e-4)
 
 
-def test_a_finished_run_is_a_success_and_stays_as_it_is(recorded, sograb):
+def test_a_finished_run_is_a_success_and_stays_as_it_is(recorded, sograb, tmp_path, no_reports):
+    recorded = shutil.copytree(recorded.parent, tmp_path / "copy") / "run"
     before = {file: file.read_bytes() for file in recorded.glob("trials/*/*")}
     plan, rig = recorded.parent / "plan.yaml", recorded.parent / "rig.yaml"
     status, output, _ = sograb("run", plan, "--rig", rig, "--out", recorded)
@@ -62,7 +64,7 @@ def test_a_finished_run_is_a_success_and_stays_as_it_is(recorded, sograb):
     assert (status, "another plan.seed" in errors) == (2, True)
 
 
-def test_full_frames_are_a_setting_and_change_no_score(recorded, tmp_path, sograb):
+def test_full_frames_are_a_setting_and_change_no_score(recorded, tmp_path, sograb, no_reports):
     plan, rig = write_job(tmp_path, repeats=1, recording={"full_frames": True})
     assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run")[0] == 0
     (folder,) = tmp_path.glob("run/trials/*")
@@ -120,7 +122,7 @@ def test_a_failed_grasp_is_recorded_with_its_score(
         )
 
     monkeypatch.setattr("sograb_ros.nodes.grasp.fusion_node.find_object", doubted)
-    plan, rig = write_job(tmp_path, repeats=1, sim={"rigid_objects": False, "timestep": 0.02})
+    plan, rig = write_job(tmp_path, repeats=1, sim={"timestep": 0.02})
     flags = [part for change in [*changes, "plan.hardnesses=[40]"] for part in ("--set", change)]
     assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", *flags)[0] == 0
     (row,) = Run.open(tmp_path / "run").results()

@@ -12,7 +12,7 @@ from sograb_ros.rig.simulation import FingerSettings, SimSettings
 from sograb_ros.sim.grasp.placing import simulated_mesh
 from sograb_ros.sim.grasp.world import GraspWorld
 from sograb_ros.sim.grasp_rig import make_finger
-from sograb_ros.sim.gripper import SimulatedGripper
+from sograb_ros.sim.robot import SimulatedGripper
 
 BAR = (0.04, 0.018, 0.02)  # m; narrower than a finger, so that its whole end is pressed
 

@@ -1,7 +1,7 @@
 """A lab that is not a Franka lab: simulated physics behind ROS's standard interfaces.
 
 Cameras, joint states and switches use real messages. The actions need control_msgs, so without it
-`standing_in` puts the same behaviour just behind the two modules that import it.
+`standing_in` puts the same behaviour just behind the module that imports it.
 """
 
 import queue
@@ -24,7 +24,7 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.geometry import look_at
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
+from sograb_ros.nodes.hardware.camera_stream import LiveTransforms
 from sograb_ros.nodes.hardware.vendor import JointFeed
 from sograb_ros.nodes.session import Session
 from sograb_ros.paths import CONFIG
@@ -90,7 +90,7 @@ class Camera:
                 node.create_publisher(Image, topic, qos) for topic in self.stream.values()
             )
             self._info = node.create_publisher(CameraInfo, f"{aligned}/camera_info", 10)
-        node.create_timer(0.15, self._publish)
+        node.create_timer(0.06, self._publish)
 
     def _publish(self):
         if self.silent:
@@ -159,7 +159,7 @@ class Lab(SograbNode):
         self._description = self.create_publisher(String, "/robot_description", latched)
         self._description.publish(String(data=URDF.read_text()))
         self.create_subscription(Bool, "/valve", lambda on: self.squeeze(self.force * on.data), 10)
-        self.create_timer(0.1, self._publish)
+        self.create_timer(0.04, self._publish)
         threading.Thread(target=self._live, daemon=True).start()
         return self
 
@@ -216,8 +216,9 @@ class Lab(SograbNode):
         def work():
             sim, steps = self.sim, int(np.ceil(times[-1] / self.sim.world.timestep))
             at = np.linspace(0, times[-1], steps + 1)[1:]
-            for joints in np.transpose([np.interp(at, times, q) for q in np.transpose(positions)]):
-                sim.world.advance(times[-1] / steps, self.truth.arm.robot.chain.forward(joints))
+            path = np.transpose([np.interp(at, times, q) for q in np.transpose(positions)])
+            for joints, hand in zip(path, self.truth.arm.robot.chain.forward(path), strict=True):
+                sim.world.advance(times[-1] / steps, hand)
                 sim.arm.joints = joints
                 self._check_stop()
 
@@ -286,7 +287,7 @@ def behind_interfaces(lab, monkeypatch, parallel=False):
 
 
 def standing_in(lab, monkeypatch):
-    """Put the lab behind the modules that need control_msgs and tf2_msgs."""
+    """Put the lab behind the code that needs control_msgs and tf2_msgs."""
 
     class Link:
         def __init__(self, node, arm, clock):
@@ -303,12 +304,8 @@ def standing_in(lab, monkeypatch):
         def send(self, position, velocity, effort):
             return lab.command(position, effort)
 
-    modules = {
-        "trajectory_link": SimpleNamespace(RosTrajectoryLink=Link),
-        "gripper_action": SimpleNamespace(GripperAction=GripperAction),
-    }
-    for name, module in modules.items():
-        monkeypatch.setitem(sys.modules, f"sograb_ros.nodes.hardware.{name}", module)
+    links = SimpleNamespace(RosTrajectoryLink=Link, GripperAction=GripperAction)
+    monkeypatch.setitem(sys.modules, "sograb_ros.nodes.hardware.control_link", links)
     monkeypatch.setattr(LiveTransforms, "listen", lambda tree: lab.trees.append(tree))
 
 

@@ -19,9 +19,9 @@ from sograb_ros.rig.board import Sight, find_board
 from sograb_ros.rig.hand_eye import Shot, place_cameras
 from sograb_ros.rig.posing import Posing
 from sograb_ros.runs.rig import load_rig
-from sograb_ros.sim.arm import SimulatedArm
 from sograb_ros.sim.board import BoardWorld, board_surfaces
 from sograb_ros.sim.camera import RayCamera
+from sograb_ros.sim.robot import SimulatedArm
 
 STEREO = load_rig("sim_stereo")
 CORNERS = np.array([(x, y, 0) for x in np.arange(-2.5, 3) for y in np.arange(-1.5, 2)]) * 0.025

@@ -12,7 +12,7 @@ from your_rig.lab import FOLLOW, GRIP, HOME, KNUCKLE, PATIENT, SHUT, until
 
 from sograb_ros.arm.franka import READY
 from sograb_ros.errors import RigError
-from sograb_ros.nodes.hardware import controllers
+from sograb_ros.nodes.hardware import vendor
 from sograb_ros.nodes.hardware.doctor import examine, graph
 from sograb_ros.nodes.hardware.setup import survey
 from sograb_ros.runs.rig import load_rig
@@ -90,7 +90,14 @@ def test_a_franka_is_paired_with_cameras_that_await_calibration(
     offered = {"Grasp": ["/franka_gripper/grasp"]}
     monkeypatch.setattr(survey.Survey, "actions", lambda _, kind: offered.get(kind, []))
     monkeypatch.setattr(examine, "_check_graph", lambda rig: [])  # the rest of it is not running
-    monkeypatch.setattr(survey, "PATIENCE", 5)
+    view = survey.Survey.view
+
+    def impatient_view(*arguments):  # TF will never place this camera
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(survey, "PATIENCE", 0.3)
+            return view(*arguments)
+
+    monkeypatch.setattr(survey.Survey, "view", impatient_view)
     answers = ["", "12", "", "/tip", "", "", "", "", "500", "0", ""]
     _, output, asked = init(
         "\n".join(answers) + "\n", {"Image": 2, "JointState": 2, "PointCloud2": 2}
@@ -110,22 +117,25 @@ def test_a_franka_is_paired_with_cameras_that_await_calibration(
 def test_only_an_active_controller_is_offered_and_passed(open_lab, init, sograb, monkeypatch):
     lab, idle = open_lab(), "/joint_trajectory_controller/follow_joint_trajectory"
     states = {idle: SimpleNamespace(state="inactive")}
-    monkeypatch.setattr(controllers, "controller_of", lambda _, action: states.get(action))
+    monkeypatch.setattr(vendor, "controller_of", lambda _, action: states.get(action))
     monkeypatch.setattr(survey.Survey, "actions", lambda *_: [idle, FOLLOW])
     assert survey.Survey(lab).active("FollowJointTrajectory") == [FOLLOW]
     states[FOLLOW] = states[idle]
     rig = lab.rig_file(lab.real_arm(), {"driver": "manual"}, {"left": lab.aimed("left")})
     assert "no trajectory controller is active" in init("", {"Image": 2})[2]
-    monkeypatch.setattr(graph, "LISTENING", 5)
-    status, output, _ = sograb("doctor", "--rig", rig)
+    for seconds in (0.5, 2, 10):  # a busy machine may need longer to hear the arm
+        monkeypatch.setattr(graph, "LISTENING", seconds)
+        status, output, _ = sograb("doctor", "--rig", rig)
+        if "waiting for" not in output:
+            break
     assert (status, "is not active" in output) == (1, True)
 
 
 def test_a_gripper_whose_controller_ignores_the_effort_makes_no_grasp(monkeypatch):
     found = SimpleNamespace(name="c", state="active", claimed_interfaces=["knuckle/position"])
-    monkeypatch.setattr(controllers, "controller_of", lambda *_: found)
+    monkeypatch.setattr(vendor, "controller_of", lambda *_: found)
     gripper = load_rig("ur5e_realsense").gripper
     with pytest.raises(RigError, match="would ignore the force"):
-        controllers.check_effort(None, gripper)
+        vendor.check_effort(None, gripper)
     found.claimed_interfaces.append("knuckle/set_gripper_max_effort")
-    controllers.check_effort(None, gripper)
+    vendor.check_effort(None, gripper)

@@ -54,6 +54,7 @@ def test_one_noisy_camera_and_a_hand_give_a_whole_report(open_lab, host):
     assert "00-30" in (operator.out / "report.html").read_text()
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_ur5e_centres_on_the_object_with_each_gripper_in_its_own_way(open_lab, host):
     spec = {"name": "O1", "seed": 8, "force": 6}
     lab = open_lab(table=-0.1, grippers=["jaws", "air"], objects=[spec])
@@ -100,20 +101,21 @@ class Suction:
     def advance(self, duration, hand):
         if self.sealed:
             self.block = hand @ np.linalg.inv(self.hand) @ self.block
-            time.sleep(duration / 2)  # a drop is timed by the wall clock
         if self.sealed and hand[2, 3] > self.leaks_above:
             self.sealed, self.block = False, top_down((1, 1, 0.015))
+            time.sleep(0.5)  # a drop is timed by the wall clock
         self.hand = hand
 
     def surfaces(self):
         return [box_surface(self.block, (0.02, 0.025, 0.015), WHITE)]
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_suction_cup_meets_the_top_and_its_vacuum_switch_times_a_drop(open_lab, host):
     lab = open_lab(repeats=2)
     lab.sim.series = lambda: 0
     world = lab.sim.world = Suction(lab)
-    switch = {"topic": "/suck", "holding_topic": "/vacuum", "wait": 0.5}
+    switch = {"topic": "/suck", "holding_topic": "/vacuum", "wait": 0.3}
     cup = {"driver": "switch", "switch": switch, "holds_by": "top", "stale_after": PATIENT}
     rig = lab.rig_file(lab.real_arm(), cup, {"left": lab.aimed("left", noise=0.0005)})
     operator = Operator(lab, host, rig, tasks={"Place object": lambda _: lab.do(lambda: None)})

@@ -7,8 +7,7 @@ from sograb_ros.devices import Samples
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.drivers.grippers.parallel import HandLink
-from sograb_ros.drivers.squeezers.onrobot_rg6 import OnRobotRG6
-from sograb_ros.drivers.squeezers.robotiq_2f85 import Robotiq2F85
+from sograb_ros.drivers.squeezers.checks import GRIPPERS
 from sograb_ros.errors import RigError
 from sograb_ros.rig.gripper import GripperSettings
 
@@ -19,8 +18,7 @@ class ModbusJaws(HandLink):
     def __init__(self, settings: GripperSettings, clock: Clock) -> None:
         squeezer = settings.squeezer()
         super().__init__(squeezer.model.title, settings, clock)
-        kind = Robotiq2F85 if squeezer.driver == "robotiq_2f85" else OnRobotRG6
-        self.device, self.line = kind(squeezer, clock), threading.Lock()
+        self.device, self.line = GRIPPERS[squeezer.driver](squeezer, clock), threading.Lock()
 
     def poll(self) -> None:
         """Read the width, unless a motion is using the line. Raise `RigError` on a fault."""
@@ -54,23 +52,17 @@ class _Motion:
     def outcome(self) -> str | None:
         if self._outcome is None:
             try:
-                self._advance()
-            except StopIteration:
-                self._outcome = ""
-            except RigError as error:
-                self._outcome = str(error)
+                with (jaws := self._jaws).line:
+                    next(self._samples)
+                    width = jaws.widths.newest()
+                    with suppress(RigError):  # silent while it activates, which the motion judges
+                        width = jaws.device.width()
+                    jaws.widths.add(width)
+            except (StopIteration, RigError) as end:
+                self._outcome = str(end) if isinstance(end, RigError) else ""
         return self._outcome
 
     def cancel(self) -> None:
         with self._jaws.line, suppress(RigError):
             self._samples.close()
         self._outcome = "cancelled" if self._outcome is None else self._outcome
-
-    def _advance(self) -> None:
-        jaws = self._jaws
-        with jaws.line:
-            next(self._samples)
-            try:
-                jaws.widths.add(jaws.device.width())
-            except RigError:  # silent while it activates; the motion judges that for itself
-                jaws.widths.add(jaws.widths.newest())

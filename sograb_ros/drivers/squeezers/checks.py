@@ -8,7 +8,7 @@ from sograb_ros.drivers.squeezers.robotiq_2f85 import Robotiq2F85
 from sograb_ros.drivers.squeezers.robotiq_ft300 import FT300Stream
 from sograb_ros.rig.squeezers import SqueezerSettings
 
-_GRIPPERS: dict[str, type[Robotiq2F85 | OnRobotRG6]] = {
+GRIPPERS: dict[str, type[Robotiq2F85 | OnRobotRG6]] = {
     "robotiq_2f85": Robotiq2F85,
     "onrobot_rg6": OnRobotRG6,
 }
@@ -18,7 +18,7 @@ def check_squeezer(settings: SqueezerSettings) -> str:
     """Return what was found, or raise `RigError` or `InputError` with the cause."""
     if settings.simulated:
         return f"a simulated {settings.model.title}"
-    if kind := _GRIPPERS.get(settings.driver):
+    if kind := GRIPPERS.get(settings.driver):
         gripper = kind(settings, Clock())
         try:
             return gripper.describe()

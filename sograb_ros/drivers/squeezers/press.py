@@ -149,9 +149,8 @@ class Press:
         return replace(press_move(self._press, width, speed), press_force=self._max_force)
 
     def _through_air(self, width: float, max_force: float, log: bool) -> Samples:
-        if (
-            yield from self._travel(press_move(self._press, width, _APPROACH_SPEED), max_force, log)
-        ):
+        move = press_move(self._press, width, _APPROACH_SPEED)
+        if (yield from self._travel(move, max_force, log)):
             raise RigError("the plate touched something above the sample; check its height")
 
     def _tare(self) -> Samples:

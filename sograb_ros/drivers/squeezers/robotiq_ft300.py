@@ -46,17 +46,15 @@ class FrameParser:
             raw = buffer[start : start + _FRAME_BYTES]
             # pymodbus returns the CRC with its bytes in the order of the wire.
             if raw[:2] == _HEADER and FramerRTU.check_CRC(raw[:14], int.from_bytes(raw[14:])):
-                frames.append(self._frame(struct.unpack("<3h", raw[2:8])))
+                lost = round(self._skipped / _FRAME_BYTES) if self._number >= 0 else 0
+                self._number, self._skipped = self._number + 1 + lost, 0
+                forces = (count / _COUNTS_PER_NEWTON for count in struct.unpack("<3h", raw[2:8]))
+                frames.append(Frame(self._number, tuple(forces)))
                 start += _FRAME_BYTES
             else:
                 self._skipped, start = self._skipped + 1, start + 1
         self._buffer = buffer[start:]
         return frames
-
-    def _frame(self, counts: tuple[int, ...]) -> Frame:
-        lost = round(self._skipped / _FRAME_BYTES) if self._number >= 0 else 0
-        self._number, self._skipped = self._number + 1 + lost, 0
-        return Frame(self._number, tuple(count / _COUNTS_PER_NEWTON for count in counts))
 
 
 class FT300Stream:

@@ -211,14 +211,12 @@ class GraspCycle:
         return path
 
     def _close(self, width: float) -> Grasp:
-        motion = self.motion
+        motion, speed = self.motion, self.motion.closing_speed
         if motion.squeeze is None:
-            return self.gripper.close(
-                motion.force, motion.closing_speed, width + motion.slow_margin
-            )
+            return self.gripper.close(motion.force, speed, width + motion.slow_margin)
         closed = max(width - motion.squeeze, 0.0)
-        self.gripper.open(min(width + motion.slow_margin, self.open_width), motion.closing_speed)
-        self.gripper.open(closed, min(_SQUEEZE_SPEED, motion.closing_speed))
+        self.gripper.open(min(width + motion.slow_margin, self.open_width), speed)
+        self.gripper.open(closed, min(_SQUEEZE_SPEED, speed))
         return Grasp(GripperReading(math.nan, closed, math.nan, "none", holding=False), math.nan)
 
     def _regrip(self, grasp: Grasp, lift: Motion) -> Grasp:

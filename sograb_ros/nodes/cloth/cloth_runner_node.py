@@ -1,7 +1,5 @@
 """Runs a cloth plan."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from sograb_ros.cloth.by_hand import HandBench
@@ -9,13 +7,12 @@ from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.protocol import ClothBench
 from sograb_ros.geometry import Array, View
 from sograb_ros.manual import ManualGripper
-from sograb_ros.msg import Capture
 from sograb_ros.nodes.cloth.convert import views_message
 from sograb_ros.nodes.cloth.topics import VIEWS
 from sograb_ros.nodes.cloth.wiring import WIRING
 from sograb_ros.nodes.core import markers
 from sograb_ros.nodes.core.display import BENCHMARK
-from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, RemoteGripper
+from sograb_ros.nodes.core.remote import RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
 from sograb_ros.nodes.topics import CAPTURE
 from sograb_ros.runs.plan import PlannedTrial
@@ -39,11 +36,10 @@ class ClothRunner(Runner):
         """Connect to the devices."""
         super().setup()
         self._plan = self.plan_as(ClothPlan)
-        self._camera = RemoteCameras(self, self._plan.cameras(self.rig))
         self.advertise(BENCHMARK)
         manual = self.rig.gripper.driver == "manual"
         self._bench = (HandBench if self.rig.arm.by_hand else ClothBench)(
-            arm=RemoteArm(self),
+            arm=self.arm,
             gripper=ManualGripper(self) if manual else RemoteGripper(self),
             operator=self,
             capture=self._capture,
@@ -64,19 +60,16 @@ class ClothRunner(Runner):
         self.log.publish(VIEWS, views_message(evidence, self.header(self.rig.arm.base_frame)))
 
     def _capture(self) -> View:
-        frames = self._camera.capture()
+        frames = self.cameras.capture()
         if self.rig.recording.full_frames:  # the recorder keeps the frames that a capture names
-            self.log.publish(CAPTURE, Capture(phase=self.control.step, frames=frames))
-        return self._camera.view(frames[0])
+            self.announce(self.control.step, frames)
+        return self.cameras.view(frames[0])
 
     def _show(self, outline: Outline, path: Array) -> None:
         corners = np.pad(outline.corners, ((0, 0), (0, 1)), constant_values=_ABOVE_TABLE)
         groups = {
-            name: [markers.lines([end for line in pairwise(points) for end in line], colour)]
-            for name, points, colour in (
-                ("outline", [*corners, corners[0]], markers.GREEN),
-                ("path", list(path), markers.AMBER),
-            )
+            "outline": [markers.strip([*corners, corners[0]], markers.GREEN)],
+            "path": [markers.strip(path, markers.AMBER)],
         }
         self.publish(BENCHMARK, markers.marker_array(self.rig.arm.base_frame, groups))
 

@@ -11,8 +11,7 @@ from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.station import MAX_CELLS
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.nodes.core.markers import point
-from sograb_ros.nodes.encode import byte_array
+from sograb_ros.nodes.encode import byte_array, point
 
 _LAYOUTS = {"rgba8": ("u1", 4), "32FC1": ("<f4", 1)}
 
@@ -47,16 +46,9 @@ def read_views(views: msg.ClothViews) -> Evidence:
 
 def image(header: Header, pixels: Array, encoding: str) -> Image:
     """Write an array of rows and columns."""
-    data = pixels.tobytes()
-    height, width = pixels.shape[:2]
-    return Image(
-        header=header,
-        height=height,
-        width=width,
-        encoding=encoding,
-        step=len(data) // height,
-        data=byte_array(data),
-    )
+    data, (height, width) = byte_array(pixels.tobytes()), pixels.shape[:2]
+    step = len(data) // height
+    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
 
 
 def _view_message(view: TopView, header: Header) -> msg.TopView:

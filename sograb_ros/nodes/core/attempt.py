@@ -42,7 +42,7 @@ class AttemptLog:
         for topic in self._heard:
             node.subscribe(topic, partial(self._on_tagged, topic))
         for topic in wiring.streams:
-            node.subscribe(topic, partial(self._on_sample, topic.name), raw=True)
+            node.subscribe(topic, partial(self._last_sample.__setitem__, topic.name), raw=True)
 
     def begin(self, planned: PlannedTrial) -> None:
         """Have the recorder open a bag, and announce the trial."""
@@ -59,7 +59,7 @@ class AttemptLog:
         self._heard = {topic: [] for topic in self._heard}
         self._open = True
         self._node.call(self._begin, BeginTrial.Request(trial=self.trial), self._timeout)
-        self._last_sample = {}
+        self._last_sample.clear()
         self.publish(TRIAL, self.trial)
 
     def publish(self, topic: Topic[TaggedT], message: TaggedT) -> None:
@@ -82,20 +82,18 @@ class AttemptLog:
 
     def commit(self, warnings: list[Caveat]) -> None:
         """Have the recorder file the trial."""
-        self._node.call(self._finish, self._finish_request(warnings=warnings), self._timeout)
+        self._node.call(self._finish, self._finishing(warnings=warnings), self._timeout)
         self._open = False
 
     def set_aside(self, cause: str) -> None:
         """Tell the recorder that the attempt failed. It may be the recorder that did."""
         if self._open:
             self._open = False
-            Clock().wait(self._finish.send(self._finish_request(fault=cause)).done, _SET_ASIDE_TIME)
+            Clock().wait(self._finish.send(self._finishing(fault=cause)).done, _SET_ASIDE_TIME)
 
-    def _finish_request(
-        self, warnings: Sequence[Caveat] = (), fault: str = ""
-    ) -> FinishTrial.Request:
+    def _finishing(self, fault: str = "", warnings: Sequence[Caveat] = ()) -> FinishTrial.Request:
         counts = self._sent + Counter({t.name: len(heard) for t, heard in self._heard.items()})
-        samples = dict(self._last_sample)
+        samples = self._last_sample.copy()
         return FinishTrial.Request(
             tag=self.trial.tag,
             topics=list(counts),
@@ -110,6 +108,3 @@ class AttemptLog:
         if message.tag == self.trial.tag:
             self._heard[topic].append(message)
             self._node.notify()
-
-    def _on_sample(self, name: str, data: bytes) -> None:
-        self._last_sample[name] = data

@@ -1,5 +1,6 @@
 """The base of a node that gives orders: it beats, watches the others' health, and waits."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -9,7 +10,6 @@ from typing import TypeVar
 from std_srvs.srv import Trigger
 
 from sograb_ros.caveats import Caveat, RigWarning
-from sograb_ros.drivers.clock import attentive_time
 from sograb_ros.errors import RigError
 from sograb_ros.nodes.base import ERROR, OK, WORK_FAILED, SograbNode
 from sograb_ros.nodes.clients import Action, Answer, Asked, Service
@@ -63,7 +63,9 @@ class Commander(SograbNode):
             if value := found():
                 return value
             self.check_interrupt()
-            self._check_alive()
+            silence = self.rig.timeouts.silence
+            for name in sorted({*self.watched} - {*self._reports(silence)}):
+                raise RigError(f"{name} has been silent for {silence:g} s; has it died?")
             if time.monotonic() > max(began, progressed()) + timeout:
                 raise RigError(f"{failure} within {timeout:g} s")
             self._changed.wait(_POLL)
@@ -121,32 +123,21 @@ class Commander(SograbNode):
 
     def cautions(self) -> list[Caveat]:
         """Return what the watched nodes warn of."""
-        reports = {name: self._reports[name][1] for name in self.watched}
-        unwell = {name: report for name, report in reports.items() if report.level != OK}
-        return [RigWarning.NODE_UNWELL(node=n, message=r.message) for n, r in unwell.items()]
-
-    def _silent(self, name: str) -> bool:
-        heard = self._reports.get(name)
-        return heard is None or attentive_time() - heard[0] > self.rig.timeouts.silence
-
-    def _check_alive(self) -> None:
-        for name in self.watched:
-            if self._silent(name):
-                silence = self.rig.timeouts.silence
-                raise RigError(f"{name} has been silent for {silence:g} s; has it died?")
+        return [
+            RigWarning.NODE_UNWELL(node=name, message=report.message)
+            for name, report in sorted(self._reports(math.inf).items())
+            if name in self.watched and report.level != OK
+        ]
 
     def _not_ready(self, nodes: Collection[str]) -> str:
-        if silent := [name for name in nodes if self._silent(name)]:
+        alive = self._reports(self.rig.timeouts.silence)
+        if silent := [name for name in nodes if name not in alive]:
             return f"no word from {', '.join(silent)}"
-        if self._silent(self.get_name()):
+        if self.get_name() not in alive:
             return "its own health report has not come back"
-        reports = {name: self._reports[name][1] for name in [*nodes, self.get_name()]}
+        reports = {name: alive[name] for name in [*nodes, self.get_name()]}
         # Onlookers, such as the dashboard, count too, or their links could pass for missing ones.
-        present = [
-            report
-            for name, (heard, report) in list(self._reports.items())
-            if name in reports or attentive_time() - heard < _ONLOOKER_SILENCE
-        ]
+        present = (self._reports(_ONLOOKER_SILENCE) | reports).values()
         listeners = Counter(topic for report in present for topic in report.subscriptions)
         for name, report in reports.items():
             blocks = report.level == ERROR and not report.message.startswith(WORK_FAILED)

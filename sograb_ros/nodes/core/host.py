@@ -73,17 +73,21 @@ class Host(ExitStack):
         return node
 
     def wait(self, seconds: float) -> bool:
-        """Sleep, then return whether a node has finished, or raise what it failed with."""
-        if Clock().wait(lambda: _signals, seconds):  # Ctrl-C must reach a moving arm quickly
-            raise KeyboardInterrupt
-        for node in self.nodes:
-            if node.finished.is_set() and node.failure:
-                raise node.failure
-        return any(node.finished.is_set() for node in self.nodes)
+        """Return whether a node finished within `seconds`, or raise what it failed with."""
+        return self.run(timeout=seconds)
 
     def run(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
-        """Return whether a node finished, or `until` came true, within `timeout` (s)."""
-        return Clock().wait(lambda: until() or self.wait(0.1), timeout)
+        """Like `wait`, but end too once `until` comes true."""
+
+        def over() -> bool:
+            if _signals:  # Ctrl-C must reach a moving arm quickly
+                raise KeyboardInterrupt
+            finished = [node for node in self.nodes if node.finished.is_set()]
+            for failure in filter(None, (node.failure for node in finished)):
+                raise failure
+            return bool(finished)
+
+        return Clock().wait(lambda: until() or over(), timeout)
 
 
 def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Event) -> None:
@@ -92,8 +96,7 @@ def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Ev
             try:
                 executor.spin_once(timeout_sec=1.0)
             except Exception as error:  # keep spinning: `close` may need to cancel a motion
-                node.failure = SograbError(f"{node.get_name()} failed: {node.explain(error)}")
-                node.finished.set()
+                node.finish(SograbError(f"{node.get_name()} failed: {node.explain(error)}"))
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import chain, combinations, pairwise, product
 
 import numpy as np
-from geometry_msgs.msg import Point, Vector3
+from geometry_msgs.msg import Vector3
 from numpy.typing import ArrayLike
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
@@ -49,8 +49,13 @@ def solid(kind: int, pose: Array, size: ArrayLike, colour: Colour) -> Marker:
 def lines(ends: Iterable[ArrayLike], colour: Colour, width: float = 0.003) -> Marker:
     """Return a line between each two points."""
     marker = solid(Marker.LINE_LIST, np.eye(4), (width, 0, 0), colour)
-    marker.points = [point(end) for end in ends]
+    marker.points = list(map(encode.point, ends))
     return marker
+
+
+def strip(points: Iterable[ArrayLike], colour: Colour) -> Marker:
+    """Return a line through the points."""
+    return lines(chain.from_iterable(pairwise(points)), colour)
 
 
 def outline(box: Box, colour: Colour, width: float = 0.003) -> Marker:
@@ -74,12 +79,6 @@ def at(position: ArrayLike) -> Array:
     pose = np.eye(4)
     pose[:3, 3] = position
     return pose
-
-
-def point(position: ArrayLike) -> Point:
-    """Write a position."""
-    x, y, z = np.asarray(position, float).tolist()
-    return Point(x=x, y=y, z=z)
 
 
 def rgba(colour: Iterable[float]) -> ColorRGBA:

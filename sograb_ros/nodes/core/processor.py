@@ -1,7 +1,7 @@
 """The base of a node that turns a trial's messages into others, live or from a bag."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,25 +12,45 @@ from sensor_msgs.msg import PointCloud2
 from sograb_ros.errors import TrialError
 from sograb_ros.geometry import View
 from sograb_ros.msg import Capture, Trial, TrialFault, TrialTag
-from sograb_ros.nodes.base import OK, WARN, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher
-from sograb_ros.nodes.topics import (
-    CAPTURE,
-    TRIAL,
-    TRIAL_FAULT,
-    UNLATCHED_TRIAL,
-    AnyTopic,
-    Message,
-    Tagged,
-    TaggedT,
-    Topic,
-    frames_of,
-)
+from sograb_ros.nodes import topics
+from sograb_ros.nodes.base import OK, SograbNode
+from sograb_ros.nodes.topics import AnyTopic, Message, Tagged, TaggedT, Topic
 from sograb_ros.runs import decode
+from sograb_ros.runs.decode import FrameKey, frame_key
 from sograb_ros.settings import SettingsT, overrides_of, parse_settings
 
+_MAX_WAITING = 16  # frames or captures with no partner yet; a frame may take 80 MB
 _MAX_OPEN = 4  # attempts whose messages are kept
 _LOOK_PERIOD = 2.0  # s between looks for an attempt whose sender has left it incomplete
+
+
+def follow_captures(
+    node: SograbNode, cameras: Sequence[str], on_match: Callable[[Capture, list[PointCloud2]], None]
+) -> None:
+    """Hand each capture to `on_match` with the frames that it names, whichever comes first."""
+    frames: dict[FrameKey, PointCloud2] = {}
+    captures: deque[Capture] = deque(maxlen=_MAX_WAITING)
+
+    def complete() -> None:
+        for capture in list(captures):
+            keys = [frame_key(frame.camera, frame.header) for frame in capture.frames]
+            if all(key in frames for key in keys):
+                captures.remove(capture)
+                on_match(capture, [frames.pop(key) for key in keys])
+
+    def add_frame(camera: str, cloud: PointCloud2) -> None:
+        frames[frame_key(camera, cloud.header)] = cloud
+        if len(frames) > _MAX_WAITING:
+            del frames[next(iter(frames))]
+        complete()
+
+    def add_capture(capture: Capture) -> None:
+        captures.append(capture)
+        complete()
+
+    node.subscribe(topics.CAPTURE, add_capture)
+    for name in cameras:
+        node.subscribe(topics.frames_of(name), partial(add_frame, name))
 
 
 @dataclass
@@ -67,12 +87,11 @@ class Processor(SograbNode, Generic[SettingsT]):
         """Subscribe to the trial and to `inputs`."""
         self._inboxes: dict[tuple[str, int], Inbox[SettingsT]] = {}
         self._settings(None)  # a mistyped override fails now, not at the first trial
-        for topic in (TRIAL_FAULT, *self.outputs):
+        for topic in (topics.TRIAL_FAULT, *self.outputs):
             self.advertise(topic)
-        for topic in (TRIAL, *self.inputs):
+        for topic in (topics.TRIAL, topics.UNLATCHED_TRIAL, *self.inputs):
             self.subscribe(topic, partial(self._queue, partial(self._on_message, topic)))
-        self.subscribe(UNLATCHED_TRIAL, partial(self._queue, partial(self._on_message, TRIAL)))
-        self._needed = [topic.name for topic in (TRIAL, *self.inputs)]
+        self._needed = [topic.name for topic in (topics.TRIAL, *self.inputs)]
         self._abandoned = False
         self.create_timer(_LOOK_PERIOD, lambda: self.on_worker(self._name_what_is_missing))
 
@@ -85,11 +104,8 @@ class Processor(SograbNode, Generic[SettingsT]):
 
     def follow_cameras(self, cameras: Sequence[str]) -> None:
         """Put each capture, with its views, into its inbox."""
-        matcher = FrameMatcher(lambda c, clouds: self._queue(partial(self._on_capture, clouds), c))
-        self.subscribe(CAPTURE, matcher.add_capture)
-        self._needed.append(CAPTURE.name)
-        for name in cameras:
-            self.subscribe(frames_of(name), partial(matcher.add_frame, name))
+        self._needed.append(topics.CAPTURE.name)
+        follow_captures(self, cameras, lambda c, f: self._queue(partial(self._on_capture, f), c))
 
     def advance(self, inbox: Inbox[SettingsT]) -> None:
         """Publish whatever the inbox now allows. Runs on the worker, once `Trial` has come."""
@@ -104,7 +120,7 @@ class Processor(SograbNode, Generic[SettingsT]):
             except Exception as error:
                 self._inboxes.pop((tag.trial, tag.attempt), None)
                 fault = TrialFault(tag=tag, node=self.get_name(), message=self.explain(error))
-                self.publish(TRIAL_FAULT, fault)
+                self.publish(topics.TRIAL_FAULT, fault)
                 raise TrialError(fault.message) from None
 
         self.on_worker(work)
@@ -122,22 +138,18 @@ class Processor(SograbNode, Generic[SettingsT]):
     def _on_capture(
         self, clouds: list[PointCloud2], inbox: Inbox[SettingsT], capture: Capture
     ) -> None:
-        inbox.heard[CAPTURE.name] += 1
+        inbox.heard[topics.CAPTURE.name] += 1
         inbox.captures.append((capture, list(map(decode.captured_view, clouds, capture.frames))))
 
     def _name_what_is_missing(self) -> None:
         """Warn of attempts that gave nothing, once their player has been gone for two looks."""
-        gone, self._abandoned = self._abandoned, not self.count_publishers(TRIAL.name)
+        gone, self._abandoned = self._abandoned, not self.count_publishers(topics.TRIAL.name)
         for (trial, _), inbox in self._inboxes.items():
             if gone and self._abandoned and inbox.heard and not inbox.settled:
                 inbox.settled = True
                 heard = ", ".join(f"{inbox.heard[name]} on {name}" for name in self._needed)
-                warning = (
-                    f"no result for {trial}, since messages are missing: it heard {heard}; "
-                    "play the bag with --delay 2"
-                )
-                self.get_logger().warning(warning)
-                self.set_health(WARN, warning)
+                cause = f"messages are missing: it heard {heard}; play the bag with --delay 2"
+                self.warn(f"no result for {trial}, since {cause}")
 
     def _inbox(self, tag: TrialTag) -> Inbox[SettingsT]:
         inbox = self._inboxes.setdefault((tag.trial, tag.attempt), Inbox[SettingsT]())

@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from sograb_ros.action import Grip, MoveArm
-from sograb_ros.arm.trajectory import Trajectory
+from sograb_ros.arm.path import Trajectory
 from sograb_ros.devices import ForceSource, Grasp, GripperReading, Motion, Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
@@ -22,14 +22,7 @@ from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action, Service
 from sograb_ros.nodes.core.commander import Commander
-from sograb_ros.nodes.topics import (
-    GRIPPER_STATE,
-    PLANNED_PATH,
-    AnyTopic,
-    first_field,
-    frames_of,
-    poses_of,
-)
+from sograb_ros.nodes.topics import GRIPPER_STATE, PLANNED_PATH, first_field, frames_of, poses_of
 from sograb_ros.runs import decode
 from sograb_ros.srv import Stage
 
@@ -163,14 +156,17 @@ class RemoteCameras:
         self._triggers = {name: Service(node, Trigger, f"{name}/capture") for name in names}
         self._latest: dict[str, tuple[Header, bytes]] = {}
         for name in names:
-            frames: AnyTopic = frames_of(name)
-            node.subscribe(frames, partial(self._on_frame, name), raw=True)
+            node.subscribe(frames_of(name), partial(self._on_frame, name), raw=True)
             if name not in self._fixed:
                 node.subscribe(poses_of(name), partial(self._on_pose, name))
 
     def capture(self) -> list[CameraFrame]:
         """Take one frame with each camera, in turn, since their projectors interfere."""
         return [self._capture_with(name) for name in self._triggers]
+
+    def views(self) -> list[View]:
+        """Capture, and return what each camera saw."""
+        return list(map(self.view, self.capture()))
 
     def view(self, frame: CameraFrame) -> View:
         """Return a frame of the latest capture."""

@@ -12,7 +12,7 @@ from sograb_ros.arm.safety import check_moves
 from sograb_ros.caveats import RigWarning
 from sograb_ros.devices import Label, Move
 from sograb_ros.errors import InputError, RigError, SograbError
-from sograb_ros.msg import RunStatus
+from sograb_ros.msg import CameraFrame, Capture, RunStatus
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import ERROR, OK
 from sograb_ros.nodes.clients import Service
@@ -20,10 +20,10 @@ from sograb_ros.nodes.core.attempt import AttemptLog
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.host import node_class
 from sograb_ros.nodes.core.node_list import RUNNER, nodes_for
-from sograb_ros.nodes.core.remote import RemoteArm, show_paths
+from sograb_ros.nodes.core.remote import RemoteArm, RemoteCameras, show_paths
 from sograb_ros.nodes.core.robot_model import RobotModel
 from sograb_ros.nodes.core.wiring import Wiring
-from sograb_ros.nodes.topics import STATUS, TRIAL, AnyTopic
+from sograb_ros.nodes.topics import CAPTURE, STATUS, TRIAL, AnyTopic
 from sograb_ros.runs.loop import TrialLoop
 from sograb_ros.runs.operator_control import Abandoned, Aborted, Control
 from sograb_ros.runs.plan import PlannedTrial
@@ -64,12 +64,12 @@ class Runner(Commander):
         self._parked = False
         self._status_lock, self._summary = threading.Lock(), ""
         self._model = RobotModel(self)
-        self.arm = RemoteArm(self)
+        self.arm, self.cameras = RemoteArm(self), RemoteCameras(self, job.plan.cameras(job.rig))
         self._stage = Service(self, Stage, "sim/stage")
         self._open_run = Service(self, OpenRun, "recorder/open")
         self._correct = Service(self, CorrectTrial, "recorder/correct")
         self._report = Service(self, Trigger, "recorder/report")
-        self.serve_async(Command, "runner/command", self._on_command)
+        self.serve(Command, "runner/command", self._on_command)
         self._publish_status()
 
     def work(self, finished: Sequence[str]) -> None:
@@ -92,6 +92,11 @@ class Runner(Commander):
     def park(self) -> None:
         """Bring a real rig from any state to where a trial starts. The operator has agreed."""
         raise NotImplementedError
+
+    def announce(self, phase: str, frames: list[CameraFrame]) -> None:
+        """Say which frames make one capture, for the processors and the recorder."""
+        corners = box.low + box.high if (box := self.job.plan.scanned(self.rig)) else ()
+        self.log.publish(CAPTURE, Capture(phase=phase, frames=frames, workspace=corners))
 
     def step(self, name: str) -> None:
         """Say which step begins. A run pauses, skips or aborts here."""
@@ -214,9 +219,7 @@ class Runner(Commander):
             request = Stage.Request(trial=self.log.trial, task=task, details_json=text)
             self.call(self._stage, request, self.rig.timeouts.action)
 
-    async def _on_command(
-        self, request: Command.Request, response: Command.Response
-    ) -> Command.Response:
+    async def _on_command(self, request: Command.Request, response: Command.Response) -> None:
         name = request.command.strip().lower()
         current = self.loop.current.id if self.loop.current else ""
         try:
@@ -232,16 +235,12 @@ class Runner(Commander):
         except InputError as error:
             response.error = str(error)
         self.notify()
-        return response
 
     async def _forward_correction(self, request: Command.Request) -> str:
         if not self._correct.ready():
             return "the recorder is not running"
-        correction = CorrectTrial.Request(
-            trial=request.trial or self.loop.last,
-            outcome=request.outcome,
-            t_dropped=request.t_dropped,
-        )
+        correction = CorrectTrial.Request(outcome=request.outcome, t_dropped=request.t_dropped)
+        correction.trial = request.trial or self.loop.last
         return str((await self._correct.send(correction)).error)
 
     def status(self) -> RunStatus:
@@ -272,9 +271,8 @@ class Runner(Commander):
             status = self.status()
             self.publish(STATUS, status)
             usual = (_HINTS | {"starting": status.step}).get(status.state)
-            summary = ": ".join(
-                filter(None, [status.state, status.fault or status.prompt or usual])
-            )
+            detail = status.fault or status.prompt or usual
+            summary = f"{status.state}: {detail}" if detail else status.state
             if summary != self._summary:
                 self.get_logger().info(summary)
             self._summary = summary

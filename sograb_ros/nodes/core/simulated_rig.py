@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from rclpy.time import Time
-from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
@@ -17,13 +16,7 @@ from sograb_ros.drivers.settings import optical_frame
 from sograb_ros.errors import InputError
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.clients import Answer, Asked
-from sograb_ros.nodes.core.remote import (
-    GRIP,
-    MOVE_ARM,
-    gripper_state,
-    report_motion,
-    requested_move,
-)
+from sograb_ros.nodes.core import remote
 from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.topics import GRIPPER_STATE, JOINT_STATES, frames_of
 from sograb_ros.runs import decode
@@ -47,11 +40,9 @@ class SimulatedRigNode(DeviceNode):
         """Offer the actions, the cameras and `sim/stage`."""
         self.sim = self.build()
         self._moving, self._frames_sent = False, 0
-        self._joint_states = self.advertise(JOINT_STATES)
-        self._gripper_states = self.advertise(GRIPPER_STATE)
         self._show_rest()
-        self.serve_action(MoveArm, MOVE_ARM, self._move)
-        self.serve_action(Grip, GRIP, self._grip)
+        self.serve_action(MoveArm, remote.MOVE_ARM, self._move)
+        self.serve_action(Grip, remote.GRIP, self._grip)
         self.serve(Stage, "sim/stage", self._stage)
         for camera in self.sim.cameras:
             self.advertise(frames_of(camera))
@@ -60,7 +51,9 @@ class SimulatedRigNode(DeviceNode):
 
     def _move(self, goal: Goal[MoveArm.Goal, MoveArm.Result]) -> None:
         with self._running(goal):
-            report_motion(self.sim.arm.move(requested_move(goal.request)), goal.result)
+            remote.report_motion(
+                self.sim.arm.move(remote.requested_move(goal.request)), goal.result
+            )
 
     def _grip(self, goal: Goal[Grip.Goal, Grip.Result]) -> None:
         request, gripper = goal.request, self.sim.gripper
@@ -73,7 +66,7 @@ class SimulatedRigNode(DeviceNode):
                 goal.result.peak_force = float(grasp.peak_force)
             else:
                 gripper.open(request.width, request.speed)
-        goal.result.state = gripper_state(gripper.reading())
+        goal.result.state = remote.gripper_state(gripper.reading())
 
     def _stage(self, request: Stage.Request, _: object) -> None:
         details = json.loads(request.details_json or "{}")
@@ -110,14 +103,11 @@ class SimulatedRigNode(DeviceNode):
             self.sim.on_step, self._moving = lambda: None, False
 
     def _publish_state(self) -> None:
-        arm, self._reading = self.rig.arm, self.sim.gripper.reading()
-        self._joints = JointState(
-            header=Header(stamp=encode.stamp(self._reading.time)),
-            name=[*arm.joint_names, *arm.finger_names],
-            position=[*self.sim.arm.joints.tolist(), *[float(self._reading.width) / 2] * 2],
-        )
-        self._joint_states.publish(self._joints)
-        self._gripper_states.publish(gripper_state(self._reading))
+        now = self._reading = self.sim.gripper.reading()
+        header = Header(stamp=encode.stamp(now.time))
+        self._joints = encode.joint_state(header, self.rig.arm, self.sim.arm.joints, now.width)
+        self.publish(JOINT_STATES, self._joints)
+        self.publish(GRIPPER_STATE, remote.gripper_state(self._reading))
 
     def _show_rest(self) -> None:
         self._publish_state()
@@ -125,4 +115,4 @@ class SimulatedRigNode(DeviceNode):
 
     def _repeat_joints(self) -> None:
         if not self._moving:
-            self._joint_states.publish(self._joints)
+            self.publish(JOINT_STATES, self._joints)

@@ -16,6 +16,8 @@ from sograb_ros.nodes.topics import CAPTURE, TRIAL, TRIAL_FAULT, AnyTopic, Messa
 from sograb_ros.runs.bags import Bag, Record
 from sograb_ros.runs.folder import RIG_WARNINGS, Row
 
+Files = Mapping[str, bytes]  # by name
+
 
 class ImportedBag(NamedTuple):
     """Another program's bag, as the messages that a runner would have sent."""
@@ -33,7 +35,7 @@ class Wiring(Generic[Message]):
     streams: tuple[AnyTopic, ...]  # untagged and recorded; each message begins with a header
     result: Topic[Message]  # one message a trial
     values: Callable[[Message], Row]  # of that message, for result.json
-    files: Callable[[Message], Mapping[str, bytes]]  # of that message, kept beside it by name
+    files: Callable[[Message], Files]  # of that message, kept beside it
     panel: Callable[[SograbNode], Panel] | None = None  # what it adds to the dashboard
     # Makes trials of another program's bag, given the user's settings for it.
     importer: Callable[[Bag, Mapping[str, object]], ImportedBag] | None = None
@@ -45,14 +47,11 @@ class Wiring(Generic[Message]):
         """Every topic whose messages begin with a trial's tag."""
         return (TRIAL, CAPTURE, TRIAL_FAULT, *self.topics)
 
-    def stored(
-        self, trial: Trial, data: bytes, of_rig: list[Caveat]
-    ) -> tuple[Row, dict[str, bytes]]:
+    def stored(self, trial: Trial, data: bytes, of_rig: list[Caveat]) -> tuple[Row, Files]:
         """Return a trial's row and files, from its serialised result and the rig's warnings."""
         result = deserialize_message(data, self.result.type)
         row = {"trial": trial.tag.trial, **json.loads(trial.labels_json), **self.values(result)}
         row |= caveats.columns([*caveats.of_message(result), *of_rig])
         row |= {"simulated": trial.simulated}
-        return row | ({RIG_WARNINGS: caveats.fields(of_rig)} if of_rig else {}), dict(
-            self.files(result)
-        )
+        row |= {RIG_WARNINGS: caveats.fields(of_rig)} if of_rig else {}
+        return row, self.files(result)

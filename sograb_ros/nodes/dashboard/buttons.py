@@ -49,14 +49,9 @@ class Buttons:
         self._entries: list[Command.Request] = []  # by id, from 1
         self._last_click = ("", -math.inf)
         # RViz sends a click between other mouse events, which the default depth of 1 would lose.
-        self._server = InteractiveMarkerServer and InteractiveMarkerServer(
+        self.server = InteractiveMarkerServer and InteractiveMarkerServer(
             node, display.CONTROLS, feedback_sub_qos=QoSProfile(depth=20)
         )
-
-    @property
-    def available(self) -> bool:
-        """Whether the package that serves them is installed."""
-        return bool(self._server)
 
     def show(self, status: RunStatus | None, rows: Mapping[str, Row]) -> None:
         """Redraw the buttons that have changed."""
@@ -70,10 +65,10 @@ class Buttons:
             if self._drawn_for.get(command) != (subject, lit):
                 self._drawn_for[command] = (subject, lit)
                 marker = self.markers[command] = self._button(command, subject, lit)
-                if self._server:
-                    self._server.insert(marker, feedback_callback=self.on_feedback)
-        if self._server:
-            self._server.applyChanges()
+                if self.server:
+                    self.server.insert(marker, feedback_callback=self.on_feedback)
+        if self.server:
+            self.server.applyChanges()
 
     def on_feedback(self, feedback: Feedback) -> None:
         """Turn a click, or a choice from the menu, into a command."""
@@ -90,9 +85,9 @@ class Buttons:
 
     def close(self) -> None:
         """Take the buttons out of RViz."""
-        if self._server:
-            self._server.clear()
-            self._server.applyChanges()
+        if self.server:
+            self.server.clear()
+            self.server.applyChanges()
 
     def _button(self, command: str, subject: str, lit: bool) -> InteractiveMarker:
         row, column = np.argwhere(np.array(_GRID) == command)[0]
@@ -109,10 +104,7 @@ class Buttons:
             always_visible=True,
             markers=[face, label],
         )
-        menu = []
-        for title, request in self._choices(subject) if command == "correct" and lit else []:
-            self._entries.append(request)
-            menu.append(MenuEntry(id=len(self._entries), title=title))
+        menu = self._menu(subject) if command == "correct" and lit else []
         return InteractiveMarker(
             header=Header(frame_id=self._frame),
             name=command,
@@ -122,10 +114,13 @@ class Buttons:
             menu_entries=menu,
         )
 
-    def _choices(self, trial: str) -> list[tuple[str, Command.Request]]:
+    def _menu(self, trial: str) -> list[MenuEntry]:
         """Return what can be done about a recorded trial."""
-        choices = [(f"Redo {trial}", Command.Request(command="redo", trial=trial))]
-        for title, outcome, at in benchmark_named(self._benchmark).corrections(self._rows[trial]):
-            request = Command.Request(command="correct", trial=trial, outcome=outcome, t_dropped=at)
-            choices.append((title, request))
-        return choices
+        choices = {f"Redo {trial}": Command.Request(command="redo", trial=trial)}
+        for title, to, at in benchmark_named(self._benchmark).corrections(self._rows[trial]):
+            choices[title] = Command.Request(
+                command="correct", trial=trial, outcome=to, t_dropped=at
+            )
+        first = len(self._entries) + 1
+        self._entries += choices.values()
+        return [MenuEntry(id=number, title=title) for number, title in enumerate(choices, first)]

@@ -7,8 +7,7 @@ import threading
 
 from sograb_ros.errors import InputError
 from sograb_ros.msg import RunStatus
-from sograb_ros.nodes.dashboard import status_text
-from sograb_ros.nodes.dashboard.follower import Follower
+from sograb_ros.nodes.dashboard.follower import OVER, Follower, headline, progress
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import DEFAULT
 
@@ -85,13 +84,11 @@ class Console(Follower):
     def _narrate(self) -> None:
         if not (status := self.status):
             return
-        trial, result = status_text.trial(status), status_text.last_result(status, self.rows)
-        cautions = "; ".join(f"Warning: {caution}" for caution in self.cautions())
+        said = self.account()
         news = {  # each is printed when its key changes
-            "result": ((status.last_trial, result), result),
-            "trial": (status.trial, trial and f"{trial} ({status_text.progress(status)})"),
-            "cautions": (cautions, cautions),
-            "fault": (fault := self.fault(), fault),
+            "result": ((status.last_trial, said["result"]), said["result"]),
+            "trial": (status.trial, said["trial"] and f"{said['trial']} ({said['progress']})"),
+            **{subject: (said[subject],) * 2 for subject in ("cautions", "fault")},
             "request": ((_request(status), status.prompt_id), _request(status)),
         }
         for subject, (key, words) in news.items():
@@ -122,28 +119,19 @@ def describe(follower: Follower) -> str:
     """Return all that is known of the run."""
     if not (status := follower.status):
         return "No runner has been heard yet."
-    lines = [
-        status_text.headline(status),
-        status_text.trial(status),
-        status_text.progress(status),
-        status_text.last_result(status, follower.rows),
-        status_text.standing(status, list(follower.rows.values())),
-        *(f"Warning: {caution}" for caution in follower.cautions()),
-        follower.fault(),
-        status.prompt,
-        f"Commands now: {', '.join(status.commands) or 'none'}",
-    ]
-    return "\n".join(filter(None, lines))
+    said, commands = follower.account(), ", ".join(status.commands) or "none"
+    order = "headline", "trial", "progress", "result", "standing", "cautions", "fault", "prompt"
+    return "\n".join([*filter(None, map(said.get, order)), f"Commands now: {commands}"])
 
 
 def _request(status: RunStatus) -> str:
     """Say what the run waits for, if anything."""
-    if status.state in status_text.OVER:
-        return f"{status_text.headline(status)}, {status_text.progress(status)}"
+    if status.state in OVER:
+        return f"{headline(status)}, {progress(status)}"
     answers = ", unsuccessful, or partial SECONDS" * ("outcome" in status.commands)
     return {
-        "starting": status_text.headline(status),
-        "waiting": f">> {status_text.progress(status)}. Stand clear of the arm, and type start.",
+        "starting": headline(status),
+        "waiting": f">> {progress(status)}. Stand clear of the arm, and type start.",
         "prompt": f">> {status.prompt.rstrip('.')}. Then type ok{answers}.",
         "paused": ">> Paused. Type resume, skip, redo or abort.",
         "fault": ">> Mend the fault and type resume to run the trial again, or skip or abort.",

@@ -1,34 +1,110 @@
 """Draws a run for RViz, and takes the operator's clicks."""
 
+import json
 import textwrap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Header
+from visualization_msgs.msg import Marker
 
+from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.geometry import Array, Box, View, transform_points
 from sograb_ros.msg import Capture, GripperState, Trial
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import WARN
 from sograb_ros.nodes.core import display, markers
 from sograb_ros.nodes.core.robot_model import RobotModel
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.dashboard import scene, status_text
 from sograb_ros.nodes.dashboard.buttons import Buttons
-from sograb_ros.nodes.dashboard.follower import Follower
+from sograb_ros.nodes.dashboard.follower import Follower, pairs
 from sograb_ros.nodes.topics import CAPTURE, GRIPPER_STATE, JOINT_STATES, UNLATCHED_TRIAL, frames_of
+from sograb_ros.rig.settings import Rig
 from sograb_ros.runs import decode
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import BENCHMARKS
 
+_FINGER = (0.02, 0.008, 0.054)  # m, the stock finger
+_FINGER_CENTRE = -0.018  # m along the TCP's z
+_CAMERA_CONE = np.array([(x, y, 0.09) for x, y in [(-1, -1), (1, -1), (1, 1), (-1, 1)]])
+_CAMERA_CONE[:, :2] *= (0.035, 0.027)
+_BOARD_COLOUR = (0.08, 0.09, 0.11)
+_POINTS_PER_CAMERA = 80_000
 _PERIOD = 0.1  # s between redraws
 _REFUSAL_TIME = 8.0  # s that a refused command stays on show
 _DISCOVERY_TIME = 3.0  # s in which a runner would have been heard
 _LETTERS = 62  # in a line of ordinary text
 _LINE = 0.036  # m, its height
+_STYLES = {  # of each paragraph, from the top: its relative size and its colour
+    "headline": (1.2, markers.WHITE),
+    "trial": (1.0, markers.WHITE),
+    "progress": (1.0, markers.GREY),
+    "fault": (1.1, markers.RED),
+    "prompt": (1.2, markers.AMBER),
+    "refusal": (1.0, markers.RED),
+    "cautions": (0.85, markers.AMBER),
+    "result": (0.85, markers.BLUE),
+    "standing": (0.85, markers.BLUE),
+}
+
+
+def fixtures(
+    rig: Rig, cameras: Mapping[str, Array], scanned: Box | None
+) -> dict[str, list[Marker]]:
+    """Draw what stands still. `scanned` is the box that the scans keep."""
+    reach = rig.arm.workspace
+    low, high = np.minimum(reach.low[:2], -0.2), np.array(reach.high[:2])
+    # A little below z = 0, so that the cameras' points on the table show.
+    table = markers.at((*(low + high) / 2, -0.015))
+    near, far = np.array(display.BOARD.high), np.array(display.BOARD.low)
+    board = markers.solid(Marker.CUBE, markers.at((near + far) / 2), near - far, _BOARD_COLOUR)
+    return {
+        "board": [board],
+        "table": [markers.solid(Marker.CUBE, table, (*high - low, 0.02), markers.GREY)],
+        "arm workspace": [markers.outline(reach, markers.DARK, 0.002)],
+        "scan workspace": [markers.outline(scanned, markers.GREEN, 0.002)] if scanned else [],
+        "keep out": [markers.outline(box, markers.RED) for box in rig.arm.obstacles.values()],
+        "cameras": [marker for name, pose in cameras.items() for marker in _camera(name, pose)],
+    }
+
+
+def robot(settings: ArmSettings, joints: Array, width: float) -> dict[str, list[Marker]]:
+    """Draw the arm as the spheres that the safety check uses, and fingers `width` (m) apart."""
+    if settings.by_hand:
+        return {"arm": [], "fingers": []}
+    frames, body = settings.robot.chain.frames(joints), settings.robot.body
+    arm = [
+        markers.solid(Marker.SPHERE, markers.at(centre), (2 * radius,) * 3, markers.WHITE)
+        for centre, radius in zip(body.centres(frames[None])[0], body.radii, strict=True)
+    ]
+    offsets = [(0, side * (width + _FINGER[1]) / 2, _FINGER_CENTRE) for side in (1, -1)]
+    poses = [frames[-1] @ markers.at(offset) for offset in offsets]
+    fingers = [markers.solid(Marker.CUBE, pose, _FINGER, markers.BLUE) for pose in poses]
+    return {"arm": arm, "fingers": fingers}
+
+
+def thinned(view: View) -> tuple[Array, Array]:
+    """Return few enough of a frame's points to draw, in the base frame, and their colours."""
+    height, width = view.points.shape[:2]
+    surplus = height * width / _POINTS_PER_CAMERA
+    step = max(1, int(np.ceil(np.sqrt(surplus) if height > 1 else surplus)))
+    points = view.points[::step, ::step]
+    colours = np.full(points.shape, 180) if view.colours is None else view.colours[::step, ::step]
+    seen = np.isfinite(points).all(axis=-1)
+    return transform_points(view.pose, points[seen]), colours[seen].astype(np.uint8)
+
+
+def _camera(name: str, pose: Array) -> list[Marker]:
+    eye, corners = pose[:3, 3], transform_points(pose, _CAMERA_CONE)
+    ends = [
+        end for i, corner in enumerate(corners) for end in (eye, corner, corner, corners[i - 1])
+    ]
+    label = markers.text(name, np.add(eye, (0, 0, 0.04)), 0.025, markers.BLUE)
+    return [markers.lines(ends, markers.BLUE), label]
 
 
 class Dashboard(Follower):
@@ -42,9 +118,7 @@ class Dashboard(Follower):
         rig, plan = self.rig, self.job.plan if self.option("plan") else None
         self._frame = rig.arm.base_frame
         names = plan.cameras(rig) if plan else [n for n in rig.grasp.cameras if n in rig.cameras]
-        self._cameras = {
-            name: rig.cameras[name].pose() for name in names if rig.cameras[name].is_placed
-        }
+        self._cameras = {n: rig.cameras[n].pose() for n in names if rig.cameras[n].is_placed}
         self._scanned = plan.scanned(rig) if plan else rig.grasp.workspace
         self._joints, self._width = np.array(rig.arm.home), rig.gripper.max_width
         self._frames: dict[str, PointCloud2] = {}
@@ -52,11 +126,10 @@ class Dashboard(Follower):
         self._panels = [wiring.panel(self) for wiring in wirings if wiring.panel]
         self._refusal, self._played, self._began = ("", 0.0), "", time.monotonic()
         self._shown: list[tuple[str, float, markers.Colour]] = []
-        self._ranked: tuple[object, str] = (None, "")
         self._stale = {self._draw_scene, self._draw_arm, self._draw_frames}
         self._drawing = self.on_worker(lambda: None)
         self.buttons = Buttons(self, self._frame, self._command)
-        if not self.buttons.available:
+        if not self.buttons.server:
             self.get_logger().warning("no buttons without interactive_markers: use sograb operate")
 
         self.subscribe(replace(JOINT_STATES, depth=5), self._on_joints)
@@ -80,7 +153,10 @@ class Dashboard(Follower):
             self._drawing = self.on_worker(lambda: self._redraw(stale))
 
     def _redraw(self, stale: list[Callable[[], None]]) -> None:
-        for draw in (self._draw_text, self._draw_buttons, *stale, *(p.draw for p in self._panels)):
+        def draw_buttons() -> None:
+            self.buttons.show(self.status, self.rows)
+
+        for draw in (self._draw_text, draw_buttons, *stale, *(p.draw for p in self._panels)):
             try:
                 draw()
             except Exception as error:
@@ -91,7 +167,7 @@ class Dashboard(Follower):
         return looked_enough and not (self.option("plan") or self.connected)
 
     def _on_trial(self, trial: Trial) -> None:
-        self._played = status_text.played_trial(trial)
+        self._played = f"Trial {trial.tag.trial}: {pairs(json.loads(trial.labels_json or '{}'))}"
 
     def _on_joints(self, state: JointState) -> None:
         if (joints := decode.joints(state, self.rig.arm.joint_names)) is not None:
@@ -119,22 +195,19 @@ class Dashboard(Follower):
         self.send(request, answered)
 
     def _draw_scene(self) -> None:
-        drawn = scene.fixtures(self.rig, self._cameras, self._scanned)
+        drawn = fixtures(self.rig, self._cameras, self._scanned)
         self.publish(display.SCENE, markers.marker_array(self._frame, drawn))
 
     def _draw_arm(self) -> None:
-        drawn = scene.robot(self.rig.arm, self._joints, self._width)
+        drawn = robot(self.rig.arm, self._joints, self._width)
         self.publish(display.ARM, markers.marker_array(self._frame, drawn))
 
     def _draw_frames(self) -> None:
         poses, frames, header = self._cameras, self._frames, Header(frame_id=self._frame)
         views = (decode.view(frames[name], poses[name]) for name in frames if name in poses)
         nothing = (np.empty((0, 3)), np.empty((0, 3), np.uint8))
-        points, colours = map(np.vstack, zip(nothing, *map(scene.thinned, views), strict=True))
+        points, colours = map(np.vstack, zip(nothing, *map(thinned, views), strict=True))
         self.publish(display.CAMERA_CLOUDS, encode.cloud(header, points, colours))
-
-    def _draw_buttons(self) -> None:
-        self.buttons.show(self.status, self.rows)
 
     def _draw_text(self) -> None:
         paragraphs = self._paragraphs()
@@ -152,29 +225,14 @@ class Dashboard(Follower):
         self._shown = paragraphs
 
     def _paragraphs(self) -> list[tuple[str, float, markers.Colour]]:
-        """Return each paragraph, perhaps empty, with its relative size and its colour."""
-        status, rows, (refusal, until) = self.status, self.rows, self._refusal
-        title, trial, progress = "Waiting for a run", "", ""
-        if status:
-            title, trial = status_text.headline(status), status_text.trial(status)
-            if trial and status.labels_json == "{}":  # a replay's labels come with its messages
-                trial = self._played
-            progress, last = status_text.progress(status), status_text.last_result(status, rows)
-            if self._ranked[0] is not rows:  # too slow to redo ten times a second
-                self._ranked = (rows, status_text.standing(status, list(rows.values())))
-        elif (last := "".join(panel.caption for panel in self._panels)) or self._played:
-            title, trial = "Replay", self._played
-        return [
-            (title, 1.2, markers.WHITE),
-            (trial, 1.0, markers.WHITE),
-            (progress, 1.0, markers.GREY),
-            (self.fault(), 1.1, markers.RED),
-            (status.prompt if status else "", 1.2, markers.AMBER),
-            (refusal if time.monotonic() < until else "", 1.0, markers.RED),
-            ("; ".join(self.cautions()), 0.85, markers.AMBER),
-            (last, 0.85, markers.BLUE),
-            (self._ranked[1], 0.85, markers.BLUE),
-        ]
+        said, (refusal, until) = self.account(), self._refusal
+        said["refusal"] = refusal if time.monotonic() < until else ""
+        if not self.status:
+            said["result"] = "".join(panel.caption for panel in self._panels)
+            said["headline"] = "Replay" if said["result"] or self._played else "Waiting for a run"
+        if not self.status or (said["trial"] and self.status.labels_json == "{}"):
+            said["trial"] = self._played  # a replay's labels come with its messages
+        return [(said[subject], *style) for subject, style in _STYLES.items()]
 
 
 NODE = Dashboard

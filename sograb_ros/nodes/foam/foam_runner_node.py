@@ -7,7 +7,7 @@ from functools import partial
 from sograb_ros import caveats
 from sograb_ros.action import Squeeze as SqueezeAction
 from sograb_ros.action import SqueezeAndHold
-from sograb_ros.caveats import Caveat, FoamWarning
+from sograb_ros.caveats import FoamWarning
 from sograb_ros.errors import RigError
 from sograb_ros.foam.squeeze import Squeeze
 from sograb_ros.msg import FoamSqueeze, SqueezeSamples
@@ -15,7 +15,6 @@ from sograb_ros.nodes.clients import Action
 from sograb_ros.nodes.core.runner import Runner
 from sograb_ros.nodes.foam.topics import SAMPLES, SQUEEZE, action_of
 from sograb_ros.nodes.foam.wiring import WIRING
-from sograb_ros.rig.squeezers import SqueezerSettings
 from sograb_ros.runs.plan import PlannedTrial
 from sograb_ros.suites.foam.benchmark import FOAM
 from sograb_ros.suites.foam.plan import FoamPlan
@@ -37,14 +36,10 @@ class FoamRunner(Runner):
         """Connect to the squeezers."""
         super().setup()
         self._plan = self.plan_as(FoamPlan)
-        self._squeezers = {
-            name: Action(self, SqueezeAction, action_of(name)) for name in self._plan.squeezers
-        }
-        self._holders = {
-            name: Action(self, SqueezeAndHold, action_of(name, True))
-            for name in self._plan.squeezers
-            if self.rig.squeezers[name].uses_arm
-        }
+        names = self._plan.squeezers
+        presses = [name for name in names if self.rig.squeezers[name].uses_arm]
+        self._squeezers = {name: Action(self, SqueezeAction, action_of(name)) for name in names}
+        self._holders = {n: Action(self, SqueezeAndHold, action_of(n, True)) for n in presses}
         self._loaded: tuple[str, str] | None = None  # the squeezer, and the sample that it holds
         self._released = 0.0
         self._count = 0  # samples heard in this attempt
@@ -67,7 +62,12 @@ class FoamRunner(Runner):
 
         self.step("squeeze it with your own controller" if device.vendor else "squeeze")
         specimen = self._plan.sample_named(sample).specimen(device)
-        in_steps, cautions = squeeze.speed < device.model.slowest, _cautions(device, squeeze)
+        model, cautions = device.model, []
+        if in_steps := squeeze.speed < model.slowest:
+            slowest = model.slowest * 1e3
+            cautions.append(FoamWarning.SQUEEZED_IN_STEPS(device=model.title, speed=slowest))
+        if device.uses_arm and squeeze.closed_width < device.press.min_width:
+            cautions.append(FoamWarning.PRESS_DEPTH_LIMIT())
         done = partial(FoamSqueeze, **specimen.model_dump(), in_steps=in_steps)
         self._count = 0
         try:
@@ -105,22 +105,10 @@ class FoamRunner(Runner):
         cycle = 4 * stroke / squeeze.speed + 10 if squeeze.speed else 3600
         timeout = self.rig.timeouts.action + squeeze.cycles * (cycle + squeeze.hold)
         if squeeze.hold:
-            return self.act(
-                self._holders[name], SqueezeAndHold.Goal(tag=tag, **fields), timeout
-            ).count
+            holding = SqueezeAndHold.Goal(tag=tag, **fields)
+            return self.act(self._holders[name], holding, timeout).count
         del fields["hold"]
         return self.act(self._squeezers[name], SqueezeAction.Goal(tag=tag, **fields), timeout).count
-
-
-def _cautions(device: SqueezerSettings, squeeze: Squeeze) -> list[Caveat]:
-    model, cautions = device.model, []
-    if squeeze.speed < model.slowest:
-        cautions.append(
-            FoamWarning.SQUEEZED_IN_STEPS(device=model.title, speed=model.slowest * 1e3)
-        )
-    if device.uses_arm and squeeze.closed_width < device.press.min_width:
-        cautions.append(FoamWarning.PRESS_DEPTH_LIMIT())
-    return cautions
 
 
 NODE = FoamRunner

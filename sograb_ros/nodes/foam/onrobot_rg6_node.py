@@ -1,6 +1,5 @@
 """The OnRobot RG6's node. Never run on hardware."""
 
-from sograb_ros.drivers.squeezers.onrobot_rg6 import OnRobotRG6
 from sograb_ros.nodes.foam.squeezer import SqueezerNode
 
 
@@ -8,7 +7,6 @@ class OnRobotRG6Node(SqueezerNode):
     """Squeezes between the gripper's fingers."""
 
     default_name = "onrobot_rg6"
-    driver = OnRobotRG6
 
 
 NODE = OnRobotRG6Node

@@ -1,6 +1,5 @@
 """The Robotiq 2F-85's node. Never run on hardware."""
 
-from sograb_ros.drivers.squeezers.robotiq_2f85 import Robotiq2F85
 from sograb_ros.nodes.foam.squeezer import SqueezerNode
 
 
@@ -8,7 +7,6 @@ class Robotiq2F85Node(SqueezerNode):
     """Squeezes between the gripper's fingers."""
 
     default_name = "robotiq_2f85"
-    driver = Robotiq2F85
 
 
 NODE = Robotiq2F85Node

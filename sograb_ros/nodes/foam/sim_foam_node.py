@@ -2,8 +2,7 @@
 
 import json
 import math
-
-from sensor_msgs.msg import JointState
+from functools import partial
 
 from sograb_ros.devices import Jaws
 from sograb_ros.errors import RigError
@@ -29,7 +28,7 @@ class SimFoam(SqueezerBase):
         self._device: SimulatedDevice | None = None
         self._jaws: dict[str, Jaws] = {}
         for name in self._plan.squeezers:
-            self.serve_squeezer(name, lambda name=name: self._jaws_of(name))  # type: ignore[misc]
+            self.serve_squeezer(name, partial(self._jaws_of, name))
         self.serve(Stage, "sim/stage", self._stage)
         self.advertise(JOINT_STATES)
         self._show_arm()
@@ -52,8 +51,7 @@ class SimFoam(SqueezerBase):
             self._unplug()
             device = simulated_device(settings, self.rig.arm, request.trial.seed)
             device.time += math.ceil(self._device.time) if self._device else 0  # the run's clock
-            self._device = device
-            self._jaws = {labels["squeezer"]: self._device.driver()}
+            self._device, self._jaws = device, {labels["squeezer"]: device.driver()}
         elif request.task == "place_sample" and self._device:
             sample = self._plan.sample_named(labels["sample"])
             specimen = sample.specimen(settings)
@@ -70,12 +68,7 @@ class SimFoam(SqueezerBase):
         joints = device.joints if isinstance(device, SimulatedPress) else arm.home
         if (now := encode.stamp(device.time if device else 0.0)) != self.sim_time or not device:
             self.set_sim_time(now)
-        state = JointState(
-            header=self.header(),
-            name=[*arm.joint_names, *arm.finger_names],
-            position=[*map(float, joints), 0.0, 0.0],
-        )
-        self.publish(JOINT_STATES, state)
+        self.publish(JOINT_STATES, encode.joint_state(self.header(), arm, joints, 0.0))
 
 
 NODE = SimFoam

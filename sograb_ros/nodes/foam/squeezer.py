@@ -3,11 +3,13 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 from sograb_ros.action import Squeeze as SqueezeAction
 from sograb_ros.action import SqueezeAndHold
 from sograb_ros.devices import Jaws, Sample
 from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.squeezers.checks import GRIPPERS
 from sograb_ros.drivers.squeezers.press import Press
 from sograb_ros.errors import InputError
 from sograb_ros.foam.squeeze import MAX_HOLD, Squeeze, follow, run_squeeze
@@ -18,10 +20,7 @@ from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.foam.topics import SAMPLES, action_of
 from sograb_ros.rig.squeezers import SqueezerSettings
 
-_Goal = (
-    Goal[SqueezeAction.Goal, SqueezeAction.Result]
-    | Goal[SqueezeAndHold.Goal, SqueezeAndHold.Result]
-)
+_Goal = Goal[Any, Any]  # of either action, which differ only in `hold`
 _BATCH_PERIOD = 0.1  # s; one message a sample would cost more than the driver itself
 _UNKNOWN_DELAY = (
     "the sensor feels too little of the plate's inertia to show its delay, so the energy return "
@@ -39,15 +38,10 @@ class Batches:
 
     def add(self, sample: Sample) -> None:
         """Queue a sample."""
-        self._samples.append(
-            SqueezeSample(
-                stamp=encode.stamp(sample.time),
-                width=float(sample.width),
-                signal=float(sample.signal),
-                force=float(sample.force),
-                force_source=sample.force_source,
-            )
-        )
+        message = SqueezeSample(stamp=encode.stamp(sample.time), force_source=sample.force_source)
+        message.width, message.signal = float(sample.width), float(sample.signal)
+        message.force = float(sample.force)
+        self._samples.append(message)
 
     def check(self) -> None:
         """Publish if it is time, and raise if the goal must stop."""
@@ -93,22 +87,19 @@ class SqueezerBase(DeviceNode):
 class SqueezerNode(SqueezerBase):
     """One real device. The node's name is the device's under the rig's `squeezers`."""
 
-    driver: Callable[[SqueezerSettings, Clock], Jaws]
-
     def setup(self) -> None:
         """Find the device in the rig. Nothing connects or moves before the first goal."""
         name = self.get_name()
         settings = self.rig.squeezers.get(name)
         if settings is None or settings.simulated or settings.driver != self.default_name:
-            raise InputError(
-                f"rig {self.rig.name} has no real squeezer {name} with driver {self.default_name}"
-            )
+            wanted = f"real squeezer {name} with driver {self.default_name}"
+            raise InputError(f"rig {self.rig.name} has no {wanted}")
         self._jaws = self.make_jaws(settings)
         self.serve_squeezer(name, lambda: self._jaws)
 
     def make_jaws(self, settings: SqueezerSettings) -> Jaws:
-        """Return the driver, on the real clock."""
-        return self.driver(settings, Clock())
+        """Return the driver, by default a gripper's."""
+        return GRIPPERS[settings.driver](settings, Clock())
 
     def close(self) -> None:
         """Stop the squeeze in hand, and let go of the port."""

@@ -2,10 +2,8 @@
 
 from array import array
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Pose
 from std_msgs.msg import Header
 
 from sograb_ros import caveats
@@ -15,8 +13,10 @@ from sograb_ros.grasp.body.picture import strain_colours, strain_scale
 from sograb_ros.grasp.body.result import FIGURES, BodyFit, BodySurface
 from sograb_ros.grasp.find.finder import EMPTY
 from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED
+from sograb_ros.grasp.protocol.verdict import Verdict
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.msg import GraspBody, ObjectCloud, TrialTag
+from sograb_ros.manual import UNKNOWN_GRASP
+from sograb_ros.msg import GraspBody, GraspOutcome, ObjectCloud, TrialTag
 from sograb_ros.nodes import encode
 from sograb_ros.runs import decode
 
@@ -45,31 +45,40 @@ def empty_cloud(header: Header, points: Array) -> ObjectCloud:
     return object_cloud(header, EMPTY, Scan(points.astype(np.float32)))
 
 
-def estimate_pose(estimate: Array | None) -> Pose:
-    """Write the pose of a `GraspOutcome`. The identity would claim that nothing was lifted."""
+def outcome_message(
+    verdict: Verdict,
+    estimate: Array | None,
+    grips: Mapping[str, GripperReading] = {},
+    force: float | None = None,
+) -> GraspOutcome:
+    """Write an outcome, with the readings by phase. They give forces only with the set `force`."""
     unknown = np.eye(4)
-    unknown[:3, 3] = np.nan
-    return encode.pose(unknown if estimate is None else estimate)
-
-
-def grip_fields(grips: Mapping[str, GripperReading], on_force: bool = False) -> dict[str, Any]:
-    """Write an outcome's readings, by phase. A force counts only after a closing `on_force`."""
-    fields: dict[str, Any] = {"squeezed": SQUEEZED in grips}
+    unknown[:3, 3] = np.nan  # the identity would claim that nothing was lifted
+    message = GraspOutcome(
+        outcome=verdict.outcome.value,
+        reason=verdict.reason,
+        t_dropped=encode.number(verdict.t_dropped),
+        t_cycle=encode.number(verdict.t_cycle),
+        estimate=encode.pose(unknown if estimate is None else estimate),
+        force=encode.number(force),
+        peak_force=np.nan,
+        squeezed=SQUEEZED in grips,
+        **caveats.fields(verdict.warnings),
+    )
     for phase in (SQUEEZED, GRASPED):
-        grip = grips.get(phase)
-        fields[f"{phase}_force"] = encode.number(grip.force if grip and on_force else None)
-        fields[f"{phase}_width"] = encode.number(grip.width if grip else None)
-    return fields
+        grip = grips.get(phase, UNKNOWN_GRASP.reading)
+        setattr(message, f"{phase}_force", encode.number(grip.force if force else None))
+        setattr(message, f"{phase}_width", float(grip.width))
+    return message
 
 
 def encode_body(tag: TrialTag, header: Header, fit: BodyFit | None) -> GraspBody:
     """Write a fit, or say that none was attempted."""
     attempted, fit = fit is not None, fit or BodyFit()
     message = GraspBody(tag=tag, attempted=attempted, **caveats.fields(fit.warnings))
-    for name in FIGURES:
-        setattr(message, name, encode.number(fit.values.get(name)))
-    for name in _QUALITIES:
-        setattr(message, name, encode.number(getattr(fit, name)))
+    for name in (*FIGURES, *_QUALITIES):
+        value = getattr(fit, name) if name in _QUALITIES else fit.values.get(name)
+        setattr(message, name, encode.number(value))
     message.shape = fit.shape or ""
     message.uncertainty = array("d", [encode.number(fit.margins.get(name)) for name in FIGURES])
     message.missing = [fit.missing.get(name, "") for name in FIGURES]

@@ -106,7 +106,7 @@ def _centred(points: Array) -> Array:
 def _legend(range_mm: float, place: float, length: float) -> list[Marker]:
     along = np.linspace(place - length / 2, place + length / 2, 25)
     bar = markers.solid(Marker.POINTS, np.eye(4), (length / 22, 0.016, 0), markers.WHITE)
-    bar.points = [markers.point(display.on_panel(right, 0.04)) for right in along]
+    bar.points = [encode.point(display.on_panel(right, 0.04)) for right in along]
     bar.colors = [markers.rgba(colour / 255) for colour in DEFORMATION.bar(len(along))]
     ticks = {along[0]: f"{-range_mm:g} mm", place: "0", along[-1]: f"+{range_mm:g} mm"}
     labels = [markers.text(words, display.on_panel(x, 0.013), 0.024) for x, words in ticks.items()]

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
-from sograb_ros import caveats
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.caveats import Caveat
 from sograb_ros.devices import Gripper, Label, Move
@@ -16,11 +16,10 @@ from sograb_ros.grasp.protocol.cycle import UNGRASPED, GraspCycle
 from sograb_ros.grasp.scan import MIN_POINTS, Scan
 from sograb_ros.grasp.score import Outcome
 from sograb_ros.manual import ManualGripper
-from sograb_ros.msg import CameraFrame, Capture, GraspOutcome, ObjectCloud, RunResults
-from sograb_ros.nodes import encode
-from sograb_ros.nodes.core.remote import RemoteCameras, RemoteGripper
+from sograb_ros.msg import ObjectCloud, RunResults
+from sograb_ros.nodes.core.remote import RemoteGripper
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.grasp.convert import empty_cloud, estimate_pose, grip_fields
+from sograb_ros.nodes.grasp.convert import empty_cloud, outcome_message
 from sograb_ros.nodes.grasp.topics import EMPTY_SCENE, OBJECT_CLOUD, OUTCOME
 from sograb_ros.nodes.grasp.wiring import WIRING
 from sograb_ros.nodes.topics import CAPTURE, RESULTS
@@ -41,7 +40,6 @@ class GraspRunner(Runner):
         """Connect to the devices."""
         super().setup()
         self._plan = self.plan_as(GraspPlan)
-        self._cameras = RemoteCameras(self, self.rig.grasp.cameras)
         self._empty: ObjectCloud | None = None
         self._doubts: tuple[Caveat, ...] = ()  # of this trial's scans
         self._gripper = RemoteGripper(self)
@@ -80,24 +78,16 @@ class GraspRunner(Runner):
             raise TrialError("the object fell in a trial that was paused, so its times do not hold")
         if verdict.outcome != Outcome.SUCCESS:
             self.forget("place_object")  # it lies wherever it fell
-        commanded = attempt.grasp.reading.force_source != "none"
-        outcome = GraspOutcome(
-            outcome=verdict.outcome.value,
-            reason=verdict.reason,
-            t_dropped=encode.number(verdict.t_dropped),
-            t_cycle=encode.number(verdict.t_cycle),
-            estimate=estimate_pose(attempt.estimate),
-            force=encode.number(cycle.motion.force if commanded else None),
-            peak_force=float(attempt.grasp.peak_force),
-            force_source=attempt.grasp.reading.force_source,
-            **grip_fields(cycle.grips, commanded),
-            **caveats.fields(verdict.warnings + doubts),
-        )
+        source = attempt.grasp.reading.force_source
+        force = None if source == "none" else cycle.motion.force
+        verdict = replace(verdict, warnings=verdict.warnings + doubts)
+        outcome = outcome_message(verdict, attempt.estimate, cycle.grips, force)
+        outcome.peak_force, outcome.force_source = float(attempt.grasp.peak_force), source
         self.log.publish(OUTCOME, outcome)
 
     def capture(self, phase: str) -> None:
         """Trigger the cameras in turn, and say which frames belong together."""
-        self._capture(phase)
+        self.announce(phase, self.cameras.capture())
 
     def scan(self, phase: str) -> Scan:
         """Wait for fusion's cloud of a capture."""
@@ -146,17 +136,11 @@ class GraspRunner(Runner):
         if opens:
             cycle.let_go()
 
-    def _capture(self, phase: str) -> list[CameraFrame]:
-        box = self.rig.grasp.workspace
-        frames = self._cameras.capture()
-        self.log.publish(CAPTURE, Capture(phase=phase, frames=frames, workspace=box.low + box.high))
-        return frames
-
     def _scan_empty_station(self) -> ObjectCloud:
         self.forget("place_object")
         self.request("clear_station", "Take the object away, so that the empty station is scanned")
-        views = [self._cameras.view(frame) for frame in self._capture(EMPTY)]
-        points = empty_scene(views, self.rig.grasp.workspace)
+        self.announce(EMPTY, frames := self.cameras.capture())
+        points = empty_scene(list(map(self.cameras.view, frames)), self.rig.grasp.workspace)
         return empty_cloud(self.header(self.rig.arm.base_frame), points)
 
 

@@ -3,22 +3,19 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from rclpy.task import Future
 
-from sograb_ros.errors import InputError, SograbError, TrialError
+from sograb_ros.errors import InputError, SograbError, TrialError, naming
 from sograb_ros.geometry import transform_points
 from sograb_ros.grasp.hardness import RIGID, parse_hardness
 from sograb_ros.grasp.protocol.cycle import GRASPED, UNGRASPED
+from sograb_ros.grasp.protocol.verdict import Verdict
 from sograb_ros.grasp.scan import MIN_POINTS
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
-from sograb_ros.msg import Capture, GraspOutcome
-from sograb_ros.nodes import encode
-from sograb_ros.nodes.core.remote import RemoteCameras
 from sograb_ros.nodes.core.runner import Runner
-from sograb_ros.nodes.grasp.convert import estimate_pose, grip_fields
+from sograb_ros.nodes.grasp.convert import outcome_message
 from sograb_ros.nodes.grasp.topics import OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.nodes.grasp.wiring import WIRING
 from sograb_ros.nodes.topics import CAPTURE
@@ -36,10 +33,9 @@ class GraspService(Runner):
     moves_devices = False
 
     def setup(self) -> None:
-        """Connect to the cameras."""
+        """Begin with no trial open."""
         super().setup()
         self._plan, self.attended = self.plan_as(GraspPlan), False
-        self._cameras = RemoteCameras(self, self.rig.grasp.cameras)
         self._calls: deque[tuple[Measure.Request, Measure.Response, Future]] = deque()
         self._phases: list[str] = []  # captured in the open trial
 
@@ -47,7 +43,7 @@ class GraspService(Runner):
         """Answer calls, one at a time, until the run is aborted."""
         self._finished = list(finished)
         self.await_ready(self.others, self.rig.timeouts.startup)
-        self.serve_async(Measure, "grasp/measure", self._on_call)
+        self.serve(Measure, "grasp/measure", self._on_call)
         self.control.enter("serving")
         while True:
             self.watched = ()  # a node that dies between two calls fails the next, not the run
@@ -65,11 +61,10 @@ class GraspService(Runner):
             finally:
                 self.settle(answered, None)
 
-    async def _on_call(self, request: Measure.Request, response: Measure.Response) -> Any:
+    async def _on_call(self, request: Measure.Request, response: Measure.Response) -> None:
         self._calls.append((request, response, answered := Future()))
         self.notify()
         await answered
-        return response
 
     def _answer(self, request: Measure.Request, response: Measure.Response) -> None:
         step, cameras = request.step.strip().lower(), self.rig.grasp.cameras
@@ -89,10 +84,8 @@ class GraspService(Runner):
             raise InputError(f"the steps are before, during and result, in turn; not {step!r:.40}")
 
     def _begin(self, request: Measure.Request) -> None:
-        try:
+        with naming("hardness", catching=ValueError):
             hardness = parse_hardness(request.hardness) if request.hardness.strip() else None
-        except ValueError as error:
-            raise InputError(str(error)) from None
         name, gripper = (text.strip() or UNNAMED for text in (request.object, request.gripper))
         condition = {"object": name, "hardness": hardness, "gripper": gripper}
         self._phases = []
@@ -105,11 +98,11 @@ class GraspService(Runner):
             raise TrialError("the cameras see no object; check its place, colour and the workspace")
 
     def _capture(self, phase: str, request: Measure.Request) -> None:
-        frames, box = self._cameras.capture(), self.rig.grasp.workspace
+        frames = self.cameras.capture()
         for frame, mask in zip(frames, request.masks, strict=False):
             frame.mask = mask
-            self._cameras.view(frame)  # refuses a mask of another size
-        self.log.publish(CAPTURE, Capture(phase=phase, frames=frames, workspace=box.low + box.high))
+            self.cameras.view(frame)  # refuses a mask of another size
+        self.announce(phase, frames)
         self._phases.append(phase)
 
     def _publish_outcome(self, request: Measure.Request) -> None:
@@ -124,17 +117,8 @@ class GraspService(Runner):
         middle, span = np.mean([box.low, box.high], axis=0), math.dist(box.low, box.high)
         if estimate is not None and math.dist(transform_points(estimate, middle), middle) > span:
             raise InputError("the estimate leads out of grasp.workspace; is it in metres?")
-        message = GraspOutcome(
-            outcome=outcome.value,
-            reason="as given",
-            t_dropped=encode.number(t_dropped),
-            t_cycle=encode.number(t_cycle),
-            estimate=estimate_pose(estimate),
-            force=math.nan,
-            peak_force=math.nan,
-            **grip_fields({}),
-        )
-        self.log.publish(OUTCOME, message)
+        verdict = Verdict(outcome, "as given", t_dropped, t_cycle)
+        self.log.publish(OUTCOME, outcome_message(verdict, estimate))
 
 
 NODE = GraspService

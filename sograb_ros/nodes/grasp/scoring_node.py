@@ -75,10 +75,8 @@ def _message(found: Measurement, grasp: GraspOutcome, header: Header) -> GraspSc
         scale, signed = colour_scale(scans.signed), scans.signed[shown]
         colours = deformation_colours(signed, scale)
         score.deformation = encode.cloud(header, scans.aligned[shown], colours, deformation=signed)
-        score.colour_range_mm, score.transform = (
-            1000 * scale,
-            encode.pose(np.array(found.transform)),
-        )
+        score.colour_range_mm = 1000 * scale
+        score.transform = encode.pose(np.array(found.transform))
         picture = encode.byte_array(deformation_png(scans.after, scans.signed))
         score.picture = CompressedImage(header=header, format="png", data=picture)
     return score

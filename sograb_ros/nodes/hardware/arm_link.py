@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from controller_manager_msgs.srv import (
-    ListControllers,
-    ListHardwareComponents,
-    SetHardwareComponentState,
-    SwitchController,
-)
+from controller_manager_msgs import srv as manager
 from franka_msgs import action, msg, srv
 from lifecycle_msgs.msg import State
 from rclpy.duration import Duration
@@ -18,10 +13,16 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Feed
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.clients import Action, Answer, Asked, Service
+from sograb_ros.nodes.clients import Action, Service
+from sograb_ros.nodes.hardware.control_link import RosTrajectoryLink
 from sograb_ros.nodes.hardware.franka_control import USER_STOP
-from sograb_ros.nodes.hardware.trajectory_link import RosTrajectoryLink
 
+_MANAGER = {
+    "list_controllers": manager.ListControllers,
+    "switch_controller": manager.SwitchController,
+    "list_hardware_components": manager.ListHardwareComponents,
+    "set_hardware_component_state": manager.SetHardwareComponentState,
+}
 _STOPPED_MODES = {3: "it is being guided by hand", 4: "a reflex", 5: USER_STOP}
 
 
@@ -30,21 +31,16 @@ class RosArmLink(RosTrajectoryLink):
 
     def __init__(self, node: SograbNode, arm: ArmSettings, clock: Clock) -> None:
         super().__init__(node, arm, clock)
-        self._node, self._clock = node, clock
+        self._node, self._patience = node, arm.franka.answer_timeout
         franka = self._franka = arm.franka
         self.states: Feed[bytes] = Feed(franka.robot_state, franka.stale_after, clock)
         if franka.robot_state:  # large, so it is unpacked only when needed
             self._state_kind = getattr(msg, "FrankaRobotState", None) or msg.FrankaState  # a fork's
             node.sample(self._state_kind, franka.robot_state, self.states.add, raw=True)
-        manager = franka.controller_manager
-        self._list = Service(node, ListControllers, f"{manager}/list_controllers")
-        self._switch = Service(node, SwitchController, f"{manager}/switch_controller")
-        self._hardware = Service(
-            node, ListHardwareComponents, f"{manager}/list_hardware_components"
-        )
-        self._component = Service(
-            node, SetHardwareComponentState, f"{manager}/set_hardware_component_state"
-        )
+        self._manager: dict[str, Service[Any, Any]] = {
+            name: Service(node, kind, f"{franka.controller_manager}/{name}")
+            for name, kind in _MANAGER.items()
+        }
         if franka.collision_service:
             kind = srv.SetForceTorqueCollisionBehavior
             self._thresholds = Service(node, kind, franka.collision_service)
@@ -53,29 +49,29 @@ class RosArmLink(RosTrajectoryLink):
 
     def missing(self) -> str:
         """Name an endpoint that is not there yet. These outlive a reflex; joint states do not."""
-        if not self._list.ready():
+        if not self._manager["list_controllers"].ready():
             return self._franka.controller_manager
         return "" if self._follow.ready() else self._franka.action
 
     def is_fake(self) -> bool:
         """Return whether all of the hardware is ros2_control's mock."""
-        found = self._call(self._hardware, ListHardwareComponents.Request()).component
+        found = self._ask("list_hardware_components").component
         return all(each.plugin_name.startswith("mock_components/") for each in found)
 
     def controllers(self) -> dict[str, str]:
         """Return the state of each loaded controller, such as "active"."""
-        listed = self._call(self._list, ListControllers.Request())
-        return {controller.name: controller.state for controller in listed.controller}
+        return {each.name: each.state for each in self._ask("list_controllers").controller}
 
     def switch(self, activate: list[str], deactivate: list[str]) -> None:
         """Start and stop controllers, all or none."""
-        request = SwitchController.Request(
+        response = self._ask(
+            "switch_controller",
             activate_controllers=activate,
             deactivate_controllers=deactivate,
-            strictness=SwitchController.Request.STRICT,
-            timeout=Duration(seconds=self._franka.answer_timeout / 2).to_msg(),
+            strictness=manager.SwitchController.Request.STRICT,
+            timeout=Duration(seconds=self._patience / 2).to_msg(),
         )
-        if not self._call(self._switch, request).ok:
+        if not response.ok:
             change = f"start {', '.join(activate)}" if activate else f"stop {deactivate[0]}"
             raise RigError(f"franka_ros2 could not {change}; is FCI on, and the user stop free?")
 
@@ -87,31 +83,26 @@ class RosArmLink(RosTrajectoryLink):
             lower_force_thresholds_nominal=self._franka.collision_wrench,
             upper_force_thresholds_nominal=self._franka.collision_wrench,
         )
-        response = self._call(self._thresholds, request)
+        response = self._thresholds.call(request, self._patience)
         if not response.success:
             raise RigError(f"the robot refused its collision thresholds: {response.error}")
 
     def clear_error(self) -> None:
         """Run the robot's automatic error recovery."""
         if isinstance(self._recovery, Service):
-            response = self._call(self._recovery, srv.ErrorRecovery.Request())
+            response = self._recovery.call(srv.ErrorRecovery.Request(), self._patience)
             problem = "" if response.success else response.error or "it was refused"
         else:
             goal = self._recovery.send(action.ErrorRecovery.Goal())
-            ended = self._clock.wait(
-                lambda: goal.outcome() is not None, self._franka.answer_timeout
-            )
-            problem = goal.outcome() if ended else "no answer"
+            problem = goal.outcome() if goal.ended.wait(self._patience) else "no answer"
         if problem:
             raise RigError(f"{self._franka.error_recovery}: {problem}; see the robot's Desk page")
 
     def activate_hardware(self) -> None:
         """Bring the hardware component to its active state."""
-        name, active = self._franka.hardware_component, State.PRIMARY_STATE_ACTIVE
-        request = SetHardwareComponentState.Request(
-            name=name, target_state=State(id=active, label="active")
-        )
-        if not self._call(self._component, request).ok:
+        name = self._franka.hardware_component
+        active = State(id=State.PRIMARY_STATE_ACTIVE, label="active")
+        if not self._ask("set_hardware_component_state", name=name, target_state=active).ok:
             raise RigError(f"franka_ros2 could not activate {name}")
 
     def stop_reason(self) -> str:
@@ -134,5 +125,5 @@ class RosArmLink(RosTrajectoryLink):
             raise InputError("recovery_kind is service, which needs a Panda fork's franka_msgs")
         return Service(self._node, srv.ErrorRecovery, name)
 
-    def _call(self, client: Service[Asked, Answer], request: Asked) -> Answer:
-        return client.call(request, self._franka.answer_timeout)
+    def _ask(self, service: str, **fields: Any) -> Any:
+        return self._manager[service].call(_MANAGER[service].Request(**fields), self._patience)

@@ -1,9 +1,12 @@
 """Listen to any streaming depth camera, and take steady, placed frames from it."""
 
+import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
@@ -14,15 +17,62 @@ from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.frame_median import median_view, optical_view
 from sograb_ros.errors import RigError, naming
 from sograb_ros.geometry import Array, View
-from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.hardware.live_transforms import LiveTransforms
+from sograb_ros.nodes.base import SograbNode, sensor_qos
+from sograb_ros.nodes.core.robot_model import tf_message
 from sograb_ros.nodes.hardware.vendor import now_ns, offered_qos, unsubscribe
 from sograb_ros.nodes.topics import first_field
 from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.runs import decode, images
+from sograb_ros.runs.transforms import Transforms
 
+_KEPT = 2000  # of each link: longer than a capture, at 100 Hz
+_DEPTH = 100  # as tf2's own listener has
 _AHEAD = 0.1  # s by which a stamp may be in the future; more could pass off a frame of a move
 _STILL = 0.001  # m, or radians, that a camera may move during a capture
+
+
+class LiveTransforms:
+    """TF, which refuses a stale link. It subscribes when first needed, as that takes tf2_msgs."""
+
+    def __init__(self, node: SograbNode, stale_after: float) -> None:
+        self._node, self._stale_after = node, stale_after
+        self._links, self._lock, self._listening = Transforms(), threading.Lock(), False
+
+    def add(self, message: Any, static: bool) -> None:
+        """Take a `TFMessage`."""
+        with self._lock:
+            for link in message.transforms:
+                self._links.add(link, static, now_ns(self._node), _KEPT)
+
+    def pose(self, frame: str, base: str, stamp: int) -> Array:
+        """Return a frame's pose in `base` at a stamp (ns), or raise `RigError` with the cause."""
+        if frame == base:
+            return np.eye(4)
+        if not self._listening:
+            self.listen()
+            self._listening = True
+        with naming(frame, RigError), self._lock:
+            now = now_ns(self._node)
+            for child, newest in self._links.latest(frame, base, now).items():
+                if abs(age := (now - newest) / 1e9) > self._stale_after:
+                    cure = "is its publisher running, on this clock?"
+                    raise RigError(f"the transform of {child} is stale: it {_stamped(age)}; {cure}")
+            return self._links.pose(frame, base, stamp, now)
+
+    def reaches(self, frame: str, base: str, stamp: int) -> bool:
+        """Say whether every moving link between two frames has been sent as late as a stamp."""
+        with self._lock:
+            newest = self._links.latest(frame, base, now_ns(self._node))
+        return all(time >= stamp for time in newest.values())
+
+    def listen(self) -> None:
+        """Subscribe to both topics."""
+        if not (kind := tf_message()):
+            raise RigError("its pose needs TF; source a ROS 2 install, which has tf2_msgs")
+        latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        for topic, qos in ("/tf", sensor_qos(_DEPTH)), ("/tf_static", latched):
+            take = partial(self.add, static=qos is latched)
+            self._node.create_subscription(kind, topic, take, qos)
 
 
 class _Frame(NamedTuple):
@@ -48,14 +98,11 @@ class _Topic:
         for offer in offers:
             if not offer.topic_type.endswith(f"/{self._kind.__name__}"):
                 raise RigError(f"{self.name} is a {offer.topic_type}, not a {self._kind.__name__}")
-        if not offers:
-            return
         qos, had = offered_qos(self._node, self.name), self._subscription
-        if had is None or had.qos_profile.reliability != qos.reliability:
+        if offers and (had is None or had.qos_profile.reliability != qos.reliability):
             self.disconnect()
-            self._subscription = self._node.create_subscription(
-                self._kind, self.name, self._take, qos, raw=True
-            )
+            subscribe = self._node.create_subscription
+            self._subscription = subscribe(self._kind, self.name, self._take, qos, raw=True)
 
     def disconnect(self) -> None:
         """Stop listening."""
@@ -72,10 +119,7 @@ class _Topic:
             raise RigError(f"{self.name} has been silent for {silence:.0f} s")
         age = (frame.arrived - frame.stamp) / 1e9
         if np.isfinite(stale_after) and not -_AHEAD <= age <= stale_after:
-            raise RigError(
-                f"{self.name} is stamped {abs(age):.1f} s {'ago' if age > 0 else 'ahead'}; "
-                "set the camera's computer to this one's clock"
-            )
+            raise RigError(f"{self.name} {_stamped(age)}; set the camera's computer to this clock")
         return frame
 
     def read(self, frame: _Frame | None = None) -> Any:
@@ -187,3 +231,7 @@ class CameraStream:
         # A position and a target are the optical frame's, whichever way the cloud's own is turned.
         aimed = not (self._stream.tf or self._camera.hand_eye)
         return View(view.points, view.colours, pose) if aimed else view
+
+
+def _stamped(age: float) -> str:
+    return f"is stamped {abs(age):.1f} s {'ago' if age > 0 else 'ahead'}"

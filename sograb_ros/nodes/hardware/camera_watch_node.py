@@ -6,10 +6,9 @@ from sensor_msgs.msg import PointCloud2
 
 from sograb_ros.drivers.camera_drift import DriftWatch, disagreement
 from sograb_ros.msg import Capture, TrialTag
-from sograb_ros.nodes.base import OK, WARN, SograbNode
-from sograb_ros.nodes.core.frames import FrameMatcher
+from sograb_ros.nodes.base import OK, SograbNode
+from sograb_ros.nodes.core.processor import follow_captures
 from sograb_ros.nodes.core.robot_model import camera_frames, publish_static, tf_message
-from sograb_ros.nodes.topics import CAPTURE, frames_of
 from sograb_ros.runs import decode
 
 
@@ -26,13 +25,10 @@ class CameraWatch(SograbNode):
             publish_static(self, camera_frames(self, placed))
         else:
             self.get_logger().info("tf2_msgs is not installed, so the camera poses are not on TF")
-        if len(names) < 2:
-            return
-        self._drift, matcher = DriftWatch(self.rig.agreement), FrameMatcher(self._queue)
+        self._drift = DriftWatch(self.rig.agreement)
         self._measured: TrialTag | None = None
-        self.subscribe(CAPTURE, matcher.add_capture)
-        for name in names:
-            self.subscribe(frames_of(name), partial(matcher.add_frame, name))
+        if len(names) > 1:
+            follow_captures(self, names, self._queue)
 
     def _queue(self, capture: Capture, clouds: list[PointCloud2]) -> None:
         if capture.tag != self._measured:
@@ -43,12 +39,9 @@ class CameraWatch(SograbNode):
         views = list(map(decode.view, clouds, (decode.pose(f.pose) for f in capture.frames)))
         gap = disagreement(views, decode.workspace(capture) or self.rig.grasp.workspace)
         self.facts["gap_m"] = gap
-        warning = self._drift.add(gap)
-        if warning or gap is None:
-            self.get_logger().warning(warning)
-            self.set_health(WARN, warning)
-        else:
-            self.set_health(OK, f"the cameras agree within {1000 * gap:.2f} mm")
+        if (warning := self._drift.add(gap)) or gap is None:
+            return self.warn(warning)
+        return self.set_health(OK, f"the cameras agree within {1000 * gap:.2f} mm")
 
 
 NODE = CameraWatch

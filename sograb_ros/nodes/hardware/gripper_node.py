@@ -35,7 +35,7 @@ class GripperNode(DeviceNode):
             raise InputError(f"rig {rig.name} has no real gripper; set the parameter rig")
         self._grippers = {
             id(gripper): connect_gripper(self, gripper, self._steady)
-            for gripper in (rig.gripper, *rig.grippers.values())
+            for gripper in rig.all_grippers
             if gripper.driver != "manual"
         }
         self._fitted = None if rig.grippers else self._grippers.get(id(rig.gripper))

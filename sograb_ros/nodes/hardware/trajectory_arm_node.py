@@ -12,13 +12,7 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import InputError
 from sograb_ros.msg import RunStatus
 from sograb_ros.nodes.base import ERROR, OK, SAMPLE_PERIOD
-from sograb_ros.nodes.core.remote import (
-    MOVE_ARM,
-    WAY_HOME,
-    report_motion,
-    requested_move,
-    show_paths,
-)
+from sograb_ros.nodes.core import remote
 from sograb_ros.nodes.device import DeviceNode, Goal
 from sograb_ros.nodes.hardware.franka_control import FrankaControl
 from sograb_ros.nodes.hardware.vendor import load_link, on_ros_clock
@@ -39,7 +33,7 @@ class ArmNode(DeviceNode):
             self._link = load_link("arm_link").RosArmLink(self, arm, clock)
             self._control: Control = FrankaControl(self._link, arm.franka)
         else:
-            self._link = load_link("trajectory_link").RosTrajectoryLink(self, arm, clock)
+            self._link = load_link("control_link").RosTrajectoryLink(self, arm, clock)
             self._control = Control()
         self._arm = RealArm(self._link, self._control, arm, clock)
         self._joint_states = self.advertise(JOINT_STATES)
@@ -47,14 +41,14 @@ class ArmNode(DeviceNode):
         self.subscribe(STATUS, self._on_status)
         self._tick()
         self.create_timer(SAMPLE_PERIOD, self._tick)
-        self.serve_action(MoveArm, MOVE_ARM, self._move)
+        self.serve_action(MoveArm, remote.MOVE_ARM, self._move)
         self.advertise(PLANNED_PATH)
-        self.serve(Trigger, WAY_HOME, self._show_way_home)
+        self.serve(Trigger, remote.WAY_HOME, self._show_way_home)
 
     def _show_way_home(self, _: object, response: Trigger.Response) -> None:
         longest = max((move.tool_offset for move in self.planned_moves), default=0.0)
         way = self._arm.way_home(longest, self.check_open)
-        show_paths(self, [way])
+        remote.show_paths(self, [way])
         turns = np.degrees(np.abs(way.positions[-1] - way.positions[0]))
         steps = np.diff(way.sketch(self.rig.arm)[:, :3, 3], axis=0)
         response.message = (
@@ -66,9 +60,9 @@ class ArmNode(DeviceNode):
             response.message = "The arm is at home already."
 
     def _move(self, goal: Goal[MoveArm.Goal, MoveArm.Result]) -> None:
-        motion = self._arm.move(requested_move(goal.request, self.planned_moves), goal.check)
+        motion = self._arm.move(remote.requested_move(goal.request, self.planned_moves), goal.check)
         started, finished = (on_ros_clock(self, t) for t in (motion.started, motion.finished))
-        report_motion(replace(motion, started=started, finished=finished), goal.result)
+        remote.report_motion(replace(motion, started=started, finished=finished), goal.result)
 
     def _on_status(self, status: RunStatus) -> None:
         if status.prompt_id != self._prompt_id:

@@ -61,8 +61,7 @@ class ZividCameraNode(SograbNode):
                 return
             self.get_logger().error(str(error), throttle_duration_sec=60)
             if not self._was_connected:  # no run has begun, so end with the cause
-                self.failure = type(error)(f"{self.get_name()}: {error}")
-                self.finished.set()
+                self.finish(type(error)(f"{self.get_name()}: {error}"))
             return
         self._was_connected = True
         if self._camera.coloured:

@@ -1,6 +1,5 @@
 """Plays recorded trials to the processing nodes, and writes their results as a new run."""
 
-import json
 import time
 from functools import partial
 from pathlib import Path
@@ -10,20 +9,13 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from sograb_ros import caveats
 from sograb_ros.errors import InputError, SograbError, TrialError
-from sograb_ros.msg import RunResults, RunStatus, Trial, TrialTag
+from sograb_ros.msg import RunStatus, Trial, TrialTag
+from sograb_ros.nodes import topics
 from sograb_ros.nodes.core.commander import Commander
 from sograb_ros.nodes.core.runner import wiring_of
-from sograb_ros.nodes.recorder_node import summary
-from sograb_ros.nodes.replay.choice import Replay
-from sograb_ros.nodes.topics import (
-    RESULTS,
-    STATUS,
-    TRIAL,
-    TRIAL_FAULT,
-    AnyTopic,
-    first_field,
-    frames_of,
-)
+from sograb_ros.nodes.recorder_node import show_results
+from sograb_ros.nodes.replay.recording import Replay
+from sograb_ros.nodes.topics import TRIAL, TRIAL_FAULT, AnyTopic
 from sograb_ros.report.write import write_run_report
 from sograb_ros.runs.bags import BagWriter, Record
 from sograb_ros.runs.folder import EXPECTED, RIG_WARNINGS
@@ -56,13 +48,13 @@ class Player(Commander):
         self.failed: dict[str, SograbError] = {}
         recording = self.replay.recording
         self._wiring = wiring_of(recording.benchmark)
-        cameras = map(frames_of, recording.cameras)
+        cameras = map(topics.frames_of, recording.cameras)
         self._topics = {t.name: t for t in (*self._wiring.tagged, *self._wiring.streams, *cameras)}
         kinds = self.replay.processors.values()
         self._made = {TRIAL_FAULT, *(topic for kind in kinds for topic in kind.outputs)}
         self._tag, self._heard = TrialTag(), list[Record]()
-        self.advertise(STATUS)
-        self.advertise(RESULTS)
+        self.advertise(topics.STATUS)
+        self.advertise(topics.RESULTS)
         for topic in self._topics.values():
             if topic in self._made:
                 self.subscribe(topic, partial(self._on_output, topic), raw=True)
@@ -80,11 +72,9 @@ class Player(Commander):
         try:
             with self.writer:
                 self._play_all()
-        except InputError as error:
-            self.failure = error
         except Exception as error:
-            self.failure = SograbError(self.explain(error))
-        self.finished.set()
+            self.finish(error)
+        self.finish()
 
     def _play_all(self) -> None:
         dashboard = ["dashboard"] if self.replay.dashboard else []
@@ -116,7 +106,12 @@ class Player(Commander):
         played += [r for r in recorded if r.topic in self._topics and r.topic not in skipped]
 
         self._tag, self._heard = trial.tag, []
-        self._send(played)
+        patience = self.rig.timeouts.processing
+        for number, record in enumerate(played, 1):
+            self.check_interrupt()
+            (publisher := self.advertise(self._topics[record.topic])).publish(record.data)
+            if number % _BURST == 0:
+                publisher.wait_for_all_acked(Duration(seconds=patience))
 
         def result() -> Record | None:
             for record in [*self._heard, *played]:
@@ -128,16 +123,7 @@ class Player(Commander):
             return None
 
         failure = f"nothing came on {self._wiring.result.name}"
-        self._file(trial, played, self.wait(result, self.rig.timeouts.processing, failure))
-
-    def _send(self, records: list[Record]) -> None:
-        patience = Duration(seconds=self.rig.timeouts.processing)
-        for number, record in enumerate(records, 1):
-            self.check_interrupt()
-            publisher = self.advertise(self._topics[record.topic])
-            publisher.publish(record.data)
-            if number % _BURST == 0:
-                publisher.wait_for_all_acked(patience)
+        self._file(trial, played, self.wait(result, patience, failure))
 
     def _file(self, trial: Trial, played: list[Record], result: Record) -> None:
         name, recording = trial.tag.trial, self.replay.recording
@@ -153,9 +139,7 @@ class Player(Commander):
         for correction in run.corrections(name)[-1:] if run else ():
             values = correction["values"]
             self.writer.correct(plan, name, values["outcome"], values.get("t_dropped") or 0.0)
-        self.get_logger().info(summary(self.writer.rows[name], plan.columns))
-        rows = json.dumps(list(self.writer.rows.values()))
-        self.publish(RESULTS, RunResults(rows_json=rows))
+        show_results(self, self.writer, name)
 
     def _show(self, state: str, trial: str = "") -> None:
         recording, done = self.replay.recording, len(self.writer.rows)
@@ -172,10 +156,10 @@ class Player(Commander):
             done=done,
             time_left=float("nan"),
         )
-        self.publish(STATUS, status)
+        self.publish(topics.STATUS, status)
 
     def _on_output(self, topic: AnyTopic, data: bytes) -> None:
-        if first_field(data, TrialTag) == self._tag:
+        if topics.first_field(data, TrialTag) == self._tag:
             self._heard.append(Record(topic.name, topic.type_name, 0, data))
             self.notify()
 

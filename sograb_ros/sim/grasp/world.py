@@ -102,9 +102,8 @@ class GraspWorld:
             return math.inf
         x, y, z = self._in_hand()[self._mesh.faces].T  # each (corners, triangles)
         side = self._finger.size[0] / 2 + _REACH
-        between = (
-            (x.min(axis=0) < side) & (x.max(axis=0) > -side) & (z.min(axis=0) < FINGER_SPAN[1])
-        )
+        between = (x.min(axis=0) < side) & (x.max(axis=0) > -side)
+        between &= z.min(axis=0) < FINGER_SPAN[1]
         if not between.any():
             return math.inf
         opening = self.width - 2 * FINGER_MARGIN

@@ -6,6 +6,7 @@ from functools import partial
 from sograb_ros.arm.path import place
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.drivers.clock import Clock
+from sograb_ros.drivers.squeezers.checks import check_squeezer
 from sograb_ros.drivers.zivid import ZividCamera, load_sdk
 from sograb_ros.nodes.hardware.doctor.finding import Finding, State, attempt
 from sograb_ros.rig.cameras import CameraSettings, check_aim
@@ -64,8 +65,6 @@ def check_squeezers(rig: Rig) -> Iterator[Finding]:
     """Read each real squeezer's state."""
     for name, squeezer in rig.squeezers.items():
         if not squeezer.simulated:
-            from sograb_ros.drivers.squeezers.checks import check_squeezer
-
             fix = "check its power, its cable and its address"
             yield attempt(f"squeezer {name}", partial(check_squeezer, squeezer), fix, "missing")
 
@@ -99,11 +98,11 @@ def _calibration(rig: Rig, name: str) -> str:
 
 
 def _zivid(item: str, settings: CameraSettings) -> Finding:
-    def look() -> str:
-        camera = ZividCamera(settings, Clock())
-        return "available" if settings.file_camera else camera.status()
-
-    found = attempt(item, look, "open the camera and its settings in Zivid Studio")
+    found = attempt(
+        item,
+        lambda: ZividCamera(settings, Clock()).status(),
+        "open the camera and its settings in Zivid Studio",
+    )
     if not found.passed:
         return found
     state, fix = _CAMERA_STATES.get(found.detail, ("wrong", "wait a minute, and try again"))

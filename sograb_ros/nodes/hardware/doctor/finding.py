@@ -24,10 +24,6 @@ class Finding:
         return self.state in ("fine", "note")
 
 
-Look = Callable[[], Finding]
-"""A check to repeat, while the drivers are discovered and heard."""
-
-
 def attempt(item: str, check: Callable[[], str], fix: str, state: State = "wrong") -> Finding:
     """Run a check that returns what it found, or raises what is the matter."""
     try:

@@ -1,10 +1,14 @@
 """Check the vendors' ROS drivers by listening. Nothing is asked of them but parameters."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
+
+from rcl_interfaces.srv import GetParameters
+from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
 
 from sograb_ros.arm.path import place
 from sograb_ros.drivers.arm import TrajectoryLink
@@ -15,14 +19,16 @@ from sograb_ros.geometry import View
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.core.host import Host
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
-from sograb_ros.nodes.hardware.controllers import check_effort, is_active
-from sograb_ros.nodes.hardware.doctor.finding import Finding, Look, attempt
-from sograb_ros.nodes.hardware.doctor.zivid_ros import look_at_frames, look_at_zivid_ros
+from sograb_ros.nodes.hardware.doctor.finding import Finding, attempt
 from sograb_ros.nodes.hardware.grippers import connect_gripper, follow_force
-from sograb_ros.nodes.hardware.vendor import JointFeed, load_link
+from sograb_ros.nodes.hardware.vendor import JointFeed, ask, check_effort, is_active, load_link
+from sograb_ros.nodes.topics import frames_of
+from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.rig.gripper import ForceSensorSettings, GripperSettings
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.table import find_table
+
+Look = Callable[[], Finding]  # a check to repeat, while the drivers are discovered and heard
 
 LISTENING = 6.0  # s for everything to be discovered and heard
 _LOOK_PERIOD = 0.2  # s
@@ -31,6 +37,7 @@ _START_FRANKA = "start franka_ros2 in this ROS domain, or correct the name in th
 _TABLE_ERROR = 0.01  # m, and...
 _TABLE_TILT = 3.0  # ...degrees: past either, a calibration is wrong and not merely rough
 _NOISE_BAND = 2  # standard deviations of one frame, which are four of a usual median's
+_ASKED = ("serial_number", "file_camera_path", "settings_file_path", "settings_yaml")
 
 
 def check_graph(rig: Rig) -> Iterator[Finding]:
@@ -58,11 +65,9 @@ def _franka(node: SograbNode, rig: Rig) -> Iterator[Look]:
         load = f"ros2 run controller_manager spawner {franka.controller} --inactive"
         yield partial(_service, node, franka.action + _GOAL, load)
         yield partial(_service, node, f"{franka.controller_manager}/switch_controller")
-        if franka.collision_service:
-            yield partial(_service, node, franka.collision_service)
-        if franka.error_recovery:
-            suffix = _GOAL if franka.recovery_kind == "action" else ""
-            yield partial(_service, node, franka.error_recovery + suffix)
+        recovery = franka.error_recovery + _GOAL * (franka.recovery_kind == "action")
+        for name in filter(None, (franka.collision_service, franka.error_recovery and recovery)):
+            yield partial(_service, node, name)
         with suppress(SograbError):  # the missing messages are reported with the packages
             yield partial(_mode, load_link("arm_link").RosArmLink(node, rig.arm, Clock()))
     if rig.gripper.driver == "franka_hand":
@@ -78,7 +83,7 @@ def _others(node: SograbNode, rig: Rig) -> Iterator[Look]:
         yield partial(_force, node, sensor, follow_force(node, sensor, Clock()))
     if rig.arm.driver == "trajectory_arm":
         with suppress(SograbError):  # a bad URDF or a missing package has a line of its own
-            link = load_link("trajectory_link").RosTrajectoryLink(node, rig.arm, Clock())
+            link = load_link("control_link").RosTrajectoryLink(node, rig.arm, Clock())
             yield partial(_arm, node, link, rig)
     for name, gripper in {"": rig.gripper, **rig.grippers}.items():
         if gripper.driver not in ("sim", "manual", "franka_hand"):
@@ -143,11 +148,11 @@ def _arm(node: SograbNode, link: TrajectoryLink, rig: Rig) -> Finding:
 
 
 def _gripper(node: SograbNode, item: str, gripper: GripperSettings, one_of_several: bool) -> Look:
+    fix = "see the gripper in the rig file"
     try:
         connected = connect_gripper(node, gripper, Clock())
     except SograbError as error:
-        unusable = Finding(item, "wrong", str(error), "see the gripper in the rig file")
-        return lambda: unusable
+        return partial(Finding, item, "wrong", str(error), fix)
 
     def ready() -> str:
         try:
@@ -161,8 +166,8 @@ def _gripper(node: SograbNode, item: str, gripper: GripperSettings, one_of_sever
         return f"{1000 * connected.width():.0f} mm open" if gripper.has_jaws else "listening"
 
     if one_of_several:
-        return lambda: attempt(item, ready, "it is needed only while it is fitted", "note")
-    return lambda: attempt(item, ready, "see the gripper in the rig file", "missing")
+        return partial(attempt, item, ready, "it is needed only while it is fitted", "note")
+    return partial(attempt, item, ready, fix, "missing")
 
 
 def _camera(node: SograbNode, rig: Rig, name: str) -> Look:
@@ -200,3 +205,40 @@ def _table_in(view: View, rig: Rig, name: str) -> Finding:
     if view.colours is None:
         return Finding(item, "note", detail, "with no colour, fingers may stay in the scans")
     return Finding(item, "fine", detail)
+
+
+def look_at_zivid_ros(node: Node, name: str, camera: CameraSettings) -> Finding:
+    """Ask whichever node stands in the camera's namespace for its parameters."""
+    item, request = f"parameters of {name}", GetParameters.Request(names=_ASKED)
+    for other, namespace in node.get_node_names_and_namespaces():
+        if namespace == f"/{name}":
+            with suppress(RigError):
+                values = ask(node, GetParameters, f"{name}/{other}/get_parameters", request).values
+                # A node that has not declared them all answers with none, or with unset ones.
+                if values and all(value.type for value in values):
+                    return _judge(item, camera, [value.string_value for value in values])
+    return Finding(item, "note", "no zivid-ros node answers, so they are unchecked")
+
+
+def look_at_frames(node: Node, name: str) -> Finding:
+    """Check that the camera's frames would reach the runner."""
+    topic = node.resolve_topic_name(frames_of(name).name)
+    item, offers = f"topic {topic}", node.get_publishers_info_by_topic(topic)
+    if any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in offers):
+        detail = "it is best effort, so no frame would arrive"
+        return Finding(item, "wrong", detail, "use the driver stream_camera")
+    return Finding(item, "fine") if offers else Finding(item, "note", "not offered")
+
+
+def _judge(item: str, camera: CameraSettings, parameters: list[str]) -> Finding:
+    serial, file, settings_file, settings = parameters
+    if not (serial or file):
+        detail = "it has no serial_number, so it takes the first free camera and the two can swap"
+        return Finding(item, "wrong", detail, "give its node serial_number")
+    if not file and camera.serial_number not in ("", serial):
+        detail = f"it serves camera {serial}, but the calibration is of {camera.serial_number}"
+        return Finding(item, "wrong", detail, "correct serial_number, there or in the rig file")
+    if bool(settings_file) == bool(settings):
+        detail = "it needs either settings_file_path or settings_yaml, or every capture fails"
+        return Finding(item, "wrong", detail, "give its node settings_file_path alone")
+    return Finding(item, "fine", f"camera {serial or file}")

@@ -13,7 +13,6 @@ from ruamel.yaml import YAML
 
 from sograb_ros.devices import Move
 from sograb_ros.drivers.clock import Clock
-from sograb_ros.errors import RigError
 from sograb_ros.geometry import Array, View
 from sograb_ros.nodes.core import network
 from sograb_ros.nodes.core.commander import Commander
@@ -27,6 +26,7 @@ from sograb_ros.rig.posing import Posing
 from sograb_ros.rig.settings import Rig
 from sograb_ros.tables import name_key
 
+_PLACING = "hand_eye", "multi_camera", "calibration_units", "position", "target", "roll_deg"
 _ANYWHERE = "1 0 0 0\n0 1 0 0\n0 0 1 1\n0 0 0 1\n"  # a pose to capture under, until one is known
 
 
@@ -49,11 +49,9 @@ def calibrate(file: Path, names: Sequence[str], on_wrist: bool, jog: bool) -> di
         signal.signal(number, signal.default_int_handler)
     with TemporaryDirectory() as folder, Host() as host:
         (anywhere := Path(folder, "anywhere.txt")).write_text(_ANYWHERE, "utf-8")
-        unplaced = {"hand_eye": str(anywhere), "multi_camera": None, "calibration_units": "m"}
-        unplaced |= cast(Any, {"stream.tf": False, "stream.mount": ""})
-        changes = [
-            f"rig.cameras.{n}.{k}={json.dumps(v)}" for n in names for k, v in unplaced.items()
-        ]
+        unplaced = {"hand_eye": json.dumps(str(anywhere)), "calibration_units": "m"}
+        unplaced |= {"multi_camera": "null", "stream.tf": "false", "stream.mount": "''"}
+        changes = [f"rig.cameras.{n}.{k}={v}" for n in names for k, v in unplaced.items()]
         parameters = {"rig": str(file), "set": changes}
         node = host.add(Commander, "hand_eye", parameters)
         rig, cameras, arm = node.rig, RemoteCameras(node, names), RemoteArm(node)
@@ -67,22 +65,19 @@ def calibrate(file: Path, names: Sequence[str], on_wrist: bool, jog: bool) -> di
         views: list[View] = []
 
         def look() -> list[View]:
-            views[:] = map(cameras.view, cameras.capture())
+            views[:] = cameras.views()
             return views
 
         posing = Posing(rig, names, look, go_on, tell, on_wrist)
         if moves:
-            if not go_on(f"Empty the hand, and stand clear: it will go home. {arm.way_home()}"):
-                raise RigError("the calibration was given up")
+            posing.confirm(f"Empty the hand, and stand clear: it will go home. {arm.way_home()}")
             arm.move(Move(joints=rig.arm.home))
             posing.by_arm(arm)
         elif rig.arm.by_hand:
             posing.with_no_arm(length("How thick the board is", None, 0, 0.05))
         else:
-            heard = rig.arm.following
-            joints = JointFeed(
-                node, heard.joint_states, rig.arm.joint_names, heard.stale_after, Clock()
-            )
+            topic, stale_after = rig.arm.following.joint_states, rig.arm.following.stale_after
+            joints = JointFeed(node, topic, rig.arm.joint_names, stale_after, Clock())
             posing.by_jogging(lambda: rig.arm.robot.chain.forward(joints.latest()))
         found = place_cameras(posing.shots, names)
         # A driver may give its points in another frame than the optical one that they were seen in.
@@ -108,15 +103,7 @@ def write_poses(file: Path, rig: Rig, poses: Mapping[str, Array], on_wrist: bool
         text = f"# {name} in {mount or arm.base_link}, in m\ntransform:\n{rows}"
         write_output(saved, text.encode(), shelf=saved.parent)  # a refusal would waste the poses
         camera = _under(content, "cameras")[name]
-        _drop(
-            camera,
-            "hand_eye",
-            "multi_camera",
-            "calibration_units",
-            "position",
-            "target",
-            "roll_deg",
-        )
+        _drop(camera, *_PLACING)
         camera.update(hand_eye=saved.name, calibration_units="m")
         if rig.cameras[name].streams:
             _drop(stream := _under(camera, "stream"), "tf", "mount")

@@ -19,9 +19,7 @@ def tell(text: str) -> None:
 def ask(question: str, default: str, read: Callable[[str], T]) -> T:
     """Return what `read` makes of the answer. An empty one, or the end of input, is `default`."""
     while True:
-        print(
-            f"{question}{f' [{default}]' if default else ''}: ", end="", file=sys.stderr, flush=True
-        )
+        print(question + f" [{default}]" * bool(default), end=": ", file=sys.stderr, flush=True)
         line = sys.stdin.readline()
         if not sys.stdin.isatty():
             tell(line.strip())

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from rclpy.action import get_action_names_and_types
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 
@@ -14,9 +13,9 @@ from sograb_ros.drivers.clock import Clock
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View
 from sograb_ros.nodes.base import SograbNode
+from sograb_ros.nodes.core.robot_model import DESCRIPTION
 from sograb_ros.nodes.hardware.camera_stream import CameraStream
-from sograb_ros.nodes.hardware.controllers import is_active
-from sograb_ros.nodes.hardware.vendor import offered_qos, unsubscribe
+from sograb_ros.nodes.hardware.vendor import is_active, offered_qos, unsubscribe
 from sograb_ros.rig.cameras import CameraSettings
 from sograb_ros.runs import images
 
@@ -47,9 +46,8 @@ class Survey:
 
     def description(self) -> str:
         """Return the robot's URDF, or ""."""
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         names = [name for name in self.topics("String") if name.endswith("/robot_description")]
-        heard = self._first(String, names[:1], latched)
+        heard = self._first(String, names[:1], DESCRIPTION.qos)
         return next((str(message.data) for message in heard.values()), "")
 
     def joints(self) -> dict[str, dict[str, float]]:
@@ -93,9 +91,7 @@ class Survey:
         finally:
             stream.disconnect()
 
-    def _first(
-        self, kind: type, topics: list[str], qos: QoSProfile | None = None
-    ) -> dict[str, Any]:
+    def _first(self, kind: type, topics: list[str], qos: Any = None) -> dict[str, Any]:
         heard: dict[str, Any] = {}
         subscriptions = []
         for topic in topics:
