@@ -15,7 +15,7 @@ from sograb_ros.errors import SograbError
 from sograb_ros.nodes.core.host import Host, interrupt_once
 from sograb_ros.nodes.core.runner import RESUME_HINT, Runner
 from sograb_ros.nodes.dashboard.console import Console
-from sograb_ros.nodes.dashboard.status_text import headline
+from sograb_ros.nodes.dashboard.follower import headline
 from sograb_ros.nodes.session import Session, rviz_arguments
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs.folder import MANIFEST, Run
