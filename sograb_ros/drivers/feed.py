@@ -1,6 +1,7 @@
 """What a driver needs to watch a device: fresh samples and a goal in flight."""
 
 from collections import deque
+from itertools import takewhile
 from typing import Generic, Protocol, TypeVar
 
 from sograb_ros.drivers.clock import Clock
@@ -41,8 +42,9 @@ class Feed(Generic[T]):
         return self._samples[-1][1]
 
     def since(self, start: float) -> list[T]:
-        """Return the samples that arrived after `start`."""
-        return [value for arrived, value in self._samples.copy() if arrived > start]
+        """Return the samples that arrived after `start`, from the newest."""
+        recent = takewhile(lambda sample: sample[0] > start, reversed(self._samples.copy()))
+        return [value for _, value in recent]
 
     def _age(self) -> float:
         return self._clock.attentive() - self._heard

@@ -104,6 +104,8 @@ class SograbNode(Node):
         self.sim_time: Time | None = None  # in a simulated run, the simulator's latest
         self._publishers_of: dict[str, Publisher] = {}
         self._subscribed: list[str] = []
+        self._repeating: list[threading.Thread] = []
+        self._destroyed = threading.Event()
         self.advertise(topics.HEALTH)
         self.advertise(topics.DIAGNOSTICS)
         self._reporting = self.create_timer(_FIRST_REPORT, self._report_health)
@@ -130,6 +132,9 @@ class SograbNode(Node):
 
     def destroy_node(self) -> None:
         """Also destroy action servers and clients, which rclpy would leave on the network."""
+        self._destroyed.set()
+        for thread in self._repeating:
+            thread.join()
         for action in list(self.waitables):
             if isinstance(action, ActionServer | ActionClient):
                 action.destroy()
@@ -140,6 +145,20 @@ class SograbNode(Node):
         steady = clock.Clock(clock_type=clock.ClockType.STEADY_TIME)
         return super().create_timer(period, callback, clock=steady)
 
+    def repeat(self, period: float, callback: Callable[[], object]) -> None:
+        """Like `create_timer`, on a thread. At 50 Hz the executor would take a tenth of a core."""
+
+        def run() -> None:
+            while not self._destroyed.wait(period):
+                try:
+                    if self.executor:  # and so the node has been set up
+                        callback()
+                except Exception as error:
+                    self.finish(SograbError(f"{self.get_name()} failed: {self.explain(error)}"))
+
+        (thread := threading.Thread(target=run, daemon=True)).start()
+        self._repeating.append(thread)
+
     def option(self, name: str) -> Any:
         """Return a parameter: `rig`, `plan` or one of `options`."""
         return self.get_parameter(name).value
@@ -147,6 +166,8 @@ class SograbNode(Node):
     @cached_property
     def rig(self) -> Rig:
         """The rig that the parameters name."""
+        if self.option("plan"):
+            return self.job.rig
         return load_rig(self.option("rig"), overrides_of("rig", self.overrides))
 
     @cached_property
@@ -226,7 +247,7 @@ class SograbNode(Node):
             for data in {len(data): data for data in _waiting(subscription, True)}.values():
                 callback(data if raw else deserialize_message(data, kind))
 
-        self.create_timer(SAMPLE_PERIOD, drain)
+        self.repeat(SAMPLE_PERIOD, drain)
 
     def publish(self, topic: Topic[Message], message: Message) -> None:
         """Send a message. Advertise the topic beforehand, or the first one may be lost."""

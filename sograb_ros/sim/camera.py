@@ -1,6 +1,7 @@
 """A depth camera that casts one ray for each pixel, and has the flaws of real ones."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -46,6 +47,8 @@ class RayCamera:
         self._rays = np.ones((height, width, 3), np.float32)
         self._rays[..., 0] = (np.arange(width) - (width - 1) / 2) / self._focal
         self._rays[..., 1] = (np.arange(height)[:, None] - (height - 1) / 2) / self._focal
+        self._lengths = np.sqrt(np.einsum("ijk,ijk->ij", self._rays, self._rays))
+        self._streaks = lru_cache(2)(self._grain_from)  # for each eye
 
     def capture(
         self, surfaces: Sequence[Surface], seed: _Seed, table: Colour = BLACK, grain: float = 0.0
@@ -88,17 +91,20 @@ class RayCamera:
         colours = palette.take(hit, axis=0)
         colours *= (_AMBIENT + (1 - _AMBIENT) * facing)[..., None]
         if grain:
-            points = transform_points(pose, self._rays * np.nan_to_num(depth)[..., None])
-            colours *= (1 + grain * wood_grain(points) * (hit == 0))[..., None]
+            colours *= (1 + grain * self._streaks(pose.tobytes()) * (hit == 0))[..., None]
         return depth, facing, colours
+
+    def _grain_from(self, pose_bytes: bytes) -> Array:
+        pose = np.frombuffer(pose_bytes).reshape(4, 4)
+        depth = np.nan_to_num(self.trace([], pose)[0])
+        return wood_grain(transform_points(pose, self._rays * depth[..., None]))
 
     def trace(self, surfaces: Sequence[Surface], pose: Array) -> tuple[Array, Array, Array]:
         """Return each pixel's depth, cosine of incidence, and surface counted from 1."""
         rotation, eye = pose[:3, :3], pose[:3, 3]
-        length = np.sqrt(np.einsum("ijk,ijk->ij", self._rays, self._rays))
         descent = self._rays @ -rotation[2].astype(np.float32)
         depth = np.float32(eye[2]) / np.where(descent * _RANGE > eye[2], descent, np.nan)
-        facing = np.abs(descent) / length
+        facing = np.abs(descent) / self._lengths
         hit = np.zeros(depth.shape, np.int32)
 
         scene = RaycastingScene(nthreads=1)
@@ -108,21 +114,19 @@ class RayCamera:
             scene.add_triangles(vertices, np.array(surface.triangles, np.uint32))
             wanted[self._window(vertices)] = True
 
-        pixels = np.flatnonzero(wanted)
-        rays = self._rays.reshape(-1, 3)[pixels]
+        rays = self._rays[wanted]
         cast = scene.cast_rays(np.hstack([np.zeros_like(rays), rays]), nthreads=1)
         reach = cast["t_hit"].numpy()
-        nearer = np.isfinite(reach) & ~(depth.flat[pixels] < reach)
-        pixels, normals = pixels[nearer], cast["primitive_normals"].numpy()[nearer]
-        depth.flat[pixels] = reach[nearer]
-        facing.flat[pixels] = np.abs((normals * rays[nearer]).sum(axis=1)) / length.flat[pixels]
-        hit.flat[pixels] = cast["geometry_ids"].numpy()[nearer] + 1
+        wanted[wanted.copy()] = nearer = np.isfinite(reach) & ~(depth[wanted] < reach)
+        normals = cast["primitive_normals"].numpy()[nearer]
+        depth[wanted], hit[wanted] = reach[nearer], cast["geometry_ids"].numpy()[nearer] + 1
+        facing[wanted] = np.abs((normals * rays[nearer]).sum(axis=1)) / self._lengths[wanted]
         return depth, facing, hit
 
     def _window(self, vertices: Array) -> tuple[slice, slice]:
         """Return the rows and columns that a mesh can cover; most of a frame is bare table."""
         if vertices[:, 2].min() <= 0:
-            return slice(None), slice(None)
+            return (slice(None if vertices[:, 2].max() > 0 else 0),) * 2
         pixels = vertices[:, :2] / vertices[:, 2:] * self._focal + (self._size - 1) / 2
         left, top = np.floor(pixels.min(axis=0)).clip(0, self._size).astype(int)
         right, bottom = np.ceil(pixels.max(axis=0) + 1).clip(0, self._size).astype(int)

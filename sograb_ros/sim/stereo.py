@@ -1,5 +1,7 @@
 """Active stereo: two eyes see a projector's dots, and their pictures are matched."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -16,14 +18,19 @@ _SPARE = 4  # pixels of disparity that are searched beyond the scene's own
 _MOST_COSTS = 5e8  # pixels times disparities, for which the matcher needs 2 GB
 
 
+@lru_cache(4)
+def _pattern(serial: int, shape: tuple[int, ...]) -> Array:
+    dots = np.random.default_rng(serial).random(shape) < _DOT_SHARE
+    return _ROOM_LIGHT + _DOT_LIGHT * cv2.GaussianBlur(dots.astype("f4"), (0, 0), _DOT_BLUR)
+
+
 def infrared(parallax: Array, rgb: Array, serial: int, random: np.random.Generator) -> Array:
     """Return an eye's picture of a scene, where the projected dots lie `parallax` pixels left."""
-    dots = np.random.default_rng(serial).random(parallax.shape) < _DOT_SHARE
-    pattern = _ROOM_LIGHT + _DOT_LIGHT * cv2.GaussianBlur(dots.astype("f4"), (0, 0), _DOT_BLUR)
-    rows, columns = np.indices(parallax.shape).astype("f4")
+    pattern, (rows, columns) = _pattern(serial, parallax.shape), np.indices(parallax.shape, "f4")
     lit_by = columns + np.nan_to_num(parallax)
     light = cv2.remap(pattern, lit_by, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
-    light *= (_BLACK_RETURN + (1 - _BLACK_RETURN) * rgb.mean(axis=2) / 255) * np.isfinite(parallax)
+    grey = (rgb[..., 0] + rgb[..., 1] + rgb[..., 2]) / 3  # `mean` is slow over so short an axis
+    light *= (_BLACK_RETURN + (1 - _BLACK_RETURN) * grey / 255) * np.isfinite(parallax)
     return np.asarray(random.normal(light, 1).clip(0, 255), np.uint8)  # one grey level of noise
 
 

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,7 +66,8 @@ class Host(ExitStack):
         stop = threading.Event()
         thread = threading.Thread(target=_spin, args=(node, executor, stop), daemon=True)
         thread.start()
-        for step in (node.destroy_node, executor.shutdown, thread.join, executor.wake, stop.set):
+        end = partial(executor.create_task, stop.set)  # a mere wake would not end its wait
+        for step in (node.destroy_node, executor.shutdown, thread.join, end):
             self.callback(step)
         self.callback(node.close)
         self.nodes.append(node)
@@ -94,7 +96,7 @@ def _spin(node: SograbNode, executor: SingleThreadedExecutor, stop: threading.Ev
     with suppress(ShutdownException):
         while not stop.is_set():
             try:
-                executor.spin_once(timeout_sec=1.0)
+                executor.spin_once()
             except Exception as error:  # keep spinning: `close` may need to cancel a motion
                 node.finish(SograbError(f"{node.get_name()} failed: {node.explain(error)}"))
 

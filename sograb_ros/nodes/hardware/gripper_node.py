@@ -42,7 +42,7 @@ class GripperNode(DeviceNode):
         self._problem = ""
         self._states = self.advertise(GRIPPER_STATE)
         self._tick()
-        self.create_timer(_STATE_PERIOD, self._tick)
+        self.repeat(_STATE_PERIOD, self._tick)
         self.serve(Stage, FIT, lambda request, _: self._fit(request.task))
         self.serve_action(Grip, GRIP, self._grip)
 

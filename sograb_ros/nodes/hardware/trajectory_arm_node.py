@@ -40,7 +40,7 @@ class ArmNode(DeviceNode):
         self._prompt_id = 0
         self.subscribe(STATUS, self._on_status)
         self._tick()
-        self.create_timer(SAMPLE_PERIOD, self._tick)
+        self.repeat(SAMPLE_PERIOD, self._tick)
         self.serve_action(MoveArm, remote.MOVE_ARM, self._move)
         self.advertise(PLANNED_PATH)
         self.serve(Trigger, remote.WAY_HOME, self._show_way_home)
