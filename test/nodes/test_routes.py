@@ -11,7 +11,7 @@ from runs.foreign_bags import Messages
 
 from sograb_ros.runs.folder import Run
 
-pytestmark = pytest.mark.usefixtures("no_reports")
+pytestmark = pytest.mark.usefixtures("no_reports", "shared_fits")
 
 EGG = squeezes.all_round(squeezes.shape("egg"), 1500).points.astype(np.float32)
 RIVAL = 0.7 * (EGG[:900] - squeezes.CENTRE) + [0.65, 0, 0.04]

@@ -106,7 +106,7 @@ def test_calls_make_trials_that_resume_report_and_replay(sograb, tmp_path):
         assert table(tmp_path / command) == rows
 
 
-@pytest.mark.usefixtures("no_reports")
+@pytest.mark.usefixtures("no_reports", "shared_fits")
 @pytest.mark.parametrize("recording", ["toy", "desk", "blocks", "foam"])
 def test_real_pairs_read_the_same_by_every_route(recording, shared_data, sograb, host, tmp_path):
     folder = shared_data / "rgbd"

@@ -72,7 +72,7 @@ def test_a_grasp_over_ros_reports_what_the_simulator_did(start):
 
 
 def test_a_cancelled_move_stops_part_way_and_the_next_trial_starts_at_home(start):
-    sim, driver = start(max_pace=0.01)
+    sim, driver = start(max_pace=0.1)
     home = sim.arm.joints
     driver.interrupt = lambda: not np.array_equal(sim.arm.joints, home)
     with pytest.raises(RigError, match="interrupted"):
