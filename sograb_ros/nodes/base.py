@@ -166,9 +166,8 @@ class SograbNode(Node):
     @cached_property
     def rig(self) -> Rig:
         """The rig that the parameters name."""
-        if self.option("plan"):
-            return self.job.rig
-        return load_rig(self.option("rig"), overrides_of("rig", self.overrides))
+        own = overrides_of("rig", self.overrides)
+        return self.job.rig if self.option("plan") else load_rig(self.option("rig"), own)
 
     @cached_property
     def job(self) -> Job:
@@ -213,11 +212,8 @@ class SograbNode(Node):
     ) -> None:
         """Call `callback` with each message, or with its bytes."""
         self._subscribed.append(topic.name)
-        if (
-            topic.name == topics.JOINT_STATES.name
-            and self.option("plan")
-            and not self.job.simulated
-        ):
+        on_real_rig = self.option("plan") and not self.job.simulated
+        if on_real_rig and topic.name == topics.JOINT_STATES.name:
             return self.sample(topic.type, topic.name, callback, raw)  # it may be the driver's own
         # Watching for a mismatch slows every wait, so it is kept for what other programs may send.
         foreign = not (topic.latched or topic.type_name.startswith("sograb_ros/"))
@@ -257,11 +253,7 @@ class SograbNode(Node):
         """Return what gives the latest report of each node that was heard within so many s."""
         last: dict[str, tuple[float, NodeHealth]] = {}
         self.subscribe(topics.HEALTH, lambda new: last.update({new.node: (attentive_time(), new)}))
-        return lambda age: {
-            name: report
-            for name, (at, report) in last.copy().items()
-            if attentive_time() - at < age
-        }
+        return lambda age: {r.node: r for at, r in [*last.values()] if attentive_time() - at < age}
 
     def serve(
         self,

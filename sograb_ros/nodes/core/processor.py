@@ -105,7 +105,7 @@ class Processor(SograbNode, Generic[SettingsT]):
     def follow_cameras(self, cameras: Sequence[str]) -> None:
         """Put each capture, with its views, into its inbox."""
         self._needed.append(topics.CAPTURE.name)
-        follow_captures(self, cameras, lambda c, f: self._queue(partial(self._on_capture, f), c))
+        follow_captures(self, cameras, lambda c, f: self._queue(partial(_add_capture, f), c))
 
     def advance(self, inbox: Inbox[SettingsT]) -> None:
         """Publish whatever the inbox now allows. Runs on the worker, once `Trial` has come."""
@@ -135,12 +135,6 @@ class Processor(SograbNode, Generic[SettingsT]):
         else:
             inbox.messages[topic].append(message)
 
-    def _on_capture(
-        self, clouds: list[PointCloud2], inbox: Inbox[SettingsT], capture: Capture
-    ) -> None:
-        inbox.heard[topics.CAPTURE.name] += 1
-        inbox.captures.append((capture, list(map(decode.captured_view, clouds, capture.frames))))
-
     def _name_what_is_missing(self) -> None:
         """Warn of attempts that gave nothing, once their player has been gone for two looks."""
         gone, self._abandoned = self._abandoned, not self.count_publishers(topics.TRIAL.name)
@@ -160,3 +154,8 @@ class Processor(SograbNode, Generic[SettingsT]):
     def _settings(self, recorded: object) -> SettingsT:
         overrides = overrides_of("settings", self.overrides)
         return parse_settings(self.settings_class, recorded, "settings", overrides)
+
+
+def _add_capture(clouds: list[PointCloud2], inbox: Inbox[Any], capture: Capture) -> None:
+    inbox.heard[topics.CAPTURE.name] += 1
+    inbox.captures.append((capture, list(map(decode.captured_view, clouds, capture.frames))))

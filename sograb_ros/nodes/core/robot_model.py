@@ -136,9 +136,7 @@ class RobotModel:
             if taken or not (heard and self._wanted()):
                 return
             self._tree = self._begin()
-        state = self._state or JointState(
-            header=node.header(), name=arm.joint_names, position=arm.home
-        )
+        state = self._state or encode.joint_state(node.header(), arm, arm.home, 0.0)
         self._unsent_ticks += 1
         if state != self._sent or self._unsent_ticks * _PERIOD >= 1:  # again for a late listener
             positions = dict(zip(state.name, state.position, strict=False))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic
 
 from rclpy.serialization import deserialize_message
 
@@ -17,14 +17,9 @@ from sograb_ros.runs.bags import Bag, Record
 from sograb_ros.runs.folder import RIG_WARNINGS, Row
 
 Files = Mapping[str, bytes]  # by name
-
-
-class ImportedBag(NamedTuple):
-    """Another program's bag, as the messages that a runner would have sent."""
-
-    cameras: tuple[str, ...]
-    trials: Mapping[str, Callable[[], list[Record]]]
-    settings: Mapping[str, object]  # for processing, where the defaults do not suit the bag
+# Another program's bag: its cameras, what gives each trial's messages as a runner would have sent
+# them, and the settings for processing where the defaults do not suit it.
+ImportedBag = tuple[tuple[str, ...], Mapping[str, Callable[[], list[Record]]], Mapping[str, object]]
 
 
 @dataclass(frozen=True)

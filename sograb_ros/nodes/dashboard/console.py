@@ -119,7 +119,8 @@ def describe(follower: Follower) -> str:
     """Return all that is known of the run."""
     if not (status := follower.status):
         return "No runner has been heard yet."
-    said, commands = follower.account(), ", ".join(status.commands) or "none"
+    said = follower.account() | {"standing": follower.standing()}
+    commands = ", ".join(status.commands) or "none"
     order = "headline", "trial", "progress", "result", "standing", "cautions", "fault", "prompt"
     return "\n".join([*filter(None, map(said.get, order)), f"Commands now: {commands}"])
 

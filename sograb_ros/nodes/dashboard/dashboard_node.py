@@ -226,7 +226,7 @@ class Dashboard(Follower):
 
     def _paragraphs(self) -> list[tuple[str, float, markers.Colour]]:
         said, (refusal, until) = self.account(), self._refusal
-        said["refusal"] = refusal if time.monotonic() < until else ""
+        said |= {"standing": self.standing(), "refusal": refusal * (time.monotonic() < until)}
         if not self.status:
             said["result"] = "".join(panel.caption for panel in self._panels)
             said["headline"] = "Replay" if said["result"] or self._played else "Waiting for a run"

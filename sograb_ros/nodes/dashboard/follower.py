@@ -60,20 +60,22 @@ class Follower(SograbNode):
         unwell = (r for name, r in alive.items() if name != RUNNER and r.level in (WARN, ERROR))
         said["cautions"] = "; ".join(f"Warning: {r.node}: {r.message}" for r in unwell)
         if status:
-            benchmark = benchmark_named(status.benchmark)
             said |= {"headline": headline(status), "trial": trial_in_hand(status)}
             said |= {"progress": progress(status), "prompt": status.prompt}
             said["fault"] = status.fault and f"Fault: {status.fault}"
             if row := rows.get(status.last_trial):
-                figures = pairs({name: row.get(name) for name in benchmark.plan.columns})
-                was = row.get("original_outcome")
+                names = benchmark_named(status.benchmark).plan.columns
+                figures, was = pairs({n: row.get(n) for n in names}), row.get("original_outcome")
                 said["result"] = f"Last: {figures}" + f" (corrected from {was})" * bool(was)
-            if rows and self._standing[0] is not rows:  # too slow to redo ten times a second
-                self._standing = rows, benchmark.standing(list(rows.values()))
-            said["standing"] = self._standing[1] if rows else ""
         if RUNNER in self._heard(math.inf) and RUNNER not in alive and not self.over:
             said["fault"] = f"Fault: the runner has been silent for over {silence:g} s"
         return said
+
+    def standing(self) -> str:
+        """Give the benchmark's finding so far. It is slow, so it is kept until the rows change."""
+        if self.status and (rows := self.rows) and self._standing[0] is not rows:
+            self._standing = rows, benchmark_named(self.status.benchmark).standing([*rows.values()])
+        return self._standing[1]
 
     def _on_results(self, results: RunResults) -> None:
         self.rows = {row["trial"]: row for row in json.loads(results.rows_json)}

@@ -33,7 +33,7 @@ def import_bag(source: Bag, described: Mapping[str, object]) -> ImportedBag:
 
     chosen = enumerate(bag.trials().items(), 1)
     trials = {trial: partial(records, trial, repeat, pair) for repeat, (trial, pair) in chosen}
-    return ImportedBag(cameras, trials, {"filter": {"empty_scene": bag.empty is not None}})
+    return cameras, trials, {"filter": {"empty_scene": bag.empty is not None}}
 
 
 def _messages(
