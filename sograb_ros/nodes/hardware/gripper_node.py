@@ -35,14 +35,14 @@ class GripperNode(DeviceNode):
             raise InputError(f"rig {rig.name} has no real gripper; set the parameter rig")
         self._grippers = {
             id(gripper): connect_gripper(self, gripper, self._steady)
-            for gripper in (rig.gripper, *rig.grippers.values())
+            for gripper in rig.all_grippers
             if gripper.driver != "manual"
         }
         self._fitted = None if rig.grippers else self._grippers.get(id(rig.gripper))
         self._problem = ""
         self._states = self.advertise(GRIPPER_STATE)
         self._tick()
-        self.create_timer(_STATE_PERIOD, self._tick)
+        self.repeat(_STATE_PERIOD, self._tick)
         self.serve(Stage, FIT, lambda request, _: self._fit(request.task))
         self.serve_action(Grip, GRIP, self._grip)
 
