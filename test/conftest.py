@@ -32,6 +32,25 @@ def model_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_guesses():
+    """Build the model of each guessed shape once, since many tests begin with the same scan."""
+    from sograb_ros.grasp.body import reference
+
+    build, models = reference.build_model, {}
+
+    def once(mesh, *others):
+        key = mesh.vertices.tobytes(), mesh.faces.tobytes(), *others
+        models[key] = model = models.pop(key, None) or build(mesh, *others)
+        if len(models) > 12:
+            del models[next(iter(models))]
+        return model
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reference, "build_model", once)
+        yield
+
+
 @pytest.fixture
 def host():
     """A ROS context for nodes in this process. They close when the test ends."""

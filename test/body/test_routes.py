@@ -1,6 +1,7 @@
 """The fit from the command line, a sheet and a live run."""
 
 import json
+from unittest.mock import Mock
 
 import meshio
 import numpy as np
@@ -17,6 +18,7 @@ from sograb_ros.grasp.body.picture import body_png
 from sograb_ros.grasp.body.result import BodySurface
 from sograb_ros.grasp.hardness import young_modulus
 from sograb_ros.grasp.objects import ObjectSpec
+from sograb_ros.nodes.grasp import scoring_node
 from sograb_ros.sim.grasp.placing import simulated_mesh
 
 pytestmark = pytest.mark.usefixtures("no_reports")
@@ -60,13 +62,15 @@ def test_a_sheet_names_a_mesh_and_a_modulus(sograb, clouds, ring_file, tmp_path)
     assert failed["body_mean_mm"] == ""
 
 
-def test_a_live_run_fits_an_object_that_has_a_shape(sograb, tmp_path):
+def test_a_live_run_fits_an_object_that_has_a_shape(sograb, tmp_path, monkeypatch):
+    monkeypatch.setattr(scoring_node, "measure", spy := Mock(wraps=scoring_node.measure))
     plan, rig = quick.write_job(tmp_path, repeats=1, sim={"sensor": {}})  # exactly calibrated
     fit = "--set", "plan.settings.body.fit=true"
     assert sograb("run", plan, "--rig", rig, "--out", tmp_path / "run", *fit)[0] == 0
     (row,) = quick.table(tmp_path / "run")
     assert float(row["body_mean_mm"]) < 0.05  # it is rigid
     assert "force_n" in row["body_missing"]
+    assert spy.call_args.kwargs["reference"].scale  # the mesh was placed before the grasp ended
     surface = BodySurface.read(tmp_path / "run" / "trials" / row["trial"] / "body.vtu")
     assert np.ptp(surface.vertices[:, 2]) == pytest.approx(0.03, abs=0.001)
 

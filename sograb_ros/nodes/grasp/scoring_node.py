@@ -1,10 +1,13 @@
 """Measures each grasp from its outcome and its clouds."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
 from sograb_ros import caveats
+from sograb_ros.grasp.body.subject import reference_of
 from sograb_ros.grasp.deformation.picture import colour_scale, deformation_colours, deformation_png
 from sograb_ros.grasp.figures import SCORED
 from sograb_ros.grasp.measure import measure
@@ -12,13 +15,16 @@ from sograb_ros.grasp.measurement import Measurement
 from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED, UNGRASPED
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.grasp.settings import GraspSettings
-from sograb_ros.msg import GraspOutcome, GraspScore
+from sograb_ros.msg import GraspOutcome, GraspScore, ObjectCloud
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.core.processor import Inbox, Processor
 from sograb_ros.nodes.grasp.convert import encode_body
 from sograb_ros.nodes.grasp.topics import BODY, OBJECT_CLOUD, OUTCOME, SCORE
 from sograb_ros.runs import decode
 from sograb_ros.suites.grasp.recorded import decode_estimate, decode_openings, decode_scan
+
+if TYPE_CHECKING:
+    from sograb_ros.grasp.body.reference import Reference
 
 _MAP_POINTS = 50_000  # at most, in the published map; the figures use every point
 
@@ -31,11 +37,19 @@ class Scoring(Processor[GraspSettings]):
     inputs = (OBJECT_CLOUD, OUTCOME)
     outputs = (SCORE, BODY)
 
+    _early: tuple[ObjectCloud, "Reference | None"] | None = None  # a first scan, and its model
+
     def advance(self, inbox: Inbox[GraspSettings]) -> None:
         """Publish the score, once the outcome and any clouds that it needs are in."""
+        clouds = {c.phase: c for c in inbox.on(OBJECT_CLOUD)}
+        first = clouds.get(UNGRASPED)
+        early = self._early if self._early and self._early[0] is first else None
         if not inbox.on(OUTCOME):
+            if first and not early:  # so the model is built while the arm moves
+                model = reference_of(inbox.settings.body, inbox.labels, decode_scan(first))
+                self._early = first, model
             return
-        grasp, clouds = inbox.on(OUTCOME)[0], {c.phase: c for c in inbox.on(OBJECT_CLOUD)}
+        grasp = inbox.on(OUTCOME)[0]
         phases = (UNGRASPED, GRASPED, SQUEEZED) if grasp.squeezed else (UNGRASPED, GRASPED)
         scans, header = {}, Header()
         if parse_outcome(grasp.outcome) != Outcome.UNSUCCESSFUL:
@@ -50,6 +64,7 @@ class Scoring(Processor[GraspSettings]):
             settings=inbox.settings,
             labels=inbox.labels,
             warnings=caveats.of_message(grasp),
+            reference=early[1] if early else None,
             init=decode_estimate(grasp),
             set=decode_openings(grasp),
             outcome=grasp.outcome,
