@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.arm.body import Robot, UrdfSettings
+from sograb_ros.arm.robot import Robot, UrdfSettings
 from sograb_ros.paths import CONFIG
 
 READY = (0.0, -pi / 4, 0.0, -3 * pi / 4, 0.0, pi / 2, pi / 4)

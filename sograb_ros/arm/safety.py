@@ -7,10 +7,12 @@ from math import pi, tau
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sograb_ros.arm.body import TCP, Robot, Spheres, fingers_and_tool
+from sograb_ros.arm.body import TCP, Spheres, fingers_and_tool
 from sograb_ros.arm.chain import along_tool
-from sograb_ros.arm.path import Trajectory, place, plan_move
+from sograb_ros.arm.path import place
+from sograb_ros.arm.robot import Robot
 from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.arm.trajectory import Trajectory, plan_move
 from sograb_ros.devices import Move
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box

@@ -4,8 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PrivateAttr, model_validator
 
-from sograb_ros.arm.body import SPAN, Robot, UrdfSettings
+from sograb_ros.arm.body import SPAN
 from sograb_ros.arm.franka import READY, franka
+from sograb_ros.arm.robot import Robot, UrdfSettings
 from sograb_ros.geometry import Box
 from sograb_ros.settings import RelativePath, Settings
 

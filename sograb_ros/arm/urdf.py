@@ -19,17 +19,9 @@ from trimesh import Trimesh
 from trimesh.transformations import rotation_matrix, translation_matrix
 from yourdfpy import Joint
 
-from sograb_ros.arm.body import (
-    FINGER_ROOT,
-    TCP,
-    Robot,
-    Shell,
-    Spheres,
-    UrdfSettings,
-    covering,
-    parts_that_can_meet,
-)
+from sograb_ros.arm.body import FINGER_ROOT, TCP, Spheres, covering, parts_that_can_meet
 from sograb_ros.arm.chain import Chain, JointLimits
+from sograb_ros.arm.robot import Robot, Shell, UrdfSettings
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box, transform_points
 from sograb_ros.limits import MAX_MESH_BYTES, check_limit

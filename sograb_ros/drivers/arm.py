@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from sograb_ros.arm.path import Trajectory
 from sograb_ros.arm.safety import headroom, plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import Motion, Move
 from sograb_ros.drivers.clock import Clock, Guard
 from sograb_ros.drivers.feed import Feed, Goal, cancelled

@@ -326,9 +326,8 @@ class SograbNode(Node):
         return f"{type(error).__name__}: {error}"
 
     def _on_clock(self, heard: Clock) -> None:
-        if (
-            topics.SIM_CLOCK.name not in self._publishers_of
-        ):  # the simulator would hear an earlier time
+        # The simulator would hear an earlier time.
+        if topics.SIM_CLOCK.name not in self._publishers_of:
             self.sim_time = heard.clock
 
     def _error_of(self, work: Callable[[], object], answered: bool) -> str:

@@ -13,7 +13,8 @@ from sograb_ros.grasp.objects import ObjectSpec
 from sograb_ros.rig.settings import Rig
 from sograb_ros.rig.simulation import FingerSettings
 from sograb_ros.sim.grasp.fin_ray import FinRay
-from sograb_ros.sim.grasp.finger import Finger, MeshFinger
+from sograb_ros.sim.grasp.finger import Finger
+from sograb_ros.sim.grasp.mesh_finger import MeshFinger
 from sograb_ros.sim.grasp.placing import divided, placed, simulated_mesh
 from sograb_ros.sim.grasp.world import GraspWorld
 from sograb_ros.sim.rig import SimulatedRig

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import trimesh
 
-from sograb_ros.arm.body import Robot
+from sograb_ros.arm.robot import Robot
 from sograb_ros.arm.safety import plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.devices import Grasp, GripperReading, Motion, Move

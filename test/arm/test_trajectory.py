@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.arm.kinematics import forward, inverse
-from sograb_ros.arm.path import plan_move
 from sograb_ros.arm.settings import READY, ArmSettings
+from sograb_ros.arm.trajectory import plan_move
 from sograb_ros.devices import Move
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import top_down

@@ -19,7 +19,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from sensor_msgs.msg import JointState
 
-from sograb_ros.arm.path import Trajectory
+from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.errors import RigError
 from sograb_ros.nodes.base import SograbNode
 from sograb_ros.runs.decode import seconds

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hardware.stand_in_franka import CONTROLLER, SimulatedClock, StandInArm
 
-from sograb_ros.arm.path import plan_move
 from sograb_ros.arm.safety import plan_first_move, plan_safe_move
 from sograb_ros.arm.settings import READY, ArmSettings
+from sograb_ros.arm.trajectory import plan_move
 from sograb_ros.devices import Move
 from sograb_ros.drivers.arm import RealArm
 from sograb_ros.errors import InputError, RigError

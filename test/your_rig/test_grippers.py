@@ -11,7 +11,8 @@ from sograb_ros.drivers.grippers.modbus_jaws import ModbusJaws
 from sograb_ros.drivers.grippers.parallel import ParallelHand
 from sograb_ros.errors import InputError, RigError
 from sograb_ros.nodes.base import SograbNode
-from sograb_ros.nodes.hardware.grippers import connect_gripper, filled
+from sograb_ros.nodes.hardware.grippers import connect_gripper
+from sograb_ros.nodes.hardware.switched_gripper import filled
 from sograb_ros.rig.gripper import GripperSettings, check_force
 from sograb_ros.rig.settings import Rig
 from sograb_ros.settings import parse_settings

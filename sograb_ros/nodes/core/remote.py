@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from sograb_ros.action import Grip, MoveArm
-from sograb_ros.arm.path import Trajectory
+from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.devices import ForceSource, Grasp, GripperReading, Motion, Move
 from sograb_ros.errors import RigError
 from sograb_ros.geometry import View

@@ -3,17 +3,14 @@
 import json
 import textwrap
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Header
-from visualization_msgs.msg import Marker
 
-from sograb_ros.arm.settings import ArmSettings
-from sograb_ros.geometry import Array, Box, View, transform_points
 from sograb_ros.msg import Capture, GripperState, Trial
 from sograb_ros.nodes import encode
 from sograb_ros.nodes.base import WARN
@@ -22,18 +19,13 @@ from sograb_ros.nodes.core.robot_model import RobotModel
 from sograb_ros.nodes.core.runner import wiring_of
 from sograb_ros.nodes.dashboard.buttons import Buttons
 from sograb_ros.nodes.dashboard.follower import Follower, pairs
+from sograb_ros.nodes.dashboard.scene import CAMERA_CONE, fixtures, robot, thinned
 from sograb_ros.nodes.topics import CAPTURE, GRIPPER_STATE, JOINT_STATES, UNLATCHED_TRIAL, frames_of
-from sograb_ros.rig.settings import Rig
 from sograb_ros.runs import decode
 from sograb_ros.srv import Command
 from sograb_ros.suites.registry import BENCHMARKS
 
-_FINGER = (0.02, 0.008, 0.054)  # m, the stock finger
-_FINGER_CENTRE = -0.018  # m along the TCP's z
-_CAMERA_CONE = np.array([(x, y, 0.09) for x, y in [(-1, -1), (1, -1), (1, 1), (-1, 1)]])
-_CAMERA_CONE[:, :2] *= (0.035, 0.027)
-_BOARD_COLOUR = (0.08, 0.09, 0.11)
-_POINTS_PER_CAMERA = 80_000
+CAMERA_CONE[:, :2] *= (0.035, 0.027)
 _PERIOD = 0.1  # s between redraws
 _REFUSAL_TIME = 8.0  # s that a refused command stays on show
 _DISCOVERY_TIME = 3.0  # s in which a runner would have been heard
@@ -50,61 +42,6 @@ _STYLES = {  # of each paragraph, from the top: its relative size and its colour
     "result": (0.85, markers.BLUE),
     "standing": (0.85, markers.BLUE),
 }
-
-
-def fixtures(
-    rig: Rig, cameras: Mapping[str, Array], scanned: Box | None
-) -> dict[str, list[Marker]]:
-    """Draw what stands still. `scanned` is the box that the scans keep."""
-    reach = rig.arm.workspace
-    low, high = np.minimum(reach.low[:2], -0.2), np.array(reach.high[:2])
-    # A little below z = 0, so that the cameras' points on the table show.
-    table = markers.at((*(low + high) / 2, -0.015))
-    near, far = np.array(display.BOARD.high), np.array(display.BOARD.low)
-    board = markers.solid(Marker.CUBE, markers.at((near + far) / 2), near - far, _BOARD_COLOUR)
-    return {
-        "board": [board],
-        "table": [markers.solid(Marker.CUBE, table, (*high - low, 0.02), markers.GREY)],
-        "arm workspace": [markers.outline(reach, markers.DARK, 0.002)],
-        "scan workspace": [markers.outline(scanned, markers.GREEN, 0.002)] if scanned else [],
-        "keep out": [markers.outline(box, markers.RED) for box in rig.arm.obstacles.values()],
-        "cameras": [marker for name, pose in cameras.items() for marker in _camera(name, pose)],
-    }
-
-
-def robot(settings: ArmSettings, joints: Array, width: float) -> dict[str, list[Marker]]:
-    """Draw the arm as the spheres that the safety check uses, and fingers `width` (m) apart."""
-    if settings.by_hand:
-        return {"arm": [], "fingers": []}
-    frames, body = settings.robot.chain.frames(joints), settings.robot.body
-    arm = [
-        markers.solid(Marker.SPHERE, markers.at(centre), (2 * radius,) * 3, markers.WHITE)
-        for centre, radius in zip(body.centres(frames[None])[0], body.radii, strict=True)
-    ]
-    offsets = [(0, side * (width + _FINGER[1]) / 2, _FINGER_CENTRE) for side in (1, -1)]
-    poses = [frames[-1] @ markers.at(offset) for offset in offsets]
-    fingers = [markers.solid(Marker.CUBE, pose, _FINGER, markers.BLUE) for pose in poses]
-    return {"arm": arm, "fingers": fingers}
-
-
-def thinned(view: View) -> tuple[Array, Array]:
-    """Return few enough of a frame's points to draw, in the base frame, and their colours."""
-    height, width = view.points.shape[:2]
-    surplus = height * width / _POINTS_PER_CAMERA
-    step = max(1, int(np.ceil(np.sqrt(surplus) if height > 1 else surplus)))
-    points = view.points[::step, ::step]
-    colours = np.full(points.shape, 180) if view.colours is None else view.colours[::step, ::step]
-    seen = np.isfinite(points).all(axis=-1)
-    return transform_points(view.pose, points[seen]), colours[seen].astype(np.uint8)
-
-
-def _camera(name: str, pose: Array) -> list[Marker]:
-    eye, corners = pose[:3, 3], transform_points(pose, _CAMERA_CONE)
-    ends = [
-        end for i, corner in enumerate(corners) for end in (eye, corner, corner, corners[i - 1])
-    ]
-    label = markers.text(name, np.add(eye, (0, 0, 0.04)), 0.025, markers.BLUE)
-    return [markers.lines(ends, markers.BLUE), label]
 
 
 class Dashboard(Follower):

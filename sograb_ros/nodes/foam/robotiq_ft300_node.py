@@ -15,7 +15,7 @@ from sograb_ros.nodes.base import SograbNode
 from sograb_ros.nodes.clients import Action, SentGoal
 from sograb_ros.nodes.core.remote import MOVE_ARM, move_goal
 from sograb_ros.nodes.foam.squeezer import SqueezerNode
-from sograb_ros.nodes.foam.vendor_topics_node import TopicStream
+from sograb_ros.nodes.foam.topic_stream import TopicStream
 from sograb_ros.nodes.topics import JOINT_STATES
 from sograb_ros.rig.squeezers import SqueezerSettings, TopicField
 from sograb_ros.runs import decode

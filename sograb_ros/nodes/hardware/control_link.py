@@ -10,8 +10,8 @@ from control_msgs.msg import JointTolerance
 from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from sograb_ros.arm.path import Trajectory
 from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.arm.trajectory import Trajectory
 from sograb_ros.drivers.clock import Clock
 from sograb_ros.drivers.feed import Goal
 from sograb_ros.errors import InputError
