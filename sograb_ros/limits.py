@@ -1,6 +1,8 @@
 """The largest inputs accepted, each well above real use."""
 
-from sograb_ros.errors import InputError
+from pathlib import Path
+
+from sograb_ros.errors import InputError, naming
 
 MAX_POINTS = 30_000_000  # a cloud; a Zivid frame has 5 million
 MAX_PIXELS = 120_000_000  # a photo; phones give 12 to 108 million
@@ -22,3 +24,12 @@ def check_limit(count: int, limit: int, things: str = "bytes") -> None:
     if count > limit:
         more = "larger" if things == "bytes" else "more"
         raise InputError(f"{more} than the limit of {limit:,} {things}")
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """Return the bytes of a file, or refuse one that has more than `limit`."""
+    with naming(path), path.open("rb") as file:
+        check_limit(path.stat().st_size, limit)
+        content = file.read(limit + 1)  # a pipe has no size until it is read
+        check_limit(len(content), limit)
+    return content

@@ -9,7 +9,7 @@ import trimesh
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.limits import MAX_MESH_BYTES
+from sograb_ros.limits import MAX_MESH_BYTES, read_limited
 from sograb_ros.mesh_formats import parse
 from sograb_ros.units import METRES_PER
 
@@ -42,9 +42,7 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
         raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
     if not path.is_file():
         raise InputError(f"{path}: no such mesh file")
-    if path.stat().st_size > MAX_MESH_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
-    content = path.read_bytes()
+    content = read_limited(path, MAX_MESH_BYTES)
     try:
         corners, metres = parse(content, path)
     except Exception as error:  # the readers raise whatever their parsing runs into

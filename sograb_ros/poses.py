@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, rigid_pose
-from sograb_ros.settings import read_small_file, read_yaml
+from sograb_ros.limits import MAX_SETTINGS_BYTES, read_limited
+from sograb_ros.settings import read_yaml
 from sograb_ros.tables import name_key, read_table
 from sograb_ros.units import METRES_PER
 
@@ -19,6 +20,7 @@ _KEYS = ("transform", "transforms", "transformation", "matrix", "pose", "init")
 _ZIVID_KEYS = ("floatmatrix", "posestate", "data")
 _ROS1 = "transformation"  # the key of ROS 1's easy_handeye, which has x, y, z and qx to qw
 _MOST_NUMBERS = 16
+_NO_NUMBERS = KeyError, TypeError, ValueError, OverflowError
 _UNIT_LENGTH = 0.01  # by which a quaternion's length may miss 1, from rounding
 # m from the robot's base or the first camera. The span is under 1000, so no unit passes for both.
 _NEAREST, _FARTHEST = 0.02, 6.0
@@ -56,13 +58,11 @@ def read_pose(
 def read_calibration_file(path: Path, units: str, encoding: str = "utf-8") -> Calibration:
     """Return a pose in metres, and the frames that the file names."""
     found = read_pose_and_frames(path, None, encoding)
-    if found.parent:
-        if math.hypot(*found.pose[:3, 3]) > _FARTHEST:
-            raise InputError(f"{path}: its transform must be in metres")
-        return found
-    found.pose[:3, 3] *= METRES_PER[units]
+    found.pose[:3, 3] *= 1 if found.parent else METRES_PER[units]
     distance = math.hypot(*found.pose[:3, 3])
-    if distance > _NOWHERE and not _NEAREST <= distance <= _FARTHEST:
+    if found.parent and distance > _FARTHEST:
+        raise InputError(f"{path}: its transform must be in metres")
+    if not found.parent and distance > _NOWHERE and not _NEAREST <= distance <= _FARTHEST:
         other = "m" if units == "mm" else "mm"
         raise InputError(
             f"{path}: read in {units}, it puts the camera {distance:.3g} m away; "
@@ -84,8 +84,7 @@ def read_pose_and_frames(
     path: Path, clouds: tuple[Path, Path] | None = None, encoding: str = "utf-8"
 ) -> Calibration:
     """Return what `read_pose` does, with any frames that the file names."""
-    if (content := read_numbers(path, encoding)) is None:
-        raise InputError(f"{path}: holds no 4x4 or 3x4 matrix")
+    content = read_numbers(path, encoding)
     while entries := _entries(content):
         if "rotation" in _entries(entries.get("transform")) or "qw" in _entries(entries.get(_ROS1)):
             return _from_easy_handeye(entries, path)
@@ -106,7 +105,7 @@ def read_numbers(path: Path, encoding: str = "utf-8") -> Any:
         case ".yaml" | ".yml" | ".calib":
             return read_yaml(path)
         case ".json":
-            content = read_small_file(path)
+            content = read_limited(path, MAX_SETTINGS_BYTES)
             with naming(f"{path}: not JSON", catching=(ValueError, RecursionError)):
                 return json.loads(content)
         case ".npy":
@@ -119,14 +118,10 @@ def read_numbers(path: Path, encoding: str = "utf-8") -> Any:
 
 def as_pose(numbers: Any, source: Path | str) -> Array:
     """Return 4x4 or 3x4 numbers as a rigid pose, or refuse them in the name of `source`."""
-    try:
+    with naming(f"{source}: a pose needs four rows of four numbers", catching=_NO_NUMBERS):
         matrix = np.array(numbers, float).squeeze()
-    except (TypeError, ValueError, OverflowError):
-        matrix = np.empty(0)
-    if matrix.shape in ((16,), (12,)):
-        matrix = matrix.reshape(-1, 4)
-    if matrix.shape == (3, 4):
-        matrix = np.vstack([matrix, [0, 0, 0, 1]])
+    if matrix.shape in ((16,), (12,), (3, 4)):
+        matrix = np.vstack([matrix.reshape(-1, 4), [0, 0, 0, 1]])[:4]
     with np.errstate(over="ignore", invalid="ignore"):
         pose = rigid_pose(matrix, str(source))
     # Rounded digits would read as a stretch.
@@ -137,13 +132,11 @@ def as_pose(numbers: Any, source: Path | str) -> Array:
 def _from_easy_handeye(entries: Mapping[str, Any], path: Path) -> Calibration:
     parameters = _entries(entries.get("parameters")) or entries  # ROS 1's first layout is flat
     parts = _entries(entries.get("transform"))
-    try:
+    with naming(f"{path}: its transform needs a translation and a rotation", catching=_NO_NUMBERS):
         if flat := _entries(entries.get(_ROS1)):
             parts = {"translation": flat, "rotation": {axis: flat[f"q{axis}"] for axis in "xyzw"}}
         shift = np.array([float(_entries(parts["translation"])[axis]) for axis in "xyz"])
         turn = np.array([float(_entries(parts["rotation"])[axis]) for axis in "xyzw"])
-    except (KeyError, TypeError, ValueError, OverflowError):
-        raise InputError(f"{path}: its transform needs a translation and a rotation") from None
     if not (abs(np.linalg.norm(turn) - 1) < _UNIT_LENGTH and np.isfinite(shift).all()):
         raise InputError(f"{path}: its transform needs finite numbers, and a unit quaternion")
     kind = parameters.get("calibrationtype")

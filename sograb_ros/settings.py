@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -17,8 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from sograb_ros.errors import InputError, naming
-from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES, check_limit
+from sograb_ros.errors import InputError
+from sograb_ros.limits import MAX_SETTINGS_BYTES, MAX_SETTINGS_VALUES, read_limited
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -110,18 +111,11 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
     return overrides
 
 
-def read_small_file(path: Path) -> bytes:
-    """Return the bytes of a file that is within the limit for settings."""
-    with naming(path), path.open("rb") as file:
-        content = file.read(MAX_SETTINGS_BYTES + 1)
-        check_limit(len(content), MAX_SETTINGS_BYTES)
-    return content
-
-
 def read_yaml(path: Path) -> Any:
     """Read a YAML file of bounded size."""
     # OpenCV starts its files with `%YAML:1.0`, which is not YAML.
-    return _parse_yaml(read_small_file(path).replace(b"%YAML:", b"#", 1), str(path))
+    content = read_limited(path, MAX_SETTINGS_BYTES).replace(b"%YAML:", b"#", 1)
+    return _parse_yaml(content, str(path))
 
 
 class _Loader(yaml.SafeLoader):
@@ -131,12 +125,10 @@ class _Loader(yaml.SafeLoader):
         """Refuse a repeated key, whose last value would win."""
         node = super().compose_mapping_node(anchor)
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if _key(key.value) in seen:
-                    problem = f"{key.value!r} is set twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(_key(key.value))
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if _key(key.value) in seen:
+                raise _slip(f"{key.value!r} is set twice", key.start_mark)
+            seen.add(_key(key.value))
         return node
 
     def scan_plain(self) -> Any:
@@ -144,13 +136,11 @@ class _Loader(yaml.SafeLoader):
         token = super().scan_plain()
         start, end = token.start_mark, token.end_mark
         if ":\xa0" in token.value:
-            problem = "a colon has a no-break space after it, so type that space again"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=start)
+            raise _slip("a colon has a no-break space after it, so type that space again", start)
         if end.line > start.line and start.column + len(token.value) <= _WRAP_COLUMN:
             mark = end if start.column else start
             if ":" not in (line := mark.buffer.splitlines()[mark.line].strip("\ufeff\0 ")):
-                problem = f"{line!r:.60} has no colon; {_LINE_HINT}"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+                raise _slip(f"{line!r:.60} has no colon; {_LINE_HINT}", mark)
         return token
 
     def construct_integer(self, node: Any) -> int | str:
@@ -158,13 +148,12 @@ class _Loader(yaml.SafeLoader):
         is_text = re.fullmatch(r"[-+]?0\d+|.*:.*", node.value)
         return str(node.value) if is_text else self.construct_yaml_int(node)
 
-    def construct_matrix(self, node: Any) -> Any:
-        """Read OpenCV's tagged matrix as the mapping that it is."""
-        return self.construct_mapping(node)
 
-
+_slip = partial(yaml.MarkedYAMLError, None, None)  # takes a problem and its place
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_matrix)
+_Loader.add_constructor(
+    "tag:yaml.org,2002:opencv-matrix", lambda own, at: own.construct_mapping(at)
+)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:
@@ -201,12 +190,12 @@ def _replace(data: Any, keys: list[str], value: Any, default: Any) -> Any:
     """Set one value. A group that `data` leaves out starts as its `default`, and keeps the rest."""
     if not keys:
         return value
-    group = dict(data) if isinstance(data, Mapping) else {}
-    if data is None and isinstance(default, BaseModel | dict):
-        group = (
-            dict(default) if isinstance(default, dict) else default.model_dump(exclude_unset=True)
-        )
     defaults = dict(default) if isinstance(default, BaseModel | dict) else {}
+    if data is None:
+        data = (
+            default.model_dump(exclude_unset=True) if isinstance(default, BaseModel) else defaults
+        )
+    group = dict(data) if isinstance(data, Mapping) else {}
     key = next((known for known in [*group, *defaults] if _key(known) == _key(keys[0])), keys[0])
     inner = None if isinstance(group.get(key), BaseModel) else group.get(key)
     return group | {key: _replace(inner, keys[1:], value, defaults.get(key))}

@@ -1,4 +1,4 @@
-"""Tell clouds in metres from clouds in millimetres."""
+"""Units of length, and the checks that tell one from another."""
 
 from typing import Literal
 
@@ -11,6 +11,13 @@ Units = Literal["m", "mm"]
 METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 # No scan of a grasp is 5 m across, and no grasped object is under 5 mm.
 UNIT_DIVIDE = 5.0
+
+
+def agreed_scale(given: float | None, stored: float | None, says: str) -> float | None:
+    """Return a depth image's metres for each count, unless the user and its source disagree."""
+    if given and stored and not np.isclose(given, stored, rtol=1e-3):
+        raise InputError(f"its depth scale is given as {given:g} m, but {says} {stored:g}")
+    return given or stored
 
 
 def check_units(points: Array, units: Units) -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +13,11 @@ from grasp.cloud_files import save
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sograb_ros.cli.main import build_parser
+from sograb_ros import outputs
 from sograb_ros.cli.options import Output
+from sograb_ros.cli.parser import build_parser
 from sograb_ros.errors import InputError
-from sograb_ros.outputs import guarding, write_output
+from sograb_ros.outputs import guarding, write_output, write_outputs
 from sograb_ros.runs.folder import Run
 from sograb_ros.runs.writer import RunWriter
 
@@ -82,12 +85,7 @@ def test_nothing_else_in_the_source_writes_a_file():
     # These write only in a run's new trial folder, or in a temporary one.
     scratch = {"runs/writer.py", "runs/bag_files.py", "nodes/core/network.py"}
     scratch.add("nodes/hardware/setup/calibration.py")
-    # `init` replaces nothing at all without --overwrite.
-    init = {
-        "cli/commands/init.py",
-        "nodes/hardware/setup/draft.py",
-        "nodes/hardware/setup/robot.py",
-    }
+    init = {"nodes/hardware/setup/draft.py", "nodes/hardware/setup/robot.py"}  # under `drafting`
     assert found == {"outputs.py", *scratch, *init}
 
 
@@ -100,6 +98,45 @@ def test_a_file_is_replaced_only_while_it_is_as_we_wrote_it(tmp_path):
     with guarding([], overwrite=True):
         write_output(moved, b"third")
     assert moved.read_bytes() == b"third"
+
+
+def test_the_record_keeps_the_latest_writing_of_the_latest_paths(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    monkeypatch.setattr(outputs, "_REMEMBERED", 5)
+    for number in range(9):
+        write_output(tmp_path / "again", b"version %d" % number)
+    with closing(sqlite3.connect(tmp_path / "sograb" / "written.sqlite3")) as record:
+        assert len(record.execute("SELECT * FROM written").fetchall()) == 1
+    write_outputs(files := {tmp_path / str(number): b"%d" % number for number in range(7)})
+    assert list(map(outputs.is_ours, files)) == [False] * 2 + [True] * 5
+
+
+def test_a_damaged_record_stops_no_writing_and_gives_up_no_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    (tmp_path / "sograb").mkdir()
+    (tmp_path / "sograb" / "written.sqlite3").write_text("junk" * 99)
+    write_output(file := tmp_path / "a.txt", b"first")
+    with pytest.raises(InputError, match="--overwrite"):
+        write_output(file, b"second")
+
+
+def test_a_draft_that_fails_leaves_its_folder_as_it_was(tmp_path):
+    (old := tmp_path / "rig.urdf").write_text("mine")
+    with pytest.raises(InputError, match=r"rig\.urdf exists"), outputs.drafting(old):
+        pytest.fail("the draft began")
+    new = tmp_path / "rig.yaml"
+    with pytest.raises(KeyboardInterrupt), guarding([], True), outputs.drafting(new, old):
+        old.write_text("half"), new.write_text("half")
+        raise KeyboardInterrupt
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"rig.urdf": "mine"}
+
+
+def test_a_foam_fit_that_has_changed_is_named_and_left_out(tmp_path):
+    with RunWriter(run := tmp_path / "run", MANIFEST) as writer:
+        writer.commit({"trial": "a"}, {"fit.json": b'{"modulus_kpa": 29.4}'})
+    assert Run.open(run).fit("a") == {"modulus_kpa": 29.4}
+    (file := run / "trials" / "a" / "fit.json").write_text(file.read_text().replace("29.4", "28.4"))
+    assert "fit.json: damaged" in Run.open(run).damaged()["a"]
 
 
 def test_a_scan_that_a_views_file_lists_is_an_input_even_through_a_link(sograb, tmp_path):

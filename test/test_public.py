@@ -16,7 +16,7 @@ from grasp import cloud_files, squeezes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sograb_ros.cli.main import build_parser
+from sograb_ros.cli.parser import build_parser
 from sograb_ros.cloth import sam
 from sograb_ros.nodes.core.host import executables
 from sograb_ros.runs.rig import load_rig

@@ -43,9 +43,8 @@ def of_message(message: Any) -> list[Caveat]:
 
 def columns(caveats: Iterable[Caveat]) -> dict[str, Any]:
     """Return the warnings' part of a row of results."""
-    listed = fields(caveats)
-    joined = {"warnings": listed["warnings"], "warning_codes": listed["warning_codes"]}
-    return {name: "; ".join(texts) for name, texts in joined.items()} | {STORED: listed}
+    listed: dict[str, Any] = dict(fields(caveats))
+    return {name: "; ".join(texts) for name, texts in listed.items()} | {STORED: listed}
 
 
 def of_row(row: Mapping[str, Any], key: str = STORED) -> list[Caveat]:

@@ -1,34 +1,15 @@
-"""Parse the command line, and turn failures into one line and an exit status."""
+"""Run a command, and turn its failures into one line and an exit status."""
 
 import argparse
-import importlib
 import io
-import pkgutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
-from sograb_ros import __version__
-from sograb_ros.cli import commands
 from sograb_ros.cli.options import Output
+from sograb_ros.cli.parser import build_parser
 from sograb_ros.errors import InputError, SograbError
 from sograb_ros.outputs import check_output, guarding
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see {self.prog} --help)")
-
-
-def build_parser() -> argparse.ArgumentParser:
-    """Return the parser, with a command for each module of `commands`."""
-    parser = _Parser(prog="sograb", description="Measure how a robot handles soft things.")
-    parser.add_argument("--version", action="version", version=__version__)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
-    return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,16 +3,12 @@
 import argparse
 import json
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
-
-_MOST_WARNINGS = 10
 
 
 def _console(stderr: bool = False) -> Console:
@@ -50,18 +46,6 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 def warn(message: str) -> None:
     """Print a warning."""
     print(f"warning: {message}", file=sys.stderr)
-
-
-def warn_of_trials(rows: Iterable[Mapping[str, Any]]) -> None:
-    """Print the trials' warnings, once for all trials that have the same ones."""
-    trials = defaultdict(list)
-    for row in rows:
-        if row.get("warnings"):
-            trials[row["warnings"]].append(row["trial"])
-    for text, (first, *others) in islice(trials.items(), _MOST_WARNINGS):
-        warn(f"{first}{f' and {len(others)} more' if others else ''}: {text}")
-    if rest := sum(map(len, list(trials.values())[_MOST_WARNINGS:])):
-        warn(f"{rest} more trial(s) carry warnings, which the report lists")
 
 
 def progress_bar() -> Progress:

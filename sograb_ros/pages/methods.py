@@ -66,7 +66,7 @@ def labels(run: Run, name: str) -> str:
 
 
 def _circumstances(run: Run) -> list[str]:
-    origin, plan = run.origin(), run.manifest.get("plan") or {}
+    origin, plan = run.origin(), run.group("plan")
     rig, where = f"the rig “{origin['rig']}”", "read from recorded files"
     if origin["rig"]:
         where = f"simulated on {rig}, with no hardware" if run.simulated else f"made on {rig}"

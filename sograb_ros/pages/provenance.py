@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,7 @@ def run_names(runs: Sequence[Run]) -> list[str]:
 
 def differences(runs: Sequence[Run], plan: type[Plan]) -> dict[str, list[str]]:
     """Return each run's value of every setting that differs and could change a result."""
-    flat = [dict(_comparable(migrations.manifest(run.manifest, plan))) for run in runs]
-    keys = dict.fromkeys(key for settings in flat for key in settings)
-    values = {key: [settings.get(key, _ABSENT) for settings in flat] for key in keys}
+    values = _side_by_side([dict(_comparable(migrations.manifest(r.manifest, plan))) for r in runs])
     return {
         key: found
         for key, found in values.items()
@@ -56,16 +55,14 @@ def differences(runs: Sequence[Run], plan: type[Plan]) -> dict[str, list[str]]:
     }
 
 
-def unlike_warning(runs: Sequence[Run], plan: type[Plan]) -> list[str]:
+def unlike_warning(runs: Sequence[Run], plan: type[Plan]) -> Iterator[str]:
     """Warn, if the runs were not made alike."""
-    keys = list(differences(runs, plan))
-    if not keys:
-        return []
-    more = f" and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
-    return [
-        f"These runs differ in {', '.join(keys[:_MOST_NAMED])}{more}, so their results may not be "
-        "comparable. The Settings section lists the values."
-    ]
+    if keys := list(differences(runs, plan)):
+        more = f" and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
+        yield (
+            f"These runs differ in {', '.join(keys[:_MOST_NAMED])}{more}, so their results may not "
+            "be comparable. The Settings section lists the values."
+        )
 
 
 def table_origin(path: Path, encoding: str) -> Origin:
@@ -84,18 +81,17 @@ def says_simulated(origin: Origin) -> bool:
     return any(text.lower() not in ("false", "no", "0") for text in origin.get("simulated", ()))
 
 
-def table_warnings(runs: Sequence[Run], origins: Sequence[Origin]) -> list[str]:
+def table_warnings(runs: Sequence[Run], origins: Sequence[Origin]) -> Iterator[str]:
     """Warn, if tables were not made alike or as the runs were, or do not say."""
     own = [{k: [str(v)] for k, v in run.origin().items() if v is not None} for run in runs]
-    sources, warnings = [*own, *origins] if origins else [], []
+    sources = [*own, *origins] if origins else []
     for key, name in _MUST_AGREE.items():
-        values = {_canonical(text) for source in sources for text in source.get(key, ())}
+        values = sorted({_canonical(text) for source in sources for text in source.get(key, ())})
         if len(values) > 1:
-            listed = ", ".join(sorted(values)[:_MOST_NAMED])
-            warnings.append(f"These results differ in {name} ({listed}), so they may not compare.")
+            listed = ", ".join(values[:_MOST_NAMED])
+            yield f"These results differ in {name} ({listed}), so they may not compare."
     if len(sources) > 1 and not all("settings_id" in origin for origin in origins):
-        warnings.append("A table records no rig or settings: check that these sources compare.")
-    return warnings
+        yield "A table records no rig or settings: check that these sources compare."
 
 
 def setup_of(row: Mapping[str, Any]) -> str:
@@ -120,30 +116,26 @@ def settings_section(
         for path, origin in origins.items()
         if origin
     ]
-    tables: list[Block] = [Table(("Table", *ORIGIN), stated)] if stated else []
-    if not runs:
-        return Section("Settings", tables)
-    names = run_names(runs)
-    rows = [
-        (name, run.manifest.get("created"), run.simulated, _progress(run, plan))
-        for name, run in zip(names, runs, strict=True)
-    ]
-    blocks: list[Block] = [Table(("Run", "Begun", "Simulated", "Trials finished"), rows)]
-    if unlike := differences(runs, plan):
-        table = Table(("Setting", *names), [(key, *values) for key, values in unlike.items()])
-        blocks.append(Details("Where the runs differ", [table], open=True))
-    for group, title in _GROUPS.items():
-        flat = [as_texts(run.manifest.get(group)) for run in runs]
-        keys = dict.fromkeys(key for settings in flat for key in settings)
-        values = [(key, *(settings.get(key) for settings in flat)) for key in keys]
+    names, rows = run_names(runs), []
+    for name, run in zip(names, runs, strict=True):
+        of_all = f" of {planned:,}" if (planned := run.planned(plan)) else ""
+        rows.append(
+            (name, run.manifest.get("created"), run.simulated, f"{len(run.trials()):,}{of_all}")
+        )
+    columns = "Run", "Begun", "Simulated", "Trials finished"
+    blocks: list[Block] = [Table(columns, rows)] if runs else []
+    groups = {
+        t: _side_by_side([as_texts(run.group(g)) for run in runs]) for g, t in _GROUPS.items()
+    }
+    for title, values in ({"Where the runs differ": differences(runs, plan)} | groups).items():
         if values:
-            blocks.append(Details(title, [Table(("Setting", *names), values)]))
-    return Section("Settings", blocks + tables)
+            table = Table(("Setting", *names), [(key, *each) for key, each in values.items()])
+            blocks.append(Details(title, [table], open=title not in groups))
+    return Section("Settings", [*blocks, Table(("Table", *ORIGIN), stated)] if stated else blocks)
 
 
-def _progress(run: Run, plan: type[Plan]) -> str:
-    planned = run.planned(plan)
-    return f"{len(run.trials()):,}" + (f" of {planned:,}" if planned else "")
+def _side_by_side(settings: Sequence[Mapping[str, str]]) -> dict[str, list[str]]:
+    return {key: [each.get(key, _ABSENT) for each in settings] for key in chain(*settings)}
 
 
 def _comparable(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

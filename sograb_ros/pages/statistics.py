@@ -150,10 +150,9 @@ def additive_fit(
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:
     """Return Wilson's 95 % interval for a rate."""
-    from scipy.stats import binomtest  # half a second to import, and only one table needs it
-
-    low, high = binomtest(successes, trials).proportion_ci(1 - ALPHA, "wilson")
-    return float(low), float(high)
+    z2 = _t_critical(math.inf) ** 2
+    middle, spread = successes + z2 / 2, z2 * (successes * (1 - successes / trials) + z2 / 4)
+    return (middle - spread**0.5) / (trials + z2), (middle + spread**0.5) / (trials + z2)
 
 
 def _t_critical(freedom: float, alpha: float = ALPHA) -> float:

@@ -65,8 +65,6 @@ def export(folder: Path, sections: Sequence[Section], methods: Methods, simulate
 
 def _write(folder: Path, files: dict[Path, bytes]) -> None:
     """Also take away the rest of an earlier export, or a figure of other results could linger."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
     if not (folder / _MARK).is_file() and any(folder.glob("[!.]*")):
         raise InputError(f"{folder} is not empty; export to a folder of its own")
     write_outputs(files)

@@ -9,11 +9,11 @@ from sograb_ros.errors import InputError
 from sograb_ros.pages import provenance
 from sograb_ros.pages.methods import paragraph
 from sograb_ros.pages.page import Picture, Section, Text, walk, write_page
-from sograb_ros.runs.folder import MANIFEST, Run
+from sograb_ros.runs.folder import FILM, MANIFEST, Run
 from sograb_ros.suites.benchmark import Benchmark
 from sograb_ros.suites.registry import BENCHMARKS, DEFAULT, benchmark_named
 
-FILM = "film.gif"  # in a run's folder, where `sograb film` puts it
+_FILMED = "The simulator's own view of these trials, and not what the cameras measured."
 _MOST_NAMED = 5
 _RUNS_ONLY = set(BENCHMARKS) - {DEFAULT.name}  # their reports draw on more than a table holds
 
@@ -53,7 +53,8 @@ class Report:
             *provenance.table_warnings(runs, list(origins.values())),
             *(warning for section in sections for warning in section.warnings),
         ]
-        sections = [_film_section(runs), *sections, settings]
+        films = [Picture(r.path / FILM, _FILMED) for r in runs if (r.path / FILM).is_file()]
+        sections = [Section("Film", films[:1]), *sections, settings]
         return cls(benchmark, runs, origins, sections, simulated, warnings)
 
     @property
@@ -124,9 +125,3 @@ def _one_benchmark(runs: Sequence[Run], origins: Mapping[Path, provenance.Origin
     if len(names) != 1:
         raise InputError(f"a report covers one benchmark, not {' and '.join(names) or 'none'}")
     return names[0]
-
-
-def _film_section(runs: Sequence[Run]) -> Section:
-    caption = "The simulator's own view of these trials, and not what the cameras measured."
-    films = [run.path / FILM for run in runs if (run.path / FILM).is_file()]
-    return Section("Film", [Picture(film, caption) for film in films[:1]])

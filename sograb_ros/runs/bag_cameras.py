@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations, islice
+from math import inf
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, View, transform_points
 from sograb_ros.runs import decode, images
 from sograb_ros.runs.bags import Bag
-from sograb_ros.runs.camera_poses import Frame, PoseFile, TransformTree, read_links
+from sograb_ros.runs.camera_poses import Frame, PoseFile, read_links
 from sograb_ros.runs.decode import FRAME_SUFFIX
 from sograb_ros.settings import RelativePath, Settings
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE, Units, check_units
@@ -55,25 +56,35 @@ class BagCameras:
         self._bag, self._choice = bag, choice
         self._index: dict[str, list[Frame]] = {}
         self.warnings: list[Caveat] = []
-        topics = self._topics()
-        self._list(topics)
-        if silent := [topic for topic in topics if not self._index[topic]]:
-            topics = [topic for topic in topics if topic not in silent]
-            if choice.topics or not topics:
-                raise bag.error(f"it has no message on /{silent[0]}")
-        frame_ids = dict.fromkeys(frame.frame_id for t in topics for frame in self._index[t])
-        self.poses = (
-            PoseFile(choice.poses, read_links(bag), choice.encoding)
-            if choice.poses
-            else TransformTree(bag, frame_ids, choice.base_frame)
-        )
+        self._list(topics := self._topics())
+        self._links, self._base = read_links(bag), choice.base_frame.lstrip("/")
+        self._file = choice.poses and PoseFile(choice.poses, self._links, choice.encoding)
+        if not (self._file or self._base):
+            frame_ids = dict.fromkeys(frame.frame_id for t in topics for frame in self._index[t])
+            with naming(bag):
+                self._base = self._links.common_base(list(frame_ids))
         self.frames = {topic: self._index[topic] for topic in self._without_copies(topics)}
-        if not (choice.poses or self.warnings):
-            self._check_frame_names()
+        for one, other in combinations((frames[0] for frames in self.frames.values()), 2):
+            is_one_lens = one.frame_id == other.frame_id and "optical" in one.frame_id
+            if is_one_lens and not (choice.poses or self.warnings):
+                raise InputError(
+                    f"{bag}: /{one.topic} and /{other.topic} share one frame name; give --poses by "
+                    "topic if they are two cameras, or else choose one with --topic"
+                )
+
+    def pose(self, frame: Frame) -> Array:
+        """Return a camera's pose, from the file or else by its own frame at its own stamp."""
+        if self._file:
+            return self._file.pose(frame)
+        try:
+            return self._links.pose(frame.frame_id, self._base, frame.stamp, frame.received)
+        except InputError as error:
+            cure = "for a fixed camera, give --poses FILE in metres, or another --base-frame"
+            raise InputError(f"{self._bag}: {error}; {cure}") from None
 
     def view(self, frame: Frame) -> View:
         """Return a frame's points in metres, with its camera's pose."""
-        pose, message, units = self.poses.pose(frame), self._message(frame), self._choice.units
+        pose, message, units = self.pose(frame), self._message(frame), self._choice.units
         place = f"the frame stamped {frame.stamp / 1e9:.3f} on /{frame.topic}"
         with naming(f"{self._bag.path}: {place}"):
             if self._bag.topics[frame.topic] == _CLOUD:
@@ -90,17 +101,16 @@ class BagCameras:
         return _from_no_camera(view) if _FIXED_FRAME.fullmatch(frame.frame_id) else view
 
     def _topics(self) -> list[str]:
-        clouds = [topic for topic, kind in self._bag.topics.items() if kind == _CLOUD]
         chosen = list(dict.fromkeys(topic.lstrip("/") for topic in self._choice.topics))
-        if not chosen and (clouds := list(self._firsts(_CLOUD))):
+        clouds = list(self._firsts(_CLOUD))
+        if clouds and not chosen:
             # zivid-ros also publishes each frame without colour, and its normals.
             return [topic for topic in clouds if f"/{topic}".endswith(FRAME_SUFFIX)] or clouds
         depths = [t for t, image in self._firsts(*_IMAGES).items() if images.is_depth(image, t)]
         if not (known := clouds + depths):
-            raise self._bag.error("it has no PointCloud2 topic, and no depth images")
-        for topic in chosen:
-            if topic not in known:
-                raise self._bag.error(f"it has no clouds on /{topic}; it has /{', /'.join(known)}")
+            raise InputError(f"{self._bag}: it has no PointCloud2 topic, and no depth images")
+        for topic in (topic for topic in chosen if topic not in known):
+            raise InputError(f"{self._bag}: no clouds on /{topic}; it has /{', /'.join(known)}")
         # image_transport offers each image in several forms; the raw one is exact.
         plainest = sorted(depths, key=lambda t: (t.endswith("/compressed"), len(t)), reverse=True)
         forms = {_raw_topic(topic): topic for topic in plainest}
@@ -108,7 +118,7 @@ class BagCameras:
 
     def _firsts(self, *kinds: str) -> dict[str, Any]:
         """Return the first message on each topic of these types, unless it is silent."""
-        topics = [topic for topic, kind in self._bag.topics.items() if kind in kinds]
+        topics = self._bag.topics_of(*kinds)
         return {t: record.decode() for t in topics for record in islice(self._bag.records([t]), 1)}
 
     def _list(self, topics: Iterable[str]) -> None:
@@ -127,9 +137,13 @@ class BagCameras:
         records = self._bag.records([frame.topic], at=frame.received)
         return next(islice(records, frame.twin, None)).decode()
 
-    def _nearest(self, topic: str, frame: Frame, by: str = "stamp") -> Frame:
+    def _nearest(self, topic: str, frame: Frame, by: str = "stamp", most: float = inf) -> Frame:
+        """Return a topic's frame that is nearest in time, which must be within `most` ns."""
         self._list([topic])
-        return min(self._index[topic], key=lambda other: abs(vars(other)[by] - vars(frame)[by]))
+        lags = {each: abs(getattr(each, by) - getattr(frame, by)) for each in self._index[topic]}
+        if min(lags.values()) > most:
+            raise InputError(f"/{topic} has no image of that time")
+        return min(lags, key=lags.__getitem__)
 
     def _from_depths(self, frame: Frame, message: Any, pose: Array) -> View:
         choice, by_name = self._choice, images.is_rectified(frame.topic)
@@ -161,12 +175,8 @@ class BagCameras:
         aligned = [topic for topic, image in firsts.items() if _frame_id(image) == frame.frame_id]
         coloured = [topic for topic in aligned if images.is_colour(firsts[topic])]
         for topic in sorted(coloured, key=kinship, reverse=True):
-            nearest = self._nearest(topic, frame)
-            colours = images.colours(self._message(nearest))
-            if colours.shape[:2] == shape:
-                if abs(nearest.stamp - frame.stamp) > COLOUR_LAG:
-                    raise InputError(f"/{topic} has no colour image of that time")
-                return colours
+            if images.colours(firsts[topic]).shape[:2] == shape:
+                return images.colours(self._message(self._nearest(topic, frame, most=COLOUR_LAG)))
         return None
 
     def _without_copies(self, topics: list[str]) -> list[str]:
@@ -199,15 +209,6 @@ class BagCameras:
         if not ((two_lenses and gap < _ONE_HOUSING) or _lies_on(fewer, more)):
             return None
         return min(views, key=lambda topic: (views[topic].colours is not None, len(points[topic])))
-
-    def _check_frame_names(self) -> None:
-        names = {topic: frames[0].frame_id for topic, frames in self.frames.items()}
-        for one, other in combinations(names, 2):
-            if names[one] == names[other] and "optical" in names[one]:
-                raise self._bag.error(
-                    f"/{one} and /{other} share one frame name; give --poses by topic "
-                    "if they are two cameras, or else choose one with --topic"
-                )
 
 
 def _from_no_camera(view: View) -> View:

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from sograb_ros.caveats import Caveat, RigWarning
+from sograb_ros.errors import InputError
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.camera_poses import Frame
 
@@ -62,12 +63,12 @@ class Captures:
         """Return the number of the whole capture that a `Moment` names."""
         number = moment if isinstance(moment, int) else self._nearest(moment)
         if number > len(self.all):
-            raise self._bag.error(f"too few clouds for capture {number}: it has {self.summary()}")
+            raise InputError(f"too few clouds for capture {number}: it has {self.summary()}")
         capture = self.all[number - 1]
         for topic in self._frames.keys() - {frame.topic for frame in capture}:
             own = capture[0]
             nearest = min(self._frames[topic], key=lambda frame: abs(frame.stamp - own.stamp))
-            raise self._bag.error(
+            raise InputError(
                 f"capture {number} has a frame stamped {own.stamp / 1e9:.3f} on /{own.topic}, but "
                 f"the nearest on /{topic} is stamped {nearest.stamp / 1e9:.3f}; choose another "
                 "capture, or if no frame was lost, give --set bag.pair_by=order"
@@ -97,7 +98,7 @@ class Captures:
             times = [capture[0].received - self._bag.start for capture in self.all]
             start, end, span = 0, self._bag.end - self._bag.start, f"it has {self.summary()}"
         if not start - _MARGIN <= wanted <= end + _MARGIN:
-            raise self._bag.error(f"{moment} is outside the recording: {span}")
+            raise InputError(f"{moment} is outside the recording: {span}")
         order = sorted(range(len(times)), key=lambda index: abs(times[index] - wanted))
         near = (index for index in order if abs(times[index] - times[order[0]]) <= _NEXT_BEST)
         return 1 + next((index for index in near if self._is_whole(self.all[index])), order[0])

@@ -38,6 +38,8 @@ def is_bag(path: Path) -> bool:
 
 def storage_files(path: Path) -> tuple[list[Path], list[str]]:
     """Return the files of a bag's folder in order, or a lone file, and warnings of lost parts."""
+    if not path.exists():
+        raise InputError(f"{path}: no such bag")
     if path.name == "metadata.yaml":
         path = path.parent
     if not path.is_dir():
@@ -59,8 +61,8 @@ def storage_files(path: Path) -> tuple[list[Path], list[str]]:
     return [found[part[0]] for part in sorted(parts, key=lambda p: int(p["part"] or 0))], []
 
 
-def readable(file: Path, scratch: Path) -> tuple[Path, list[str]]:
-    """Return `file`, or a copy under `scratch` that can be read, and a warning of damage."""
+def readable(file: Path, scratch: Path, warnings: list[str]) -> Path:
+    """Return `file`, or a copy under `scratch` that can be read. Any damage joins `warnings`."""
     copy = scratch / _unpacked_name(file.name)
     journal = file.with_name(f"{file.name}-wal")  # holds a crashed recorder's last messages
     if file.suffix in _PACKED:
@@ -72,13 +74,13 @@ def readable(file: Path, scratch: Path) -> tuple[Path, list[str]]:
         file = shutil.copyfile(file, copy)
         with closing(sqlite3.connect(file)) as database:
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    if file.suffix != ".mcap":
-        return file, []
-    if not _is_cut(file):
-        return file, [f"{file.name} fails its checksum, so it is damaged"] * fails_checksum(file)
-    mended = copy.with_suffix(".mended.mcap")
-    count = _copy_complete_part(file, mended)
-    return mended, [f"the bag is truncated, so only its first {count:,} messages were read"]
+    if file.suffix == ".mcap" and _is_cut(file):
+        count = _copy_complete_part(file, mended := copy.with_suffix(".mended.mcap"))
+        warnings.append(f"the bag is truncated, so only its first {count:,} messages were read")
+        return mended
+    if file.suffix == ".mcap" and fails_checksum(file):
+        warnings.append(f"{file.name} fails its checksum, so it is damaged")
+    return file
 
 
 def unpacked(message: bytes) -> bytes:
@@ -93,11 +95,10 @@ def _unpacked_name(name: str) -> str:
 
 
 def _listed(metadata: Path) -> list[str]:
-    try:
+    with suppress(InputError, KeyError, TypeError):
         names = read_yaml(metadata)["rosbag2_bagfile_information"]["relative_file_paths"]
         return [_unpacked_name(Path(name).name) for name in names]
-    except (InputError, KeyError, TypeError):
-        return []
+    return []
 
 
 def _is_cut(file: Path) -> bool:

@@ -3,21 +3,13 @@
 import functools
 import weakref
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from rosbags.interfaces import (
-    Connection,
-    MessageDefinitionFormat,
-    Qos,
-    QosDurability,
-    QosHistory,
-    QosLiveliness,
-    QosReliability,
-    QosTime,
-)
+from rosbags import interfaces
+from rosbags.interfaces import Connection, MessageDefinitionFormat
 from rosbags.rosbag1 import Reader as Ros1Reader
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -29,7 +21,7 @@ from sograb_ros.runs import migrations
 from sograb_ros.runs.bag_files import readable, storage_files, unpacked
 from sograb_ros.runs.checksums import write_checksums
 
-_NEVER = QosTime(9223372036, 854775807)  # as rosbag2 writes an infinite duration
+_NEVER = interfaces.QosTime(9223372036, 854775807)  # as rosbag2 writes an infinite duration
 _UNREADABLE = "the bag is truncated, damaged or no bag"  # rosbags passes on any decoder's error
 
 
@@ -43,14 +35,12 @@ class Record(NamedTuple):
 
     def decode(self, types: Typestore | None = None) -> Any:
         """Return the message, with the fields of its ROS type, by default today's."""
-        errors = []
-        # rclpy leaves room to align an empty array of doubles, which rosbags takes for damage.
-        for data in (self.data, memoryview(self.data)[:-4]):
-            try:
-                return (types or typestore()).deserialize_cdr(data, self.type)
-            except Exception as error:  # rosbags raises many kinds on damaged bytes
-                errors.append(error)
-        raise InputError(f"a message on /{self.topic} is damaged: {errors[0]}")
+        read = (types or typestore()).deserialize_cdr
+        with naming(f"a message on /{self.topic} is damaged", catching=Exception):
+            with suppress(Exception):
+                return read(self.data, self.type)
+            # rclpy leaves room to align an empty array of doubles, which rosbags takes for damage.
+            return read(memoryview(self.data)[:-4], self.type)
 
 
 @functools.cache
@@ -76,14 +66,14 @@ class BagWriter:
     def write(self, record: Record, depth: int, latched: bool = False) -> None:
         """Add a message that was sent reliably, with a history of `depth`."""
         if record.topic not in self._connections:
-            qos = Qos(
-                history=QosHistory.KEEP_LAST,
+            qos = interfaces.Qos(
+                history=interfaces.QosHistory.KEEP_LAST,
                 depth=depth,
-                reliability=QosReliability.RELIABLE,
-                durability=QosDurability.TRANSIENT_LOCAL if latched else QosDurability.VOLATILE,
+                reliability=interfaces.QosReliability.RELIABLE,
+                durability=interfaces.QosDurability["TRANSIENT_LOCAL" if latched else "VOLATILE"],
                 deadline=_NEVER,
                 lifespan=_NEVER,
-                liveliness=QosLiveliness.AUTOMATIC,
+                liveliness=interfaces.QosLiveliness.AUTOMATIC,
                 liveliness_lease_duration=_NEVER,
                 avoid_ros_namespace_conventions=False,
             )
@@ -110,22 +100,18 @@ class Bag:
     """
 
     def __init__(self, path: Path) -> None:
-        if not path.exists():
-            raise InputError(f"{path}: no such bag")
-        self.path = path
-        self._open = ExitStack()
+        self.path, self._open = path, ExitStack()
         weakref.finalize(self, self._open.close)
         self._readers: list[Reader | Ros1Reader] = []
         files, self.warnings = storage_files(path)
         with naming(f"{self.path}: {_UNREADABLE}", catching=Exception):
             scratch = Path(self._open.enter_context(TemporaryDirectory(prefix="sograb_bag_")))
             for file in files:
-                copy, warnings = readable(file, scratch)
+                copy = readable(file, scratch, self.warnings)
                 reader = Ros1Reader(copy) if copy.suffix == ".bag" else Reader(copy)
                 reader.open()
                 self._open.callback(reader.close)
                 self._readers.append(reader)
-                self.warnings += warnings
         links = [link for reader in self._readers for link in reader.connections]
         self.topics = {_topic(link): _type(link) for link in links}  # the type of each
         self.start = min(reader.start_time for reader in self._readers)  # ns since the epoch
@@ -141,37 +127,43 @@ class Bag:
         with naming(f"{self.path}: {_UNREADABLE}", catching=Exception):
             for reader in self._readers:
                 links = [c for c in reader.connections if topics is None or _topic(c) in topics]
-                old = {link.id: types for link in links if (types := _old_types(link))}
-                needs = {link.id: self._beside(link) for link in links if link.id in old}
-                stop = None if at is None else at + 1
-                for link, time, data in reader.messages(links, at, stop) if links else ():
+                old = {c.id: (types, self._beside(c)) for c in links if (types := _old_types(c))}
+                for link, time, data in reader.messages(links, at, at and at + 1) if links else ():
                     if isinstance(reader, Ros1Reader):
                         data = bytes(typestore().ros1_to_cdr(_standard(link, data), _type(link)))
                     record = Record(_topic(link), _type(link), time, unpacked(bytes(data)))
-                    if link.id in old:
-                        stored = record.decode(old[link.id])
-                        new = migrations.message(stored, typestore(), needs[link.id])
-                        data = bytes(typestore().serialize_cdr(new, record.type))
-                        record = record._replace(data=data)
-                    yield record
+                    yield _migrated(record, *old[link.id]) if link.id in old else record
 
-    def error(self, cause: str) -> InputError:
-        """Return an error that also says what the bag has lost, for the caller to raise."""
-        return InputError(f"{self.path}: " + "; ".join([*self.warnings, cause]))
+    def topics_of(self, *types: str) -> list[str]:
+        """Return the topics that have any of some types."""
+        return [topic for topic, kind in self.topics.items() if kind in types]
+
+    def __str__(self) -> str:
+        """Name the bag for an error, with whatever it has lost."""
+        return f"{self.path} ({'; '.join(self.warnings)})" if self.warnings else str(self.path)
 
     def _beside(self, link: Connection) -> list[Any]:
         """Read the other messages from which an old one is completed."""
-        types = migrations.NEEDS.get(link.msgtype, ())
-        topics = [topic for topic, name in self.topics.items() if name in types]
+        topics = self.topics_of(*migrations.NEEDS.get(link.msgtype, ()))
         return [record.decode() for record in self.records(topics)]
 
 
 def read_bag(path: Path, topics: Collection[str] | None = None) -> Iterator[Record]:
     """Yield the messages of a bag that must be whole, by default of every topic."""
-    bag = Bag(path)
-    if bag.warnings:
-        raise bag.error("a whole bag is needed")
+    if (bag := Bag(path)).warnings:
+        raise InputError(f"{bag}: a whole bag is needed")
     return bag.records(topics)
+
+
+def messages_in(path: Path, *topics: str) -> list[list[Any]]:
+    """Return the decoded messages on each topic of a bag that must be whole."""
+    records = list(read_bag(path, topics))
+    return [[record.decode() for record in records if record.topic == topic] for topic in topics]
+
+
+def _migrated(record: Record, types: Typestore, beside: list[Any]) -> Record:
+    message = migrations.message(record.decode(types), typestore(), beside)
+    return record._replace(data=bytes(typestore().serialize_cdr(message, record.type)))
 
 
 def _old_types(link: Connection) -> Typestore | None:

@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box, View
-from sograb_ros.limits import MAX_POINTS
+from sograb_ros.limits import MAX_POINTS, check_limit
+from sograb_ros.runs.images import pixels
 
 try:
     from sensor_msgs_py.point_cloud2 import dtype_from_fields
@@ -75,8 +76,7 @@ def workspace(capture: Any) -> Box | None:
 
 def cloud_fields(cloud: Any) -> Array:
     """Return a `PointCloud2` of any layout as a (height, width) structured array, uncopied."""
-    if cloud.height * cloud.width > MAX_POINTS:
-        raise InputError(f"a cloud has more than the limit of {MAX_POINTS:,} points")
+    check_limit(cloud.height * cloud.width, MAX_POINTS, "points in a cloud")
     misfits = ValueError, TypeError, KeyError, AssertionError
     with naming("a cloud does not match its own layout", catching=misfits):
         dtype = dtype_from_fields(cloud.fields, point_step=cloud.point_step)
@@ -123,10 +123,7 @@ def captured_view(cloud: Any, frame: Any) -> View:
     image, camera_pose = frame.mask, pose(frame.pose)
     if not len(image.data):
         return view(cloud, camera_pose)
-    if image.encoding not in ("mono8", "8UC1") or len(image.data) != image.height * image.step:
+    if image.encoding not in ("mono8", "8UC1"):
         raise InputError(f"the mask of {frame.camera} must be a whole mono8 image")
-    rows = np.frombuffer(image.data, np.uint8).reshape(image.height, image.step)
-    fields = cloud_fields(cloud)
-    return View(cloud_points(fields), cloud_colours(fields), camera_pose).masked(
-        rows[:, : image.width]
-    )
+    fields, mask = cloud_fields(cloud), pixels(image, "u1", 1)[..., 0]
+    return View(cloud_points(fields), cloud_colours(fields), camera_pose).masked(mask)

@@ -4,31 +4,29 @@ import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from sograb_ros.errors import InputError, naming
 from sograb_ros.rig.settings import Rig
 from sograb_ros.runs import migrations
-from sograb_ros.runs.bags import read_bag
-from sograb_ros.runs.job import Job, digests_of, flatten
+from sograb_ros.runs.bags import messages_in
+from sograb_ros.runs.job import Job, file_digest, flatten
 from sograb_ros.runs.plan import Plan
 from sograb_ros.settings import parse_settings
 
 FORMAT = 2  # 1 stored warnings as joined text
 MANIFEST, RESULT, CORRECTIONS = "run.json", "result.json", "corrections.json"
-FIT = "fit.json"
+FIT, FILM = "fit.json", "film.gif"
 RIG_WARNINGS = migrations.RIG_WARNINGS
 INPUTS, SUPERSEDED = "inputs", "superseded"
-CHECKSUM = "checksum"  # of the rest of a result or a correction; format 1 has none
-_DERIVED = ("results.csv", "report.html", "film.gif")
+CHECKSUM = "checksum"  # of the rest of a result, a fit or a correction; format 1 has none
+_DERIVED = ("results.csv", "report.html", FILM)
 EXPECTED = "expected_trials"  # in the manifest of a run that is derived from other data
-_MANIFEST_TYPES: dict[str, Any] = {
-    "simulated": bool,
-    "settings": dict,
-    EXPECTED: int | None,
-} | dict.fromkeys(["plan", "rig", "files", "software"], dict | None)
+_MANIFEST_TYPES: dict[str, Any] = {"simulated": bool, "settings": dict, EXPECTED: int | None}
+_MANIFEST_TYPES |= dict.fromkeys(["plan", "rig", "files", "software"], dict | None)
 _CORRECTED = {"outcome", "score"}
 HARMLESS = {"attended", "timeouts", "recording"}  # parts of a rig that alter no result
 # Settings that only repeat the plan or the rig.
@@ -43,11 +41,10 @@ PlanT = TypeVar("PlanT", bound=Plan)
 
 @dataclass(frozen=True)
 class Run:
-    """A recorded run. Reading one never changes it."""
+    """A recorded run. Reading one never changes it, and its list of trials is read only once."""
 
     path: Path
     manifest: dict[str, Any]
-    _refits: dict[str, tuple[Row, Row | None]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -58,10 +55,7 @@ class Run:
         manifest = _read_json(file, dict)
         version = manifest.get("format")
         if isinstance(version, int) and version > FORMAT:
-            raise InputError(
-                f"{file}: format {version} is newer than this release reads ({FORMAT}); "
-                "upgrade sograb_ros"
-            )
+            raise InputError(f"{file}: format {version} is newer than {FORMAT}; upgrade sograb_ros")
         if version not in range(1, FORMAT + 1) or not isinstance(manifest.get("benchmark"), str):
             raise InputError(f"{file}: it names no known format and benchmark")
         manifest = {"plan": None, "rig": None} | manifest
@@ -82,13 +76,15 @@ class Run:
         """Whether no hardware took part."""
         return bool(self.manifest.get("simulated"))
 
+    def group(self, name: str) -> dict[str, Any]:
+        """Return the manifest's `plan`, `rig`, `settings`, `files` or `software`, or nothing."""
+        return self.manifest.get(name) or {}
+
     def origin(self) -> Row:
         """Return what a table of its results must say to stand alone. `rig_id` digests the rig."""
-        rig, settings = self.manifest.get("rig") or {}, self.manifest.get("settings") or {}
-        files = self.manifest.get("files") or {}
+        rig, settings, files = map(self.group, ("rig", "settings", "files"))
         deciding = {key: value for key, value in rig.items() if key not in HARMLESS}
         deciding |= {key: digest for key, digest in files.items() if key.startswith("rig.")}
-        motion = (self.manifest.get("plan") or {}).get("motion")
         own = {k: v for k, v in flatten(settings) if ".".join(k.split(".")[:2]) not in REPEATED}
         distance = settings.get("dcd", {})
         return {
@@ -97,8 +93,8 @@ class Run:
             **{key: distance[key] for key in ("metric", "alpha") if key in distance},
             "rig": rig.get("name"),
             "rig_id": short_id("r", deciding) if rig else None,
-            "settings_id": short_id("s", [own, motion]),
-            "version": (self.manifest.get("software") or {}).get("sograb_ros"),
+            "settings_id": short_id("s", [own, self.group("plan").get("motion")]),
+            "version": self.group("software").get("sograb_ros"),
         }
 
     def standalone(self, rows: Iterable[Row]) -> list[Row]:
@@ -121,15 +117,10 @@ class Run:
     def settings(self, kind: type[Plan]) -> dict[str, Any]:
         """Return the settings of its processing. A file that has since changed becomes its copy."""
         text, job = json.dumps(migrations.manifest(self.manifest, kind)["settings"]), self.job(kind)
-        digests = self.manifest.get("files") or {}
         for key, file in job.files().items() if job else ():
-            named = json.dumps(str(file))
-            if (
-                key in digests
-                and named in text
-                and digests_of({key: file}).get(key) != digests[key]
-            ):
-                if not (copy := self.input_copy(file, digests[key]).absolute()).is_file():
+            named, digest = json.dumps(str(file)), self.group("files").get(key)
+            if digest and named in text and digest != file_digest(file):
+                if not (copy := self.input_copy(file, digest).absolute()).is_file():
                     raise InputError(f"{file} is no longer what the run in {self.path} used")
                 text = text.replace(named, json.dumps(str(copy)))
         return dict(json.loads(text))
@@ -145,13 +136,10 @@ class Run:
 
     def planned(self, kind: type[Plan]) -> int | None:
         """Return how many trials the run has when it is whole, if that is known."""
-        try:
-            job = self.job(kind)
-        except InputError:  # settings that this release does not know do not stop a report
-            job = None
-        if job and job.plan.settled(rows := self.results()):
-            return len(rows)
-        return len(job.plan.trials()) if job else self.manifest.get(EXPECTED)
+        with suppress(InputError):  # settings that this release does not know do not stop a report
+            plan, rows = self.setup(kind)[0], self.results()
+            return len(rows if plan.settled(rows) else plan.trials())
+        return self.manifest.get(EXPECTED)
 
     def setup(self, kind: type[PlanT]) -> tuple[PlanT, Rig]:
         """Like `job`, for a run that must have one."""
@@ -161,11 +149,11 @@ class Run:
 
     def trials(self) -> list[str]:
         """Return the ids of the finished trials that can be read, as the plan lists them."""
-        return list(self._read_all()[0])
+        return list(self._contents[0])
 
     def damaged(self) -> dict[str, str]:
         """Return what is wrong with each trial that cannot be read. A resume runs those again."""
-        return self._read_all()[1]
+        return self._contents[1]
 
     def trial_folder(self, trial: str) -> Path:
         """Return a trial's folder, which is also its bag."""
@@ -185,40 +173,34 @@ class Run:
 
     def result(self, trial: str) -> Row:
         """Return a trial's labels and results, with its latest correction applied."""
-        file = self.trial_folder(trial) / RESULT
-        row = _checked(_read_json(file, dict), file)
-        if row.get("trial") != trial:
-            raise InputError(f"{file}: damaged: it is not the result of this trial")
-        row = migrations.row(row)
-        if migrations.has_biased_moduli(row):
-            row = dict(self._refit(row)[0])
+        row = self._stored(trial)[0]
         if corrections := self.corrections(trial):
             row |= {"original_outcome": row.get("outcome"), **corrections[-1]["values"]}
         return row
 
     def fit(self, trial: str) -> Row | None:
         """Return the fit of a foam trial, or None if it gave no figures."""
-        file = self.trial_folder(trial) / RESULT
-        row = migrations.row(_checked(_read_json(file, dict), file))
-        return self._refit(row)[1] if migrations.has_biased_moduli(row) else self._stored_fit(trial)
+        return self._stored(trial)[1]
 
     def results(self) -> list[Row]:
         """Return the result of every finished trial that can be read."""
-        return list(self._read_all()[0].values())
+        return list(self._contents[0].values())
 
-    def _stored_fit(self, trial: str) -> Row | None:
-        file = self.trial_folder(trial) / FIT
-        return _read_json(file, dict) if file.exists() else None
+    def _stored(self, trial: str) -> tuple[Row, Row | None]:
+        """Return a trial's result and any fit, both brought up to date."""
+        folder = self.trial_folder(trial)
+        row = migrations.row(_checked(_read_json(folder / RESULT, dict), folder / RESULT))
+        if row.get("trial") != trial:
+            raise InputError(f"{folder / RESULT}: damaged: it is not the result of this trial")
+        fit = _checked(_read_json(file, dict), file) if (file := folder / FIT).exists() else None
+        if not migrations.has_biased_moduli(row):
+            return row, fit
+        with suppress(InputError, IndexError):
+            return migrations.refitted(row, fit or {}, messages_in(folder, "foam/result")[0][0])
+        return migrations.refitted(row, fit or {}, None)
 
-    def _refit(self, row: Row) -> tuple[Row, Row | None]:
-        if (trial := row["trial"]) not in self._refits:
-            result = None
-            with suppress(InputError, StopIteration):
-                result = next(read_bag(self.trial_folder(trial), ["foam/result"])).decode()
-            self._refits[trial] = migrations.refitted(row, self._stored_fit(trial) or {}, result)
-        return self._refits[trial]
-
-    def _read_all(self) -> tuple[dict[str, Row], dict[str, str]]:
+    @cached_property
+    def _contents(self) -> tuple[dict[str, Row], dict[str, str]]:
         rows, faults = {}, {}
         for trial in sorted(file.name for file in self.path.glob("trials/[!.]*") if file.is_dir()):
             try:
@@ -235,7 +217,7 @@ def short_id(letter: str, values: object) -> str:
 
 
 def sealed(content: Row) -> Row:
-    """Return a result or a correction with its checksum."""
+    """Return a result, a fit or a correction with its checksum."""
     canonical = json.dumps(json.loads(json.dumps(content)), sort_keys=True)
     return content | {CHECKSUM: hashlib.sha256(canonical.encode()).hexdigest()}
 

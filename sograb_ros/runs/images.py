@@ -7,13 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from sograb_ros.depth import (
-    METRES_PER_COUNT,
-    ROI_FIELDS,
-    Intrinsics,
-    counts_in_metres,
-    open_picture,
-)
+from sograb_ros import depth
+from sograb_ros.depth import Intrinsics, open_picture
 from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array
 
@@ -41,12 +36,12 @@ def is_colour(image: Any) -> bool:
     return len(image.data) > 0 and encoding(image) in (*_RGB_CHANNELS, "jpeg", "jpg", "png")
 
 
-def depths(image: Any, metres_per_count: float = METRES_PER_COUNT) -> Array:
+def depths(image: Any, metres_per_count: float = depth.METRES_PER_COUNT) -> Array:
     """Return a depth image as (height, width) metres, in which 0 or NaN is missing."""
     if not (kind := _DEPTH_TYPES.get(encoding(image))):
         raise InputError(f"a depth image is {encoding(image)!r:.40}, not 16UC1 or 32FC1")
     if not _is_compressed(image):
-        values = _pixels(image, kind, 1)[..., 0]
+        values = pixels(image, kind, 1)[..., 0]
     elif "compressedDepth" not in image.format:
         values = np.asarray(open_picture(io.BytesIO(image.data)))
         if kind != "u2" or values.ndim != 2 or values.itemsize < 2:
@@ -58,7 +53,7 @@ def depths(image: Any, metres_per_count: float = METRES_PER_COUNT) -> Array:
         if kind != "u2":  # floats are stored as quantised inverse depths
             _, scale, offset = _DEPTH_PREFIX.unpack_from(bytes(image.data))
             values = scale / np.where(values > 0, values - offset, np.nan)
-    return counts_in_metres(values, metres_per_count) if kind == "u2" else values
+    return depth.counts_in_metres(values, metres_per_count) if kind == "u2" else values
 
 
 def colours(image: Any) -> Array:
@@ -67,7 +62,7 @@ def colours(image: Any) -> Array:
         return np.asarray(open_picture(io.BytesIO(image.data)).convert("RGB"))
     if not (order := _RGB_CHANNELS.get(image.encoding)):
         raise InputError(f"a colour image is {image.encoding!r:.40}, not rgb8 or bgr8")
-    return _pixels(image, "u1", 4 if "a" in image.encoding else 3)[..., order]
+    return pixels(image, "u1", 4 if "a" in image.encoding else 3)[..., order]
 
 
 def intrinsics(info: Any, rectified: bool) -> Intrinsics:
@@ -76,7 +71,7 @@ def intrinsics(info: Any, rectified: bool) -> Intrinsics:
     fx, fy, cx, cy = matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist()
     terms, model = ((), "") if rectified else (tuple(map(float, info.d)), info.distortion_model)
     whole = Intrinsics(fx, fy, cx, cy, (info.width, info.height), terms, model)
-    roi = [getattr(info.roi, name) for name in ROI_FIELDS]
+    roi = [getattr(info.roi, name) for name in depth.ROI_FIELDS]
     return whole.windowed(roi, (info.binning_x, info.binning_y))
 
 
@@ -89,7 +84,8 @@ def _is_compressed(image: Any) -> bool:
     return hasattr(image, "format")
 
 
-def _pixels(image: Any, kind: str, channels: int) -> Array:
+def pixels(image: Any, kind: str, channels: int) -> Array:
+    """Return a raw image as (height, width, channels), uncopied."""
     dtype = np.dtype(kind).newbyteorder(">" if image.is_bigendian else "<")
     pixel = channels * dtype.itemsize
     strides = max(image.step, image.width * pixel), pixel, dtype.itemsize

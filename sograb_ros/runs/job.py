@@ -66,11 +66,13 @@ def files_in(settings: Mapping[str, Any]) -> dict[str, Path]:
 
 def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
     """Return the SHA-256 of each file that is on this machine."""
-    return {key: file_digest(file) for key, file in files.items() if file.is_file()}
+    return {key: digest for key, file in files.items() if (digest := file_digest(file))}
 
 
-def file_digest(file: Path) -> str:
-    """Return the SHA-256 of a file."""
+def file_digest(file: Path) -> str | None:
+    """Return the SHA-256 of a file, or None if there is no such file."""
+    if not file.is_file():
+        return None
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -89,20 +91,15 @@ def flatten(value: Any, key: str = "", orders: bool = False) -> Iterator[tuple[s
         yield key, value
 
 
-def trial_mb(job: Job) -> float:
-    """Return the most that one trial should take."""
-    if not job.rig.recording.full_frames:
-        return _TRIAL_MB
-    cameras = [job.rig.cameras[name] for name in job.plan.cameras(job.rig)]
-    points = sum(c.width * c.height if job.simulated else _REAL_FRAME_POINTS for c in cameras)
-    return _TRIAL_MB + _CAPTURES * points * _POINT_BYTES / 1e6
-
-
 def check_room(folder: Path, job: Job, trials: int) -> None:
     """Raise `RigError` unless `trials` more trials fit in `folder`, which need not exist yet."""
     existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     free_mb = shutil.disk_usage(existing).free / 1e6
-    needed_mb = trials * trial_mb(job) + job.rig.recording.reserve_mb
+    whole = job.plan.cameras(job.rig) if job.rig.recording.full_frames else ()
+    cameras = map(job.rig.cameras.__getitem__, whole)
+    points = sum(c.width * c.height if job.simulated else _REAL_FRAME_POINTS for c in cameras)
+    trial_mb = _TRIAL_MB + _CAPTURES * points * _POINT_BYTES / 1e6
+    needed_mb = trials * trial_mb + job.rig.recording.reserve_mb
     if trials and free_mb < needed_mb:
         raise RigError(
             f"the disk of {folder} has {free_mb:,.0f} MB free, "

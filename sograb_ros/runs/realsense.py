@@ -11,33 +11,25 @@ from sograb_ros.geometry import Array, View
 from sograb_ros.runs import decode, images
 from sograb_ros.runs.bag_cameras import COLOUR_LAG, BagCameras
 from sograb_ros.runs.camera_poses import Frame
-from sograb_ros.units import METRES_PER
+from sograb_ros.units import METRES_PER, agreed_scale
 
 
 class ViewerCameras(BagCameras):
     """Reads topics such as `/device_0/sensor_0/Depth_0/image/data`."""
 
     def _from_depths(self, frame: Frame, message: Any, pose: Array) -> View:
-        depths = images.depths(message, self._depth_scale(frame))
+        scale, option = self._choice.depth_scale, "option/Depth_Units/value"
+        if not scale or self._topics_of(frame, option):
+            scale = agreed_scale(scale, self._setting(frame, option).data, "the bag says")
+        depths = images.depths(message, scale or 0)
         view = depth_view(depths, self._optics(frame), None, pose)
         for topic, first in self._firsts("sensor_msgs/msg/Image").items():
             if images.is_colour(first) and "/Color_" in topic:
-                other = self._nearest(topic, frame, "received")  # sensors' clocks may differ
-                if abs(other.received - frame.received) > COLOUR_LAG:
-                    raise InputError(f"/{topic} has no colour image of that time")
+                other = self._nearest(topic, frame, "received", COLOUR_LAG)  # clocks may differ
                 shift = self._extrinsics(other) @ np.linalg.inv(self._extrinsics(frame))
                 picture = images.colours(self._message(other))
                 view = colour_view(view, picture, self._optics(other), shift)
         return replace(view, points=view.points / METRES_PER[self._choice.units])
-
-    def _depth_scale(self, frame: Frame) -> float:
-        given, option = self._choice.depth_scale, "option/Depth_Units/value"
-        if given and not self._topics_of(frame, option):
-            return given
-        own = float(self._setting(frame, option).data)
-        if given and not np.isclose(given, own, rtol=1e-3):
-            raise InputError(f"its depth scale is given as {given:g} m, but the bag says {own:g}")
-        return own
 
     def _optics(self, frame: Frame) -> Intrinsics:
         info = self._setting(frame, "info/camera_info")

@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -18,18 +19,9 @@ from filelock import FileLock, Timeout
 from sograb_ros import __version__
 from sograb_ros.errors import InputError
 from sograb_ros.outputs import write_output
-from sograb_ros.runs.folder import (
-    CORRECTIONS,
-    FORMAT,
-    INPUTS,
-    MANIFEST,
-    RESULT,
-    SUPERSEDED,
-    Row,
-    Run,
-    sealed,
-)
-from sograb_ros.runs.job import Job, check_room, file_digest
+from sograb_ros.runs import folder as layout
+from sograb_ros.runs.folder import FORMAT, MANIFEST, RESULT, Row, Run, sealed
+from sograb_ros.runs.job import Job, check_room
 from sograb_ros.runs.plan import Plan
 from sograb_ros.tables import csv_bytes
 
@@ -104,13 +96,11 @@ class RunWriter(AbstractContextManager["RunWriter"]):
 
     def keep_inputs(self, files: Mapping[str, Path]) -> None:
         """Copy the files whose digests the manifest holds, each under its digest and its name."""
-        for key, digest in (self.run.manifest.get("files") or {}).items():
-            file = files.get(key)
-            if file and file.is_file() and file.stat().st_size <= _LARGEST_INPUT:
-                copy = self.run.input_copy(file, digest)
-                if not (copy.exists() and file_digest(copy) == digest):
-                    copy.parent.mkdir(exist_ok=True)
-                    shutil.copyfile(file, copy)
+        digests = self.run.group("files")
+        for key, file in ((key, file) for key, file in files.items() if key in digests):
+            if file.is_file() and file.stat().st_size <= _LARGEST_INPUT:
+                (copy := self.run.input_copy(file, digests[key])).parent.mkdir(exist_ok=True)
+                shutil.copyfile(file, copy)
 
     def incoming(self, trial: str) -> Path:
         """Return the folder, not yet made, in which a trial's bag is written."""
@@ -118,15 +108,15 @@ class RunWriter(AbstractContextManager["RunWriter"]):
 
     def commit(self, row: Row, files: Mapping[str, bytes] | None = None) -> None:
         """File a trial in one step: `row`, `files`, and whatever its incoming folder holds."""
-        trial = row["trial"]
-        folder = self.incoming(trial)
-        folder.mkdir(exist_ok=True)
+        (folder := self.incoming(row["trial"])).mkdir(exist_ok=True)
         for name, content in (files or {}).items():
+            if name == layout.FIT:
+                content = json.dumps(sealed(json.loads(content)), indent=2).encode()
             (folder / name).write_bytes(content)
         _sync(*folder.iterdir())
         _write_json(folder / RESULT, sealed(row))  # last, since it marks the folder as whole
         self._file(folder)
-        self.rows[trial] = self.run.result(trial)
+        self._changed(row["trial"])
 
     def set_aside(self, trial: str, cause: str) -> None:
         """Keep what a failed attempt recorded under `faults`, with its cause."""
@@ -143,8 +133,9 @@ class RunWriter(AbstractContextManager["RunWriter"]):
             raise InputError("these results come from files, so correct the outcome at its source")
         values = job.plan.corrected(self.rows[trial], outcome, t_dropped)
         corrections = [*self.run.corrections(trial), {"time": _now(), "values": values}]
-        _write_json(self.run.trial_folder(trial) / CORRECTIONS, list(map(sealed, corrections)))
-        self.rows[trial] = self.run.result(trial)
+        file = self.run.trial_folder(trial) / layout.CORRECTIONS
+        _write_json(file, list(map(sealed, corrections)))
+        self._changed(trial)
 
     def write_table(self) -> None:
         """Derive `results.csv`. Nested values stay in each trial's `result.json`."""
@@ -165,10 +156,14 @@ class RunWriter(AbstractContextManager["RunWriter"]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _changed(self, trial: str) -> None:
+        self.rows[trial] = self.run.result(trial)
+        self.run = replace(self.run)  # which lists its trials anew
+
     def _file(self, folder: Path) -> None:
         target = self.run.trial_folder(folder.name)
         if target.exists():
-            self._move_aside(target, SUPERSEDED)
+            self._move_aside(target, layout.SUPERSEDED)
         folder.rename(target)
         _sync(target.parent)
 
@@ -189,7 +184,7 @@ def _check_unused(path: Path) -> None:
 
 def _check_same(run: Run, recorded: Job, job: Job) -> None:
     """Compare a file by its contents, or by its path if the run is too old to know them."""
-    kept = run.manifest.get("files") or {}
+    kept = run.group("files")
     digests = {key: digest for key, digest in job.digests().items() if key in kept}
     old, new = recorded.identity() | kept, job.identity() | digests
     for key in old | new:
@@ -198,7 +193,7 @@ def _check_same(run: Run, recorded: Job, job: Job) -> None:
         if key in kept and (file := job.files().get(key)):
             raise InputError(
                 f"{file} ({key}) is not what the run in {run.path} began with; restore it from "
-                f"{run.path / INPUTS}, or choose another folder"
+                f"{run.path / layout.INPUTS}, or choose another folder"
             )
         raise InputError(f"{run.path} holds a run with another {key}; choose another folder")
 

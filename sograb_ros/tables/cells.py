@@ -8,7 +8,14 @@ from itertools import chain
 from pathlib import Path
 
 from sograb_ros.errors import InputError, naming
-from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, check_limit
+from sograb_ros.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_TABLE_BYTES,
+    check_limit,
+    read_limited,
+)
 from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names
 from sograb_ros.tables.numbers import is_number
 
@@ -21,10 +28,8 @@ _SAMPLE_CHARACTERS = 200_000  # enough for `HEADER_WITHIN` wide rows
 
 def read_text(path: Path, encoding: str) -> str:
     """Return a text file that is within the limits."""
-    with naming(path), path.open("rb") as file:
-        check_limit(path.stat().st_size, MAX_TABLE_BYTES)
-        content = file.read(MAX_TABLE_BYTES + 1)  # a pipe has no size until it is read
-        check_limit(len(content), MAX_TABLE_BYTES)
+    content = read_limited(path, MAX_TABLE_BYTES)
+    with naming(path):
         check_limit(max(map(content.count, b"\n\r")) - HEADER_WITHIN, MAX_ROWS, "rows")
     try:
         return content.decode(encoding).removeprefix("\ufeff")

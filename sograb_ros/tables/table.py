@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +47,16 @@ class Column:
             raise self.error(cells.index(""), "the cell is empty")
         return cells
 
+    def parsed(self, parse: Callable[[str], Any], missing: bool = False) -> list[Any]:
+        """Return the cells as `parse` reads them, and None for any that `missing` allows."""
+        texts, values = self.texts(missing), list[Any]()
+        try:
+            for text in texts:
+                values.append(parse(text) if text else None)
+        except ValueError as error:
+            raise self.error(len(values), str(error)) from None
+        return values
+
     def numbers(self, missing: bool = False, unit: str = "") -> NDArray[np.float64]:
         """Return the cells as finite numbers, each of which may end in `unit` or the column's.
 
@@ -59,9 +71,7 @@ class Column:
                 if np.isfinite(values).all():
                     return values
         suffix = (unit or self.unit).lower()
-        return np.array(
-            [self._number(row, cell, missing, suffix) for row, cell in enumerate(cells)]
-        )
+        return np.array(self.parsed(partial(_number, mark, suffix, missing), missing), float)
 
     def error(self, row: int, cause: str) -> InputError:
         """Return an error about one cell, for the caller to raise."""
@@ -71,18 +81,14 @@ class Column:
         index = self.index
         return [row[index] if index < len(row) else "" for row in self.table.rows]
 
-    def _number(self, row: int, cell: str, missing: bool, suffix: str) -> float:
-        if cell.lower() in MISSING:
-            if missing:
-                return np.nan
-            raise self.error(row, f"{cell!r} is not a number" if cell else "the cell is empty")
-        per = 100 if not suffix and cell.endswith("%") else 1
-        if cell.lower().endswith(ending := suffix or "%"):
-            cell = cell[: -len(ending)]
-        try:
-            return parse_number(cell, self.table.decimal_mark) / per
-        except ValueError as error:
-            raise self.error(row, str(error)) from None
+
+def _number(mark: str, suffix: str, missing: bool, cell: str) -> float:
+    if missing and cell.lower() in MISSING:
+        return np.nan
+    per = 100 if not suffix and cell.endswith("%") else 1
+    if cell.lower().endswith(ending := suffix or "%"):
+        cell = cell[: -len(ending)]
+    return parse_number(cell, mark) / per
 
 
 @dataclass(frozen=True)

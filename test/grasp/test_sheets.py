@@ -76,19 +76,19 @@ def test_the_way_a_sheet_was_saved_makes_no_difference(clouds):
 def test_names_that_differ_only_in_case_or_spaces_are_one(clouds):
     rows = "\n".join(f"{name},,,no" for name in ("b1,fin  ray", "B1,Fin Ray", "B1,Fin Ray"))
     found = read_grasp_sheet(sheet(clouds, f"object,gripper,before,after,outcome\n{rows}"))
-    labels = [[row.values[key] for key in ("object", "gripper", "repeat")] for row in found]
+    labels = [[row[key] for key in ("object", "gripper", "repeat")] for row, _ in found]
     assert labels == [["B1", "Fin Ray", repeat] for repeat in (1, 2, 3)]
 
 
 def test_times_are_read_in_the_unit_of_their_heading(clouds):
     rows = read_grasp_sheet(sheet(clouds, SHEET.replace("Drop Time (seconds)", "Drop time [ms]")))
-    assert rows[1].values["t_dropped"] == 0.0025
+    assert rows[1][0]["t_dropped"] == 0.0025
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("dropped", "slipped", "line 3: the outcome 'slipped'"),
+        ("dropped", "slipped", "line 3: Success: the outcome 'slipped'"),
         ("10,2.5", "10,12", "line 3: the drop at 12 s"),
         ("10,2.5", "10,", "line 3: a partial outcome needs"),
         ("soft.ply,yes", "sfot.ply,yes", "line 2: After: no such file"),
@@ -111,5 +111,5 @@ def test_fuzzed_sheets_are_read_or_refused(clouds, place, text):
     cells[place] = text
     with suppress(InputError):
         rows = read_grasp_sheet(sheet(clouds, ",".join(cells)))
-        json.dumps([row.values for row in rows], allow_nan=False)
-        assert all(row.values["trial"].replace("_", "").replace("-", "").isalnum() for row in rows)
+        json.dumps([row for row, _ in rows], allow_nan=False)
+        assert all(row["trial"].replace("_", "").replace("-", "").isalnum() for row, _ in rows)

@@ -1,1 +1,1 @@
-"""One module a command. Each has `register`, and imports heavy code only when it runs."""
+"""What each command does. A module is imported only when its command runs."""

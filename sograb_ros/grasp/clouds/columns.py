@@ -1,4 +1,4 @@
-"""Points as plain columns of numbers: XYZ text, and NumPy arrays."""
+"""Points and colours from columns of numbers: XYZ text, NumPy arrays, and named fields."""
 
 import math
 import re
@@ -7,43 +7,45 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.format import open_memmap
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array
-from sograb_ros.limits import MAX_POINTS
+from sograb_ros.grasp.clouds.records import read_lines
+from sograb_ros.limits import MAX_POINTS, check_limit
 from sograb_ros.tables import name_key, read_table
+
+Cloud = tuple[Array, Array | None]  # a row for each point, and any uint8 colours that are apart
 
 TEXT_SUFFIXES = (".xyz", ".xyzrgb", ".xyzn", ".pts", ".asc", ".txt", ".csv", ".tsv", ".xlsx")
 NUMPY_SUFFIXES = (".npy", ".npz")
 MOST_VALUES = 12  # for one point; an array that is wider both ways is an image
 _POINT_NAMES = ("points", "xyz", "vertices", "depth")
 _COLOUR_NAMES = ("colours", "colors", "rgb")
-_CHANNELS = (("r", "red"), ("g", "green"), ("b", "blue"))
+_CHANNELS = [(c, c[0], f"diffuse_{c}", f"{c[0]}f") for c in ("red", "green", "blue")]
 _USUAL_NAMES = re.compile("xyz(rgb)?(nxnynz)?")
 _NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _SAMPLE_CHARACTERS = 200_000  # from which a file's form is told; some 5,000 points
 _MOST_ARRAY_BYTES = MAX_POINTS * 6 * 8  # points and colours, as doubles
 
 
-def read_text(path: Path, units: str, encoding: str) -> tuple[Array, Array | None]:
-    """Return the points and uint8 colours of a table, by its header if it has one.
+def read_text(path: Path, units: str, encoding: str) -> Cloud:
+    """Return the columns of a table, by its header if it has one.
 
     A scanner's export of plain numbers may be far past the limits of a table, so NumPy reads it.
     """
     if (start := _plain_start(path)) is not None:
-        return split_columns(_read_plain(path, start))
+        with path.open(encoding="utf-8-sig") as file:
+            return read_lines(islice(file, start, start + MAX_POINTS + 1), float, 2), None
     table = read_table(path, ["x", "y", "z"], encoding=encoding)
-    if table.find("x"):
-        if (named := table.require("x").unit.lower()) not in ("", "-", units):
-            raise InputError(f"its header says that it is in {named}, but --units is {units}")
-        points = np.column_stack([table.require(axis).numbers(missing=True) for axis in "xyz"])
-        named_channels = [column for names in _CHANNELS if (column := table.find(*names))]
-        channels = [c.numbers(missing=True) for c in named_channels if len(named_channels) == 3]
-        if not channels or np.isnan(channels).all(axis=1).any():
-            return points, None
-        return points, as_colours(np.column_stack(channels))
-    columns = table.columns[:MOST_VALUES]
-    return split_columns(np.column_stack([column.numbers(missing=True) for column in columns]))
+    if not (first := table.find("x")):
+        return np.column_stack([c.numbers(missing=True) for c in table.columns[:MOST_VALUES]]), None
+    if (named := first.unit.lower()) not in ("", "-", units):
+        raise InputError(f"its header says that it is in {named}, but --units is {units}")
+    points = np.column_stack([table.require(axis).numbers(missing=True) for axis in "xyz"])
+    channels = [c.numbers(missing=True) for names in _CHANNELS if (c := table.find(*names))]
+    is_coloured = len(channels) == 3 and not np.isnan(channels).all(axis=1).any()
+    return points, as_colours(np.column_stack(channels)) if is_coloured else None
 
 
 def _plain_start(path: Path) -> int | None:
@@ -59,48 +61,53 @@ def _plain_start(path: Path) -> int | None:
     return start if is_plain else None
 
 
-def _read_plain(path: Path, start: int) -> Array:
-    with path.open(encoding="utf-8-sig") as file:
-        try:
-            return np.loadtxt(islice(file, start, start + MAX_POINTS + 1), ndmin=2)
-        except ValueError as error:
-            cause = str(error).partition(";")[0]
-            raise InputError(f"the points are truncated or damaged: {cause:.120}") from None
-
-
-def read_numpy(path: Path) -> tuple[Array, Array | None]:
+def read_numpy(path: Path) -> Cloud:
     """Return the array of a `.npy` file, or the points of a `.npz` file and any colours."""
-    values: Array
-    try:
-        if path.suffix.lower() == ".npy":
-            values, colours = np.lib.format.open_memmap(path, "r"), None  # which never unpickles
-        else:
-            values, colours = _from_archive(path)
-    except FileNotFoundError:
-        raise
-    except Exception as error:  # a damaged file fails in zipfile, zlib, tokenize or NumPy
-        raise InputError(f"not a whole NumPy file of numbers: {error!s:.160}") from None
-    if values.nbytes > _MOST_ARRAY_BYTES:
-        raise InputError(f"the array is larger than the limit of {MAX_POINTS:,} points")
-    if names := values.dtype.names:
-        if not {"x", "y", "z"} <= set(names):
-            raise InputError("the points have no x, y and z")
-        channels = [name for choices in _CHANNELS for name in choices if name in names]
-        values = np.stack([values[name] for name in ["x", "y", "z", *channels]], axis=-1)
+    path.stat()  # a missing file is not a damaged one, which fails in zipfile, zlib or NumPy
+    with naming("not a whole NumPy file of numbers", catching=Exception):
+        is_archive = path.suffix.lower() == ".npz"
+        # Mapping a file never unpickles it.
+        values, colours = _from_archive(path) if is_archive else (open_memmap(path, "r"), None)
+    check_limit(values.nbytes, _MOST_ARRAY_BYTES)
+    if values.dtype.names:
+        return by_name(values)
     if values.dtype.kind not in "bfiu":
         raise InputError(f"the array holds {values.dtype}, not numbers")
     return values, None if colours is None else as_colours(colours)
 
 
-def split_columns(values: Array) -> tuple[Array, Array | None]:
+def by_name(records: Array) -> Cloud:
+    """Take x, y and z from named fields, and a colour from three channels or one packed field."""
+    fields = {name: np.asarray(records[name]) for name in records.dtype.names or ()}
+    fields = {k: v for k, v in fields.items() if v.shape == records.shape and v.dtype.kind in "fiu"}
+    if not fields.keys() >= {"x", "y", "z"}:
+        raise InputError("the points have no x, y and z")
+    points = np.stack([fields[axis].astype(float) for axis in "xyz"], axis=-1)
+    for names in zip(*_CHANNELS, strict=True):
+        if fields.keys() >= set(names):
+            return points, as_colours(np.stack([fields[name] for name in names], axis=-1))
+    if (packed := fields.get("rgb", fields.get("rgba"))) is None or packed.itemsize < 4:
+        return points, None
+    if packed.itemsize == 8:  # from text: PCL prints integers, and once printed them as floats
+        whole = (packed == np.round(packed)) & (np.abs(packed) < 2**32)
+        packed = np.where(whole, packed.astype(np.int64), packed.astype("f4").view("u4"))
+        packed = packed.astype("u4")
+    packed = packed.astype(packed.dtype.newbyteorder("<"))
+    return points, packed[..., None].view(np.uint8)[..., 2::-1]  # 0xAARRGGBB
+
+
+def split_columns(values: Array, colours: Array | None = None) -> Cloud:
     """Take x, y and z from (..., columns), and a colour after them or after an intensity."""
     if values.ndim == 2 and len(values) in (3, 6) and values.shape[1] > MOST_VALUES:
         values = values.T
     if values.ndim < 2 or not 3 <= values.shape[-1] <= MOST_VALUES:
         raise InputError(f"each point needs x, y and z, but the shape is {values.shape}")
-    if (count := math.prod(values.shape[:-1])) > MAX_POINTS:
-        raise InputError(f"it has {count:,} points; the limit is {MAX_POINTS:,}")
+    check_limit(math.prod(values.shape[:-1]), MAX_POINTS, "points")
     values = values.reshape(-1, values.shape[-1])
+    if colours is not None:
+        if colours.size != 3 * len(values):
+            raise InputError("it has not one RGB colour for each point")
+        return values[:, :3], colours.reshape(-1, 3)
     # With seven columns, only a last one that never changes is an alpha.
     has_intensity = values.shape[1] == 7 and len(np.unique(values[:, 6])) > 1
     triples = (values[:, start : start + 3] for start in ((4, 3) if has_intensity else (3, 4, 6)))
@@ -108,11 +115,14 @@ def split_columns(values: Array) -> tuple[Array, Array | None]:
 
 
 def as_colours(values: Array) -> Array:
-    """Return uint8 RGB for channels from 0 to 1, or from 0 to 255."""
+    """Return uint8 RGB for channels from 0 to 1, from 0 to 255, or of 16 bits."""
+    if values.dtype == np.uint8:
+        return values
+    if values.dtype.char == "H" and values.max(initial=0) > 255:
+        values = values // 256
     values = np.nan_to_num(np.asarray(values, float))
-    return np.round((values * 255 if values.max(initial=0) <= 1 else values).clip(0, 255)).astype(
-        "u1"
-    )
+    scale = 255 if values.max(initial=0) <= 1 else 1
+    return np.round((scale * values).clip(0, 255)).astype(np.uint8)
 
 
 def _are_colours(triple: Array) -> bool:
@@ -124,10 +134,9 @@ def _are_colours(triple: Array) -> bool:
     return not np.allclose(np.linalg.norm(triple, axis=1), 1, atol=0.01)  # as normals are
 
 
-def _from_archive(path: Path) -> tuple[Array, Array | None]:
+def _from_archive(path: Path) -> Cloud:
     with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > _MOST_ARRAY_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_POINTS:,} points")
+        check_limit(sum(entry.file_size for entry in archive.infolist()), _MOST_ARRAY_BYTES)
     with np.load(path) as arrays:
         names = {name.lower(): name for name in arrays}
         known = [names[name] for name in _POINT_NAMES if name in names] or list(arrays)

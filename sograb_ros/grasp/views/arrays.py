@@ -8,7 +8,7 @@ from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, View, all_axes, rigid_pose
 from sograb_ros.grasp.clouds.columns import as_colours
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS
+from sograb_ros.limits import FURTHEST_CAMERA, MAX_POINTS, check_limit
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE, Units, check_units
 
 _SAMPLE = 2000  # points, which give a cloud's size
@@ -42,8 +42,7 @@ def _points(given: Array, shape: str, dimensions: int) -> Array:
     points = np.asarray(given)
     if points.ndim != dimensions or points.shape[-1] != 3 or points.dtype.kind not in "fiu":
         raise InputError(f"points must be numbers of shape {shape}, not {points.shape}")
-    if points.size > 3 * MAX_POINTS:
-        raise InputError(f"it has more than the limit of {MAX_POINTS:,} points")
+    check_limit(points.size // 3, MAX_POINTS, "points")
     return points if points.dtype.kind == "f" else points.astype(float)
 
 
@@ -58,4 +57,4 @@ def _colours(given: Array | None, points: Array) -> Array | None:
         return None
     if (colours := np.asarray(given)).shape != points.shape:
         raise InputError(f"colours of shape {colours.shape} do not fit points of {points.shape}")
-    return colours if colours.dtype == np.uint8 else as_colours(colours)
+    return as_colours(colours)

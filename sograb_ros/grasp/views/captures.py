@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ import numpy as np
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, transform_points
 from sograb_ros.grasp.scan import Scan
-from sograb_ros.grasp.views.files import Reading, Scene, read_scene
+from sograb_ros.grasp.views.files import Reading, Scene, is_path, read_scene
 from sograb_ros.poses import as_pose, read_pose
 from sograb_ros.units import METRES_PER, UNIT_DIVIDE
 
@@ -41,10 +40,8 @@ class Captures:
         for option, pictures in ("colour", colours), ("mask", masks):
             if len(pictures) not in (0, len(given)):
                 raise InputError(f"--{option} takes one picture for each capture")
-        names = [
-            str(each) if _is_path(each) else name for each, name in zip(given, _NAMES, strict=False)
-        ]
-        if _is_path(init):
+        names = [str(each) if is_path(each) else _NAMES[i] for i, each in enumerate(given)]
+        if is_path(init):
             files = Path(names[0]), Path(names[:2][-1])
             init = read_pose(Path(init), files, reading.units, reading.encoding)
         elif init is not None:
@@ -52,9 +49,8 @@ class Captures:
         none = [None] * len(given)
         each = zip(given, colours or none, masks or none, names, strict=True)
         scenes = [read_scene(one, reading, colour, mask, name) for one, colour, mask, name in each]
-        empty = (
-            None if reading.empty is None else read_scene(reading.empty, reading, name="--empty")
-        )
+        if (empty := reading.empty) is not None:
+            empty = read_scene(empty, reading, name="--empty")
         return cls(scenes, names, reading, empty, init)
 
     def are_one(self) -> bool:
@@ -68,36 +64,27 @@ class Captures:
 
     def motion(self) -> Array | None:
         """Return the object's motion by `init`, in metres."""
-        if self.init is None:
-            return None
-        motion = np.linalg.inv(self.init)
-        motion[:3, 3] *= METRES_PER[self.reading.units]
-        return motion
+        return None if self.init is None else np.linalg.inv(self._scaled(self.init))
 
     def estimate(self, before: Scan, after: Scan) -> Array | None:
         """Return `init` in metres. It is scaled, unless only metres bring the objects together."""
         if self.init is None:
             return None
-        scaled = self.init.copy()
-        scaled[:3, 3] *= METRES_PER[self.reading.units]
-        centre, own_centre = before.points.mean(axis=0), after.points.mean(axis=0)
-        as_told, as_metres = (
-            np.linalg.norm(transform_points(pose, own_centre) - centre)
-            for pose in (scaled, self.init)
-        )
+        scaled, centre = self._scaled(self.init), after.points.mean(axis=0)
+        placed = np.array([transform_points(pose, centre) for pose in (scaled, self.init)])
+        as_told, as_metres = np.linalg.norm(placed - before.points.mean(axis=0), axis=1)
         if self.reading.units == "m" and as_told > UNIT_DIVIDE:
             raise InputError(f"--init leaves the scans {as_told:.0f} m apart; is it in mm?")
         # `score --json` prints metres whatever the clouds' unit, and that must read back.
         is_metres = as_metres < as_told / 2 and as_told > before.points.std(axis=0).max() / 2
         return self.init if is_metres else scaled
 
+    def _scaled(self, pose: Array) -> Array:
+        return np.vstack([pose[:3] * [1, 1, 1, METRES_PER[self.reading.units]], pose[3]])
+
 
 def require_files(*given: Any) -> None:
     """Refuse any capture that names a file which is not there."""
     for each in given:
-        if _is_path(each) and not Path(each).is_file():
+        if is_path(each) and not Path(each).is_file():
             raise InputError(f"{each}: no such file")
-
-
-def _is_path(given: Any) -> bool:
-    return isinstance(given, str | PathLike)

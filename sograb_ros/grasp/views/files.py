@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from pydantic import Field, PositiveFloat
 
 from sograb_ros.depth import (
@@ -17,23 +16,17 @@ from sograb_ros.depth import (
     depth_view,
     open_picture,
 )
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box, View
-from sograb_ros.grasp.clouds.columns import (
-    MOST_VALUES,
-    NUMPY_SUFFIXES,
-    as_colours,
-    read_numpy,
-    split_columns,
-)
-from sograb_ros.grasp.clouds.files import naming, read_cloud
+from sograb_ros.grasp.clouds import columns
+from sograb_ros.grasp.clouds.files import read_cloud
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.views.arrays import checked_scan, checked_view
 from sograb_ros.grasp.views.intrinsics import read_intrinsics
 from sograb_ros.limits import FURTHEST_CAMERA
 from sograb_ros.poses import as_pose, read_numbers, read_pose
 from sograb_ros.settings import RelativePath, Settings, parse_settings
-from sograb_ros.units import METRES_PER, Units
+from sograb_ros.units import METRES_PER, Units, agreed_scale
 
 Scene = Scan | Sequence[View]  # one plain cloud, or the views of calibrated cameras
 
@@ -76,8 +69,7 @@ def read_scene(
 ) -> Scene:
     """Return a file or an array in metres. A depth image is one view, from the origin."""
     with naming(name or str(given)):
-        is_file = isinstance(given, str | PathLike)
-        scene = _read_file(Path(given), reading) if is_file else _from_arrays(given, reading)
+        scene = _read_file(Path(given), reading) if is_path(given) else _from_arrays(given, reading)
         if colour is None and mask is None:
             return scene
         if isinstance(scene, Scan) or len(scene[0].points) == 1:
@@ -88,6 +80,11 @@ def read_scene(
         return [view if mask is None else view.masked(_read_mask(mask))]
 
 
+def is_path(given: Any) -> bool:
+    """Whether something names a file, and is not its content."""
+    return isinstance(given, str | PathLike)
+
+
 def _from_arrays(given: Any, reading: Reading) -> Scene:
     if given is None:
         raise InputError("there is no such capture")
@@ -96,15 +93,11 @@ def _from_arrays(given: Any, reading: Reading) -> Scene:
     views = [given] if isinstance(given, View) else given
     if isinstance(views, list | tuple) and views and all(isinstance(v, View) for v in views):
         return [checked_view(view, reading.units) for view in views]
-    try:
+    with naming("it is no path, array, Scan or list of views", catching=(TypeError, ValueError)):
         values = np.asarray(given, None if isinstance(given, np.ndarray) else float)
-    except (TypeError, ValueError):
-        raise InputError(
-            "give a file's path, an array, a Scan, a View or a list of views"
-        ) from None
     if _is_image(values):
-        return [_depth_view(values, reading, None)]
-    return checked_scan(Scan(*split_columns(values)), reading.units)
+        return [_depth_view(values, None, reading)]
+    return checked_scan(Scan(*columns.split_columns(values)), reading.units)
 
 
 def _read_file(path: Path, reading: Reading) -> Scene:
@@ -112,31 +105,24 @@ def _read_file(path: Path, reading: Reading) -> Scene:
     if suffix in _LIST_SUFFIXES:
         return _read_views(path, reading)
     if suffix in _IMAGE_SUFFIXES:
-        return [_depth_view(np.asarray(_read_image(path)), reading, None)]
-    if suffix in NUMPY_SUFFIXES:
-        values, colours = read_numpy(path)
-        if _is_image(values):
-            return [_depth_view(values, reading, colours)]
+        return [_depth_view(np.asarray(open_picture(path)), None, reading)]
+    if suffix in columns.NUMPY_SUFFIXES and _is_image((arrays := columns.read_numpy(path))[0]):
+        return [_depth_view(*arrays, reading)]
     return read_cloud(path, reading.units, reading.encoding)
 
 
 def _read_views(path: Path, reading: Reading) -> list[View]:
     content = read_numbers(path)
-    listed = parse_settings(
-        _ViewList, {"views": content} if isinstance(content, list) else content, path
-    )
+    content = {"views": content} if isinstance(content, list) else content
+    listed = parse_settings(_ViewList, content, path)
     views = []
     for number, entry in enumerate(listed.views, 1):
         source, optics = f"view {number}", entry.intrinsics or listed.intrinsics
         if entry.file.suffix.lower() in _LIST_SUFFIXES:
             raise InputError(f"{source}: its file must be a cloud or a depth image")
-        own = replace(
-            reading,
-            intrinsics=read_intrinsics(optics, path.parent, reading.encoding)
-            if optics
-            else reading.intrinsics,
-            depth_scale=entry.depth_scale or listed.depth_scale or reading.depth_scale,
-        )
+        lens = optics and read_intrinsics(optics, path.parent, reading.encoding)
+        scale = entry.depth_scale or listed.depth_scale or reading.depth_scale
+        own = replace(reading, intrinsics=lens or reading.intrinsics, depth_scale=scale)
         scene = read_scene(entry.file, own, entry.colour, entry.mask)
         units = listed.pose_units or reading.units
         if isinstance(entry.pose, str):
@@ -154,56 +140,44 @@ def _read_views(path: Path, reading: Reading) -> list[View]:
 
 
 def _is_image(values: Array) -> bool:
-    return values.squeeze().ndim == 2 and min(values.squeeze().shape) > MOST_VALUES
+    return values.squeeze().ndim == 2 and min(values.squeeze().shape) > columns.MOST_VALUES
 
 
-def _depth_view(values: Array, reading: Reading, colours: Array | None) -> View:
-    if reading.intrinsics is None:
+def _depth_view(values: Array, colours: Array | None, reading: Reading) -> View:
+    if (optics := reading.intrinsics) is None:
         raise InputError("a depth image needs its camera's --intrinsics")
-    return depth_view(_metres(values.squeeze(), reading), reading.intrinsics, colours, np.eye(4))
-
-
-def _metres(values: Array, reading: Reading) -> Array:
-    if values.ndim != 2 or values.itemsize < 2:
+    if (values := values.squeeze()).ndim != 2 or values.itemsize < 2:
         raise InputError("it is an 8-bit or colour picture; a depth image has one 16-bit channel")
     if values.dtype.kind == "f":
         depths, fix = values * METRES_PER[reading.units], "--units"
     else:
-        given, filed = reading.depth_scale, reading.intrinsics and reading.intrinsics.depth_scale
-        if given and filed and not np.isclose(given, filed, rtol=1e-3):
-            raise InputError(
-                f"its depth scale is given as {given:g} m, but its intrinsics say {filed:g}"
-            )
-        depths, fix = counts_in_metres(values, given or filed or METRES_PER_COUNT), "--depth-scale"
+        scale = agreed_scale(reading.depth_scale, optics.depth_scale, "its intrinsics say")
+        depths, fix = counts_in_metres(values, scale or METRES_PER_COUNT), "--depth-scale"
     seen = depths[np.isfinite(depths) & (depths > 0)]
     if not len(seen):
         raise InputError("no pixel has a depth")
     if not _DEPTH_RANGE[0] < (usual := np.median(seen)) < _DEPTH_RANGE[1]:
         raise InputError(f"its depths are about {usual:.2g} m; check {fix}")
-    return np.asarray(depths)
-
-
-def _read_image(path: str | PathLike[str]) -> Image.Image:
-    with naming(str(path)):
-        return open_picture(Path(path))
+    return depth_view(depths, optics, colours, np.eye(4))
 
 
 def _read_colours(given: Any) -> Array:
     """Return (height, width, 3) uint8 RGB."""
-    if isinstance(given, str | PathLike):
-        return np.asarray(_read_image(given).convert("RGB"))
+    if is_path(given):
+        with naming(given):
+            return np.asarray(open_picture(Path(given)).convert("RGB"))
     if (values := np.asarray(given)).ndim != 3 or values.shape[2] not in (3, 4):
         raise InputError(f"a colour image has the shape (height, width, 3), not {values.shape}")
-    return values[..., :3] if values.dtype == np.uint8 else as_colours(values[..., :3])
+    return columns.as_colours(values[..., :3])
 
 
 def _read_mask(given: Any) -> Array:
-    if not isinstance(given, str | PathLike):
+    if not is_path(given):
         return np.asarray(given)
-    if Path(given).suffix.lower() in NUMPY_SUFFIXES:
-        with naming(str(given)):
-            return read_numpy(Path(given))[0]
-    image = _read_image(given)
+    with naming(path := Path(given)):
+        if path.suffix.lower() in columns.NUMPY_SUFFIXES:
+            return columns.read_numpy(path)[0]
+        image = open_picture(path)
     if image.format in _LOSSY:  # which leaves grey ripples beside every edge
         brightness = np.asarray(image.convert("RGB")).max(axis=2)
         return np.asarray(brightness > brightness.max() // 2)

@@ -16,9 +16,9 @@ _TYPED = re.compile(r"[\d.]+(\s*[,; ]\s*[\d.]+){3}")
 _MATRIX_KEYS = ("k", "cameramatrix", "intrinsicmatrix", "camk", "intrinsics")
 _TERMS_KEYS = (
     "d",
+    "dist",
     "distortion",
     "distortioncoefficients",
-    "dist",
     "coeffs",
     "distcoeff",
     "distcoeffs",

@@ -1,5 +1,6 @@
 """The score that a grasp would have had if the object had been rigid."""
 
+import json
 import math
 from pathlib import Path
 
@@ -16,8 +17,9 @@ from sograb_ros.grasp.score import Outcome, grasp_score
 from sograb_ros.grasp.settings import GraspSettings
 from sograb_ros.neighbours import Tree
 from sograb_ros.runs import decode
-from sograb_ros.runs.bags import read_bag
-from sograb_ros.suites.grasp.recorded import decode_scan, decode_settings
+from sograb_ros.runs.bags import messages_in
+from sograb_ros.settings import parse_settings
+from sograb_ros.suites.grasp.recorded import decode_scan
 
 RIGID_FILE = "rigid_score.txt"  # in the folder of a rescored trial, which has no bag
 _VERTICES = 4  # of the fitted surface, whose displacements a point takes by inverse squares
@@ -44,11 +46,13 @@ def read_rigid_score(folder: Path) -> float:
     try:
         if (folder / RIGID_FILE).is_file():
             return float((folder / RIGID_FILE).read_text("ascii"))
-        body, topics = BodySurface.read(folder / SURFACE_FILE), ["trial", "grasp/score"]
-        trial, score = (next(read_bag(folder, [topic])).decode() for topic in topics)
-        clouds = [record.decode() for record in read_bag(folder, ["grasp/object_cloud"])]
+        body = BodySurface.read(folder / SURFACE_FILE)
+        (trial,), (score,), clouds = messages_in(
+            folder, "trial", "grasp/score", "grasp/object_cloud"
+        )
         scans = {cloud.phase: decode_scan(cloud) for cloud in clouds}
         after = scans[GRASPED].moved_points(decode.pose(score.transform))
-        return rigid_score(scans[UNGRASPED], after, body, decode_settings(trial, folder))
-    except (InputError, OSError, ValueError, LookupError, StopIteration):
+        settings = parse_settings(GraspSettings, json.loads(trial.settings_json), folder)
+        return rigid_score(scans[UNGRASPED], after, body, settings)
+    except (OSError, ValueError, LookupError):
         return math.nan

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.grasp.body.result import BodyFit
 from sograb_ros.grasp.dcd import nearest_neighbours
 from sograb_ros.grasp.hardness import RIGID
@@ -19,6 +18,7 @@ from sograb_ros.grasp.measure import measure
 from sograb_ros.grasp.protocol.cycle import RESCANNED
 from sograb_ros.grasp.register.alignment import AlignmentError
 from sograb_ros.grasp.settings import BodySettings, DcdSettings, GraspSettings, NoiseFloor
+from sograb_ros.pages.methods import join
 from sograb_ros.runs.folder import RIG_WARNINGS
 from sograb_ros.settings import with_overrides
 from sograb_ros.suites.grasp.reference import CLIP_MM, RING, RING_MM, reference_squeeze
@@ -63,12 +63,11 @@ def calibrate(
 
     A doubtful control is left out: one bad alignment would raise the floor above real dents.
     """
-    if all(control.kind == "reference" for control in controls):
-        raise InputError("there are no control trials in which nothing deformed")
     warnings = [f"{c.name} is left out: {'; '.join(c.warnings)}" for c in controls if c.warnings]
     controls = [control for control in controls if not control.warnings]
     if all(control.kind == "reference" for control in controls):
-        raise InputError(f"every control is doubtful; {warnings[0]}")
+        doubted = f"every control is doubtful; {warnings[0]}" if warnings else ""
+        raise InputError(doubted or "there are no control trials in which nothing deformed")
     groups = {kind: [control for control in controls if control.kind == kind] for kind in KINDS}
     clipped = [control.fit for control in groups.pop("reference") if control.fit]
     like_trials = groups["rigid"] or groups["untouched"]
@@ -115,9 +114,9 @@ class ControlTrial:
     ring: bool = False  # the object is the reference ring
 
 
-def find_controls(path: Path, source: Source) -> list[ControlTrial]:
+def find_controls(source: Source) -> list[ControlTrial]:
     """Return a source's rescans, and its grasps of objects that are not labelled as soft."""
-    plan = (source.run and source.run.manifest.get("plan")) or {}
+    path, plan = source.path, source.run.group("plan") if source.run else {}
     trials = []
     for row, pair in source.trials:
         name, label = row["trial"], str(row.get("control") or "").lower()
@@ -126,9 +125,7 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
             rescan = BagPair(source.run.trial_folder(name), source.reading, RESCANNED)
             trials.append(ControlTrial(f"the rescan of {name}", "untouched", rescan, "", doubts))
         if label and label not in KINDS:
-            raise InputError(
-                f"{path}: {name}: control is {label!r:.40}, not one of {', '.join(KINDS)}"
-            )
+            raise InputError(f"{path}: {name}: control is {label!r:.40}, not {join(KINDS, 'or')}")
         # A plan's object with no hardness may be fruit.
         if pair and (label or (row.get("hardness") or (None if plan else RIGID)) == RIGID):
             trials.append(ControlTrial(name, label or "rigid", pair, gripper, doubts))
@@ -143,14 +140,15 @@ def find_controls(path: Path, source: Source) -> list[ControlTrial]:
 def with_ring_controls(trials: list[ControlTrial]) -> list[ControlTrial]:
     """Mark the reference pairs, and make controls of their scans of the ring alone."""
     pairs = [t.pair for t in trials if t.kind == "reference" and isinstance(t.pair, FilePair)]
-    alone = list({pair.before: pair for pair in pairs}.values())
+    alone = list({pair.files["before"]: pair for pair in pairs}.values())
     if len(alone) == 1:
         raise InputError("the reference needs two pairs or more, each with its own scan BEFORE")
     marked = [replace(trial, ring=trial.kind == "reference") for trial in trials]
     for one, other in pairwise(alone):
-        colour, mask = (getattr(one, k)[:1] + getattr(other, k)[:1] for k in ("colour", "mask"))
-        again = replace(one, after=other.before, squeezed=None, init=None, colour=colour, mask=mask)
-        marked.append(ControlTrial(str(other.before), "untouched", again, ring=True))
+        files = {k: file for k, file in one.files.items() if k.startswith(("before", "empty"))}
+        files |= {k.replace("before", "after"): f for k, f in other.files.items() if "before" in k}
+        again = replace(one, files=files)
+        marked.append(ControlTrial(str(files["after"]), "untouched", again, ring=True))
     return marked
 
 
@@ -167,15 +165,12 @@ def measure_controls(
 def _measure(trial: ControlTrial, settings: GraspSettings) -> Control:
     """Measure a control exactly as any trial."""
     unknown = Control(trial.kind, math.nan, math.nan, math.nan, math.nan, name=trial.name)
-    try:
-        given = trial.pair.arguments(settings)
-        found = measure(
-            **given, settings=settings, labels={"gripper": trial.gripper, "object": RING.name}
-        )
-    except AlignmentError as error:
-        return replace(unknown, warnings=(str(error),))
-    except InputError as error:
-        raise InputError(f"control {trial.name}: {error}") from None
+    labels = {"gripper": trial.gripper, "object": RING.name}
+    with naming(f"control {trial.name}"):
+        try:
+            found = measure(**trial.pair.arguments(settings), settings=settings, labels=labels)
+        except AlignmentError as error:
+            return replace(unknown, warnings=(str(error),))
     mean, p95, scans = found.deformation_mm["mean"], found.deformation_mm["p95"], found.scans
     if mean is None or p95 is None or scans is None or found.dcd is None:
         return replace(unknown, warnings=("the two scans share no surface",))

@@ -60,11 +60,10 @@ def _outlook(
 ) -> str:
     def least(mm: float, repeats: int = plan.repeats) -> float:
         """Return the smallest difference, over `mm`, that the report's own test would show."""
-        cell = Summary(max(repeats, 2), mm, _SPREAD * mm)
-        margin = math.sqrt(2) * math.hypot(limit, _OWN_ERROR * mm)
-        return (
-            mean_difference([(cell, cell)], margin).margin(alpha) / mm if repeats > 1 else math.inf
-        )
+        if repeats < 2:
+            return math.inf
+        cell, margin = Summary(repeats, mm, _SPREAD * mm), math.hypot(limit, _OWN_ERROR * mm)
+        return mean_difference([(cell, cell)], math.sqrt(2) * margin).margin(alpha) / mm
 
     spec, body = plan.object_named(str(labels["object"])), plan.processing(rig).body
     material, force = material_of(body, labels), plan.motion_of(labels).force

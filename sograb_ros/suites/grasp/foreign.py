@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from sograb_ros.caveats import Caveat, RigWarning
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Box, View
 from sograb_ros.grasp.find.finder import empty_scene
 from sograb_ros.grasp.scan import Scan
@@ -44,40 +45,36 @@ class ForeignBag:
     """A bag of clouds or depth images, as the user has described it."""
 
     def __init__(self, bag: Bag, described: Mapping[str, object]) -> None:
-        self.settings = parse_settings(ForeignSettings, {}, "bag", described)
+        self.settings = given = parse_settings(ForeignSettings, {}, "bag", described)
         kind = ViewerCameras if any(map(VIEWER_STREAM.fullmatch, bag.topics)) else BagCameras
         self._bag, self._cameras = bag, kind(bag, self.settings)
         self._captures = Captures(bag, self._cameras.frames, self.settings.pair_by == "order")
         self.name = bag.path.resolve().stem
         self.topics = list(self._cameras.frames)
-        estimate, empty, box = self.settings.estimate, self.settings.empty, self.settings.workspace
-        self.estimate = (
-            None if estimate is None else read_pose(estimate, encoding=self.settings.encoding)
-        )
-        self.empty = None if empty is None else empty_scene(self.views(empty), box)
+        file, encoding = given.estimate, given.encoding
+        self.estimate = read_pose(file, encoding=encoding) if file else None
+        self.empty = empty_scene(self.views(given.empty), given.workspace) if given.empty else None
 
     def trials(self) -> dict[str, tuple[int, int]]:
         """Return the numbers of the two captures of each trial, by its id."""
-        before, after = self.settings.before, self.settings.after
+        before, after, trials = self.settings.before, self.settings.after, {}
+        choices = f"it has {self._captures.summary()}"
         if not after:
-            choices = self._captures.summary()
-            raise self._bag.error(f"choose captures with --before and --after; it has {choices}")
-        trials = {}
-        for moments in zip(before * (len(after) // len(before)), after, strict=True):
-            first, second = map(self._captures.number, moments)
-            if first == second and moments[0] != moments[1]:
-                raise self._bag.error(
-                    f"{moments[0]} and {moments[1]} are both capture {first}; "
-                    f"it has {self._captures.summary()}"
+            raise InputError(f"{self._bag}: choose captures with --before and --after; {choices}")
+        for one, other in zip(before * (len(after) // len(before)), after, strict=True):
+            first, second = self._number(one), self._number(other)
+            if first == second and one != other:
+                raise InputError(
+                    f"{self._bag}: {one} and {other} are both capture {first}; {choices}"
                 )
             for frame in self._captures.all[first - 1] + self._captures.all[second - 1]:
-                self._cameras.poses.pose(frame)  # refuses a lost camera before anything is written
+                self._cameras.pose(frame)  # refuses a lost camera before anything is written
             trials[f"{safe_name(self.name)}_{first:04}_{second:04}"] = first, second
         return trials
 
     def warnings(self, *moments: int | str) -> list[Caveat]:
         """Return the reasons to doubt a result from some captures."""
-        numbers = dict.fromkeys(map(self._captures.number, moments))
+        numbers = dict.fromkeys(map(self._number, moments))
         damage = [RigWarning.BAG_DAMAGED(damage=text) for text in self._bag.warnings]
         pairing = [text for number in numbers for text in self._captures.doubts(number)]
         return [*damage, *self._cameras.warnings, *pairing]
@@ -95,7 +92,9 @@ class ForeignBag:
 
     def views(self, moment: int | str) -> list[View]:
         """Return what each camera saw in a capture, in the order of `topics`."""
-        frames = {
-            frame.topic: frame for frame in self._captures.all[self._captures.number(moment) - 1]
-        }
+        frames = {frame.topic: frame for frame in self._captures.all[self._number(moment) - 1]}
         return [self._cameras.view(frames[topic]) for topic in self.topics]
+
+    def _number(self, moment: int | str) -> int:
+        with naming(self._bag):
+            return self._captures.number(moment)

@@ -2,15 +2,15 @@
 
 import io
 import zipfile
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
 from sograb_ros.runs import decode
-from sograb_ros.runs.bags import read_bag
+from sograb_ros.runs.bags import messages_in
 
 MAP_FILE = "deformation.npz"  # in the folder of a rescored trial, which has no bag
 _KEPT_POINTS = 12_000  # at most; enough for a picture, in under 100 kB
@@ -41,8 +41,7 @@ def read_map(folder: Path) -> Map | None:
         if (folder / MAP_FILE).is_file():
             rows = np.load(folder / MAP_FILE)["map_mm"].astype(float) / 1000
             return Map(rows[:, :3], rows[:, 3])
-        (record,) = read_bag(folder, ["grasp/score"])
-        fields = decode.cloud_fields(record.decode().deformation)[0]
+        fields = decode.cloud_fields(messages_in(folder, "grasp/score")[0][0].deformation)[0]
         return Map(decode.cloud_points(fields), fields["deformation"]) if len(fields) else None
-    except (InputError, OSError, ValueError, LookupError, zipfile.BadZipFile):
+    except (OSError, ValueError, LookupError, zipfile.BadZipFile, zlib.error):
         return None  # the report links the trial's own picture instead

@@ -32,7 +32,7 @@ def methods(run: Run) -> Methods:
         f"We followed the SoGraB protocol [{_SOGRAB.key}], with {_named(run, 'gripper')} and "
         f"{_named(run, 'object')}{shore}."
     ]
-    if run.manifest.get("plan"):
+    if run.group("plan"):
         sentences += _devices(*run.setup(GraspPlan), run.simulated)
     if form := _FORMS.get(origin.get("metric", "")):
         distance = form.format(origin["alpha"])
@@ -47,8 +47,8 @@ def methods(run: Run) -> Methods:
 
 def conditions_of(run: Run) -> list[str]:
     """Say what a reader must know beside the verdict: any regrip, and how good the rig is."""
-    sentences, floor = [], run.manifest["settings"].get("floor") or {}
-    if ((run.manifest.get("plan") or {}).get("motion") or {}).get("regrip"):
+    sentences, floor = [], run.group("settings").get("floor") or {}
+    if (run.group("plan").get("motion") or {}).get("regrip"):
         sentences.append(
             "After the lift, the fingers closed to the set force again. The result may hang on "
             "that, since a stiff finger loses more force in a lift than a springy one."
@@ -74,33 +74,26 @@ def _named(run: Run, label: str) -> str:
 
 
 def _devices(plan: GraspPlan, rig: Rig, simulated: bool) -> list[str]:
-    motion = plan.motion
-    forces = join(
-        f"{force:g}"
-        for force in plan.forces or sorted({o.force or motion.force for o in plan.objects})
+    motion, cameras = plan.motion, [rig.cameras[name] for name in plan.cameras(rig)]
+    kinds = dict.fromkeys(
+        f"{c.width} × {c.height} pixels" if simulated else c.driver for c in cameras
     )
-    closed = f"to {forces} N" if motion.squeeze is None else f"by {1000 * motion.squeeze:g} mm"
+    seen_by = f"{count(len(cameras), 'camera')} ({join(kinds)})"
+    scanned = f"We scanned it before and in the grasp with {seen_by}."
+    if plan.served:
+        return ["Another program made the grasps.", scanned]
+    forces = plan.forces or sorted({spec.force or motion.force for spec in plan.objects})
+    newtons = join(f"{force:g}" for force in forces)
+    closed = f"to {newtons} N" if motion.squeeze is None else f"by {1000 * motion.squeeze:g} mm"
     grippers = {name: rig.gripper_named(name) for name in plan.grippers}
     if unset := [name for name, own in grippers.items() if not own.has_jaws]:
         others = f"{closed}, except those of {join(unset)}, which took no set force"
         closed = "with no set force" if len(unset) == len(grippers) else others
     lift = f"{'hand, by about ' * rig.arm.by_hand}{1000 * motion.lift:g} mm"
-    cameras = [rig.cameras[name] for name in plan.cameras(rig)]
-    kinds = join(
-        dict.fromkeys(f"{c.width} × {c.height} pixels" if simulated else c.driver for c in cameras)
-    )
-    sentences = [
-        f"The fingers closed {closed} and lifted the object by {lift}.",
-        f"We scanned it before and in the grasp with {count(len(cameras), 'camera')} ({kinds}).",
-    ]
-    if plan.served:
-        return ["Another program made the grasps.", sentences[1]]
+    sentences = [f"The fingers closed {closed} and lifted the object by {lift}.", scanned]
     if not simulated:
         drivers = join(dict.fromkeys(own.driver for own in grippers.values()))
-        return [
-            *sentences,
-            f"The arm's driver was {rig.arm.driver}, and the gripper's {drivers}.",
-        ]
+        return [*sentences, f"The arm's driver was {rig.arm.driver}, and the gripper's {drivers}."]
     fingers = (f"{name} was {_finger(rig.sim.fingers[name], rig)}" for name in plan.grippers)
     return [*sentences, f"In the simulation, {'; '.join(fingers)}."]
 

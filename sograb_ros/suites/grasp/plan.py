@@ -1,6 +1,7 @@
 """A grasp plan: objects × hardnesses × grippers × forces × repeats."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -81,12 +82,10 @@ class GraspPlan(Plan):
 
     def trials(self) -> list[PlannedTrial]:
         """Return every trial. A run that may stop early finishes each look's repeats in turn."""
-        if not self.stop_early:
-            return super().trials()
-        trials = [
-            replace(t, labels={**t.labels, "stop_looks": len(self.looks)}) for t in super().trials()
-        ]
-        return sorted(trials, key=lambda t: sum(int(t.labels["repeat"]) > n for n in self.looks))
+        trials, looks = super().trials(), self.looks
+        if self.stop_early:
+            trials = [replace(t, labels={**t.labels, "stop_looks": len(looks)}) for t in trials]
+        return sorted(trials, key=lambda trial: bisect_left(looks, int(trial.labels["repeat"])))
 
     def settled(self, rows: Sequence[Mapping[str, Any]]) -> bool:
         """Return whether the results are those of an early look, and tell all grippers apart."""
@@ -101,9 +100,8 @@ class GraspPlan(Plan):
         """Ask for a trial's object."""
         spec, hardness = self.object_named(str(labels["object"])), labels.get("hardness")
         shore = f", Shore {hardness_name(hardness)}" if hardness else ""
-        return f"Place object {spec.name}{shore}" + f", with its {spec.up} axis up" * (
-            spec.up != "z"
-        )
+        standing = "" if spec.up == "z" else f", with its {spec.up} axis up"
+        return f"Place object {spec.name}{shore}{standing}"
 
     def hand_on(self, rig: Rig, spec: ObjectSpec) -> Array:
         """Return the TCP's pose as the fingers close, in the frame of the object's mesh."""
@@ -144,9 +142,7 @@ class GraspPlan(Plan):
             "lift": self.motion.lift,
             "centred_band": self.motion.finger_width if self.motion.max_centring else None,
             "not_parallel": tuple(name for name, own in grippers.items() if not own.has_jaws),
-            "rough_openings": tuple(
-                name for name, own in grippers.items() if own.driver in COMMANDED
-            ),
+            "rough_openings": tuple(n for n, own in grippers.items() if own.driver in COMMANDED),
         }
         colours = {name: own.colour for name, own in grippers.items() if own.colour}
         station = {"gripper_colours": colours, "station": rig.grasp.origin}
@@ -204,18 +200,15 @@ class GraspPlan(Plan):
             raise InputError(f"object {spec.name} has a force, which a squeeze or a sweep ignores")
         if (self.motion.squeeze or self.forces) and not gripper.has_jaws:
             raise InputError(f"gripper {name} takes no width or force, so no squeeze or sweep")
-        for force in (
-            () if self.motion.squeeze else self.forces or [spec.force or self.motion.force]
-        ):
+        forces = self.forces or [spec.force or self.motion.force]
+        for force in () if self.motion.squeeze else forces:
             check_force(gripper, force)
         if gripper.has_jaws and self.motion.closing_speed > gripper.max_speed:
             raise InputError(f"motion.closing_speed is above the gripper's {gripper.max_speed}")
 
     def _check_size(self, rig: Rig, spec: ObjectSpec) -> None:
-        openings = [
-            g.max_width for g in map(rig.gripper_named, self.grippers) if g.holds_by == "sides"
-        ]
-        opening = min(openings, default=math.inf)
+        grippers = map(rig.gripper_named, self.grippers)
+        opening = min((g.max_width for g in grippers if g.holds_by == "sides"), default=math.inf)
         room = rig.grasp.workspace.high[2] - rig.grasp.origin[2] - self.motion.lift
         width, top = spec.width or 0, spec.height
         roomy = not spec.mesh and max(width, top) < min(opening / math.sqrt(2), room)
@@ -242,14 +235,10 @@ class GraspPlan(Plan):
                 raise InputError(f"gripper {gripper}: its mesh {mesh} is missing")
         untold = {labels["object"] for labels in self.conditions() if "hardness" not in labels}
         for spec in self.objects:
-            if spec.name in untold and not (spec.modulus_kpa or spec.foam_fit):
-                raise InputError(
-                    f"object {spec.name} needs hardnesses or a modulus_kpa to be simulated"
-                )
-            if not spec.has_shape:
-                raise InputError(
-                    f"object {spec.name} needs a seed, a shape or a mesh to be simulated"
-                )
+            is_untold = spec.name in untold and not (spec.modulus_kpa or spec.foam_fit)
+            if is_untold or not spec.has_shape:
+                needs = "hardnesses or a modulus_kpa" if is_untold else "a seed, a shape or a mesh"
+                raise InputError(f"object {spec.name} needs {needs} to be simulated")
             if spec.mesh is not None and not spec.mesh.is_file():
                 raise InputError(
                     f"object {spec.name}: its mesh {spec.mesh} is missing; no mesh is shipped, so "

@@ -22,7 +22,6 @@ from sograb_ros.grasp.picture import render
 from sograb_ros.grasp.scan import MIN_POINTS, Edge, Scan
 from sograb_ros.grasp.settings import BodySettings, GraspSettings
 from sograb_ros.grasp.views.captures import Captures
-from sograb_ros.outputs import write_outputs
 from sograb_ros.planes import planes_in
 
 KEPT, DROPPED = (240, 140, 20), (150, 150, 150)
@@ -69,17 +68,15 @@ def sort_points(
     return sorts, list(dict.fromkeys(found))
 
 
-def save_masks(captures: Sequence[Sorted], folder: Path) -> list[Path]:
-    """Write each view's mask. A file that differs may be the user's correction, so it stays."""
-    files = {
+def mask_files(captures: Sequence[Sorted], folder: Path) -> dict[Path, bytes]:
+    """Return each view's mask, as a file in `folder`."""
+    if any(len(each.kept.masks) < max(len(each.kept.cameras), 1) for each in captures):
+        raise InputError("--save-masks needs depth images, and a cloud has no pixels")
+    return {
         folder / f"{capture.name}_{view}.png": _png(Image.fromarray(255 * mask.astype(np.uint8)))
         for capture in captures
         for view, mask in enumerate(capture.kept.masks)
     }
-    if any(len(each.kept.masks) < max(len(each.kept.cameras), 1) for each in captures):
-        raise InputError("--save-masks needs depth images, and a cloud has no pixels")
-    write_outputs(files)
-    return list(files)
 
 
 def preview_png(captures: Sequence[Sorted], note: str = "") -> bytes:

@@ -1,6 +1,7 @@
 """Read a grasp trial's messages, live or from its bag."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,16 @@ import numpy as np
 
 from sograb_ros import caveats
 from sograb_ros.caveats import Caveat, GraspWarning
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.geometry import Array, Box, View
+from sograb_ros.grasp.protocol.cycle import GRASPED, SQUEEZED, UNGRASPED
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.grasp.settings import FilterSettings, GraspSettings
+from sograb_ros.grasp.views.files import Reading, read_scene
 from sograb_ros.runs import decode
 from sograb_ros.runs.bags import read_bag
 from sograb_ros.runs.decode import FRAME_SUFFIX
+from sograb_ros.runs.folder import Row
 from sograb_ros.settings import parse_settings
 
 EMPTY_TOPIC = "grasp/empty_scene"
@@ -34,50 +38,50 @@ class RecordedGrasp:
     warnings: tuple[Caveat, ...]  # that came with the outcome
     simulated: bool
 
+    def arguments(self, reading: Reading, settings: GraspSettings, phase: str = GRASPED) -> Row:
+        """Return what `measure` takes for a `phase`. A box or an empty scene replaces its own."""
+        check_pixel(settings.filter, self.workspace)
+        empty = None if reading.empty is None else read_scene(reading.empty, reading)
+        if empty is None and settings.filter.empty_scene and (empty := self.empty) is None:
+            raise InputError(f"filter.empty_scene needs /{EMPTY_TOPIC}, which its bag lacks")
+        given: Row = {"before": self.views[UNGRASPED], "after": self.views.get(phase)}
+        given |= {"box": reading.box or self.workspace, "empty": empty, "init": np.eye(4)}
+        if phase == GRASPED:
+            given |= {"squeezed": self.views.get(SQUEEZED), "init": self.estimate}
+            given |= {"set": self.openings, "warnings": self.warnings}
+        return given
+
 
 def read_grasp(folder: Path) -> RecordedGrasp:
     """Read the bag of one trial, or of an attempt that a fault cut short."""
-    messages: dict[str, list[Any]] = {}
-    frames = {}
+    messages, frames = defaultdict(list), {}
     for record in read_bag(folder):
         if record.topic.endswith(FRAME_SUFFIX):
             cloud = record.decode()
             frames[decode.frame_key(record.topic.removesuffix(FRAME_SUFFIX), cloud.header)] = cloud
         elif record.topic in ("trial", "capture", "grasp/outcome", EMPTY_TOPIC):
-            messages.setdefault(record.topic, []).append(record.decode())
-    try:
-        (trial,) = messages["trial"]
-        views = {
-            capture.phase: [
-                decode.captured_view(frames[decode.frame_key(f.camera, f.header)], f)
-                for f in capture.frames
-            ]
-            for capture in messages["capture"]
-        }
-    except KeyError as error:
-        raise InputError(f"{folder}: the bag lacks {error}") from None
-    settings = decode_settings(trial, folder)
-    workspace = decode.workspace(messages["capture"][0])
-    empty = next((decode_scan(cloud) for cloud in messages.get(EMPTY_TOPIC, ())), None)
+            messages[record.topic].append(record.decode())
+
+    def view(frame: Any) -> View:
+        return decode.captured_view(frames[decode.frame_key(frame.camera, frame.header)], frame)
+
+    with naming(f"{folder}: the bag lacks its trial, a capture or a frame", catching=LookupError):
+        trial, workspace = messages["trial"][0], decode.workspace(messages["capture"][0])
+        views = {capture.phase: list(map(view, capture.frames)) for capture in messages["capture"]}
+    settings = parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
+    empty = next(map(decode_scan, messages[EMPTY_TOPIC]), None)
     estimate, warnings, openings = None, [GraspWarning.CUT_SHORT()], {}
-    for outcome in messages.get("grasp/outcome", ()):
+    for outcome in messages["grasp/outcome"]:
         estimate, warnings = decode_estimate(outcome), caveats.of_message(outcome)
         openings = decode_openings(outcome)
-    simulated = bool(trial.simulated)
-    return RecordedGrasp(
-        settings, views, workspace, estimate, openings, empty, tuple(warnings), simulated
-    )
+    ending = estimate, openings, empty, tuple(warnings)
+    return RecordedGrasp(settings, views, workspace, *ending, bool(trial.simulated))
 
 
 def decode_openings(outcome: Any) -> dict[str, float]:
     """Read the gripper's known widths in a `GraspOutcome`, as settings for the whole-body fit."""
     widths = {"opening": outcome.grasped_width, "squeezed_opening": outcome.squeezed_width}
     return {f"body.{name}": float(width) for name, width in widths.items() if 0 < width <= 1}
-
-
-def decode_settings(trial: Any, folder: Path) -> GraspSettings:
-    """Read the settings in a `Trial`."""
-    return parse_settings(GraspSettings, json.loads(trial.settings_json), str(folder))
 
 
 def decode_estimate(outcome: Any) -> Array | None:

@@ -3,12 +3,13 @@
 import math
 import os
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from sograb_ros.errors import InputError
+from sograb_ros.errors import InputError, naming
 from sograb_ros.grasp.figures import MEASURED
 from sograb_ros.grasp.hardness import hardnesses_in
 from sograb_ros.grasp.score import Outcome, check_times, parse_outcome
@@ -16,13 +17,9 @@ from sograb_ros.grasp.settings import GraspSettings, read_pixel
 from sograb_ros.grasp.views.files import Reading
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.paths import safe_name
+from sograb_ros.runs.folder import RIG_WARNINGS, Row
 from sograb_ros.tables import Column, Table, name_key, read_table
 from sograb_ros.tables.spelling import one_spelling
-
-
-def _file_names(*stems: str) -> tuple[str, ...]:
-    return tuple(stem + end for stem in stems for end in ("", " file", " cloud", " scan", " path"))
-
 
 _CLOUDS = {
     "before": ("before", "ungrasped", "reference", "pre grasp", "undeformed"),
@@ -31,19 +28,20 @@ _CLOUDS = {
 }
 _NEEDED = ("before", "after")
 _PICTURES = {"colour": ("colour", "color", "rgb"), "mask": ("mask",)}
-_NAMES = {
-    **{cloud: _file_names(*stems) for cloud, stems in _CLOUDS.items()},
+_STEMS = {
+    **_CLOUDS,
+    "init": ("init", "initial", "initial pose", "transform"),
     **{
-        f"{cloud}_{kind}": _file_names(
-            *map(" ".join, [*product(stems, words), *product(words, stems)])
-        )
-        for cloud, stems in _CLOUDS.items()
-        for kind, words in _PICTURES.items()
+        f"{cloud}_{kind}": map(" ".join, [*product(stems, words), *product(words, stems)])
+        for (kind, words), (cloud, stems) in product(_PICTURES.items(), _CLOUDS.items())
     },
-    "init": _file_names("init", "initial", "initial pose", "transform"),
-    "empty": _file_names("empty", "empty scene"),
+    "empty": ("empty", "empty scene"),
+    "mesh": ("mesh", "stl"),
+}
+_ENDS = "", " file", " cloud", " scan", " path"
+_FILES = {key: tuple(map("".join, product(stems, _ENDS))) for key, stems in _STEMS.items()}
+_NAMES = _FILES | {
     "at": ("at", "pixel"),
-    "mesh": ("mesh", "mesh file", "mesh path", "stl"),
     "modulus_kpa": ("modulus_kpa", "modulus", "youngs modulus"),
     "outcome": ("outcome", "success", "successful", "grasp success", "grasp successful", "result"),
     "t_dropped": ("t_dropped", "drop time", "dropped time"),
@@ -55,11 +53,18 @@ _NAMES = {
     "repeat": ("repeat", "repetition"),
     "control": ("control",),
 }
-_FILES = (*_CLOUDS, *(f"{c}_{p}" for c in _CLOUDS for p in _PICTURES), "init", "empty", "mesh")
-_SECONDS_PER = {"ms": 0.001, "min": 60.0} | dict.fromkeys(["", "s", "sec", "secs", "seconds"], 1.0)
+_SECONDS_PER = {
+    "s": 1.0,
+    "ms": 0.001,
+    "min": 60.0,
+    "": 1.0,
+    "sec": 1.0,
+    "secs": 1.0,
+    "seconds": 1.0,
+}
 _KPA_PER = {"pa": 0.001, "kpa": 1.0, "mpa": 1000.0}
-_RESULTS = {name_key(name) for name in ("warnings", "warning_codes", "rig_warnings")} | {
-    name_key(figure.name) for figure in MEASURED
+_RESULTS = {
+    *map(name_key, ["warnings", "warning_codes", RIG_WARNINGS, *(f.name for f in MEASURED)])
 }
 
 
@@ -67,44 +72,24 @@ _RESULTS = {name_key(name) for name in ("warnings", "warning_codes", "rig_warnin
 class FilePair:
     """The files of one grasp, and how they are read."""
 
-    before: Path
-    after: Path
+    files: dict[str, Path]  # by the names of their columns, such as `before` and `after_mask`
     reading: Reading
-    init: Path | None = None
-    colour: tuple[Path | None, ...] = ()  # of each
-    mask: tuple[Path | None, ...] = ()
     at: tuple[int, int] | None = None
-    squeezed: Path | None = None
 
     def arguments(self, settings: GraspSettings) -> dict[str, Any]:
         """Return what `measure` takes."""
-        return {k: v for k, v in vars(self).items() if k != "reading"} | vars(self.reading)
-
-    def files(self) -> dict[str, Any]:
-        """Return each file, or None, by its column's name."""
-        named = {key: vars(self)[key] for key in (*_CLOUDS, "init")}
-        pictures = {
-            f"{cloud}_{kind}": path
-            for kind in _PICTURES
-            for cloud, path in zip(_CLOUDS, vars(self)[kind], strict=False)
-        }
-        return named | pictures | {"empty": self.reading.empty}
-
-
-@dataclass(frozen=True)
-class SheetRow:
-    """One grasp of a sheet."""
-
-    values: dict[str, Any]  # its trial id, labels, outcome and times, as `results.csv` names them
-    pair: FilePair | None  # None for an unsuccessful grasp, which needs no clouds
+        given: Row = {k: v for k, v in self.files.items() if k in (*_CLOUDS, "init", "empty")}
+        for kind in _PICTURES:
+            given[kind] = [self.files.get(f"{c}_{kind}") for c in _CLOUDS if c in self.files]
+        return vars(self.reading) | given | {"at": self.at}
 
 
 def read_grasp_sheet(
     path: Path, reading: Reading | None = None, controls: bool = False
-) -> list[SheetRow]:
-    """Read and check a whole sheet. File names start from its folder.
+) -> list[tuple[Row, FilePair | None]]:
+    """Return each grasp's values, as `results.csv` names them, and its files if it succeeded.
 
-    A sheet of `controls` may leave out the outcome.
+    File names start from the sheet's folder. A sheet of `controls` may leave out the outcome.
     """
     reading, expected = reading or Reading(), [name for names in _NAMES.values() for name in names]
     table = read_table(path, expected, MAX_TRIALS, reading.encoding)
@@ -114,63 +99,51 @@ def read_grasp_sheet(
     for each in table.columns:
         if "mask" in name_key(each.name) and each not in found.values():
             raise InputError(f"{path}: {each.heading}: name it before mask or after mask")
-    outcomes = ["success"] * len(table)
+    outcomes = [Outcome.SUCCESS] * len(table)
     if found["outcome"] or not controls:
-        outcomes = table.require(*_NAMES["outcome"]).texts()
-    drops, cycles = (_seconds(table, found[key]) for key in ("t_dropped", "t_cycle"))
-    columns = {key: column for key in _FILES if (column := found[key])}
-    names = {key: column.texts(missing=True) for key, column in columns.items()}
-    pixels = found["at"].texts(missing=True) if found["at"] else [""] * len(table)
+        outcomes = table.require(*_NAMES["outcome"]).parsed(parse_outcome)
+    timed = found["t_dropped"], found["t_cycle"]
+    drops, cycles = (_scaled(table, each, _SECONDS_PER, "times in s, ms or min") for each in timed)
+    columns = {key: column for key in (*_FILES, "at") if (column := found[key])}
+    pixels = found["at"].parsed(read_pixel, missing=True) if found["at"] else [None] * len(table)
+    typed = zip(*(column.texts(missing=True) for column in columns.values()), strict=True)
 
     rows = []
-    for index, labels in enumerate(_labels(table, found)):
-        try:
-            outcome = parse_outcome(outcomes[index])
-            # People fill the times of a grasp that never dropped with anything, often 0.
-            times = (drops[index], cycles[index]) if outcome == Outcome.PARTIAL else (None, None)
+    for index, (values, cells) in enumerate(zip(_labels(table, found), typed, strict=True)):
+        names, outcome, pair = dict(zip(columns, cells, strict=True)), outcomes[index], None
+        # People fill the times of a grasp that never dropped with anything, often 0.
+        times = (drops[index], cycles[index]) if outcome == Outcome.PARTIAL else (None, None)
+        with naming(f"{path}: line {table.lines[index]}"):
             check_times(outcome, *times)
-            at = read_pixel(pixels[index] or None)
-        except (InputError, ValueError) as error:
-            raise table.error(index, str(error)) from None
-        pair = None
+        values |= {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
+        values |= {k: name for k, name in names.items() if k in _CLOUDS or (k == "at" and name)}
         if outcome != Outcome.UNSUCCESSFUL:
-            files = {
-                key: _file(column, index, names[key][index])
-                for key, column in columns.items()
-                if names[key][index] or key in _NEEDED
-            }
-            own = replace(reading, empty=files.get("empty", reading.empty))
-            clouds = [cloud for cloud in _CLOUDS if cloud in files]
-            colour, mask = (tuple(files.get(f"{c}_{p}") for c in clouds) for p in _PICTURES)
-            init, squeezed = files.get("init"), files.get("squeezed")
-            pair = FilePair(files["before"], files["after"], own, init, colour, mask, at, squeezed)
-        timed = {"outcome": outcome.value, "t_dropped": times[0], "t_cycle": times[1]}
-        named = {key: names[key][index] for key in _CLOUDS if key in names}
-        named |= {"at": pixels[index]} if at else {}
-        if pair and "mesh" in files:
-            named["mesh"] = str(files["mesh"].resolve())
-        rows.append(SheetRow(labels | timed | named, pair))
+            given = (key for key in _FILES if names.get(key) or key in _NEEDED)
+            files = {key: _file(columns[key], index, names[key]) for key in given}
+            values |= {"mesh": str(files["mesh"].resolve())} if "mesh" in files else {}
+            pair = FilePair(files, reading, pixels[index])
+        rows.append((values, pair))
     return rows
 
 
 def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any]]:
     """Return each row's id and labels. Columns that mean nothing here are carried along."""
-    columns: dict[str, list[Any]] = {}
-    for key in ("object", "hardness", "gripper", "repeat"):
-        if (column := found[key]) is None:
-            columns[key] = [None] * len(table)
-        elif key in ("object", "gripper"):
-            columns[key] = one_spelling(column.texts())
-        elif key == "hardness":
-            columns[key] = hardnesses_in(column, missing=True)
-        else:
-            numbers = column.numbers(missing=True)
-            columns[key] = [_plain(number) for number in numbers.tolist()]
+    readers: dict[str, Callable[[Column], list[Any]]] = {
+        "object": lambda column: one_spelling(column.texts()),
+        "hardness": lambda column: hardnesses_in(column, missing=True),
+        "gripper": lambda column: one_spelling(column.texts()),
+        "repeat": lambda column: list(map(_plain, column.numbers(missing=True).tolist())),
+    }
+    blank = [None] * len(table)
+    columns = {key: read(c) if (c := found[key]) else blank for key, read in readers.items()}
     for key, name in (("control", "control"), ("trial", "name")):
         if column := found[key]:
             columns[name] = column.texts(missing=True)
     if column := found["modulus_kpa"]:
-        columns["modulus_kpa"] = _moduli_kpa(column)
+        unit = "kpa" if name_key(column.name).endswith("kpa") else column.unit
+        columns["modulus_kpa"] = _scaled(
+            table, replace(column, unit=unit), _KPA_PER, "Pa, kPa or MPa"
+        )
     used = {column.index for column in found.values() if column}
     for column in table.columns:
         if column.index not in used and name_key(column.name) not in _RESULTS:
@@ -182,26 +155,20 @@ def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any
         repeats[condition] += 1
         if labels["repeat"] is None:
             labels["repeat"] = repeats[condition]
-        parts = [
-            safe_name(str(part)) for part in (*condition, labels["repeat"]) if part is not None
-        ]
+        parts = (safe_name(str(p)) for p in (*condition, labels["repeat"]) if p is not None)
         rows.append({"trial": "_".join([f"{index + 1:05}", *parts]), **labels})
     return rows
 
 
-def _moduli_kpa(column: Column) -> list[float | None]:
-    unit = "kpa" if name_key(column.name).endswith("kpa") else column.unit.lower()
-    if unit not in _KPA_PER:
-        raise InputError(f"{column.table.path}: {column.heading}: add its unit: Pa, kPa or MPa")
-    return [_plain(value * _KPA_PER[unit]) for value in column.numbers(missing=True).tolist()]
-
-
-def _seconds(table: Table, column: Column | None) -> list[float | None]:
+def _scaled(
+    table: Table, column: Column | None, factors: dict[str, float], usual: str
+) -> list[Any]:
+    """Return a column's numbers, each times the factor of its heading's unit."""
     if column is None:
         return [None] * len(table)
-    if (scale := _SECONDS_PER.get(column.unit.lower())) is None:
-        raise InputError(f"{table.path}: {column.heading}: give times in s, ms or min")
-    return [_plain(time * scale) for time in column.numbers(missing=True).tolist()]
+    if (factor := factors.get(column.unit.lower())) is None:
+        raise InputError(f"{table.path}: {column.heading}: give {usual}")
+    return [_plain(value * factor) for value in column.numbers(missing=True).tolist()]
 
 
 def _plain(number: float) -> float | None:

@@ -1,66 +1,50 @@
-"""`sograb objects`: STL files of the test objects."""
+"""`sograb objects`: STL files of the test objects in millimetres, the unit that slicers assume."""
 
-import argparse
-from pathlib import Path
-from typing import TYPE_CHECKING
+from argparse import Namespace
+from typing import Any
 
-from sograb_ros.cli.options import Commands, add_json, add_overwrite, add_set
+from trimesh.exchange.stl import export_stl
+
+from sograb_ros.cli.output import print_json, print_table, warn
 from sograb_ros.errors import InputError
-
-if TYPE_CHECKING:
-    from sograb_ros.grasp.objects import ObjectSpec
-
-
-def register(commands: Commands) -> None:
-    """Add the command."""
-    parser = commands.add_parser(
-        "objects",
-        help="write printable STL files of test objects",
-        description="Write STL files in millimetres. A mesh or a seed is scaled to 55 mm, and a "
-        "plan's objects are as the plan has them. By default: the demo's, and the reference pair.",
-    )
-    add = parser.add_argument
-    add("meshes", nargs="*", type=Path, metavar="MESH", help="a mesh file, or a folder of them")
-    add("--seed", nargs="+", type=int, default=[], help="one symmetric spline object for each")
-    add("--plan", help="every object of a grasp plan, by its file or shipped name")
-    add("--reference", action="store_true", help="the ring and the clip, for sograb calibrate")
-    add_overwrite(parser)
-    add("--out", type=Path, default=Path("objects"), metavar="DIR", help="default: objects")
-    add_set(parser, "wall=0.005, width or height, in metres, for every object")
-    add_json(parser)
-    parser.set_defaults(run=_run)
+from sograb_ros.grasp.objects import USUAL_WIDTH, ObjectSpec
+from sograb_ros.grasp.shapes import object_mesh
+from sograb_ros.meshes import mesh_files
+from sograb_ros.outputs import write_outputs
+from sograb_ros.paths import safe_name
+from sograb_ros.settings import parse_assignments, parse_settings, with_overrides
+from sograb_ros.suites.grasp.plan import GraspPlan
+from sograb_ros.suites.grasp.reference import RING, clip_mesh
+from sograb_ros.suites.registry import load_plan
 
 
-def _run(arguments: argparse.Namespace) -> None:
-    from sograb_ros.cli.output import print_json, print_table, warn
-    from sograb_ros.grasp.shapes import object_mesh
-    from sograb_ros.settings import parse_assignments, with_overrides
-    from sograb_ros.suites.grasp.printing import write_stl_files
-    from sograb_ros.suites.grasp.reference import RING, clip_mesh
-
+def run(arguments: Namespace) -> None:
+    """Write and describe every object, or none if one would replace a different file."""
     overrides = parse_assignments(arguments.set)
     specs = [with_overrides(spec, overrides) for spec in _objects(arguments)]
     meshes = [(spec.name, object_mesh(spec)) for spec in specs]
     if arguments.reference or not (arguments.meshes or arguments.seed or arguments.plan):
         meshes += [(RING.name, object_mesh(RING)), ("reference-clip", clip_mesh())]
-    files = write_stl_files(meshes, arguments.out)
-    for file in files:
-        if not file["watertight"]:
-            warn(f"{file['path']} has holes, as its source has; mend it before printing")
+    files, contents = dict[str, dict[str, Any]](), {}
+    for name, mesh in meshes:
+        path = arguments.out / f"{safe_name(name)}.stl"
+        if (key := path.name.lower()) in files:  # a printer's memory card ignores letter case
+            raise InputError(f"{files[key]['name']} and {name} would both be {path}")
+        contents[path] = export_stl(mesh.apply_scale(1000))
+        size, closed = mesh.extents.round(3).tolist(), bool(mesh.is_watertight)
+        files[key] = {"name": name, "path": str(path), "size_mm": size, "watertight": closed}
+        if not closed:
+            warn(f"{path} has holes, as its source has; mend it before printing")
+    write_outputs(contents)
     if arguments.json:
-        print_json({"objects": files})
+        print_json({"objects": list(files.values())})
         return
-    rows = ([f["name"], " × ".join(map("{:.1f}".format, f["size_mm"])), f["path"]] for f in files)
+    size = "{:.1f} × {:.1f} × {:.1f}".format
+    rows = ([file["name"], size(*file["size_mm"]), file["path"]] for file in files.values())
     print_table("Objects", ["object", "size (mm)", "file"], rows)
 
 
-def _objects(arguments: argparse.Namespace) -> "list[ObjectSpec]":
-    from sograb_ros.grasp.objects import USUAL_WIDTH, ObjectSpec
-    from sograb_ros.meshes import mesh_files
-    from sograb_ros.settings import parse_settings
-    from sograb_ros.suites.grasp.plan import GraspPlan
-    from sograb_ros.suites.registry import load_plan
-
+def _objects(arguments: Namespace) -> list[ObjectSpec]:
     paths = [path for given in arguments.meshes for path in mesh_files(given)]
     named = [{"name": path.stem, "mesh": path, "width": USUAL_WIDTH} for path in paths]
     named += [{"name": f"spline-{seed}", "seed": seed} for seed in arguments.seed]

@@ -135,7 +135,8 @@ def _grip(trials: Sequence[Score]) -> float:
     """Return the mean force (N) at the captures that were fitted, or 0 if it is not known."""
     forces = []
     for trial in trials:
-        lifted = BodyWarning.BODY_NOT_SQUEEZED in trial.kinds or BODY not in trial.figures
+        kinds = [warning.kind for warning in trial.warnings]
+        lifted = BodyWarning.BODY_NOT_SQUEEZED in kinds or BODY not in trial.figures
         squeezed = None if lifted else trial.figures.get("squeezed_force")
         forces.append(squeezed or trial.figures.get("grasped_force", 0))
     return fmean(forces) if forces and all(forces) else 0.0

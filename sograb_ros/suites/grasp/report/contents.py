@@ -22,7 +22,9 @@ def sections(
     scores, warnings = pooled(runs, tables, encoding)
     verdict, parts = Verdict(scores), dict[str, Iterable[Block]]()
     top: list[Block] = [Text(verdict.sentence, lead=True)]
-    unscored = [(score.trial, score.warnings) for score in scores if math.isnan(score.score)]
+    unscored = [
+        (s.trial, "; ".join(dict.fromkeys(s.warnings))) for s in scores if math.isnan(s.score)
+    ]
     if verdict.scores:
         every, held = Analysis(verdict.scores), [score for score in verdict.scores if score.held]
         top += comparison.cautions(verdict, len(unscored) + sum(map(_absent, runs)))

@@ -109,9 +109,7 @@ def trials(scores: Sequence[Score]) -> Iterator[Block]:
         return
     if warned := [score for score in scores if score.warnings]:
         yield Caution(f"Trials with a warning: {len(warned):,} of {len(scores):,}.")
-        rows = [
-            (score.trial, text) for score in warned for text in score.sentences or [score.warnings]
-        ]
+        rows = [(score.trial, text) for score in warned for text in dict.fromkeys(score.warnings)]
         yield Table(("Trial", "Warning"), rows).folded("Warnings")
     yield Table.of(list(map(_trial, scores))).folded("Every trial")
 

@@ -29,7 +29,7 @@ def drawn_conditions(analysis: Analysis) -> list[Condition]:
 
 def typical(analysis: Analysis) -> list[Block]:
     """Show one typical trial of each gripper in each of those."""
-    conditions = drawn_conditions(analysis)
+    conditions = set(drawn_conditions(analysis))
     chosen: dict[Path, Score] = {}
     for (condition, _), trials in analysis.trials.items():
         drawn = [(t.picture, t) for t in trials if t.picture and "dcd" in t.figures]

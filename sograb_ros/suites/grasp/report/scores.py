@@ -1,6 +1,7 @@
 """Scored grasps, from a run's results or from a table."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -8,16 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sograb_ros import caveats
-from sograb_ros.caveats import BodyWarning, RigWarning
-from sograb_ros.caveats.kind import Kind
-from sograb_ros.errors import InputError
+from sograb_ros.caveats import BodyWarning, Caveat, RigWarning
 from sograb_ros.grasp.figures import BODY as BODY_FIGURES
 from sograb_ros.grasp.hardness import RIGID, Hardness, hardness_name, hardnesses_in, is_shore_00
 from sograb_ros.grasp.score import Outcome, parse_outcome
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.pages.provenance import ORIGIN, setup_of
 from sograb_ros.runs.migrations import caveats_in
-from sograb_ros.tables import Column, Table, read_table
+from sograb_ros.tables import Table, read_table
 from sograb_ros.tables.spelling import one_spelling
 
 _NAMES = {
@@ -36,15 +35,11 @@ _FIGURES = {*_SHARES, *_LENGTHS, "body_seen", "squeezed_force", "grasped_force",
 _FIGURES |= {f"body_{figure.name}" for figure in BODY_FIGURES}
 # By equation 1.
 _SCORE_RANGES = {Outcome.SUCCESS: (0.5, 1), Outcome.PARTIAL: (0, 0.5), Outcome.UNSUCCESSFUL: (0, 0)}
-_NOTES = ("trial", "trial_uid", "original_outcome", "warnings")
+_NOTES = ("trial", "trial_uid", "original_outcome")
 _VALUES = ("score", "hardness", "below_detection", "picture", "force")
 # The fit's other warnings are against the figure that is ranked. The margins allow for these.
-_NO_DOUBTS = (
-    BodyWarning.BODY_NOT_SQUEEZED,
-    BodyWarning.BODY_NOT_JOINED,
-    BodyWarning.BODY_WIDE_MARGIN,
-)
-_FIT_DOUBTS = set(BodyWarning).difference(_NO_DOUBTS)
+_ALLOWED_FOR = {"body_not_squeezed", "body_not_joined", "body_wide_margin"}
+_FIT_DOUBTS = {kind for kind in BodyWarning if kind.code not in _ALLOWED_FOR}
 
 
 class Condition(NamedTuple):
@@ -82,9 +77,7 @@ class Score:
     original_outcome: str | None = None  # set when the operator corrected it
     below_detection: bool | None = None
     figures: Mapping[str, float] = field(default_factory=dict)  # those known, but for the score
-    warnings: str | None = None  # their words, together
-    kinds: frozenset[Kind] = frozenset()  # of those warnings
-    sentences: tuple[str, ...] = ()  # those words one by one, which only a run keeps
+    warnings: tuple[Caveat, ...] = ()  # from a table, each has the words of all
     picture: Path | None = None
     force: float | None = None  # N, as it was set
     trial_uid: str = ""
@@ -94,21 +87,20 @@ class Score:
     def from_result(cls, result: Mapping[str, Any]) -> "Score":
         """Take what a report needs from a row of results."""
         if cause := impossible(result):
-            return cls(trial=result["trial"], warnings=f"its result is impossible: {cause}")
+            warning = RigWarning.OTHER.worded(f"its result is impossible: {cause}")
+            return cls(trial=result["trial"], warnings=(warning,))
         known = {name: value for name, value in result.items() if not _is_blank(value)}
         figures = {name: known[name] for name in _FIGURES if name in known}
         texts = "object", "gripper", "outcome", *_NOTES  # a name may look like a number
         values: dict[str, Any] = {name: str(known[name]) for name in texts if name in known}
         values |= {name: known[name] for name in _VALUES if name in known}
-        values["setup"] = setup_of(known)
-        sentences = tuple(caveats.of_row(result))
-        return cls(**values, figures=figures, kinds=_kinds(result), sentences=sentences)
+        return cls(**values, figures=figures, warnings=_warnings(known), setup=setup_of(known))
 
     @property
     def doubtful(self) -> bool:
         """Whether a warning puts the score or the whole body's figure in doubt."""
-        against_fit = BODY in self.figures and bool(self.kinds & _FIT_DOUBTS)
-        return against_fit or any(kind.doubtful for kind in self.kinds)
+        against_fit = _FIT_DOUBTS if BODY in self.figures else ()
+        return any(each.kind.doubtful or each.kind in against_fit for each in self.warnings)
 
     @property
     def held(self) -> bool:
@@ -134,11 +126,14 @@ class Score:
         return self.figures.get(_MARGINS.get(measure, ""), 0.0)
 
 
-def _kinds(row: Mapping[str, Any]) -> frozenset[Kind]:
-    """Read a row's codes. A typed table, or an earlier release's, has only words."""
-    if codes := str(row.get("warning_codes") or "").replace(";", " ").split():
-        return frozenset(caveats.KINDS.get(code, RigWarning.OTHER) for code in codes)
-    return frozenset(each.kind for each in caveats_in(str(row.get("warnings") or "")))
+def _warnings(row: Mapping[str, Any]) -> tuple[Caveat, ...]:
+    """A table joins a row's words, and a typed one or an earlier release's has no codes."""
+    words, codes = (
+        str(row.get("warnings", "")),
+        re.findall(r"\w+", str(row.get("warning_codes", ""))),
+    )
+    coded = caveats.of_fields([words] * len(codes), codes)
+    return tuple(caveats.of_row(row) or coded or caveats_in(words))
 
 
 def impossible(row: Mapping[str, Any]) -> str:
@@ -166,11 +161,10 @@ def read_scores(path: Path, encoding: str = "utf-8") -> list[Score]:
     """Read a table with an object, a gripper and a score on each row."""
     table = read_table(path, chain(*_NAMES.values(), ["outcome", "trial"]), MAX_TRIALS, encoding)
     score = table.require(*_NAMES["score"])
-    columns: dict[str, Iterable[Any]] = {
-        "object": _labels(table.require(*_NAMES["object"])),
-        "gripper": _labels(table.require(*_NAMES["gripper"])),
-        "score": score.numbers(missing=True).tolist(),
-    } | _optional_columns(table)
+    columns = _optional_columns(table) | {"score": score.numbers(missing=True).tolist()}
+    for name in "object", "gripper":
+        texts = (column := table.require(*_NAMES[name])).texts(missing=True)
+        columns[name] = one_spelling(column.texts()) if any(texts) else texts
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     hard = {row["object"] for row in rows if row.get("hardness") is not None}
     for index, row in enumerate(rows):
@@ -194,32 +188,15 @@ def _optional_columns(table: Table) -> dict[str, Iterable[Any]]:
     if hardness := table.find(*_NAMES["hardness"]):
         columns["hardness"] = hardnesses_in(hardness, missing=True)
     if outcome := table.find("outcome"):
-        columns["outcome"] = _outcomes(outcome)
+        columns["outcome"] = outcome.parsed(lambda text: parse_outcome(text).value, missing=True)
     if below := table.find("below_detection"):
         truth = {"true": True, "false": False}
         columns["below_detection"] = [truth.get(text.lower()) for text in below.texts(missing=True)]
-    for name in _FIGURES:
+    for name in (*_FIGURES, *_NOTES, "warnings", "warning_codes", *ORIGIN):
         if column := table.find(name):
-            columns[name] = column.numbers(missing=True).tolist()
-    for name in (*_NOTES, "warning_codes", *ORIGIN):
-        if column := table.find(name):
-            columns[name] = column.texts(missing=True)
+            is_figure = name in _FIGURES
+            columns[name] = column.numbers(True).tolist() if is_figure else column.texts(True)
     return columns
-
-
-def _labels(column: Column) -> list[str]:
-    texts = column.texts(missing=True)
-    return one_spelling(column.texts()) if any(texts) else texts
-
-
-def _outcomes(column: Column) -> list[str | None]:
-    outcomes: list[str | None] = []
-    for row, text in enumerate(column.texts(missing=True)):
-        try:
-            outcomes.append(parse_outcome(text).value if text else None)
-        except InputError as error:
-            raise column.error(row, str(error)) from None
-    return outcomes
 
 
 def _is_blank(value: object) -> bool:
