@@ -3,18 +3,22 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist, fmean
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
 from scipy.sparse.linalg import lsqr
-from scipy.special import stdtrit  # Student's t; 60 times as fast as scipy.stats.t
+from scipy.special import stdtr, stdtrit  # Student's t; 60 times as fast as scipy.stats.t
 
 from sograb_ros.geometry import Array
 
 ALPHA = 0.05
 _ROUNDING = 1e-20  # a variance below this is floating-point noise on equal values
 _LEAST_P = 1e-12
+_MANY = 1e9  # degrees of freedom, with which Student's t is the normal distribution
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,13 @@ class Summary:
 
     def repeats_for(self, margin: float) -> int:
         """Return the fewest repeats that give this margin, if the spread stays as it is."""
-        n = max(2, math.floor((_t_critical(math.inf) * self.sd / margin) ** 2))
+        n = max(2, math.floor((_Z * self.sd / margin) ** 2))
         while Summary(n, self.mean, self.sd).margin > margin:
             n += 1
         return n
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     """A difference, tested by Banerjee's method (1961).
 
     Each part of its variance gets Student's t for its own degrees of freedom, and the margins add
@@ -56,34 +59,37 @@ class Estimate:
 
     value: float
     parts: Sequence[tuple[float, float]]  # independent variances, with their degrees of freedom
-    shared: float = 0.0  # the 95 % margin of an error that all repeats have in common
 
     def margin(self, alpha: float = ALPHA) -> float:
         """Return half the width of the interval that misses with the chance `alpha`."""
-        parts = [*self.parts, ((self.shared / _t_critical(math.inf)) ** 2, math.inf)]
-        return math.sqrt(sum(_t_critical(n, alpha) ** 2 * variance for variance, n in parts))
+        return math.sqrt(sum(_t_critical(n, alpha) ** 2 * v for v, n in self.parts if v))
 
     @property
     def p(self) -> float:
         """The two-sided p-value against no difference. With no spread there is no evidence."""
-        size = abs(self.value)
-        if min(size, self.margin()) ** 2 < _ROUNDING:
+        size, variance = abs(self.value), sum(variance for variance, _ in self.parts)
+        if min(size**2, variance) < _ROUNDING:
             return 1.0
-        if self.margin(_LEAST_P) <= size:
-            return _LEAST_P
-        ends = math.log(_LEAST_P), 0
+        # Student's p for the part with most freedom is a lower bound, and exact for like parts.
+        own = [max(2 * stdtr(n, -size / variance**0.5), _LEAST_P) for v, n in self.parts if v]
+        if (low := min(own)) == max(own) or self.margin(low) <= size:
+            return float(low)
+        ends = math.log(low), 0
         return math.exp(brentq(lambda log: self.margin(math.exp(log)) - size, *ends, xtol=1e-8))
 
 
 def mean_difference(pairs: Sequence[tuple[Summary, Summary]], shared: float = 0.0) -> Estimate:
-    """Return the first sample's mean less the second's, averaged over the pairs."""
-    parts = []
+    """Return the first sample's mean less the second's, averaged over the pairs.
+
+    `shared` is the 95 % margin of an error that all repeats have in common.
+    """
+    parts = [((shared / _Z) ** 2, _MANY)]
     for samples in zip(*pairs, strict=True):
         variances = [(each.sd**2 / each.n / len(pairs) ** 2, each.n - 1) for each in samples]
         # A small sample that happens to be tight must not borrow the large ones' freedom.
         by_size = _satterthwaite([(1 / each.n, each.n - 1) for each in samples])
         parts.append((sum(v for v, _ in variances), min(_satterthwaite(variances), by_size)))
-    return Estimate(math.fsum(a.mean - b.mean for a, b in pairs) / len(pairs), parts, shared)
+    return Estimate(fmean([a.mean - b.mean for a, b in pairs]), parts)
 
 
 def relabelled(first: Summary, second: Summary) -> tuple[Summary, Summary]:
@@ -92,8 +98,7 @@ def relabelled(first: Summary, second: Summary) -> tuple[Summary, Summary]:
     This suits values that fall in clumps, where a sample's own spread says little.
     """
     n, gap = first.n + second.n, first.mean - second.mean
-    squares = _pooled_variance(first, second) * (n - 2) + gap**2 * first.n * second.n / n
-    sd = math.sqrt(squares / (n - 1))
+    sd = math.sqrt((_squares(first, second) + gap**2 * first.n * second.n / n) / (n - 1))
     return Summary(first.n, first.mean, sd), Summary(second.n, second.mean, sd)
 
 
@@ -102,17 +107,18 @@ def paired(differences: Sequence[float], shared: float = 0.0) -> Estimate:
     summary = Summary.of(differences)
     # Equal differences come from rounding, and are judged as if their signs were chance.
     spread = summary.sd**2 if summary.sd**2 > _ROUNDING else summary.mean**2
-    return Estimate(summary.mean, [(spread / summary.n, summary.n - 1)], shared)
+    return Estimate(
+        summary.mean, [(spread / summary.n, summary.n - 1), ((shared / _Z) ** 2, _MANY)]
+    )
 
 
 def hedges_g(pairs: Sequence[tuple[Summary, Summary]]) -> float:
     """Return the mean difference in units of the spread between repeats, or NaN with none."""
-    freedoms = [first.n + second.n - 2 for first, second in pairs]
-    variance = np.average([_pooled_variance(*pair) for pair in pairs], weights=freedoms)
-    if variance < _ROUNDING:
+    freedom = sum(first.n + second.n - 2 for first, second in pairs)
+    if (variance := sum(_squares(*pair) for pair in pairs) / freedom) < _ROUNDING:
         return math.nan
-    gap = np.mean([first.mean - second.mean for first, second in pairs])
-    return float(gap / math.sqrt(variance) * (1 - 3 / (4 * sum(freedoms) - 1)))
+    gap = fmean([first.mean - second.mean for first, second in pairs])
+    return gap / math.sqrt(variance) * (1 - 3 / (4 * freedom - 1))
 
 
 def holm(p_values: Sequence[float]) -> Array:
@@ -131,37 +137,34 @@ def additive_fit(
 
     Return each level's mean at the average of the other factors, and the residual sum of squares.
     """
-    centre, count = float(np.mean(values)), len(values)
-    levels = [{level: i for i, level in enumerate(dict.fromkeys(factor))} for factor in factors]
+    centre = fmean(values)
+    codes = [{level: i for i, level in enumerate(dict.fromkeys(factor))} for factor in factors]
     blocks = [
-        sparse.csr_matrix((np.ones(count), (np.arange(count), [index[level] for level in factor])))
-        for factor, index in zip(factors, levels, strict=True)
+        sparse.identity(len(code), format="csr")[[code[level] for level in factor]]
+        for factor, code in zip(factors, codes, strict=True)
     ]
     design, centred = sparse.hstack(blocks), np.subtract(values, centre)
     solution = lsqr(design, centred, atol=1e-12, btol=1e-12, iter_lim=1000)[0]
-    effects = np.split(solution, np.cumsum([len(index) for index in levels])[:-1])
+    effects = np.split(solution, np.cumsum(list(map(len, codes)))[:-1])
     grand = centre + sum(effect.mean() for effect in effects)
-    means = [
-        {level: float(grand + effect[i] - effect.mean()) for level, i in index.items()}
-        for index, effect in zip(levels, effects, strict=True)
-    ]
+    fitted = ((grand + effect - effect.mean()).tolist() for effect in effects)
+    means = [dict(zip(*each, strict=True)) for each in zip(codes, fitted, strict=True)]
     return means, float(np.sum((centred - design @ solution) ** 2))
 
 
 def wilson(successes: int, trials: int) -> tuple[float, float]:
     """Return Wilson's 95 % interval for a rate."""
-    z2 = _t_critical(math.inf) ** 2
-    middle, spread = successes + z2 / 2, z2 * (successes * (1 - successes / trials) + z2 / 4)
-    return (middle - spread**0.5) / (trials + z2), (middle + spread**0.5) / (trials + z2)
+    middle = successes + _Z**2 / 2
+    reach = _Z * math.sqrt(successes * (1 - successes / trials) + _Z**2 / 4)
+    return (middle - reach) / (trials + _Z**2), (middle + reach) / (trials + _Z**2)
 
 
 def _t_critical(freedom: float, alpha: float = ALPHA) -> float:
-    return -float(stdtrit(min(freedom, 1e9), alpha / 2)) if freedom > 0 else math.nan
+    return -float(stdtrit(freedom, alpha / 2)) if freedom > 0 else math.nan
 
 
-def _pooled_variance(first: Summary, second: Summary) -> float:
-    squares = (first.n - 1) * first.sd**2 + (second.n - 1) * second.sd**2
-    return squares / (first.n + second.n - 2)
+def _squares(first: Summary, second: Summary) -> float:
+    return (first.n - 1) * first.sd**2 + (second.n - 1) * second.sd**2
 
 
 def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:

@@ -3,11 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,11 @@ CLUMPS = "the same with the permutation variance, where a grasp was lost or no v
 PAIRED = "a paired t test across conditions, where a cell had one value"
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     """Two grippers over the conditions that they share, the one that seems gentler first."""
 
     pair: tuple[str, str]
-    conditions: tuple[Condition, ...]
+    conditions: Sequence[Condition]
     means: tuple[float, float] = (math.nan, math.nan)
     tests: tuple[str, ...] = ()  # none, if there is too little data
     margin: float = math.nan  # of the 95 % interval, before any correction
@@ -125,26 +124,24 @@ class Analysis:
     def _contrast(self, pair: tuple[str, str], shared: list[Condition]) -> Contrast:
         if not shared:
             return Contrast(pair, ())
-        first, second = (fmean(self.cells[c, name].mean for c in shared) for name in pair)
+        first, second = (fmean([self.cells[c, name].mean for c in shared]) for name in pair)
         if (first < second) == (self.measure == SCORE):
             pair, first, second = pair[::-1], second, first
-        found = Contrast(pair, tuple(shared), (first, second))
         samples = [(self.cells[c, pair[0]], self.cells[c, pair[1]]) for c in shared]
         # What its fingers hide misleads every trial of a gripper alike, so margins do not average.
-        margin = math.hypot(*(fmean(self.margins[c, name] for c in shared) for name in pair))
+        margin = math.hypot(*(fmean([self.margins[c, name] for c in shared]) for name in pair))
         if all(min(a.n, b.n) > 1 for a, b in samples):
             clumped = [self._clumped(condition, pair) for condition in shared]
             both = zip(samples, clumped, strict=True)
             spreads = [statistics.relabelled(*each) if clumps else each for each, clumps in both]
             estimate = statistics.mean_difference(spreads, margin)
             tests, size = (REPEATS, CLUMPS)[: 1 + any(clumped)], abs(statistics.hedges_g(samples))
-            found = replace(found, tests=tests, effect_size=size)
         elif len(shared) > 1:
             estimate = statistics.paired([a.mean - b.mean for a, b in samples], margin)
-            found = replace(found, tests=(PAIRED,))
+            tests, size = (PAIRED,), math.nan
         else:
-            return found
-        return replace(found, margin=estimate.margin(), p=estimate.p)
+            return Contrast(pair, shared, (first, second))
+        return Contrast(pair, shared, (first, second), tests, estimate.margin(), estimate.p, size)
 
     def _clumped(self, condition: Condition, pair: tuple[str, str]) -> bool:
         """A drop is a rare, large step, and rounding a small one. Five grasps may hide either."""
@@ -156,7 +153,7 @@ class Analysis:
 def _correct(contrasts: list[Contrast], shares: int) -> list[Contrast]:
     tested = [contrast.p for contrast in contrasts if contrast.tests]
     corrected = iter(np.minimum(statistics.holm(tested) * shares, 1).tolist())
-    return [replace(c, p=next(corrected)) if c.tests else c for c in contrasts]
+    return [c._replace(p=next(corrected)) if c.tests else c for c in contrasts]
 
 
 def _natural_order(condition: Condition) -> tuple[object, ...]:
