@@ -55,6 +55,13 @@ def no_reports(monkeypatch):
 
 
 @pytest.fixture
+def undrawn(monkeypatch):
+    """Build each chart but save a blank, for tests of a report's words. Others draw them all."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    monkeypatch.setattr("sograb_ros.report.export.narrow", lambda *_: None)
+
+
+@pytest.fixture
 def sograb(capfd):
     """Run the command line in this process; return its status, output and errors."""
 
