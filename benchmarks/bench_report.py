@@ -3,16 +3,22 @@
 import json
 import tempfile
 import time
-from itertools import product
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
 
 from sograb_ros.report.write import write_report
+from sograb_ros.runs.folder import RESULT, sealed
+from sograb_ros.runs.writer import RunWriter, describe
 from sograb_ros.suites.grasp.plan import GraspPlan
 from sograb_ros.suites.grasp.report.analysis import Analysis
 from sograb_ros.suites.grasp.report.scores import Score
 from sograb_ros.suites.grasp.report.verdict import Verdict
+from sograb_ros.suites.registry import load_job
 from sograb_ros.tables import read_table, write_csv
 
 DRAWS = 400
@@ -75,6 +81,48 @@ def early_stop_rate(lead: float, draws: int = DRAWS) -> tuple[float, float]:
     return found / draws, repeats / draws
 
 
+def made_up_run(folder: Path, trials: int) -> Path:
+    """Write a finished run of five objects, three hardnesses and two grippers."""
+    objects = [{"name": f"O{seed}", "seed": seed} for seed in range(1, 6)]
+    plan = {"objects": objects, "hardnesses": [40, 60, 85], "repeats": trials // 30}
+    job = load_job("grasp_demo", "sim", {f"plan.{key}": value for key, value in plan.items()})
+    rng = np.random.default_rng(0)
+    with RunWriter(folder, describe(job)) as writer:
+        for trial in job.plan.trials():  # by hand, since a writer waits for the disk each time
+            score, mean_mm = rng.normal([0.8, 1], 0.01).tolist()
+            row = {"trial": trial.id, **trial.labels, "outcome": "success", "score": score}
+            row |= {"dcd": 2 - 2 * score, "deformation_mean_mm": mean_mm, "body_mean_mm": mean_mm}
+            writer.run.trial_folder(trial.id).mkdir()
+            (writer.run.trial_folder(trial.id) / RESULT).write_text(json.dumps(sealed(row)))
+    return folder
+
+
+def cost(work: Callable[[], object]) -> tuple[float, float]:
+    """Return the CPU seconds, and then from a second call the most memory allocated (MB)."""
+    began = time.process_time()
+    work()
+    seconds = time.process_time() - began
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6
+
+
+def growth() -> dict:
+    """Return the cost of 90, 900 and 9,000 trials, and the steeper of its two tenfold steps."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [made_up_run(Path(folder, str(trials)), trials) for trials in (90, 900, 9000)]
+        write_report(runs[:1], page := Path(folder, "report.html"))  # loads the libraries
+        reports = [cost(partial(write_report, [each], page)) for each in runs]
+        resumes = [cost(lambda each=each: RunWriter(each).close()) for each in runs]
+    figures = {"report_9000_trials_s": round(reports[-1][0], 2)}
+    for name, costs in ("report", reports), ("resume", resumes):
+        for kind, values in zip(("time", "memory"), zip(*costs, strict=True), strict=True):
+            figures[f"{name}_10x_{kind}_growth"] = round(max(b / a for a, b in pairwise(values)), 1)
+    return figures
+
+
 def run() -> dict:
     """Return the rates, and CPU seconds."""
     rng = np.random.default_rng(0)
@@ -91,6 +139,7 @@ def run() -> dict:
     return {
         "table_100k_rows_s": round(read - began, 3),
         "report_900_scores_s": round(written - read, 2),
+        **growth(),
         "report_false_difference_rate": {n: false_difference_rate(d) for n, d in DESIGNS.items()},
         "early_stop_found_and_repeats": {f"{sd} SD": early_stop_rate(sd) for sd in (0, 1, 3)},
     }

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from grasp import squeezes
+from grasp.cloud_files import NO_BODY
 from nodes.quick import table
 
 from sograb_ros.geometry import look_at
@@ -36,10 +37,11 @@ def test_clouds_poses_and_sheets(sograb, tmp_path):
     for seed, name in enumerate(["a.csv", "b.csv"]):
         save(name, squeezes.all_round(squeezes.shape("egg"), 1500, seed=seed).points, "x,y,z")
     save("init.csv", np.eye(4))
-    score = json.loads(needs_it(sograb, "score", "a.csv", "b.csv", "--init", "init.csv", "--json"))
+    files = "a.csv", "b.csv", "--init", "init.csv"
+    score = json.loads(needs_it(sograb, "score", *files, "--json", *NO_BODY))
     sheet = "object,before,after,init,outcome\nœuf,a.csv,b.csv,init.csv,yes\n"
     (tmp_path / "grasps.csv").write_text(sheet, "utf-16")
-    needs_it(sograb, "rescore", "grasps.csv", "--out", "run", "--jobs", 1)
+    needs_it(sograb, "rescore", "grasps.csv", "--out", "run", "--jobs", 1, *NO_BODY)
     assert [(r["object"], float(r["dcd"])) for r in table(tmp_path / "run")] == [
         ("œuf", score["dcd"])
     ]
@@ -50,7 +52,8 @@ def test_a_rigs_calibration_and_a_plans_sheet(sograb, tmp_path):
     rig = read_yaml(CONFIG / "rigs" / "sim.yaml")
     rig["cameras"]["camera_left"] |= {"hand_eye": "left.csv", "calibration_units": "m"}
     (tmp_path / "rig.yaml").write_text(yaml.safe_dump(rig))
-    needs_it(sograb, "run", "grasp_demo", "--rig", "rig.yaml", "--out", "run", "--dry-run")
+    rigid = "--set", "plan.hardnesses=[100]"  # of which nothing is predicted
+    needs_it(sograb, "run", "grasp_demo", "--rig", "rig.yaml", "--out", "run", "--dry-run", *rigid)
 
     (tmp_path / "cloths.csv").write_text("name,size,stiffness\nTüll,17x23,0.3\n", "utf-16")
     (tmp_path / "plan.yaml").write_text(

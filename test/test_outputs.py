@@ -152,6 +152,7 @@ def test_a_scan_that_a_views_file_lists_is_an_input_even_through_a_link(sograb, 
     )
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_second_export_keeps_the_edited_methods(sograb, tmp_path):
     (table := tmp_path / "scores.csv").write_text(SCORES)
     command = "report", table, "--out", tmp_path / "r.html", "--export", tmp_path / "paper"

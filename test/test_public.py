@@ -100,6 +100,7 @@ def test_plans_and_rigs_keep_their_keys():
     assert promised("settings") - settings_now() == set()
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_json_keeps_its_keys(sograb, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sam, "installed", lambda: False)

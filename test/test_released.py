@@ -62,6 +62,7 @@ def test_interfaces_keep_their_fields():
         assert all(field in now for field in fields), name  # in order, with new ones among them
 
 
+@pytest.mark.usefixtures("no_reports")  # of the replay; the stored run's own is written below
 @pytest.mark.parametrize("name", RUNS)
 def test_a_stored_run_opens_replays_and_reports(name, tmp_path, sograb):
     run = copy_of(name, tmp_path)
@@ -98,6 +99,7 @@ def test_ros_and_the_bag_reader_both_read_every_stored_message(name):
             assert len(getattr(sent, "warning_codes", ())) == len(getattr(sent, "warnings", ()))
 
 
+@pytest.mark.usefixtures("undrawn")
 @pytest.mark.parametrize("name", RUNS)
 def test_a_stored_run_resumes(name, tmp_path, sograb):
     run = copy_of(name, tmp_path)
@@ -170,6 +172,7 @@ def test_an_old_rows_rig_warnings_stay_apart(tmp_path):
     assert caveats.of_row(row, RIG_WARNINGS) == [DRIFT]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_biased_moduli_are_refitted_wherever_they_are_read(tmp_path, sograb):
     """The two stored runs hold the same samples, and the later one was fitted without the bias."""
     run, later = copy_of("format_1/foam", tmp_path), Run.open(RELEASED / "0a74533/foam")

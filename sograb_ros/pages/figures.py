@@ -37,6 +37,7 @@ def figure_style() -> AbstractContextManager[None]:
             "pdf.fonttype": 42,  # TrueType; publishers refuse Type 3
             "font.size": 9,
             "axes.titlesize": 10,
+            "axes.titley": 1.0,  # to search for its place takes a tenth of the drawing
             "axes.prop_cycle": cycler(color=COLOURS),
             "axes.spines.top": False,
             "axes.spines.right": False,

@@ -2,16 +2,16 @@
 
 import math
 import textwrap
+import warnings
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import FixedLocator
-
-from sograb_ros.pages.figures import draw
 
 COLUMN_WIDTH = 3.5  # inches, as IEEE's and most other journals' are
 _TEXT = 7.0  # points; the page's 9 would crowd it, and journals ask for no less than 6
@@ -44,13 +44,14 @@ def narrow(figure: Figure, note: str = "") -> None:
         figure.legend(handles, labels, ncols=across, fontsize=_TEXT, borderaxespad=0, **place)
     if note:
         figure.text(0.99, 0.04 / height, note, ha="right", size=_TEXT, style="italic")
-    figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
+    engine = ConstrainedLayoutEngine(rect=(0, below / height, 1, 1 - below / height))
     for axes in panels:
         _fit_labels(axes, COLUMN_WIDTH / axes.get_gridspec().ncols)  # type: ignore[union-attr]
-    if heat_maps := [axes for axes in panels if axes.texts and axes.findobj(QuadMesh)]:
-        draw(figure, "png")  # lays it out, which gives the cells their size
-        for axes in heat_maps:
-            _fit_values(axes)
+    with warnings.catch_warnings(action="ignore"):  # of missing glyphs, as in `draw`
+        engine.execute(figure)  # which gives a heat map's cells their size
+    figure.set_layout_engine(None)  # so that each format need not lay it out again
+    for axes in (axes for axes in panels if axes.texts and axes.findobj(QuadMesh)):
+        _fit_values(axes)
 
 
 def _fit_values(axes: Axes) -> None:

@@ -43,15 +43,15 @@ class Captures:
     """The captures of a bag, in order. One that lacks a camera's frame keeps its number."""
 
     def __init__(self, bag: Bag, frames: Mapping[str, Sequence[Frame]], by_order: bool) -> None:
-        self._bag, self._frames = bag, frames
-        self.all: list[Capture] = []
+        self._bag, self._frames, self._by_order = bag, frames, by_order
+        self._time, self.all = attrgetter("stamp"), list[Capture]()
         if by_order:
             self.all = [list(filter(None, group)) for group in zip_longest(*frames.values())]
         elif all(len({f.stamp for f in each}) == len(each) for each in frames.values()):
-            self.all = group_frames(frames, attrgetter("stamp"))
-        self._by_stamp = not by_order and any(map(self._is_whole, self.all))
+            self.all = group_frames(frames, self._time)
         if not any(map(self._is_whole, self.all)):  # the stamps repeat, or the clocks differ
-            self.all = group_frames(frames, attrgetter("received"))
+            self._time = attrgetter("received")
+            self.all = group_frames(frames, self._time)
 
     def summary(self) -> str:
         """Say what there is to choose from."""
@@ -77,11 +77,11 @@ class Captures:
 
     def doubts(self, number: int) -> list[Caveat]:
         """Warn if a capture's frames are hardly nearer to each other than to the next capture's."""
-        stamps = [frame.stamp for frame in self.all[number - 1]]
-        spread = max(stamps) - min(stamps)
+        times = list(map(self._time, self.all[number - 1]))
+        spread = 0 if self._by_order else max(times) - min(times)
         others = self.all[max(number - 2, 0) : number - 1] + self.all[number : number + 1]
-        gaps = (abs(f.stamp - own) for capture in others for f in capture for own in stamps)
-        if self._by_stamp and spread > max(_NEXT_BEST, _UNCLEAR * min(gaps, default=math.inf)):
+        gaps = (abs(self._time(f) - own) for capture in others for f in capture for own in times)
+        if spread > max(_NEXT_BEST, _UNCLEAR * min(gaps, default=math.inf)):
             return [RigWarning.FRAMES_APART(number=number, seconds=spread / 1e9)]
         return []
 

@@ -3,6 +3,8 @@
 import lzf
 import numpy as np
 
+NO_BODY = "--set", "body.fit=false"  # for commands whose tests read no figure of the whole body
+
 
 def ply(points, colours=None, encoding="binary_little_endian", kind="float"):
     order = ">" if "big" in encoding else "<"

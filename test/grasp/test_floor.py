@@ -3,6 +3,7 @@ import json
 import math
 
 import pytest
+from grasp.cloud_files import NO_BODY
 
 from sograb_ros.errors import InputError
 from sograb_ros.grasp.settings import DcdSettings, GraspSettings
@@ -58,7 +59,7 @@ def test_a_floor_from_files_tells_a_squeeze_from_noise(sograb, clouds, tmp_path,
     still, soft = score("again2.ply"), score("soft.ply")
     assert (still["below_detection"], soft["below_detection"]) == (True, False)
     assert still["dcd_corrected"] < 0.03 < 0.2 < still["dcd"]
-    other_alpha = score("soft.ply", "--alpha", 1)
+    other_alpha = score("soft.ply", "--alpha", 1, *NO_BODY)
     assert other_alpha["dcd_corrected"] is None
     assert "calibrate again" in other_alpha["warnings"][0]
 

@@ -62,6 +62,7 @@ def test_the_printed_pair_is_closed_and_squeezes_by_6_mm(sograb, tmp_path):
     assert np.unique(clip.vertices[:, 2])[1] > 20  # its bridge clears the ring
 
 
+@pytest.mark.usefixtures("undrawn")
 @pytest.mark.parametrize(
     ("rig", "scale", "limit"), [("sim", 1, 0.1), ("sim", 1.08, 0.1), ("sim_stereo", 1, 1)]
 )

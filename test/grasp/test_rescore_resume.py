@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import psutil
 import pytest
+from grasp.cloud_files import NO_BODY
 from nodes.quick import finished, start_command, until
 
 from sograb_ros.report.write import gaps_in
@@ -29,7 +30,8 @@ def test_a_killed_rescore_leaves_no_worker_says_so_and_resumes_on_dask(sograb, c
     rows = (f"{clouds / 'before.ply'},{after},yes" for after in (clouds / "soft.ply", "views.json"))
     sheet.write_text("\n".join(["before,after,outcome", *rows]))
 
-    with start_command("rescore", sheet, "--out", out, "--jobs", 2) as command:
+    rescore = "rescore", sheet, "--out", out, *NO_BODY
+    with start_command(*rescore, "--jobs", 2) as command:
         try:
             until(lambda: finished(out) or command.poll())
             workers = psutil.Process(command.pid).children(recursive=True)
@@ -38,7 +40,7 @@ def test_a_killed_rescore_leaves_no_worker_says_so_and_resumes_on_dask(sograb, c
     assert len(workers) >= 2
     until(lambda: not any(map(is_alive, workers)))
     assert gaps_in(Run.open(out)) == ["out is unfinished: 1 of 2 trials"]
-    assert "other settings" in sograb("rescore", sheet, "--out", out, "--alpha", 1)[2]
+    assert "other settings" in sograb(*rescore, "--alpha", 1)[2]
 
     slow.unlink()
     shutil.copy(clouds / "soft.ply", slow)
@@ -48,10 +50,10 @@ def test_a_killed_rescore_leaves_no_worker_says_so_and_resumes_on_dask(sograb, c
         n_workers=2, processes=False, protocol="tcp://", **local
     ) as cluster:
         address = cluster.scheduler_address
-        assert sograb("rescore", sheet, "--out", out, "--scheduler", address)[0] == 0
+        assert sograb(*rescore, "--scheduler", address)[0] == 0
         assert cluster.scheduler.n_tasks == 1
     first, second = Run.open(out).results()
     assert second["score"] == pytest.approx(first["score"], abs=0.005)
     assert not (out / "superseded").exists()
     sheet.write_text(sheet.read_text().replace("yes", "no"))
-    assert "other data" in sograb("rescore", sheet, "--out", out)[2]
+    assert "other data" in sograb(*rescore)[2]

@@ -7,7 +7,7 @@ import numpy as np
 import open3d as o3d
 import pytest
 import yaml
-from grasp.cloud_files import ply, save
+from grasp.cloud_files import NO_BODY, ply, save
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -84,6 +84,26 @@ def test_a_long_export_that_is_cut_in_a_row_is_refused(tmp_path):
     (tmp_path / "cut.xyz").write_text(200 * text(POINTS) + "0.01 0.02")
     with pytest.raises(InputError, match=r"cut\.xyz: .*truncated.*row 12001"):
         read_cloud(tmp_path / "cut.xyz")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.pts", text(POINTS[:50], top="60\n")),
+        ("a.csv", text(POINTS, ",", "x,y,z\n") + "0.01,0.0"),
+    ],
+    ids=["by its count", "by its last row"],
+)
+def test_columns_that_show_a_cut_are_refused(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match="truncated"):
+        read_cloud(tmp_path / name)
+
+
+def test_single_precision_is_refused_where_it_is_coarser_than_a_camera(tmp_path):
+    assert len(read_cloud(save(tmp_path / "near.ply", POINTS + 900))) == len(POINTS)
+    with pytest.raises(InputError, match=r"rounds the points to 0\.49 mm"):  # 2 ** -11 m
+        read_cloud(save(tmp_path / "far.ply", POINTS + 5000))
 
 
 def test_a_unit_in_the_header_must_agree_with_the_option(tmp_path):
@@ -163,7 +183,7 @@ def test_named_colours_and_an_empty_scene_remove_what_is_not_the_object(sograb, 
     empty = save(tmp_path / "empty.ply", clamp)
 
     def dcd(*options):
-        arguments = scene, clouds / "before.ply", "--align", "none", "--json", *options
+        arguments = scene, clouds / "before.ply", "--align", "none", "--json", *NO_BODY, *options
         return json.loads(sograb("score", *arguments)[1])["dcd"]
 
     assert dcd("--set", "filter.find_object=false") > 0.1

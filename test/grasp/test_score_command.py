@@ -6,7 +6,7 @@ import numpy as np
 import open3d as o3d
 import pytest
 from grasp import squeezes
-from grasp.cloud_files import save
+from grasp.cloud_files import NO_BODY, save
 from PIL import Image
 
 from sograb_ros.geometry import transform_points
@@ -39,7 +39,7 @@ def test_the_json_is_alone_on_standard_output_and_needs_no_heavy_library(clouds)
 
 
 def test_the_three_outcomes(score, clouds):
-    same = [clouds / "before.ply"] * 2
+    same = clouds / "before.ply", clouds / "before.ply", *NO_BODY
     assert score(*same)["score"] == pytest.approx(1, abs=1e-6)
     dropped = score(*same, "--outcome", "Dropped", "--t-dropped", 3, "--t-cycle", 12)
     assert dropped["score"] == pytest.approx(0.125, abs=1e-6)
@@ -54,9 +54,8 @@ def test_millimetres_with_a_pose_in_either_unit_give_a_transform_in_metres(score
     after = save(tmp_path / "b.ply", 1000 * transform_points(np.linalg.inv(true), points))
     for scale in (1, 1000):
         np.savetxt(tmp_path / "init.txt", true[:3] * [1, 1, 1, scale])
-        result = score(
-            before, after, "--units", "mm", "--init", tmp_path / "init.txt", "--align", "icp"
-        )
+        options = "--units", "mm", "--init", tmp_path / "init.txt", "--align", "icp"
+        result = score(before, after, *options, *NO_BODY * (scale == 1))
         assert np.array(result["transform"]) == pytest.approx(true, abs=2e-3)
         assert result["deformation_mm"]["mean"] < 0.02
 
@@ -66,11 +65,17 @@ def test_the_box_and_the_colour_filter_remove_what_is_not_the_object(score, clou
     table, finger = points * [2, 2, 0] - [0.5, 0, 0], points + np.array([0, 0, 0.03])
     colours = np.repeat([[255] * 3, [255] * 3, [20] * 3], len(points), axis=0)
     scene = save(tmp_path / "scene.ply", np.vstack([points, table, finger]), colours)
-    arguments = [clouds / "before.ply", scene, "--align", "none"]
+    arguments = [clouds / "before.ply", scene, "--align", "none", *NO_BODY]
     box = ["--box", -1, -1, 0.01, 1, 1, 1]
     assert score(*arguments, *box)["dcd"] == 0
     assert score(*arguments, "--set", "filter.find_object=false")["dcd"] > 0.1
     assert score(*arguments, *box, "--no-filter")["dcd"] > 0.1
+
+
+def test_a_file_that_has_nothing_to_show_is_said_to_be_unwritten(sograb, clouds, tmp_path):
+    same, picture = [clouds / "before.ply"] * 2, tmp_path / "map.png"
+    status, _, errors = sograb("score", *same, "--outcome", "no", "--save-picture", picture)
+    assert (status, "map.png is not written" in errors, picture.exists()) == (0, True, False)
 
 
 def test_the_cloud_and_picture_are_saved(score, clouds, tmp_path):
@@ -124,6 +129,6 @@ def test_real_dough_reads_millimetres_with_or_without_its_table(sograb, score, s
     assert cropped["deformation_mm"]["max"] > 5
     assert cropped["coverage"] > 0.8
     assert set(cropped["warning_codes"]) <= {"body_wide_margin"}
-    assert score(*files)["score"] == pytest.approx(cropped["score"], abs=0.01)
-    as_they_are = score(*files, "--no-filter", "--align", "none", "--metric", "released")
+    assert float(out.split()[1]) == pytest.approx(cropped["score"], abs=0.01 - 0.0005)  # rounded
+    as_they_are = score(*files, "--no-filter", "--align", "none", "--metric", "released", *NO_BODY)
     assert as_they_are["dcd"] == pytest.approx(0.408233, abs=1e-3)  # the reference value

@@ -4,11 +4,15 @@ from contextlib import suppress
 
 import openpyxl
 import pytest
+from grasp.cloud_files import NO_BODY
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
+from sograb_ros.grasp.views.files import Reading
+from sograb_ros.suites.grasp.rescore import start_rescore
 from sograb_ros.suites.grasp.sheet import read_grasp_sheet
+from sograb_ros.suites.grasp.sources import open_source
 
 SHEET = """Object,Hardness,Gripper,Before,After,Success,Max Time (seconds),Drop Time (seconds),Angle
 =1+1,40A,F4,before.ply,soft.ply,yes,10,,90
@@ -27,11 +31,11 @@ def results(folder):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_sheet_scores_as_its_pairs_do(sograb, clouds, tmp_path):
-    status, *_ = sograb(
-        "rescore", sheet(clouds, SHEET), "--out", tmp_path, "--alpha", 0.1, "--jobs", 1
-    )
-    alone = sograb("score", clouds / "before.ply", clouds / "soft.ply", "--alpha", 0.1, "--json")
+    options = "--alpha", 0.1, *NO_BODY
+    status, *_ = sograb("rescore", sheet(clouds, SHEET), "--out", tmp_path, *options, "--jobs", 1)
+    alone = sograb("score", clouds / "before.ply", clouds / "soft.ply", *options, "--json")
     dcd, rows = json.loads(alone[1])["dcd"], results(tmp_path)
     assert status == 0
     assert [float(row["score"]) for row in rows] == pytest.approx([1 - dcd / 2, (1 - dcd) / 8, 0])
@@ -46,6 +50,7 @@ def test_a_sheet_scores_as_its_pairs_do(sograb, clouds, tmp_path):
     assert "holds no scans" in sograb("rescore", tmp_path, "--out", tmp_path.with_suffix(".2"))[2]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_pair_that_cannot_be_aligned_loses_no_other_result(sograb, clouds, tmp_path):
     path = sheet(clouds, "before,after,outcome\nbefore.ply,flat.ply,yes\nbefore.ply,soft.ply,yes")
     status, _, errors = sograb("rescore", path, "--out", tmp_path, "--align", "icp", "--jobs", 1)
@@ -53,6 +58,15 @@ def test_a_pair_that_cannot_be_aligned_loses_no_other_result(sograb, clouds, tmp
     assert (status, failed["score"], "overlap" in failed["warnings"]) == (2, "", True)
     assert float(scored["score"]) > 0.5
     assert "1 of 2 trials have no score" in errors
+
+
+def test_a_resume_is_refused_once_a_rows_mesh_has_changed(clouds, tmp_path):
+    (mesh := tmp_path / "part.stl").write_text("first")
+    path = sheet(clouds, f"before,after,outcome,mesh\nbefore.ply,soft.ply,yes,{mesh}")
+    start_rescore(source := open_source(path, Reading()), source.settings, tmp_path / "out").close()
+    mesh.write_text("redesigned")
+    with pytest.raises(InputError, match="other data"):
+        start_rescore(source, source.settings, tmp_path / "out")
 
 
 def test_the_way_a_sheet_was_saved_makes_no_difference(clouds):

@@ -62,6 +62,7 @@ def trials_in(*sources):
     return pooled(runs, [source for source in sources if source.is_file()], "utf-8")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_every_way_out_says_the_same_sentence(sograb, tmp_path):
     folder, paper = run(tmp_path / "run", rows(margin=0.08)), tmp_path / "paper"
     verdict = json.loads(sograb("report", folder, "--json", "--export", paper)[1])["verdict"]
@@ -125,6 +126,7 @@ def test_a_released_trial_that_hardly_deformed_is_its_own_rigid_control(tmp_path
     assert np.isnan(read_rigid_score(tmp_path))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_filled_in_mean_is_marked_in_every_format(sograb, tmp_path):
     source, paper = table(tmp_path / "a.csv", rows()[:12]), tmp_path / "paper"
     assert sograb("report", source, "--out", tmp_path / "r.html", "--export", paper)[0] == 0

@@ -2,12 +2,15 @@
 
 import csv
 import json
+import math
 import re
 
 import pytest
 
 from sograb_ros.errors import InputError
+from sograb_ros.runs.folder import Run
 from sograb_ros.runs.rig import load_rig
+from sograb_ros.runs.writer import RunWriter
 from sograb_ros.suites.grasp.control import read_rigid_score
 from sograb_ros.suites.grasp.forecast import forecast
 from sograb_ros.suites.registry import load_job, load_plan
@@ -52,8 +55,12 @@ def test_a_plan_that_may_stop_finishes_each_look_in_turn():
         load_plan("grasp_demo", {"stop_early": True})
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_run_stops_at_the_first_look_and_is_then_whole(sograb, tmp_path):
-    """This is the demo's ring, with a modulus in place of its hardness."""
+    """This is the demo's ring, with a modulus in place of its hardness.
+
+    Each gripper's first repeat is simulated. Its next two are made up, with the demo's figures.
+    """
     plan = {
         "objects": [RING | {"modulus_kpa": 13180}],
         "grippers": ["FR", "F4"],
@@ -62,13 +69,21 @@ def test_a_run_stops_at_the_first_look_and_is_then_whole(sograb, tmp_path):
         "motion": {"force": 4, "regrip": True},
     }
     (tmp_path / "plan.yaml").write_text(json.dumps(plan))
-    out = tmp_path / "run"
+    out, job = tmp_path / "run", load_job(tmp_path / "plan.yaml", "sim", {})
+    with RunWriter.for_job(out, job) as writer:
+        for trial in (trial for trial in job.plan.trials() if trial.labels["repeat"] in (2, 3)):
+            mean = {"FR": 1.18, "F4": 0.99}[trial.labels["gripper"]]
+            figures = {"body_mean_mm": mean, "body_mean_mm_uncertainty": 0.07 * mean, "score": 0.8}
+            writer.commit({"trial": trial.id, **trial.labels, "outcome": "success", **figures})
     status, printed, errors = sograb("run", tmp_path / "plan.yaml", "--out", out)
     assert (status, "Stopped early" in errors) == (0, True)
     assert len(list(csv.DictReader((out / "results.csv").open(encoding="utf-8-sig")))) == 6
     report = json.loads(sograb("report", out, "--json")[1])
     assert (report["warnings"], report["verdict"]["sentence"] in printed) == ([], True)
     assert "among 2 looks" in report["verdict"]["test"]
+    firm, soft = (row for row in Run.open(out).results() if row["repeat"] == 1)
+    margin = math.hypot(*(row["body_mean_mm_uncertainty"] for row in (firm, soft)))
+    assert firm["body_mean_mm"] - soft["body_mean_mm"] > margin
     rigid = [read_rigid_score(trial) for trial in sorted(out.glob("trials/*_1"))]
     assert rigid == pytest.approx([0.810, 0.887], abs=0.01)  # as grasps of a rigid ring score
 

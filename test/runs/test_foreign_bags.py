@@ -59,11 +59,13 @@ def test_frames_of_different_captures_are_never_joined(cameras, delay, lost, ran
     assert len(whole) == 6 - len({index // cameras for index in lost if index < 6 * cameras})
 
 
-def test_cameras_that_alternate_evenly_get_a_warning_and_can_be_paired_in_order(tmp_path):
+@pytest.mark.parametrize("clock", [0, 1000])  # s by which one is ahead, so that arrivals must do
+def test_cameras_that_alternate_evenly_get_a_warning_and_can_be_paired_in_order(tmp_path, clock):
     messages = two_cameras([])
     for number, points in enumerate(BALLS):
-        for frame, delay in ("a", 1), ("b", 2.05):
-            messages.cloud(f"/{frame}", frame, 2 * number + delay, seen_from(POSES[frame], points))
+        for frame, delay, ahead in ("a", 1, 0), ("b", 2.05, clock):
+            stamp, seen = 2 * number + delay + ahead, seen_from(POSES[frame], points)
+            messages.cloud(f"/{frame}", frame, stamp, seen, lag=0.01 - ahead)
     bag = messages.write(tmp_path / "bag")
     assert "may belong to two captures" in ForeignBag(Bag(bag), {}).warnings(2)[0]
     assert radii_mm(bag, 2, pair_by="order") == ball(30)

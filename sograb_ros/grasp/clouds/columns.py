@@ -34,10 +34,15 @@ def read_text(path: Path, units: str, encoding: str) -> Cloud:
 
     A scanner's export of plain numbers may be far past the limits of a table, so NumPy reads it.
     """
-    if (start := _plain_start(path)) is not None:
+    if (above := _above_plain(path)) is not None:
         with path.open(encoding="utf-8-sig") as file:
-            return read_lines(islice(file, start, start + MAX_POINTS + 1), float, 2), None
+            values = read_lines(islice(file, len(above), len(above) + MAX_POINTS + 1), float, 2)
+        if (count := max(map(int, filter(str.isdecimal, above)), default=0)) > len(values):
+            raise InputError(f"the file is truncated: it has {len(values):,} of {count:,} points")
+        return values, None
     table = read_table(path, ["x", "y", "z"], encoding=encoding)
+    if len(table.rows[-1]) < min(map(len, table.rows[:-1]), default=0):
+        raise table.error(-1, "it is shorter than every other row, so the file is truncated")
     if not (first := table.find("x")):
         return np.column_stack([c.numbers(missing=True) for c in table.columns[:MOST_VALUES]]), None
     if (named := first.unit.lower()) not in ("", "-", units):
@@ -48,17 +53,17 @@ def read_text(path: Path, units: str, encoding: str) -> Cloud:
     return points, as_colours(np.column_stack(channels)) if is_coloured else None
 
 
-def _plain_start(path: Path) -> int | None:
-    """Return the line at which even rows of numbers between spaces start, or None for a table."""
+def _above_plain(path: Path) -> list[str] | None:
+    """Return the lines above even rows of numbers between spaces, or None for any other table."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = file.read(_SAMPLE_CHARACTERS).split("\n")[:-1]
-    # Above the numbers there may be their count, and names in the usual order.
+        lines = list(map(str.strip, file.read(_SAMPLE_CHARACTERS).split("\n")[:-1]))
+    # There may be the count of the points, and names in the usual order.
     above = (len(line.split()) < 2 or _USUAL_NAMES.fullmatch(name_key(line)) for line in lines)
     start = len(list(takewhile(bool, above)))
     rows = [line.split() for line in lines[start : start + 1]]  # a comment here may be a header
     rows += [words for line in lines[start + 1 :] if (words := line.partition("#")[0].split())]
     is_plain = len(set(map(len, rows))) == 1 and all(map(_NUMBER.fullmatch, chain(*rows)))
-    return start if is_plain else None
+    return lines[:start] if is_plain else None
 
 
 def read_numpy(path: Path) -> Cloud:
