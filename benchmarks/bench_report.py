@@ -1,8 +1,10 @@
 """How often the report calls equal grippers different, and how long reading and reporting take."""
 
+import gc
 import json
 import tempfile
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -98,10 +100,8 @@ def made_up_run(folder: Path, trials: int) -> Path:
 
 
 def cost(work: Callable[[], object]) -> tuple[float, float]:
-    """Return the CPU seconds, and then from a second call the most memory allocated (MB)."""
-    began = time.process_time()
-    work()
-    seconds = time.process_time() - began
+    """Return the least CPU seconds of three calls, and the most memory (MB) that a fourth takes."""
+    seconds = min(timeit.repeat(work, "gc.enable()", time.process_time, 3, 1, {"gc": gc}))
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]

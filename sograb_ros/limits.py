@@ -29,7 +29,7 @@ def check_limit(count: int, limit: int, things: str = "bytes") -> None:
 def read_limited(path: Path, limit: int) -> bytes:
     """Return the bytes of a file, or refuse one that has more than `limit`."""
     with naming(path), path.open("rb") as file:
-        check_limit(path.stat().st_size, limit)
-        content = file.read(limit + 1)  # a pipe has no size until it is read
+        check_limit(size := path.stat().st_size, limit)
+        content = file.read(-1 if size else limit + 1)  # a pipe has no size until it is read
         check_limit(len(content), limit)
     return content

@@ -10,6 +10,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import collada
 import numpy as np
@@ -22,6 +23,7 @@ from trimesh.exchange.ply import load_ply
 from sograb_ros.geometry import Array
 
 _STL_HEADER, _STL_TRIANGLE = 84, 50  # bytes of a binary file; the header ends in their count
+_Polygons = tuple[Any, Iterable[Any]]  # the vertices, and each face's indices into them
 
 
 def parse(content: bytes, path: Path) -> tuple[Array, float | None]:
@@ -31,7 +33,7 @@ def parse(content: bytes, path: Path) -> tuple[Array, float | None]:
     if kind == "dae":
         return _collada(content)
     if read := {"obj": _obj, "off": _off, "ply": _ply}.get(kind):
-        return _triangles(read(content)), None
+        return _triangles(*read(content)), None
     if kind == "stl":  # trimesh takes a binary file that is padded for a text file
         count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
         if 0 < len(content) - (size := _STL_HEADER + _STL_TRIANGLE * count) < _STL_TRIANGLE:
@@ -46,34 +48,35 @@ def parse(content: bytes, path: Path) -> tuple[Array, float | None]:
 
 def _collada(content: bytes) -> tuple[Array, float | None]:
     harmless = [DaeUnsupportedError, DaeBrokenRefError]  # as of lights and textures
-    document, polygons = collada.Collada(io.BytesIO(content), ignore=harmless), list[Array]()
+    document, found = collada.Collada(io.BytesIO(content), ignore=harmless), [_triangles([], [])]
     for geometry in document.scene.objects("geometry"):
         for part in filter(len, geometry.primitives()):
-            corners, ranges = part.vertex[part.vertex_index], getattr(part, "polyindex", None)
-            polygons += list(corners) if ranges is None else np.split(corners, ranges[1:, 0])
-    return _triangles(polygons), document.assetInfo.unitmeter
+            faces, ranges = part.vertex_index, getattr(part, "polyindex", None)
+            faces = faces if ranges is None else np.split(faces, ranges[1:, 0])
+            found.append(_triangles(part.vertex, faces))
+    return np.concatenate(found), document.assetInfo.unitmeter
 
 
-def _obj(content: bytes) -> Iterator[Array]:
-    vertices, faces = [], []
+def _obj(content: bytes) -> _Polygons:
+    vertices, faces = [], []  # of tuples, which the garbage collector soon stops visiting
     for key, *values in _rows(content):
         if key == "v":
-            vertices.append(values[:3])
+            vertices.append(tuple(values[:3]))
         elif key == "f":  # a negative index counts back from the latest vertex
             indices = (int(value.partition("/")[0]) for value in values)
-            faces.append([i + len(vertices) if i < 0 else i - 1 for i in indices])
-    return _corners(vertices, faces)
+            faces.append(tuple(i + len(vertices) if i < 0 else i - 1 for i in indices))
+    return vertices, faces
 
 
-def _off(content: bytes) -> Iterator[Array]:
+def _off(content: bytes) -> _Polygons:
     counts, *rows = _rows(re.sub(rb"#.*", b"", content).partition(b"OFF")[2])
     first, count = map(int, counts[:2])
     _check_whole(rows, first + count)
     faces = (list(map(int, row[1 : int(row[0]) + 1])) for row in rows[first : first + count])
-    return _corners([row[:3] for row in rows[:first]], faces)
+    return [row[:3] for row in rows[:first]], faces
 
 
-def _ply(content: bytes) -> Iterator[Array]:
+def _ply(content: bytes) -> _Polygons:
     header, end, body = content.partition(b"end_header")
     # trimesh takes the second line for the format, even if that is a comment.
     header = re.sub(rb"(?m)^(comment|obj_info).*\n", b"", header)
@@ -82,10 +85,10 @@ def _ply(content: bytes) -> Iterator[Array]:
         _check_whole(list(_rows(body)), sum(map(int, counts)))
     loaded = load_ply(io.BytesIO(header + end + body), fix_texture=False, skip_materials=True)
     if "faces" not in loaded:
-        return iter(())
+        return [], []
     face = loaded["metadata"]["_ply_raw"]["face"]
     lists = face["data"][next(name for name in face["properties"] if name.startswith("vertex_ind"))]
-    return _corners(loaded["vertices"], lists["f1"] if lists.dtype.names else lists)
+    return loaded["vertices"], lists["f1"] if lists.dtype.names else lists
 
 
 def _check_whole(rows: list[list[str]], listed: int) -> None:
@@ -99,19 +102,13 @@ def _rows(content: bytes) -> Iterator[list[str]]:
     return filter(None, (line.partition("#")[0].split() for line in lines))
 
 
-def _corners(vertices: ArrayLike, faces: Iterable[list[int]]) -> Iterator[Array]:
-    points = np.array(vertices, float)
-    for face in faces:
-        if min(face, default=0) < 0:
+def _triangles(vertices: ArrayLike, faces: Iterable[Any]) -> Array:
+    """Cut polygons into triangles that face as they do, by clipping ears."""
+    points, found = np.array(vertices, float), [np.empty((0, 3, 3))]
+    for count, group in itertools.groupby(sorted(faces, key=len), len):
+        if (indices := np.array(list(group), int)).min(initial=0) < 0:
             raise ValueError("a face names a vertex before the first")
-        yield points[face]
-
-
-def _triangles(polygons: Iterable[Array]) -> Array:
-    """Cut (corners, 3) polygons into triangles that face as they do, by clipping ears."""
-    found = [np.empty((0, 3, 3))]
-    for count, group in itertools.groupby(sorted(polygons, key=len), len):
-        corners = np.array(list(group), float)
+        corners = points[indices]
         if count == 3:
             found.append(corners)
         elif count > 3:

@@ -1,6 +1,7 @@
 """Read the meshes that users bring, and refuse those that are damaged or describe no solid."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -74,13 +75,19 @@ def outward(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     parts[np.isin(parts, parts[neighbours < 3])] = -1  # open patches can only be judged together
     corners, faces = mesh.triangles, np.array(mesh.faces)
     groups = sorted(trimesh.grouping.group(parts), key=lambda g: -np.ptp(corners[g], (0, 1)).sum())
-    boxes = np.array([[corners[g].min((0, 1)), -corners[g].max((0, 1))] for g in groups])
+    boxes = np.array([[corners[g].min((0, 1)), corners[g].max((0, 1))] for g in groups])
+    overlapping = trimesh.util.bounds_tree(boxes).intersection
+    shell = cache(
+        lambda part: trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners[groups[part]]))
+    )
     solid: list[bool] = []
     for index, group in enumerate(groups):  # the largest first
-        own = corners[group]
-        around = np.flatnonzero((boxes[:index] < boxes[index]).all(axis=(1, 2)))[::-1]
-        holders = (other for other in around if _holds(corners[groups[other]], own))
-        solid.append(not next((solid[other] for other in holders), False))
+        own, near = corners[group], sorted(overlapping(boxes[index].ravel()), reverse=True)
+        around = (
+            i for i in near if i < index and ((boxes[index] - boxes[i]) * [[1], [-1]] > 0).all()
+        )
+        probes = np.vstack([own.reshape(-1, 3), own.mean(axis=1)])  # its corners and middles
+        solid.append(not next((solid[i] for i in around if shell(i).contains(probes).all()), False))
         if (np.linalg.det(own - own.mean(axis=(0, 1))).sum() >= 0) != solid[-1]:  # 6 volumes
             faces[group] = faces[group, ::-1]
     return trimesh.Trimesh(mesh.vertices, faces, process=False)
@@ -109,12 +116,6 @@ def _without_walls(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     is_bent = np.linalg.norm(spans, axis=0) < _FLAT * np.bincount(parts, mesh.area_faces)
     joined = trimesh.Trimesh(mesh.vertices, mesh.faces[is_bent[parts]])
     return joined if is_bent.any() and joined.is_watertight and not len(_rim(mesh)) else mesh
-
-
-def _holds(outer: Array, inner: Array) -> bool:
-    """Say whether triangles enclose the corners and the middles of others."""
-    shell = trimesh.Trimesh(**trimesh.triangles.to_kwargs(outer), process=False)
-    return bool(shell.contains(np.vstack([inner.reshape(-1, 3), inner.mean(axis=1)])).all())
 
 
 def check_closed(mesh: trimesh.Trimesh, name: str) -> None:

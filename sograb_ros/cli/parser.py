@@ -86,7 +86,7 @@ def _add_report(commands: Commands) -> None:
     add("--export", type=Path, metavar="DIR", help="also write figures, tables and methods there")
 
     summary = "film trials of a simulated run, as a GIF"
-    add = add_command(commands, "film", "run:film", summary, add_overwrite).add_argument
+    add = add_command(commands, "film", "film:film", summary, add_overwrite).add_argument
     add("source", type=Path, metavar="RUN", help="a simulated run's folder")
     add("--trial", nargs="+", default=[], metavar="ID", help="up to four, by id or by number")
     gif = "default: film.gif in the run's folder, where it opens the report"

@@ -17,7 +17,6 @@ PAGE_WIDTH = 10.0  # inches; at this width a chart's text matches the page's
 LEGEND_RIGHT: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 LEGEND_BELOW: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
 
-_LARGEST_SVG = 1_000_000  # bytes; a chart of more marks than this is smaller as pixels
 _UNDATED: dict[str, dict[str, None]] = {
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None},
@@ -52,13 +51,6 @@ def figure_style() -> AbstractContextManager[None]:
 def new_figure(width: float = PAGE_WIDTH, height: float = 3.6) -> Figure:
     """Return an empty figure, sized in inches, that needs no display."""
     return Figure(figsize=(width, height), layout="constrained")
-
-
-def for_page(figure: Figure) -> tuple[str, bytes]:
-    """Draw a figure for an HTML page, and return its media type too."""
-    if len(svg := draw(figure, "svg", bbox_inches="tight")) <= _LARGEST_SVG:
-        return "image/svg+xml", svg
-    return "image/png", draw(figure, "png", bbox_inches="tight")
 
 
 def draw(figure: Figure, kind: str, **options: Any) -> bytes:

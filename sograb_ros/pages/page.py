@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _MOST_ROWS = 1000  # of a table or a list; nobody reads further
 _PICTURE_BYTES = 8_000_000
 _HALVINGS = 12
+_LARGEST_SVG = 1_000_000  # bytes; a chart of more marks than this is smaller as pixels
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,10 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so are set to the right."""
-        found = {i for row in self.rows for i, value in enumerate(row) if _is_number(value)}
+        kinds = {(i, type(value)) for row in self.rows for i, value in enumerate(row)}
+        found = {
+            i for i, kind in kinds if issubclass(kind, int | float | Number) and kind is not bool
+        }
         return [index in found for index in range(len(self.columns))]
 
 
@@ -116,9 +120,11 @@ class Chart:
     @cached_property
     def address(self) -> str:
         """The picture as a data URL."""
-        from sograb_ros.pages.figures import for_page  # Matplotlib loads slowly
+        from sograb_ros.pages.figures import draw  # Matplotlib loads slowly
 
-        return _data_url(*for_page(self.figure))
+        if len(svg := draw(self.figure, "svg", bbox_inches="tight")) <= _LARGEST_SVG:
+            return _data_url("image/svg+xml", svg)
+        return _data_url("image/png", draw(self.figure, "png", bbox_inches="tight"))
 
     @property
     def size(self) -> int:
@@ -251,10 +257,6 @@ def _embedded(blocks: Sequence[Block], room: int) -> set[Block]:
             room -= figure.size
             kept.add(figure)
     return kept
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Number) and not isinstance(value, bool)
 
 
 def _data_url(media_type: str, content: bytes) -> str:

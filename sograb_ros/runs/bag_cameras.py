@@ -201,7 +201,10 @@ class BagCameras:
             views = {frame.topic: self.view(frame) for frame in (second, first)}
         except InputError:  # which is reported if the frame is ever chosen
             return None
-        points = {topic: _in_base(view) for topic, view in views.items()}
+        seen = {
+            topic: view.points[np.isfinite(view.points[..., 0])] for topic, view in views.items()
+        }
+        points = {topic: transform_points(view.pose, seen[topic]) for topic, view in views.items()}
         fewer, more = sorted(points.values(), key=len)
         names = {first.frame_id, second.frame_id}
         gap = np.linalg.norm(np.subtract(*(view.pose[:3, 3] for view in views.values())))
@@ -229,10 +232,6 @@ def _raw_topic(topic: str) -> str:
 def _shared_start(one: str, other: str) -> int:
     parts = zip(one.split("/"), other.split("/"), strict=False)
     return next((index for index, (a, b) in enumerate(parts) if a != b), len(one))
-
-
-def _in_base(view: View) -> Array:
-    return transform_points(view.pose, view.points[np.isfinite(view.points[..., 0])])
 
 
 def _lies_on(points: Array, surface: Array) -> bool:

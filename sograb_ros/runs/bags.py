@@ -167,9 +167,8 @@ def _migrated(record: Record, types: Typestore, beside: list[Any]) -> Record:
 
 
 def _old_types(link: Connection) -> Typestore | None:
-    if link.msgdef.format != MessageDefinitionFormat.MSG:
-        return None
-    return migrations.old_types(link.msgtype, link.msgdef.data, typestore())
+    text = link.msgdef.data if link.msgdef.format == MessageDefinitionFormat.MSG else ""
+    return migrations.old_types(link.msgtype, text, typestore())
 
 
 def _standard(link: Connection, data: bytes) -> bytes:

@@ -15,7 +15,7 @@ from sograb_ros.tables.cells import SPACES, choose_separator, read_text, split_t
 from sograb_ros.tables.layout import HEADER_WITHIN, Row, count_names, split_blocks
 from sograb_ros.tables.numbers import decimal_mark, is_number
 from sograb_ros.tables.table import Table, name_key
-from sograb_ros.tables.workbooks import Sheet, is_workbook, open_sheets
+from sograb_ros.tables.workbooks import Sheet, open_sheets, workbook_format
 
 _Source = tuple[dict[str, Sheet], str | None]  # text is one nameless sheet, and has a separator
 
@@ -65,7 +65,7 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> list[Table]:
 @contextmanager
 def _sheets(path: Path, encoding: str, keys: frozenset[str]) -> Iterator[_Source]:
     with naming(path):
-        if is_workbook(path):
+        if workbook_format(path):
             with open_sheets(path) as sheets:
                 yield sheets, None
         else:

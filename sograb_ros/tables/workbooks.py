@@ -8,40 +8,43 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import Any, BinaryIO
 
 from sograb_ros.errors import InputError, naming
 from sograb_ros.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, check_limit
 from sograb_ros.tables.layout import HEADER_WITHIN, Row
 
-if TYPE_CHECKING:
-    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
-    from xlrd.sheet import Sheet as OldSheet
-
 Sheet = Callable[[], Iterator[Row]]  # each call starts from the top
 
+_SIGNATURES = {b"\xd0\xcf\x11\xe0": "xls", b"PK\x03\x04": "xlsx"}  # a file's first four bytes
 _CHUNK = 1 << 20  # bytes of XML looked at in one go
 _ROW_TAGS = 200_000  # Excel's widest row has 16,384 cells, of at most a dozen tags each
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format; a % there does not scale
 
 
-def is_workbook(path: Path) -> bool:
-    """Return whether a file is a workbook. Many machines give plain text the name `.xls`."""
-    return path.suffix.lower() in (".xlsx", ".xlsm") or bool(_format(path))
+def workbook_format(path: Path) -> str | None:
+    """Return `xlsx` or `xls`, or None for text, which many machines give the name `.xls`."""
+    if path.suffix.lower() != ".xls":
+        return "xlsx" if path.suffix.lower() in (".xlsx", ".xlsm") else None
+    with path.open("rb") as file:
+        return _SIGNATURES.get(file.read(4))
 
 
 @contextmanager
 def open_sheets(path: Path) -> Iterator[dict[str, Sheet]]:
     """Give a workbook's sheets by name, to be read inside the block."""
+    screen_workbook(path)
     with path.open("rb") as file, _explained(), warnings.catch_warnings(action="ignore"):
-        yield _old_sheets(path) if _format(path) == "xls" else _new_sheets(file)
+        yield _old_sheets(path) if workbook_format(path) == "xls" else _new_sheets(file)
 
 
 def screen_workbook(path: Path) -> None:
     """Refuse an XLSX file that is past a limit, without loading anything that could read it."""
     if path.is_file() and zipfile.is_zipfile(path):
         with naming(path), _explained(), zipfile.ZipFile(path) as archive:
-            _check_archive(archive)
+            check_limit(sum(part.file_size for part in archive.infolist()), MAX_TABLE_BYTES)
+            for part in map(archive.open, archive.infolist()):
+                _check_xml(iter(partial(part.read, _CHUNK), b""))
 
 
 @contextmanager
@@ -54,33 +57,15 @@ def _explained() -> Iterator[None]:
         raise InputError(f"not a readable XLSX or XLS workbook: {error}") from None
 
 
-def _check_archive(archive: zipfile.ZipFile) -> None:
-    check_limit(sum(part.file_size for part in archive.infolist()), MAX_TABLE_BYTES)
-    for part in archive.infolist():
-        with archive.open(part) as xml:
-            _check_xml(iter(partial(xml.read, _CHUNK), b""))
-
-
-def _format(path: Path) -> str | None:
-    if path.suffix.lower() != ".xls":
-        return None
-    import xlrd
-
-    with path.open("rb") as file:
-        start = file.read(len(xlrd.XLS_SIGNATURE))
-    return "xls" if start == xlrd.XLS_SIGNATURE else "xlsx" if zipfile.is_zipfile(path) else None
-
-
 def _new_sheets(file: BinaryIO) -> dict[str, Sheet]:
     import openpyxl
 
-    def rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
+    def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs record a wrong size
         for line, cells in enumerate(sheet.iter_rows(), start=1):
             check_limit(line - HEADER_WITHIN, MAX_ROWS, "rows")
             yield line, ["" if c.value is None else _text(c.value, c.number_format) for c in cells]
 
-    _check_archive(zipfile.ZipFile(file))
     workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
     return {sheet.title: partial(rows, sheet) for sheet in workbook.worksheets}
 
@@ -102,7 +87,7 @@ def _check_xml(chunks: Iterable[bytes]) -> None:
 def _old_sheets(path: Path) -> dict[str, Sheet]:
     import xlrd
 
-    def rows(sheet: "OldSheet") -> Iterator[Row]:
+    def rows(sheet: xlrd.sheet.Sheet) -> Iterator[Row]:
         for line, cells in enumerate(sheet.get_rows(), start=1):
             yield line, [text(cell) for cell in cells]
 

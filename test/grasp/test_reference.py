@@ -1,6 +1,7 @@
 """The reference squeeze, from the printed files to the report, on simulated cameras."""
 
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -16,10 +17,16 @@ from sograb_ros.sim.camera import RayCamera
 from sograb_ros.sim.world import BLACK, WHITE, Surface
 
 
-def scanned_pairs(folder, name, scale, count=2):
-    """Scan the printed ring, then bent in its clip by beam theory, `scale` times too large."""
-    rig, clip = load_rig(name), trimesh.load(folder / "reference-clip.stl")
-    ring, arguments = truths.ring(0.006, wall=0.005, height=0.02), []
+@cache
+def scans(name, clip_file, count=2):
+    """Scan the printed ring, then bent in its clip by beam theory. Give each view with its lens."""
+    rig, clip = load_rig(name), trimesh.load(clip_file)
+    ring, found = truths.ring(0.006, wall=0.005, height=0.02), {}
+    lenses = list(map(rig.cameras.get, rig.grasp.cameras))
+    cameras = [
+        RayCamera(lens.pose(), lens.width, lens.height, lens.fov, rig.sim.sensor, serial)
+        for serial, lens in enumerate(lenses)
+    ]
     for number in range(count):
         place = truths.ORIGIN + np.array([0.003 * number, -0.002 * number, 0])
         jaws = Surface(clip.vertices / 1000 + place, clip.faces, BLACK)
@@ -27,28 +34,30 @@ def scanned_pairs(folder, name, scale, count=2):
             f"alone{number}": [Surface(ring.before + place, ring.triangles, WHITE)],
             f"clipped{number}": [Surface(ring.after + place, ring.triangles, WHITE), jaws],
         }
+        table = rig.sim.table_colour, rig.sim.table_grain
         for phase, (stem, scene) in enumerate(scenes.items()):
-            views = []
-            for serial, lens in enumerate(map(rig.cameras.get, rig.grasp.cameras)):
-                optics = lens.width, lens.height, lens.fov
-                camera = RayCamera(lens.pose(), *optics, rig.sim.sensor, serial)
-                seed = [number, phase, serial]
-                view = camera.capture(scene, seed, rig.sim.table_colour, rig.sim.table_grain)
-                np.save(folder / f"{stem}_{serial}.npy", scale * view.points[..., 2])
-                Image.fromarray(view.colours).save(folder / f"{stem}_{serial}.png")
-                pose, focal = lens.pose(), lens.width / 2 / np.tan(lens.fov / 2)
-                pose[:3, 3] *= scale  # as a calibration with these cameras would find it
-                u, v = (lens.width - 1) / 2, (lens.height - 1) / 2
-                views.append(
-                    {
-                        "file": f"{stem}_{serial}.npy",
-                        "colour": f"{stem}_{serial}.png",
-                        "pose": pose.tolist(),
-                        "intrinsics": f"{focal},{focal},{u},{v}",
-                    }
-                )
-            (folder / f"{stem}.json").write_text(json.dumps({"views": views}))
-        arguments += ["--reference", *(folder / f"{stem}.json" for stem in scenes)]
+            views = [
+                own.capture(scene, [number, phase, i], *table) for i, own in enumerate(cameras)
+            ]
+            found[stem] = list(zip(views, lenses, strict=True))
+    return found
+
+
+def scanned_pairs(folder, captures, scale):
+    """Save the scans `scale` times too large, and return the arguments that name them."""
+    arguments = []
+    for stem, seen in captures.items():
+        views = []
+        for serial, (view, lens) in enumerate(seen):
+            np.save(folder / f"{stem}_{serial}.npy", scale * view.points[..., 2])
+            Image.fromarray(view.colours).save(folder / f"{stem}_{serial}.png", compress_level=1)
+            pose, focal = lens.pose(), lens.width / 2 / np.tan(lens.fov / 2)
+            pose[:3, 3] *= scale  # as a calibration with these cameras would find it
+            optics = f"{focal},{focal},{(lens.width - 1) / 2},{(lens.height - 1) / 2}"
+            files = {"file": f"{stem}_{serial}.npy", "colour": f"{stem}_{serial}.png"}
+            views.append(files | {"pose": pose.tolist(), "intrinsics": optics})
+        (folder / f"{stem}.json").write_text(json.dumps({"views": views}))
+        arguments += [*["--reference"] * stem.startswith("alone"), folder / f"{stem}.json"]
     return arguments
 
 
@@ -67,8 +76,9 @@ def test_the_printed_pair_is_closed_and_squeezes_by_6_mm(sograb, tmp_path):
     ("rig", "scale", "limit"), [("sim", 1, 0.1), ("sim", 1.08, 0.1), ("sim_stereo", 1, 1)]
 )
 def test_a_rigs_bias_is_found_and_quoted(sograb, tmp_path, rig, scale, limit):
-    sograb("objects", "--reference", "--out", tmp_path)
-    pairs, floor = scanned_pairs(tmp_path, rig, scale), tmp_path / "floor.yaml"
+    sograb("objects", "--reference", "--out", printed := tmp_path.parent / "printed")
+    pairs = scanned_pairs(tmp_path, scans(rig, printed / "reference-clip.stl"), scale)
+    floor = tmp_path / "floor.yaml"
     status, out, errors = sograb("calibrate", *pairs, "--out", floor, "--json", "--jobs", 1)
     assert status == 0, errors
     found, warnings = json.loads(out)["reference"], " ".join(json.loads(out)["warnings"])

@@ -33,9 +33,11 @@ def results(folder):
 
 @pytest.mark.usefixtures("undrawn")
 def test_a_sheet_scores_as_its_pairs_do(sograb, clouds, tmp_path):
-    options = "--alpha", 0.1, *NO_BODY
+    options = "--alpha", 0.1
     status, *_ = sograb("rescore", sheet(clouds, SHEET), "--out", tmp_path, *options, "--jobs", 1)
-    alone = sograb("score", clouds / "before.ply", clouds / "soft.ply", *options, "--json")
+    alone = sograb(
+        "score", clouds / "before.ply", clouds / "soft.ply", *options, *NO_BODY, "--json"
+    )
     dcd, rows = json.loads(alone[1])["dcd"], results(tmp_path)
     assert status == 0
     assert [float(row["score"]) for row in rows] == pytest.approx([1 - dcd / 2, (1 - dcd) / 8, 0])
@@ -53,7 +55,8 @@ def test_a_sheet_scores_as_its_pairs_do(sograb, clouds, tmp_path):
 @pytest.mark.usefixtures("undrawn")
 def test_a_pair_that_cannot_be_aligned_loses_no_other_result(sograb, clouds, tmp_path):
     path = sheet(clouds, "before,after,outcome\nbefore.ply,flat.ply,yes\nbefore.ply,soft.ply,yes")
-    status, _, errors = sograb("rescore", path, "--out", tmp_path, "--align", "icp", "--jobs", 1)
+    options = "--align", "icp", "--jobs", 1, *NO_BODY
+    status, _, errors = sograb("rescore", path, "--out", tmp_path, *options)
     failed, scored = results(tmp_path)
     assert (status, failed["score"], "overlap" in failed["warnings"]) == (2, "", True)
     assert float(scored["score"]) > 0.5

@@ -115,7 +115,6 @@ def test_a_heat_maps_numbers_never_collide_in_one_column(tmp_path, objects, grip
     ]
     figure = heat_map(Analysis(scores), "Score")
     narrow(figure)
-    figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_visible()]
     assert len(boxes) == objects * grippers * shown
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)

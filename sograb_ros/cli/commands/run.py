@@ -1,17 +1,17 @@
-"""`sograb run` and `sograb demo` run a whole benchmark in one process, and `film` shows it."""
+"""`sograb run` and `sograb demo`: a whole benchmark in one process."""
 
 import sys
 from argparse import Namespace
 from itertools import takewhile
 from pathlib import Path
 
+from sograb_ros.cli.commands.film import write_film
 from sograb_ros.cli.options import encoding_for
 from sograb_ros.cli.running import run_session
 from sograb_ros.nodes.session import Session
 from sograb_ros.paths import find_config
-from sograb_ros.report.write import Report, write_run_report
+from sograb_ros.report.write import Report
 from sograb_ros.runs.folder import FILM, Run
-from sograb_ros.suites.filming import write_film
 from sograb_ros.suites.registry import benchmark_named
 
 
@@ -43,11 +43,3 @@ def demo(arguments: Namespace) -> None:
     report = Report.of([out])
     report.write(out / "report.html")
     print(f"Film: {out / FILM}\n\nSimulated finding: {report.finding or 'see the report.'}")
-
-
-def film(arguments: Namespace) -> None:
-    """Film trials. A film in the run's own folder also goes into its report."""
-    recorded = Run.open(arguments.source)
-    out = arguments.out or recorded.path / FILM
-    write_film(recorded, arguments.trial, out)
-    print(f"Wrote {out}" if arguments.out else f"Wrote {out} and {write_run_report(recorded)}")
