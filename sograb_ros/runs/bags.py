@@ -140,7 +140,7 @@ class Bag:
 
     def __str__(self) -> str:
         """Name the bag for an error, with whatever it has lost."""
-        return f"{self.path} ({'; '.join(self.warnings)})" if self.warnings else str(self.path)
+        return f"{self.path}: {'; '.join(self.warnings)}" if self.warnings else str(self.path)
 
     def _beside(self, link: Connection) -> list[Any]:
         """Read the other messages from which an old one is completed."""

@@ -1,5 +1,6 @@
 from contextlib import suppress
 
+import lzf
 import numpy as np
 import open3d as o3d
 import pytest
@@ -45,6 +46,17 @@ def test_each_encoding_reads_back(read, name):
 def test_text_as_windows_saves_it(read, name):
     content = b"\xef\xbb\xbf" + FILES[name].replace(b"\n", b" \r\n\r\n")
     assert np.array_equal(read(content).points, POINTS)
+
+
+@pytest.mark.parametrize("encoding", ["binary", "binary_compressed"])
+def test_padding_and_descriptors_are_passed_over(read, encoding):
+    head = "FIELDS bins x y z _\nSIZE 4 4 4 4 1\nTYPE F F F F U\nCOUNT 5 1 1 1 4\nPOINTS 12\nDATA "
+    bins = np.ones((12, 5), np.float32)
+    body = np.hstack([bins, POINTS, bins[:, :1]]).tobytes()
+    if encoding == "binary_compressed":  # field by field, and without the padding
+        block = lzf.compress(raw := bins.tobytes() + POINTS.T.tobytes(), 1000)
+        body = np.uint32([len(block), len(raw)]).tobytes() + block
+    assert np.array_equal(read(f"{head}{encoding}\n".encode() + body).points, POINTS)
 
 
 def test_real_scans_read_as_in_open3d(shared_data):

@@ -56,13 +56,11 @@ def _ply_layout(header: list[list[str]]) -> tuple[str, list[tuple[str, int, list
                 elements.append((name, int(count), fields := []))
             case ["property", kind, name] if elements and kind in _TYPES:
                 fields.append((name, order + _TYPES[kind]))
-            case ["property", "list", length, item, name] if elements and {length, item} <= {
-                *_TYPES
-            }:
+            case ["property", "list", size, item, name] if elements and {size, item} <= {*_TYPES}:
                 if elements[-1][1] and "vertex" not in (each[0] for each in elements[:-1]):
                     raise InputError("lists in or before the vertices are not supported")
                 corners = 3 * name.startswith("vertex_ind")  # the fewest that a face has
-                fields += [(name, _TYPES[length]), ("", _TYPES[item], (corners,))]
+                fields += [(name, _TYPES[size]), ("", _TYPES[item], (corners,))]
             case _ if words[0] not in ("ply", "comment", "obj_info", "end_header"):
                 raise InputError(f"cannot read the header line {' '.join(words)!r:.60}")
     return encoding, elements

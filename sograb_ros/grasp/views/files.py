@@ -93,7 +93,7 @@ def _from_arrays(given: Any, reading: Reading) -> Scene:
     views = [given] if isinstance(given, View) else given
     if isinstance(views, list | tuple) and views and all(isinstance(v, View) for v in views):
         return [checked_view(view, reading.units) for view in views]
-    with naming("it is no path, array, Scan or list of views", catching=(TypeError, ValueError)):
+    with naming("give a file's path, an array, a Scan or views", catching=(TypeError, ValueError)):
         values = np.asarray(given, None if isinstance(given, np.ndarray) else float)
     if _is_image(values):
         return [_depth_view(values, None, reading)]

@@ -58,15 +58,13 @@ class ForeignBag:
     def trials(self) -> dict[str, tuple[int, int]]:
         """Return the numbers of the two captures of each trial, by its id."""
         before, after, trials = self.settings.before, self.settings.after, {}
-        choices = f"it has {self._captures.summary()}"
+        held = f"it has {self._captures.summary()}"
         if not after:
-            raise InputError(f"{self._bag}: choose captures with --before and --after; {choices}")
+            raise InputError(f"{self._bag}: choose captures with --before and --after; {held}")
         for one, other in zip(before * (len(after) // len(before)), after, strict=True):
             first, second = self._number(one), self._number(other)
             if first == second and one != other:
-                raise InputError(
-                    f"{self._bag}: {one} and {other} are both capture {first}; {choices}"
-                )
+                raise InputError(f"{self._bag}: {one} and {other} are both capture {first}; {held}")
             for frame in self._captures.all[first - 1] + self._captures.all[second - 1]:
                 self._cameras.pose(frame)  # refuses a lost camera before anything is written
             trials[f"{safe_name(self.name)}_{first:04}_{second:04}"] = first, second

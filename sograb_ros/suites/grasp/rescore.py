@@ -94,7 +94,6 @@ def _score(row: Row, pair: Pair | None, settings: GraspSettings) -> tuple[Row, d
         files["deformation.png"] = deformation_png(scans.after, scans.signed)
         files[MAP_FILE] = Map(scans.aligned, scans.signed).file()
         if row.get("repeat") == 1 and found.fit and (body := found.fit.surface):
-            files[RIGID_FILE] = str(
-                rigid_score(scans.before, scans.aligned, body, settings)
-            ).encode()
+            rigid = rigid_score(scans.before, scans.aligned, body, settings)
+            files[RIGID_FILE] = str(rigid).encode()
     return row | found.columns() | caveats.columns([*found.warnings, *of_rig]), files

@@ -4,7 +4,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -53,19 +53,10 @@ _NAMES = _FILES | {
     "repeat": ("repeat", "repetition"),
     "control": ("control",),
 }
-_SECONDS_PER = {
-    "s": 1.0,
-    "ms": 0.001,
-    "min": 60.0,
-    "": 1.0,
-    "sec": 1.0,
-    "secs": 1.0,
-    "seconds": 1.0,
-}
+_SECONDS_PER = {"ms": 0.001, "min": 60.0} | dict.fromkeys(["", "s", "sec", "secs", "seconds"], 1.0)
 _KPA_PER = {"pa": 0.001, "kpa": 1.0, "mpa": 1000.0}
-_RESULTS = {
-    *map(name_key, ["warnings", "warning_codes", RIG_WARNINGS, *(f.name for f in MEASURED)])
-}
+_RESULTS = {name_key(figure.name) for figure in MEASURED}
+_RESULTS |= set(map(name_key, ["warnings", "warning_codes", RIG_WARNINGS]))
 
 
 @dataclass(frozen=True)
@@ -102,8 +93,7 @@ def read_grasp_sheet(
     outcomes = [Outcome.SUCCESS] * len(table)
     if found["outcome"] or not controls:
         outcomes = table.require(*_NAMES["outcome"]).parsed(parse_outcome)
-    timed = found["t_dropped"], found["t_cycle"]
-    drops, cycles = (_scaled(table, each, _SECONDS_PER, "times in s, ms or min") for each in timed)
+    drops, cycles = (_seconds(table, found[key]) for key in ("t_dropped", "t_cycle"))
     columns = {key: column for key in (*_FILES, "at") if (column := found[key])}
     pixels = found["at"].parsed(read_pixel, missing=True) if found["at"] else [None] * len(table)
     typed = zip(*(column.texts(missing=True) for column in columns.values()), strict=True)
@@ -132,7 +122,7 @@ def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any
         "object": lambda column: one_spelling(column.texts()),
         "hardness": lambda column: hardnesses_in(column, missing=True),
         "gripper": lambda column: one_spelling(column.texts()),
-        "repeat": lambda column: list(map(_plain, column.numbers(missing=True).tolist())),
+        "repeat": _numbers,
     }
     blank = [None] * len(table)
     columns = {key: read(c) if (c := found[key]) else blank for key, read in readers.items()}
@@ -140,10 +130,10 @@ def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any
         if column := found[key]:
             columns[name] = column.texts(missing=True)
     if column := found["modulus_kpa"]:
-        unit = "kpa" if name_key(column.name).endswith("kpa") else column.unit
-        columns["modulus_kpa"] = _scaled(
-            table, replace(column, unit=unit), _KPA_PER, "Pa, kPa or MPa"
-        )
+        unit = "kpa" if name_key(column.name).endswith("kpa") else column.unit.lower()
+        if unit not in _KPA_PER:
+            raise InputError(f"{table.path}: {column.heading}: add its unit: Pa, kPa or MPa")
+        columns["modulus_kpa"] = _numbers(column, _KPA_PER[unit])
     used = {column.index for column in found.values() if column}
     for column in table.columns:
         if column.index not in used and name_key(column.name) not in _RESULTS:
@@ -160,19 +150,15 @@ def _labels(table: Table, found: dict[str, Column | None]) -> list[dict[str, Any
     return rows
 
 
-def _scaled(
-    table: Table, column: Column | None, factors: dict[str, float], usual: str
-) -> list[Any]:
-    """Return a column's numbers, each times the factor of its heading's unit."""
-    if column is None:
-        return [None] * len(table)
-    if (factor := factors.get(column.unit.lower())) is None:
-        raise InputError(f"{table.path}: {column.heading}: give {usual}")
-    return [_plain(value * factor) for value in column.numbers(missing=True).tolist()]
+def _seconds(table: Table, column: Column | None) -> list[float | None]:
+    if column and column.unit.lower() not in _SECONDS_PER:
+        raise InputError(f"{table.path}: {column.heading}: give times in s, ms or min")
+    return _numbers(column, _SECONDS_PER[column.unit.lower()]) if column else [None] * len(table)
 
 
-def _plain(number: float) -> float | None:
-    return None if math.isnan(number) else int(number) if number.is_integer() else number
+def _numbers(column: Column, factor: float = 1) -> list[float | None]:
+    values = (factor * column.numbers(missing=True)).tolist()
+    return [None if math.isnan(v) else int(v) if v.is_integer() else v for v in values]
 
 
 def _file(column: Column, row: int, name: str) -> Path:

@@ -50,9 +50,8 @@ def open_source(path: Path, reading: Reading, controls: bool = False) -> Source:
         raise InputError(f"{reading.empty}: no such file")
     path = (path.parent if path.name == MANIFEST else path).absolute()  # workers start elsewhere
     if not path.is_dir():
-        return Source(
-            path, read_grasp_sheet(path, reading, controls), GraspSettings(), None, reading
-        )
+        rows = read_grasp_sheet(path, reading, controls)
+        return Source(path, rows, GraspSettings(), None, reading)
 
     run = Run.open(path)
     if run.benchmark != "grasp":
