@@ -81,8 +81,9 @@ def _with_changes(given: dict[str, Any], group: str, box: str) -> tuple[Options,
     """Part the options from the changes to a `group` of settings, where --box has the key `box`."""
     rest = {key: value for key, value in given["set"].items() if not key.startswith(f"{group}.")}
     options = Options.of(given | {"set": rest})
-    corners = {box: own.model_dump()} if (own := options.reading().box) else {}
-    return options, corners | overrides_of(group, given["set"])
+    changes: dict[str, Any] = {box: own.model_dump()} if (own := options.reading().box) else {}
+    changes |= {"encoding": options.encoding} if options.encoding != "utf-8" else {}
+    return options, changes | overrides_of(group, given["set"])
 
 
 def _of_rig(arguments: Namespace, options: Options, changes: dict[str, Any]) -> _Source:
