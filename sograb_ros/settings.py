@@ -148,12 +148,14 @@ class _Loader(yaml.SafeLoader):
         is_text = re.fullmatch(r"[-+]?0\d+|.*:.*", node.value)
         return str(node.value) if is_text else self.construct_yaml_int(node)
 
+    def construct_matrix(self, node: Any) -> Any:
+        """Read OpenCV's tagged matrix as the mapping that it is."""
+        return self.construct_mapping(node)
+
 
 _slip = partial(yaml.MarkedYAMLError, None, None)  # takes a problem and its place
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor(
-    "tag:yaml.org,2002:opencv-matrix", lambda own, at: own.construct_mapping(at)
-)
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_matrix)
 
 
 def _parse_yaml(content: str | bytes, source: str) -> Any:

@@ -64,7 +64,9 @@ def test_interfaces_keep_their_fields():
 
 @pytest.mark.usefixtures("no_reports")  # of the replay; the stored run's own is written below
 @pytest.mark.parametrize("name", RUNS)
-def test_a_stored_run_opens_replays_and_reports(name, tmp_path, sograb):
+def test_a_stored_run_opens_replays_and_reports(name, tmp_path, sograb, request):
+    if name.startswith("format_1"):  # whose charts report/test_export.py draws
+        request.getfixturevalue("undrawn")
     run = copy_of(name, tmp_path)
     before = contents_of(run.path)
     planned = run.job(BENCHMARKS[run.benchmark].plan).plan.trials()

@@ -76,18 +76,26 @@ def test_what_may_matter_and_is_not_understood_is_refused(content, cause):
 
 
 @pytest.mark.parametrize(
-    ("file", "scale", "mean_mm"),
+    ("file", "mean_mm", "others", "scale"),
     [
-        ("d405/camera.json", None, 0.69),
-        ("l515/camera.json", None, 0.72),
-        ("d455/camera.json", None, 0.68),
-        *((f"d405/info_{name}.yaml", 1e-4, 0.69) for name in ("rectified", "binned", "roi")),
-        *((f"lens/{name}", None, 0.67) for name in ("k1_to_k6.json", "dist_coeff.yaml")),
-        *((f"lens/{name}.yml", None, 0.67) for name in ("opencv", "zivid")),
+        (
+            "d405/camera.json",
+            0.69,
+            ["info_rectified.yaml", "info_binned.yaml", "info_roi.yaml"],
+            1e-4,
+        ),
+        ("l515/camera.json", 0.72, [], None),
+        ("d455/camera.json", 0.68, [], None),
+        ("lens/k1_to_k6.json", 0.67, ["dist_coeff.yaml", "opencv.yml", "zivid.yml"], None),
     ],
 )
-def test_the_shared_cameras_give_their_right_values(shared_data, file, scale, mean_mm):
+def test_the_shared_cameras_give_their_right_values(shared_data, file, mean_mm, others, scale):
+    """The `others` describe the same camera, and so must give the very same points."""
     file = shared_data.parent / "cases" / "depth" / "cameras" / file
     pair = file.with_name("before.yaml"), file.with_name("after.yaml")
-    found = sograb_ros.measure(*pair, intrinsics=file, depth_scale=scale)
+    found = sograb_ros.measure(*pair, intrinsics=file)
     assert found.deformation_mm["mean"] == pytest.approx(mean_mm, rel=0.05)
+    (right,) = read_scene(pair[0], Reading(intrinsics=read_intrinsics(file)))
+    for optics in map(read_intrinsics, map(file.with_name, others)):
+        (view,) = read_scene(pair[0], Reading(intrinsics=optics, depth_scale=scale))
+        assert np.allclose(view.points, right.points, rtol=0, atol=1e-6, equal_nan=True)
