@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from trimesh.triangles import to_kwargs
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
@@ -55,7 +56,7 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
     scale = metres or METRES_PER[units]
     if not np.isfinite(corners * scale).all():
         raise InputError(f"{path}: some of its coordinates are not numbers")
-    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
+    mesh = trimesh.Trimesh(**to_kwargs(corners))
     mesh.update_faces((mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))  # as at a pole
     if not mesh.area > 0:
         raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
@@ -76,16 +77,12 @@ def outward(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     corners, faces = mesh.triangles, np.array(mesh.faces)
     groups = sorted(trimesh.grouping.group(parts), key=lambda g: -np.ptp(corners[g], (0, 1)).sum())
     boxes = np.array([[corners[g].min((0, 1)), corners[g].max((0, 1))] for g in groups])
-    overlapping = trimesh.util.bounds_tree(boxes).intersection
-    shell = cache(
-        lambda part: trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners[groups[part]]))
-    )
-    solid: list[bool] = []
+    overlapping, solid = trimesh.util.bounds_tree(boxes).intersection, list[bool]()
+    shell = cache(lambda part: trimesh.Trimesh(**to_kwargs(corners[groups[part]])))
     for index, group in enumerate(groups):  # the largest first
-        own, near = corners[group], sorted(overlapping(boxes[index].ravel()), reverse=True)
-        around = (
-            i for i in near if i < index and ((boxes[index] - boxes[i]) * [[1], [-1]] > 0).all()
-        )
+        own, (low, high) = corners[group], boxes[index]
+        near = sorted((i for i in overlapping((*low, *high)) if i < index), reverse=True)
+        around = (i for i in near if (boxes[i, 0] < low).all() and (high < boxes[i, 1]).all())
         probes = np.vstack([own.reshape(-1, 3), own.mean(axis=1)])  # its corners and middles
         solid.append(not next((solid[i] for i in around if shell(i).contains(probes).all()), False))
         if (np.linalg.det(own - own.mean(axis=(0, 1))).sum() >= 0) != solid[-1]:  # 6 volumes

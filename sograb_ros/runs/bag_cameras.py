@@ -109,8 +109,8 @@ class BagCameras:
         depths = [t for t, image in self._firsts(*_IMAGES).items() if images.is_depth(image, t)]
         if not (known := clouds + depths):
             raise InputError(f"{self._bag}: it has no PointCloud2 topic, and no depth images")
-        for topic in (topic for topic in chosen if topic not in known):
-            raise InputError(f"{self._bag}: no clouds on /{topic}; it has /{', /'.join(known)}")
+        if absent := [topic for topic in chosen if topic not in known]:
+            raise InputError(f"{self._bag}: no clouds on /{absent[0]}; it has /{', /'.join(known)}")
         # image_transport offers each image in several forms; the raw one is exact.
         plainest = sorted(depths, key=lambda t: (t.endswith("/compressed"), len(t)), reverse=True)
         forms = {_raw_topic(topic): topic for topic in plainest}
@@ -201,10 +201,7 @@ class BagCameras:
             views = {frame.topic: self.view(frame) for frame in (second, first)}
         except InputError:  # which is reported if the frame is ever chosen
             return None
-        seen = {
-            topic: view.points[np.isfinite(view.points[..., 0])] for topic, view in views.items()
-        }
-        points = {topic: transform_points(view.pose, seen[topic]) for topic, view in views.items()}
+        points = {topic: _in_base(view) for topic, view in views.items()}
         fewer, more = sorted(points.values(), key=len)
         names = {first.frame_id, second.frame_id}
         gap = np.linalg.norm(np.subtract(*(view.pose[:3, 3] for view in views.values())))
@@ -232,6 +229,10 @@ def _raw_topic(topic: str) -> str:
 def _shared_start(one: str, other: str) -> int:
     parts = zip(one.split("/"), other.split("/"), strict=False)
     return next((index for index, (a, b) in enumerate(parts) if a != b), len(one))
+
+
+def _in_base(view: View) -> Array:
+    return transform_points(view.pose, view.points[np.isfinite(view.points[..., 0])])
 
 
 def _lies_on(points: Array, surface: Array) -> bool:

@@ -97,8 +97,8 @@ class RunWriter(AbstractContextManager["RunWriter"]):
     def keep_inputs(self, files: Mapping[str, Path]) -> None:
         """Copy the files whose digests the manifest holds, each under its digest and its name."""
         digests = self.run.group("files")
-        for key, file in ((key, file) for key, file in files.items() if key in digests):
-            if file.is_file() and file.stat().st_size <= _LARGEST_INPUT:
+        for key, file in files.items():
+            if key in digests and file.is_file() and file.stat().st_size <= _LARGEST_INPUT:
                 (copy := self.run.input_copy(file, digests[key])).parent.mkdir(exist_ok=True)
                 shutil.copyfile(file, copy)
 
