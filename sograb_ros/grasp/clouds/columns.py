@@ -87,7 +87,7 @@ def by_name(records: Array) -> Cloud:
     fields = {k: v for k, v in fields.items() if v.shape == records.shape and v.dtype.kind in "fiu"}
     if not fields.keys() >= {"x", "y", "z"}:
         raise InputError("the points have no x, y and z")
-    points = np.stack([fields[axis].astype(float) for axis in "xyz"], axis=-1)
+    points = np.stack([fields[axis] for axis in "xyz"], axis=-1, dtype=float)
     for names in zip(*_CHANNELS, strict=True):
         if fields.keys() >= set(names):
             return points, as_colours(np.stack([fields[name] for name in names], axis=-1))

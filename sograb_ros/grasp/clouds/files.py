@@ -31,7 +31,7 @@ def read_cloud(path: Path | str, units: Units = "m", encoding: str = "utf-8") ->
         points = np.asarray(points.compress(finite, axis=0), float)
         check_units(points, units)
     points *= METRES_PER[units]
-    return Scan(points, None if colours is None else colours[finite])
+    return Scan(points, None if colours is None else colours.compress(finite, axis=0))
 
 
 def _read(path: Path, units: Units, encoding: str) -> columns.Cloud:
