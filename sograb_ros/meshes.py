@@ -1,15 +1,17 @@
 """Read the meshes that users bring, and refuse those that are damaged or describe no solid."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import trimesh
+from trimesh.triangles import to_kwargs
 
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
-from sograb_ros.limits import MAX_MESH_BYTES
+from sograb_ros.limits import MAX_MESH_BYTES, read_limited
 from sograb_ros.mesh_formats import parse
 from sograb_ros.units import METRES_PER
 
@@ -42,9 +44,7 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
         raise InputError(f"{path}: a mesh must be one of {', '.join(_SUFFIXES)}")
     if not path.is_file():
         raise InputError(f"{path}: no such mesh file")
-    if path.stat().st_size > MAX_MESH_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_MESH_BYTES:,} bytes")
-    content = path.read_bytes()
+    content = read_limited(path, MAX_MESH_BYTES)
     try:
         corners, metres = parse(content, path)
     except Exception as error:  # the readers raise whatever their parsing runs into
@@ -56,7 +56,7 @@ def read_triangles(path: Path, units: str = "m") -> trimesh.Trimesh:
     scale = metres or METRES_PER[units]
     if not np.isfinite(corners * scale).all():
         raise InputError(f"{path}: some of its coordinates are not numbers")
-    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
+    mesh = trimesh.Trimesh(**to_kwargs(corners))
     mesh.update_faces((mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1))  # as at a pole
     if not mesh.area > 0:
         raise InputError(f"{path}: holds no triangles; is it cut short, or a point cloud?")
@@ -76,13 +76,15 @@ def outward(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     parts[np.isin(parts, parts[neighbours < 3])] = -1  # open patches can only be judged together
     corners, faces = mesh.triangles, np.array(mesh.faces)
     groups = sorted(trimesh.grouping.group(parts), key=lambda g: -np.ptp(corners[g], (0, 1)).sum())
-    boxes = np.array([[corners[g].min((0, 1)), -corners[g].max((0, 1))] for g in groups])
-    solid: list[bool] = []
+    boxes = np.array([[corners[g].min((0, 1)), corners[g].max((0, 1))] for g in groups])
+    overlapping, solid = trimesh.util.bounds_tree(boxes).intersection, list[bool]()
+    shell = cache(lambda part: trimesh.Trimesh(**to_kwargs(corners[groups[part]])))
     for index, group in enumerate(groups):  # the largest first
-        own = corners[group]
-        around = np.flatnonzero((boxes[:index] < boxes[index]).all(axis=(1, 2)))[::-1]
-        holders = (other for other in around if _holds(corners[groups[other]], own))
-        solid.append(not next((solid[other] for other in holders), False))
+        own, (low, high) = corners[group], boxes[index]
+        near = sorted((i for i in overlapping((*low, *high)) if i < index), reverse=True)
+        around = (i for i in near if (boxes[i, 0] < low).all() and (high < boxes[i, 1]).all())
+        probes = np.vstack([own.reshape(-1, 3), own.mean(axis=1)])  # its corners and middles
+        solid.append(not next((solid[i] for i in around if shell(i).contains(probes).all()), False))
         if (np.linalg.det(own - own.mean(axis=(0, 1))).sum() >= 0) != solid[-1]:  # 6 volumes
             faces[group] = faces[group, ::-1]
     return trimesh.Trimesh(mesh.vertices, faces, process=False)
@@ -111,12 +113,6 @@ def _without_walls(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
     is_bent = np.linalg.norm(spans, axis=0) < _FLAT * np.bincount(parts, mesh.area_faces)
     joined = trimesh.Trimesh(mesh.vertices, mesh.faces[is_bent[parts]])
     return joined if is_bent.any() and joined.is_watertight and not len(_rim(mesh)) else mesh
-
-
-def _holds(outer: Array, inner: Array) -> bool:
-    """Say whether triangles enclose the corners and the middles of others."""
-    shell = trimesh.Trimesh(**trimesh.triangles.to_kwargs(outer), process=False)
-    return bool(shell.contains(np.vstack([inner.reshape(-1, 3), inner.mean(axis=1)])).all())
 
 
 def check_closed(mesh: trimesh.Trimesh, name: str) -> None:

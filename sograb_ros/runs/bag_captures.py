@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from sograb_ros.caveats import Caveat, RigWarning
+from sograb_ros.errors import InputError
 from sograb_ros.runs.bags import Bag
 from sograb_ros.runs.camera_poses import Frame
 
@@ -42,15 +43,15 @@ class Captures:
     """The captures of a bag, in order. One that lacks a camera's frame keeps its number."""
 
     def __init__(self, bag: Bag, frames: Mapping[str, Sequence[Frame]], by_order: bool) -> None:
-        self._bag, self._frames = bag, frames
-        self.all: list[Capture] = []
+        self._bag, self._frames, self._by_order = bag, frames, by_order
+        self._time, self.all = attrgetter("stamp"), list[Capture]()
         if by_order:
             self.all = [list(filter(None, group)) for group in zip_longest(*frames.values())]
         elif all(len({f.stamp for f in each}) == len(each) for each in frames.values()):
-            self.all = group_frames(frames, attrgetter("stamp"))
-        self._by_stamp = not by_order and any(map(self._is_whole, self.all))
+            self.all = group_frames(frames, self._time)
         if not any(map(self._is_whole, self.all)):  # the stamps repeat, or the clocks differ
-            self.all = group_frames(frames, attrgetter("received"))
+            self._time = attrgetter("received")
+            self.all = group_frames(frames, self._time)
 
     def summary(self) -> str:
         """Say what there is to choose from."""
@@ -62,12 +63,12 @@ class Captures:
         """Return the number of the whole capture that a `Moment` names."""
         number = moment if isinstance(moment, int) else self._nearest(moment)
         if number > len(self.all):
-            raise self._bag.error(f"too few clouds for capture {number}: it has {self.summary()}")
+            raise InputError(f"too few clouds for capture {number}: it has {self.summary()}")
         capture = self.all[number - 1]
         for topic in self._frames.keys() - {frame.topic for frame in capture}:
             own = capture[0]
             nearest = min(self._frames[topic], key=lambda frame: abs(frame.stamp - own.stamp))
-            raise self._bag.error(
+            raise InputError(
                 f"capture {number} has a frame stamped {own.stamp / 1e9:.3f} on /{own.topic}, but "
                 f"the nearest on /{topic} is stamped {nearest.stamp / 1e9:.3f}; choose another "
                 "capture, or if no frame was lost, give --set bag.pair_by=order"
@@ -76,11 +77,11 @@ class Captures:
 
     def doubts(self, number: int) -> list[Caveat]:
         """Warn if a capture's frames are hardly nearer to each other than to the next capture's."""
-        stamps = [frame.stamp for frame in self.all[number - 1]]
-        spread = max(stamps) - min(stamps)
+        times = list(map(self._time, self.all[number - 1]))
+        spread = 0 if self._by_order else max(times) - min(times)
         others = self.all[max(number - 2, 0) : number - 1] + self.all[number : number + 1]
-        gaps = (abs(f.stamp - own) for capture in others for f in capture for own in stamps)
-        if self._by_stamp and spread > max(_NEXT_BEST, _UNCLEAR * min(gaps, default=math.inf)):
+        gaps = (abs(self._time(f) - own) for capture in others for f in capture for own in times)
+        if spread > max(_NEXT_BEST, _UNCLEAR * min(gaps, default=math.inf)):
             return [RigWarning.FRAMES_APART(number=number, seconds=spread / 1e9)]
         return []
 
@@ -97,7 +98,7 @@ class Captures:
             times = [capture[0].received - self._bag.start for capture in self.all]
             start, end, span = 0, self._bag.end - self._bag.start, f"it has {self.summary()}"
         if not start - _MARGIN <= wanted <= end + _MARGIN:
-            raise self._bag.error(f"{moment} is outside the recording: {span}")
+            raise InputError(f"{moment} is outside the recording: {span}")
         order = sorted(range(len(times)), key=lambda index: abs(times[index] - wanted))
         near = (index for index in order if abs(times[index] - times[order[0]]) <= _NEXT_BEST)
         return 1 + next((index for index in near if self._is_whole(self.all[index])), order[0])
