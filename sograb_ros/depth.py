@@ -19,6 +19,7 @@ _OPENCV = ("", "plumb_bob", "rational_polynomial", "brown_conrady", "radtan")
 # librealsense projects with both as OpenCV does, but for the order of two small terms.
 _REALSENSE = ("inverse_brown_conrady", "modified_brown_conrady")
 ROI_FIELDS = ("x_offset", "y_offset", "width", "height")  # of a `CameraInfo`'s region of interest
+_BEHIND = 1.03  # times the nearest depth two pixels away; no measurable slope is so steep
 _OFF_CENTRE = 0.05  # of a side; a lens's own decentring is less
 # At most so many steps, down to so many pixels: OpenCV's 5 leave pixels in a wide lens's corners.
 _UNDISTORT_LIMITS = 40, 1e-4
@@ -101,7 +102,7 @@ def depth_view(depth: Array, optics: Intrinsics, colours: Array | None, pose: Ar
 
 
 def colour_view(view: View, picture: Array, optics: Intrinsics, into_lens: Array) -> View:
-    """Colour a view from another lens's picture. Points beyond that picture become missing."""
+    """Colour a view from another lens's picture. Points that it did not see become missing."""
     import cv2
 
     if optics.size != picture.shape[1::-1]:
@@ -111,7 +112,13 @@ def colour_view(view: View, picture: Array, optics: Intrinsics, into_lens: Array
     opaque = np.dstack([picture, np.ones_like(picture[..., 0])])
     straight = cv2.undistort(opaque, optics.matrix, np.array(optics.distortion))
     colours = cv2.remap(straight, pixels.astype(np.float32), None, cv2.INTER_NEAREST)
-    return View(np.where(colours[..., 3:], view.points, np.nan), colours[..., :3], view.pose)
+    shown = colours[..., 3] > 0
+    # Cells of two depth pixels leave no gaps in what is in front.
+    cells = (pixels[shown] / picture.shape[1] * shown.shape[1] / 2).astype(int).clip(0)
+    cells, depths = cells @ [1, shown.shape[1]], seen[shown, 2]
+    np.minimum.at(nearest := np.full(cells.max(initial=0) + 1, np.inf), cells, depths)
+    shown[shown] = depths < _BEHIND * nearest[cells]
+    return View(np.where(shown[..., None], view.points, np.nan), colours[..., :3], view.pose)
 
 
 def _is_centred(optics: Intrinsics, width: int, height: int) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sograb_ros.cropping import _outline, crop_view
+from sograb_ros.depth import Intrinsics, colour_view, depth_view
 from sograb_ros.geometry import Box, View, look_at, transform_points
 
 HEIGHT, WIDTH = 480, 640
@@ -68,3 +69,15 @@ def test_only_the_part_where_the_box_shows_is_searched():
     view = frame(np.random.default_rng(0))
     overhead = look_at(np.array([0.5, 0.01, 0.9]), np.array([0.5, 0, 0]))
     assert view.points[_outline(View(view.points, None, overhead), BOX)].size < view.points.size / 8
+
+
+def test_a_point_that_the_colour_lens_cannot_see_does_not_take_the_colour_in_front_of_it():
+    optics, beside = Intrinsics(600, 600, 160, 120, (320, 240)), np.eye(4)
+    beside[0, 3] = 0.02  # m, which shifts the block by 40 pixels and the wall by 20
+    depth, picture = np.full((240, 320), 0.6), np.full((240, 320, 3), 50, np.uint8)
+    depth[:, 100:160], picture[:, 140:200] = 0.3, 250
+    view = colour_view(depth_view(depth, optics, None, np.eye(4)), picture, optics, beside)
+    depths, reds = view.points[..., 2], view.colours[..., 0]
+    assert (reds[depths > 0.5] == 50).all()
+    assert np.array_equal(depths < 0.5, depth < 0.5)
+    assert np.isnan(depths[:, :290]).mean() == pytest.approx(20 / 290, abs=0.01)
