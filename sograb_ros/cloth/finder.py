@@ -93,7 +93,8 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
     """Return the chief thing on the table, and any outline that a little doubt would give."""
     used = replace(hints, cloth=[])
     rest = model.rest(table, used)
-    if not masks.under(main_piece(rest, used), hints.cloth).any() and main_piece(rest, hints).any():
+    is_other = hints.cloth and not masks.under(main_piece(rest, used), hints.cloth).any()
+    if is_other and main_piece(rest, hints).any():
         rest = model.rest(table, used := hints)
     mask = main_piece(rest, used)
     for bias in (_DOUBT, -_DOUBT):
@@ -134,16 +135,16 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
 
 def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
     """Leave out what lies beyond the table's edge. A table is a wide, plain and convex stretch."""
-    patches, plain = model.patches, model.widest_stretch(model.rim)
+    plain = model.widest_stretch(model.rim)
     top = masks.hull(plain)
     spilt = (found.mask & ~top).sum() / max(1, found.mask.sum())
     if top.mean() < _PRINT or not 1 - AGREEING < spilt < 1 - _PRINT:
         return found
-    model = TableModel(patches, grow(top, masks.THREAD_PX))
-    inner = _on_table(model, np.maximum(1 - patches.mean(top), patches.mean(plain)), hints)
-    convex = overlap(filled(plain | inner.mask), top) > 1 - _PRINT
-    if convex and is_whole(inner.mask) and _PRINT < overlap(inner.mask, found.mask) < AGREEING:
-        return replace(inner, table=plain).warned(ClothWarning.CLOTH_TOUCHING(), found.mask)
+    sure = model.patches.mean(found.mask & top & ~plain)
+    inner = main_piece(model.rest(1 - sure, hints, -_DOUBT), hints)
+    convex = overlap(filled(plain | inner) & top, top) > 1 - _PRINT
+    if convex and is_whole(inner) and _PRINT < overlap(inner, found.mask) < AGREEING:
+        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, plain)
     return found
 
 
@@ -155,9 +156,10 @@ def _without_cast_shadow(rgb: Rgb, mask: Mask) -> Mask:
     if not is_whole(mask):
         return mask
     logs = np.log(cv2.GaussianBlur(rgb, (0, 0), 1).astype(np.float32) + BLACK_LEVEL)
-    change = logs - np.median(logs[grow(mask, 12) & ~grow(mask, 4)], axis=0)
-    dimming = -change.mean(axis=2)
-    shade = (np.ptp(change, axis=2) < _TINT) & (dimming > _CHANGED) & (dimming < _DEEPEST)
+    table = np.median(logs[grow(mask, 12) & ~grow(mask, 4)], axis=0)
+    change = np.array(cv2.split(logs)) - table[:, None, None]
+    dimming = -change.mean(axis=0)
+    shade = (np.ptp(change, axis=0) < _TINT) & (dimming > _CHANGED) & (dimming < _DEEPEST)
     shadow = masks.touching(masks.trimmed(shade & mask, 2), ~grow(mask, -2))
     if not 1 - AGREEING < shadow.sum() / mask.sum() < 1 / 3:
         return mask
@@ -173,19 +175,24 @@ def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
     changes where the cloth ends. Also return the share of the area that is no such shadow.
     """
     outside = ~resize_mask(grow(masks.closed(rough, 10), 3), rgb.shape)
+    mask, box = np.zeros_like(outside), masks.box_round(~outside, max(rgb.shape) // 30)
 
     def steepest(picture: Array, depth: int) -> Mask:
-        inside = ~grow(~rough, depth)
-        labels = watershed(picture, 2 * resize_mask(inside, rgb.shape) + outside)
-        share = np.select([labels == 2, labels == -1], [1.0, 0.5]).astype(np.float32)
+        inside = resize_mask(~grow(~rough, depth), rgb.shape)
+        labels = watershed(picture, inside[box] * np.uint8(2) + outside[box])
+        share = np.float32(0.5) * (labels == -1) + (labels == 2)
         return cv2.GaussianBlur(share, (0, 0), 1.5) > 0.5
 
-    lab, by_light = to_lab(rgb), steepest(rgb, 2)
+    mask[box] = by_light = steepest(rgb[box], 2)
     if not (by_light.any() and outside.any()):
-        return by_light, 1
-    by_tint = steepest((lab * (1.25, 2, 2) + (64, 128, 128)).clip(0, 255).astype(np.uint8), 5)
-    table = np.median(lab[::4, ::4][outside[::4, ::4]], axis=0)  # shade scales its tint down
-    by_tint |= np.linalg.norm(lab - table * lab[..., :1] / max(table[0], 1), axis=2) > _OTHER_COLOUR
+        return mask, 1
+    lab = to_lab(rgb[box])
+    tints = cv2.transform(lab, np.c_[np.diag([1.25, 2, 2]), [64, 128, 128]]).clip(0, 255)
+    light, a, b = np.median(lab[::4, ::4][outside[box][::4, ::4]], axis=0)
+    off_table = cv2.transform(lab, np.c_[-np.divide([a, b], max(light, 1)), np.eye(2)])
+    by_tint = steepest(tints.astype(np.uint8), 5) | (np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR)
     by_tint = filled(by_tint & by_light)
-    kept = by_tint.sum() / by_light.sum()
-    return (by_tint, kept) if kept < 1 - _FOOT else (by_light, 1)
+    if (kept := by_tint.sum() / by_light.sum()) < 1 - _FOOT:
+        mask[box] = by_tint
+        return mask, kept
+    return mask, 1

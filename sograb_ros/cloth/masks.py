@@ -49,12 +49,12 @@ def grow(mask: Mask, radius: int) -> Mask:
     """Move the edge outward by `radius` pixels, or inward if that is negative."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(radius) + 1,) * 2)
     operation = cv2.dilate if radius > 0 else cv2.erode
-    grown, box = np.zeros(mask.shape, bool), _box_round(mask, max(radius, 0))
+    grown, box = np.zeros(mask.shape, bool), box_round(mask, max(radius, 0))
     grown[box] = operation(mask[box].view(np.uint8), disc, borderValue=(0,)) > 0
     return grown
 
 
-def _box_round(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
+def box_round(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
     """Return the rows and columns that hold the mask, which are quicker to work on."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     rows = slice(max(0, y - margin), y + max(1, height) + margin)
@@ -85,7 +85,7 @@ def frame_of(picture: Array) -> Array:
 
 def main_piece(mask: Mask, hints: Hints) -> Mask:
     """Return the pieces under the clicked points, or else the largest near the photo's middle."""
-    piece, box = np.zeros(mask.shape, bool), _box_round(mask)
+    piece, box = np.zeros(mask.shape, bool), box_round(mask)
     _, labels, stats, centres = cv2.connectedComponentsWithStats(mask[box].view(np.uint8))
     if hints.cloth:
         piece[box] = np.isin(labels, labels[discs(hints.cloth, mask.shape, 0)[box]]) & mask[box]
@@ -170,16 +170,15 @@ def under(mask: Mask, points: list[Point]) -> Mask:
 
 def discs(points: list[Point], shape: tuple[int, ...], radius: int) -> Mask:
     """Return a mask of this shape, with a disc at each point of `Hints`."""
-    columns, rows = pixels(points, shape).T
-    marks = np.zeros(shape, bool)
-    marks[rows, columns] = True
-    return grow(marks, radius)
+    marks = np.zeros(shape, np.uint8)
+    for centre in pixels(points, shape).tolist():
+        cv2.circle(marks, centre, radius, (1,), cv2.FILLED)
+    return marks.view(bool)
 
 
 def hull(mask: Mask) -> Mask:
     """Return the smallest convex region that holds the largest piece."""
-    corners = cv2.convexHull(outline_of(mask))
-    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, (1,)) > 0
+    return polygon_mask(cv2.convexHull(outline_of(mask)), mask.shape) if mask.any() else mask
 
 
 def obeys(mask: Mask, hints: Hints) -> bool:

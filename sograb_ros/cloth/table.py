@@ -9,9 +9,8 @@ Looks and edges are measured against the table's own grain, so no contrast is fi
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csgraph
-from scipy.spatial.distance import cdist
 
-from sograb_ros.cloth.masks import Hints, closed, filled, main_piece, trimmed
+from sograb_ros.cloth.masks import Hints, closed, filled, grow, main_piece, trimmed
 from sograb_ros.cloth.photo import Mask
 from sograb_ros.cloth.superpixels import Superpixels
 from sograb_ros.geometry import SIGMAS_PER_MEDIAN, Array
@@ -21,6 +20,8 @@ _RIM = 0.025  # of the photo's side; so much of the surface's rim is taken for t
 _LOOK_GRAIN = np.array([0.025, 0.0075, 0.0075, 0.09])  # lightness, two tints and texture
 _EDGE_GRAIN = np.array([0.002, 0.0008, 0.0008])  # of the first three, in a pixel
 _ALIKE, _EDGE = 2.8, 1.4  # grains: the width of a look, and the step that makes an edge
+_POOLED = 2.0  # grains; under the width of a look, so pooling moves no odds
+_TAPE_PX = 6  # half of the widest tape, 2 cm in a view of 1 m; it encloses nothing
 _SUREST = 1.1  # the most that one patch's look counts, as the logarithm of the odds
 _RARE = 0.0008  # of the table; a look that is rarer there is not the table's
 _OUTLINE_COST, _EDGE_COST = 4.2, 0.07  # of a patch's side in those odds; the share left on an edge
@@ -54,16 +55,15 @@ class TableModel:
         barriers = np.maximum(sharpness**0.75 * contrast**0.25 - 1, 0) / _FLOOD_GRAINS
         self._barriers = patches.graph(barriers + 1 / _FLOOD_PATCHES)
 
-        # Each look is compared with those of the rim, and of a fifth of the other patches.
-        fifth = (np.arange(patches.count) % 5 == 0) & ~self._beyond
-        self._sample = np.flatnonzero(self.rim | fifth)
-        self._weights = (patches.areas * np.where(self.rim, 1, 5))[self._sample]
-        tints = cdist(looks[:, 1:], looks[self._sample, 1:], "sqeuclidean").astype(np.float32)
-        lighter = (looks[:, :1] - looks[self._sample, 0]).astype(np.float32)
-        unshaded = np.maximum(lighter, -lighter - np.float32(_SHADE / grain[0, 0])).clip(0)
+        # Looks that are a grain or so apart are pooled, and each pool is compared with each.
+        cells = np.rint(looks / _POOLED) @ 1e3 ** np.arange(4)
+        _, self._pool, sizes = np.unique(cells, return_inverse=True, return_counts=True)
+        looks = np.column_stack([np.bincount(self._pool, each) / sizes for each in looks.T])
+        light, *others = (each[:, None] - each for each in looks.T.astype(np.float32))
+        unshaded = np.maximum(light, -light - np.float32(_SHADE / grain[0, 0])).clip(0)
+        unlike = _ALIKE**2 + sum(each**2 for each in others)
         self._alike, self._shaded = (
-            np.square(np.square(1 / (1 + (tints + light**2) / _ALIKE**2)))
-            for light in (lighter, unshaded)
+            np.square(np.square(_ALIKE**2 / (unlike + each**2))) for each in (light, unshaded)
         )
 
     def flood(self, sources: Mask) -> Array:
@@ -78,10 +78,11 @@ class TableModel:
 
         `bias` is the logarithm of the odds on cloth.
         """
-        patches, shaded = self.patches, 0.0  # until more of the table is known than its rim
+        patches, shaded = self.patches, _SHADED*(bias<0)  # until more of the table is known than its rim
         on_cloth, on_table = self.marked(hints)
         given = patches.count * (1.0 * on_cloth - (on_table | self._beyond))
         as_given = np.exp(_SUREST) * self._share(self._alike, self.flood(on_table) > 0.01)
+        cloth = on_cloth
         for leaning in _LEANINGS:
             in_shade = shaded * self._share(self._shaded, table)
             as_table = np.max([self._share(self._alike, table), in_shade, as_given], axis=0)
@@ -89,12 +90,12 @@ class TableModel:
             gains = np.clip(np.log(odds) + leaning + bias, -_SUREST, _SUREST) * patches.areas
             # The frame is no edge, unless what is surely cloth runs out of it.
             gains -= _OUTLINE_COST * patches.on_frame * (odds < np.exp(2 * _SUREST))
-            kept = patches.cut(gains + given, self._costs)[patches.labels]
-            rest = filled(trimmed(closed(kept, 3), 3))
+            kept = closed(patches.cut(gains + given, self._costs)[patches.labels], 3)
+            rest = trimmed(filled(kept & grow(trimmed(kept, _TAPE_PX), _TAPE_PX)), 3)
             main = main_piece(rest, hints)
             second = main_piece(rest & ~main, Hints())
-            cloth = patches.mean(main | second & (second.sum() > main.sum() / 2)) > 0.5
-            if cloth.all() or not cloth.any():
+            last, cloth = cloth, patches.mean(main | second & (second.sum() > main.sum() / 2)) > 0.5
+            if cloth.all() or not cloth.any() or (leaning > 0 and (cloth == last).all()):
                 break
             table, shaded = self.flood(~cloth) * ~on_cloth, _SHADED
         return rest
@@ -103,7 +104,7 @@ class TableModel:
         """Return the largest stretch with no edge in it that holds some of these patches."""
         _, labels = csgraph.connected_components(self.patches.graph(self.steps < 1) > 0)
         sizes = np.bincount(labels, self.patches.areas) * (np.bincount(labels, seeds) > 0)
-        return np.asarray((labels == sizes.argmax())[self.patches.labels])
+        return trimmed((labels == sizes.argmax())[self.patches.labels], 1)
 
     def marked(self, hints: Hints) -> list[Mask]:
         """Return the patches that are known to be cloth, and those known not to be."""
@@ -117,5 +118,5 @@ class TableModel:
 
     def _share(self, kernel: Array, region: Array) -> Array:
         """Return the share of a region that looks like each patch."""
-        weights = region[self._sample] * self._weights
-        return np.asarray(kernel @ (weights / (weights.sum() or 1)).astype(np.float32), float)
+        weights = np.bincount(self._pool, region * self.patches.areas * ~self._beyond)
+        return np.asarray(kernel @ (weights / (weights.sum() or 1)).astype(np.float32))[self._pool]
