@@ -39,11 +39,9 @@ class ClothWarning(Kind):
         "take both without moving the camera",
     )
     SAM_NOT_LOADED = "used OpenCV alone: {cause}", "mend that, or give --method opencv", False
-    SAM_FINDS_NONE = "the model finds no outline to match OpenCV's", "check the overlay"
-    SAM_ALONE = "only the model finds a whole cloth", "check the overlay"
     SAM_DISAGREES = (
         "the model's outline and OpenCV's (cyan) overlap by only {overlap:.0%}",
-        "if the cyan one is right, give --method opencv",
+        "check the overlay, and if the cyan one is right, give --method opencv",
     )
     PHOTO_REFUSED = "{cause}", "mend that, and measure the sheet again"
 
@@ -53,14 +51,10 @@ class ClothWarning(Kind):
         "Stiff cloth stands out beyond its plate, so the stiffness is a lower bound",
         "photograph the bare plate for a true scale",
     )
-    MARKERS_OFF_PLATE = (
-        "the markers give {markers:.0f} px²/cm², but the plate under the cloth up to {plate:.0f}",
-        "lay the markers at the plate's height",
-    )
     SCALES_DISAGREE = (
         "the markers give {markers:.0f} px²/cm² and the plate {plate:.0f}, so they are not at one "
         "height, or a size is wrong",
-        "check --plate-cm, since the plate's scale is used",
+        "lay the markers at the plate's height, and check --plate-cm",
     )
     MARKERS_UNEVEN = "the markers differ in size", "lay them flat, with the camera straight above"
     TILTED_DRAPE = (
@@ -83,11 +77,6 @@ class ClothWarning(Kind):
     )
 
     # The drape test.
-    DRAPE_TOO_LARGE = (
-        "the draped area ({draped:.0f} cm²) is more than the flat cloth's ({flat:.0f} cm²), so the "
-        "stiffness is held at 1",
-        "check the scale and the size",
-    )
     ROUND_OUTLINE = "the outline is a circle", "check that it is the cloth's, and not the plate's"
     PLATE_NOT_STANDARD = (
         "the standard plate for this cloth is {diameter:.3g} cm, and with another the stiffness "
@@ -130,4 +119,9 @@ class ClothWarning(Kind):
     NOT_ONE_FOLD = (
         "the cloth does not have the shape of one fold",
         "check in the picture whether its bottom half or the camera moved",
+    )
+    FOLD_INFERRED = (
+        "no depth shows the fold's layers, and its outline is {share:.0%} off a flat fold's, "
+        "so the ratio may be off by as much or a little more",
+        "check the top half in the picture, or use a camera with fine depth",
     )

@@ -15,11 +15,7 @@ class FoamWarning(Kind):
         "the file's name or title says {word!r}, but the figures are for a squeeze",
         "check that it was one",
     )
-    TIME_IS_INDEX = (
-        "{column!r} looks like an index, not seconds, and is left out",
-        "if it is a time, give --time-unit",
-        False,
-    )
+    TIME_IS_INDEX = "{column!r} looks like an index, and is left out", "give --time-unit", False
     LENGTH_UNIT = "{column!r} has no unit, and {unit} fits the height", "give --length-unit"
     FORCE_UNIT = "{column!r} has no unit, and is taken as N", "give --force-unit"
     PAPER_FORMULA = (
@@ -65,14 +61,9 @@ class FoamWarning(Kind):
         "are rough",
         "log faster",
     )
-    MOTIONS_LEFT_OUT = (
-        "motions left out, as their force does not rise: {count}",
-        "check that --cycle counts the cycles as you do",
-        False,
-    )
     CYCLES_LEFT_OUT = (
-        "cycles left out, as they miss {low:.0%} to {high:.0%} strain: {count}",
-        "widen --strain-percent to keep them",
+        "motions left out, as their force does not rise or they miss --strain-percent: {count}",
+        "check that --cycle counts the cycles as you do",
         False,
     )
     WINDOW_NOT_REACHED = (
@@ -124,14 +115,9 @@ class FoamWarning(Kind):
 
     # A study of several logs.
     LOG_LEFT_OUT = "left out: {cause}", "mend that, or take the log off the list"
-    UNLIKE_STRAINS = (
-        "the fits stop at {strain:.1%} strain, where another log of the sample ends",
-        "to fit further, take that log off the list",
-        False,
-    )
-    UNLIKE_CYCLES = (
-        "cycle {cycle} is quoted, as it is in another log of the sample",
-        "to quote a later one, take that log off the list",
+    UNLIKE_LOGS = (
+        "cycle {cycle} is quoted to {strain:.1%} strain, which all logs of the sample reach",
+        "to go further, take the shorter log off the list",
         False,
     )
 

@@ -54,11 +54,11 @@ def find_cloth(rgb: Rgb, hints: Hints) -> Found:
     found = _within_surface(model, _on_table(model, 1.0 * model.rim, hints), hints)
     found = _within_table(model, found, hints)
     if hints.cloth and not (is_whole(found.mask) and masks.obeys(found.mask, hints)):
-        pointed = model.rest(1 - model.flood(model.marked(hints)[0]), hints, -3 * _DOUBT)
-        if is_whole(found.mask) or not is_whole(main_piece(pointed, hints)):
-            found = replace(found, mask=filled(main_piece(found.mask | pointed, hints)))
+        pointed = model.rest(1 - model.flood(model.under(hints.cloth)), hints, -3 * _DOUBT)
+        if is_whole(found.mask) or not is_whole(pointed := main_piece(pointed, hints.cloth)):
+            found = replace(found, mask=filled(main_piece(found.mask | pointed, hints.cloth)))
         else:
-            found = Found(main_piece(pointed, hints), (ClothWarning.OUTLINE_FROM_POINTS(),))
+            found = Found(pointed, (ClothWarning.OUTLINE_FROM_POINTS(),))
     lit = _without_cast_shadow(fit(rgb, max(found.mask.shape)), found.mask)
     lit = lit if masks.obeys(lit, hints) else found.mask
     mask, kept = _snapped(rgb, lit)
@@ -93,19 +93,19 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
     """Return the chief thing on the table, and any outline that a little doubt would give."""
     used = replace(hints, cloth=[])
     rest = model.rest(table, used)
-    is_other = hints.cloth and not masks.under(main_piece(rest, used), hints.cloth).any()
-    if is_other and main_piece(rest, hints).any():
+    chosen = main_piece(rest, hints.cloth)
+    if chosen.any() and not (chosen & main_piece(rest)).any():
         rest = model.rest(table, used := hints)
-    mask = main_piece(rest, used)
+    mask = main_piece(rest, used.cloth)
     for bias in (_DOUBT, -_DOUBT):
-        other = main_piece(model.rest(table, used, bias), used)
+        other = main_piece(model.rest(table, used, bias), used.cloth)
         plausible = is_whole(other) and model.on_edges(other) > AGREEING
         if plausible and masks.obeys(other, hints) and overlap(other, mask) < AGREEING:
             lines_frame = masks.frame_contact(grow(mask, masks.THREAD_PX)) > 1 / 2
             usable = mask.any() and not (masks.is_cut(mask) or lines_frame)
             first, second = (mask, other) if usable else (other, mask)
             return Found(first).warned(ClothWarning.RIVAL_OUTLINE(), second)
-    second = main_piece(rest & ~mask, Hints())
+    second = main_piece(rest & ~mask)
     if not hints.cloth and second.sum() > mask.sum() / 2 and is_whole(second):
         return Found(mask).warned(ClothWarning.CROWDED_PHOTO(), second)
     return Found(mask)
@@ -134,17 +134,17 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
 
 
 def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
-    """Leave out what lies beyond the table's edge. A table is a wide, plain and convex stretch."""
+    """Start again from the outline's part on the table, which is a wide, plain, convex stretch."""
     plain = model.widest_stretch(model.rim)
     top = masks.hull(plain)
     spilt = (found.mask & ~top).sum() / max(1, found.mask.sum())
     if top.mean() < _PRINT or not 1 - AGREEING < spilt < 1 - _PRINT:
         return found
     sure = model.patches.mean(found.mask & top & ~plain)
-    inner = main_piece(model.rest(1 - sure, hints, -_DOUBT), hints)
-    convex = overlap(filled(plain | inner) & top, top) > 1 - _PRINT
+    inner = main_piece(model.rest(1 - sure, hints, -_DOUBT), hints.cloth)
+    convex = overlap(table := filled(plain | inner) & top, top) > 1 - _PRINT
     if convex and is_whole(inner) and _PRINT < overlap(inner, found.mask) < AGREEING:
-        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, plain)
+        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, table)
     return found
 
 
@@ -188,10 +188,10 @@ def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
         return mask, 1
     lab = to_lab(rgb[box])
     tints = cv2.transform(lab, np.c_[np.diag([1.25, 2, 2]), [64, 128, 128]]).clip(0, 255)
-    light, a, b = np.median(lab[::4, ::4][outside[box][::4, ::4]], axis=0)
+    light, a, b = np.median(lab[::4, ::4][outside[box][::4, ::4]], axis=0)  # shade scales a and b
     off_table = cv2.transform(lab, np.c_[-np.divide([a, b], max(light, 1)), np.eye(2)])
-    by_tint = steepest(tints.astype(np.uint8), 5) | (np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR)
-    by_tint = filled(by_tint & by_light)
+    is_coloured = np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR
+    by_tint = filled((steepest(tints.astype(np.uint8), 5) | is_coloured) & by_light)
     if (kept := by_tint.sum() / by_light.sum()) < 1 - _FOOT:
         mask[box] = by_tint
         return mask, kept

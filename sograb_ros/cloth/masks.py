@@ -1,19 +1,20 @@
 """Small operations on the masks of photos and top views."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from sograb_ros.cloth.photo import Mask
 from sograb_ros.geometry import Array
 
 Point = tuple[float, float]
 
-SMALLEST_CLOTH = 0.003  # of the photo's area; anything less is a speck
-MARGIN = 0.42  # from the middle; what is centred beyond this is clutter along the frame
+_SMALLEST = 0.003  # of the photo's area; anything less is a speck
+_MARGIN = 0.42  # from the middle; what is centred beyond this is clutter along the frame
 THREAD_PX = 5  # anything narrower than twice this is a thread, a seam or the edge of a sheet
 _GRAZING = 0.1  # of `frame_contact`; under 1 % of the area is lost
 _MOST = 0.6  # of the photo, or of an outline; a bedsheet framed with care covers under half
@@ -30,19 +31,11 @@ class Hints:
     table: list[Point] = field(default_factory=list)
     markers: list[NDArray[np.float64]] = field(default_factory=list)  # four corners each
 
-    def marks(self, shape: tuple[int, ...]) -> tuple[Mask, Mask]:
-        """Return what is known to be cloth, and what is known not to be, in a picture."""
-        table = discs(self.table, shape, 2)
-        for corners in self.markers:  # with some of the paper round them
-            table |= polygon_mask(pixels(1.3 * corners - 0.3 * corners.mean(axis=0), shape), shape)
-        return discs(self.cloth, shape, 2), table
-
 
 def pixels(points: object, shape: tuple[int, ...]) -> NDArray[np.int32]:
     """Return the column and row of each point of `Hints` in a picture of this shape."""
-    return np.rint(np.reshape(np.asarray(points), (-1, 2)) * (shape[1] - 1, shape[0] - 1)).astype(
-        np.int32
-    )
+    shares = np.reshape(np.asarray(points), (-1, 2))
+    return np.rint(shares * (shape[1] - 1, shape[0] - 1)).astype(np.int32)
 
 
 def grow(mask: Mask, radius: int) -> Mask:
@@ -63,14 +56,17 @@ def box_round(mask: Mask, margin: int = 0) -> tuple[slice, slice]:
 
 def outline_of(mask: Mask) -> NDArray[np.int32]:
     """Return the (x, y) pixels along the edge of the largest piece, in order."""
-    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    return np.asarray(max(contours, key=cv2.contourArea), np.int32).reshape(-1, 2)
+    return np.asarray(max(_outlines(mask), key=cv2.contourArea), np.int32).reshape(-1, 2)
 
 
-def filled(mask: Mask) -> Mask:
-    """Return all that lies inside the mask's outlines, so that holes in lace count as cloth."""
-    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros(mask.shape, np.uint8), contours, -1, 1, cv2.FILLED) > 0
+def _outlines(mask: Mask) -> Sequence[Any]:
+    return cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+
+
+def filled(mask: Array, outlines: Sequence[Any] | None = None) -> Mask:
+    """Return all that lies inside the mask's outlines, or some of them. Holes in lace are cloth."""
+    outlines = _outlines(mask) if outlines is None else outlines
+    return cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, 1, cv2.FILLED) > 0
 
 
 def overlap(first: Mask, second: Mask) -> float:
@@ -83,21 +79,21 @@ def frame_of(picture: Array) -> Array:
     return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
 
 
-def main_piece(mask: Mask, hints: Hints) -> Mask:
+def main_piece(mask: Mask, points: Sequence[Point] = ()) -> Mask:
     """Return the pieces under the clicked points, or else the largest near the photo's middle."""
-    piece, box = np.zeros(mask.shape, bool), box_round(mask)
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(mask[box].view(np.uint8))
-    if hints.cloth:
-        piece[box] = np.isin(labels, labels[discs(hints.cloth, mask.shape, 0)[box]]) & mask[box]
+    if points:
+        piece = touching(mask, discs(points, mask.shape, 0))
     else:
-        corner = box[1].start, box[0].start
-        off_centre = np.nan_to_num((centres + corner) / mask.shape[::-1] - 0.5)
-        weight = stats[:, cv2.CC_STAT_AREA] * np.exp(
-            -_OFF_CENTRE_COST * (off_centre**2).sum(axis=1)
-        )
-        weight[np.abs(off_centre).max(axis=1) > MARGIN] = weight[0] = 0
-        piece[box] = (labels == np.argmax(weight)) & mask[box]
-    return piece if np.count_nonzero(piece) >= SMALLEST_CLOTH * piece.size else np.zeros_like(mask)
+        ranked = sorted(_outlines(mask), key=lambda outline: prominence(outline, mask.shape))
+        piece = filled(mask, [best for best in ranked[-1:] if prominence(best, mask.shape)])
+    return piece if np.count_nonzero(piece) >= _SMALLEST * piece.size else np.zeros_like(mask)
+
+
+def prominence(outline: Array, shape: tuple[int, ...]) -> float:
+    """Return an outline's area, less towards the frame, and 0 for clutter along it."""
+    area, x, y = (cv2.moments(outline)[name] for name in ("m00", "m10", "m01"))
+    away = np.abs(np.divide((x, y), area or 1) / shape[::-1] - 0.5)
+    return float(area * np.exp(-_OFF_CENTRE_COST * away @ away) * (away.max() <= _MARGIN))
 
 
 def largest_circle(mask: Mask) -> tuple[tuple[int, int], float]:
@@ -123,8 +119,7 @@ def trimmed(mask: Mask, radius: int = THREAD_PX) -> Mask:
 
 def largest(mask: Mask) -> Mask:
     """Return the largest connected part of `mask`."""
-    labels, count = ndimage.label(mask)
-    return labels == 1 + np.bincount(labels.ravel())[1:].argmax() if count else mask
+    return mask & filled(mask, sorted(_outlines(mask), key=cv2.contourArea)[-1:])
 
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
@@ -162,13 +157,7 @@ def fit_line(points: Array) -> tuple[Array, Array]:
     return np.array([-dy, dx], float), np.array([x, y], float)
 
 
-def under(mask: Mask, points: list[Point]) -> Mask:
-    """Return whether each point of `Hints` lies on the mask."""
-    columns, rows = pixels(points, mask.shape).T
-    return mask[rows, columns]
-
-
-def discs(points: list[Point], shape: tuple[int, ...], radius: int) -> Mask:
+def discs(points: Sequence[Point], shape: tuple[int, ...], radius: int) -> Mask:
     """Return a mask of this shape, with a disc at each point of `Hints`."""
     marks = np.zeros(shape, np.uint8)
     for centre in pixels(points, shape).tolist():
@@ -183,13 +172,8 @@ def hull(mask: Mask) -> Mask:
 
 def obeys(mask: Mask, hints: Hints) -> bool:
     """Return whether the mask holds every point on the cloth, and none on the table."""
-    return bool(under(mask, hints.cloth).all() and not under(mask, hints.table).any())
-
-
-def centrality(mask: Mask) -> float:
-    """Return 1 for a mask in the middle of the photo, and less towards the frame."""
-    off_centre = np.argwhere(mask).mean(axis=0) / mask.shape - 0.5
-    return float(np.exp(-_OFF_CENTRE_COST * (off_centre**2).sum()))
+    cloth, table = (mask[*pixels(each, mask.shape).T[::-1]] for each in (hints.cloth, hints.table))
+    return bool(cloth.all() and not table.any())
 
 
 def frame_contact(mask: Mask) -> float:
@@ -207,7 +191,7 @@ def fills_frame(mask: Mask) -> bool:
     if not mask.any() or squareness(mask) < _SQUARE:
         return False
     from_middle = np.abs((outline_of(mask) + 0.5) / mask.shape[::-1] - 0.5).max(axis=1)
-    return bool(mask.mean() > _MOST or np.mean(from_middle > MARGIN) > _MOST)
+    return bool(mask.mean() > _MOST or np.mean(from_middle > _MARGIN) > _MOST)
 
 
 def is_whole(mask: Mask) -> bool:

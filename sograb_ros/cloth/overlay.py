@@ -7,23 +7,23 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from sograb_ros.cloth.photo import Mask, Rgb, fit
+from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 
-OUTLINE_COLOURS = ((255, 0, 200), (0, 220, 255), (255, 210, 0))  # rare in cloths and tables
+_COLOURS = ((255, 0, 200), (0, 220, 255), (255, 210, 0))  # rare in cloths and tables
 _LONG_SIDE_PX = 1200
 
 
-def draw_overlay(rgb: Rgb, masks: Sequence[Mask], caption: str = "") -> Rgb:
+def draw_overlay(rgb: Rgb, masks: Sequence[Mask | None], caption: str = "") -> Rgb:
     """Return the photo, at most 1200 pixels long, with each mask tinted and outlined.
 
     Masks cover the whole photo, at any resolution. They are magenta, cyan and yellow in turn.
     """
     picture = fit(rgb, _LONG_SIDE_PX)
     size = picture.shape[1::-1]
-    for index, mask in enumerate(masks):
-        colour = OUTLINE_COLOURS[index % len(OUTLINE_COLOURS)]
-        inside = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127
-        picture[inside] = 0.85 * picture[inside] + 0.15 * np.array(colour)
+    for mask, colour in zip(masks, _COLOURS, strict=False):
+        inside = resize_mask(np.zeros((1, 1), bool) if mask is None else mask, picture.shape)
+        tinted = cv2.transform(picture, np.c_[0.85 * np.eye(3), 0.15 * np.array(colour)])
+        cv2.copyTo(tinted, inside.view(np.uint8), picture)
         outlines, _ = cv2.findContours(inside.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         cv2.drawContours(picture, outlines, -1, colour, 1 + max(size) // 800, cv2.LINE_AA)
     if caption:

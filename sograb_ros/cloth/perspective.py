@@ -58,17 +58,6 @@ class Perspective:
         error = math.sqrt((slope - its_slope) @ self.covariance @ (slope - its_slope))
         return here / there if abs(math.log(here / there)) > _SIGNIFICANT * error else 1.0, error
 
-    def from_above(self, mask: Mask) -> Array:
-        """Return the homography that shows a mask from above, amid a square of its long side."""
-        rows, columns = mask.shape
-        side = max(rows, columns)
-        to_place = np.array([[1, 0, -columns / 2], [0, 1, -rows / 2], [0, 0, side]]) / side
-        level = np.block([[self.squash, np.zeros((2, 1))], [self.horizon, 1]]) @ to_place
-        seen = cv2.perspectiveTransform(outline_of(mask)[None].astype(float), level)[0]
-        zoom = side / 2 / np.ptp(seen, axis=0).max()  # with room for a mirrored half all round
-        x, y = side / 2 - zoom * (seen.min(axis=0) + seen.max(axis=0)) / 2
-        return np.asarray(np.array([[zoom, 0, x], [0, zoom, y], [0, 0, 1]]) @ level)
-
     def _cover(self, places: Array) -> tuple[float, Array]:
         """Return the mean area of a pixel, and how its logarithm changes with the horizon."""
         nearness = np.maximum(1 + places @ self.horizon, _NEAREST_HORIZON)
@@ -118,6 +107,18 @@ def from_markers(photo: Photo) -> Perspective | None:
     noise = max(_CORNER_ERROR_PX, math.sqrt(np.mean(fit.fun**2)))
     covariance = noise**2 * np.linalg.pinv(fit.jac.T @ fit.jac)[:2, :2]
     return Perspective(fit.x[:2], covariance, squash(fit.x), places.reshape(-1, 2), corners)
+
+
+def from_above(mask: Mask, view: Perspective | None, side: int) -> Array:
+    """Return the homography that shows a mask from above, amid a square of `side` pixels."""
+    rows, columns = mask.shape
+    level = np.array([[1, 0, -columns / 2], [0, 1, -rows / 2], [0, 0, max(mask.shape)]])
+    if view:
+        level = np.block([[view.squash, np.zeros((2, 1))], [view.horizon, 1]]) @ level
+    seen = cv2.perspectiveTransform(outline_of(mask)[None].astype(float), level)[0]
+    zoom = side / 2 / np.ptp(seen, axis=0).max()  # with room for a mirrored half all round
+    x, y = side / 2 - zoom * (seen.min(axis=0) + seen.max(axis=0)) / 2
+    return np.asarray(np.array([[zoom, 0, x], [0, zoom, y], [0, 0, 1]]) @ level)
 
 
 def places_of(mask: Mask) -> Array:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib import pyplot
 from matplotlib.backend_bases import MouseButton
 
-from sograb_ros.cloth.masks import Point
 from sograb_ros.cloth.photo import Photo
 from sograb_ros.cloth.segmentation import Guidance, Segmentation, UnusablePhotoError
 from sograb_ros.errors import InputError
@@ -15,69 +15,46 @@ from sograb_ros.errors import InputError
 _HELP = "Left click: cloth.   Right click: table.   Backspace: undo.   Enter: accept."
 
 
-class Picker:
-    """The window for one photo. `find` outlines the cloth, given the points so far."""
+def pick(photo: Photo, given: Guidance, find: Callable[[Guidance], Segmentation]) -> Guidance:
+    """Show what `find` outlines until the window is closed. Return `given` with the clicks."""
+    history, (width, height) = [given], photo.size
+    figure, axes = pyplot.subplots(num=photo.name, figsize=(10, 8))
 
-    def __init__(
-        self, photo: Photo, guidance: Guidance, find: Callable[[Guidance], Segmentation]
-    ) -> None:
-        self._photo, self._find, self._history = photo, find, [guidance]
-        self.figure, self.axes = pyplot.subplots(num=photo.name, figsize=(10, 8))
-        self.figure.canvas.mpl_connect("button_press_event", self._clicked)
-        self.figure.canvas.mpl_connect("key_press_event", self._pressed)
-        self.figure.suptitle(_HELP)
-
-    @property
-    def guidance(self) -> Guidance:
-        """What was given, with the points that were clicked."""
-        return self._history[-1]
-
-    def run(self) -> Guidance:
-        """Show the window until it is closed."""
+    def draw() -> None:
         try:
-            if self.figure.canvas.required_interactive_framework is None:
-                raise InputError(
-                    "--pick needs a display, and Tk (python3-tk) or Qt; "
-                    "without them, give the pixel with --point X,Y"
-                )
-            self.draw()
-            pyplot.show(block=True)
-        finally:
-            pyplot.close(self.figure)
-        return self.guidance
-
-    def draw(self) -> None:
-        """Show the outline for the points so far, or why there is none."""
-        try:
-            found = self._find(self.guidance)
-            picture, remarks = found.overlay(), "\n".join(found.warnings)
+            remarks = "\n".join((found := find(history[-1])).warnings)
         except UnusablePhotoError as error:
-            picture, remarks = error.found.overlay(), str(error)
-        width, height = self._photo.size
-        self.axes.clear()
-        self.axes.imshow(picture, extent=(0, width, height, 0))
-        for points, style in ((self.guidance.cloth, "wo"), (self.guidance.table, "wX")):
-            for point in points:
-                self.axes.plot(*point, style, markersize=9, markeredgecolor="black")
-        self.axes.set_xlabel(remarks.replace("$", r"\$"), wrap=True)
-        self.figure.canvas.draw_idle()
+            found, remarks = error.found, str(error)
+        axes.clear()
+        axes.imshow(found.overlay(), extent=(0, width, height, 0))
+        for points, style in ((history[-1].cloth, "wo"), (history[-1].table, "wX")):
+            axes.plot(*np.reshape(points, (-1, 2)).T, style, ms=9, markeredgecolor="black")
+        axes.set_title(_HELP)
+        axes.set_xlabel(remarks.replace("$", r"\$"), wrap=True)
+        figure.canvas.draw_idle()
 
-    def _clicked(self, event: Any) -> None:
-        if event.inaxes is not self.axes or self.figure.canvas.widgetlock.locked():  # zooming
-            return
-        point: Point = int(event.xdata), int(event.ydata)
-        left, top, right, bottom = self.guidance.crop or (0, 0, *self._photo.size)
-        if not (left <= point[0] < right and top <= point[1] < bottom):
-            return
-        if event.button == MouseButton.LEFT:
-            self._history.append(replace(self.guidance, cloth=[*self.guidance.cloth, point]))
-        else:
-            self._history.append(replace(self.guidance, table=[*self.guidance.table, point]))
-        self.draw()
+    def respond(event: Any) -> None:
+        left, top, right, bottom = given.crop or (0, 0, width, height)
+        is_pick = event.inaxes is axes and not figure.canvas.widgetlock.locked()  # not a zoom
+        if event.name == "key_press_event":
+            if event.key == "enter":
+                pyplot.close(figure)
+            elif event.key == "backspace" and len(history) > 1:
+                history.pop()
+                draw()
+        elif is_pick and left <= event.xdata < right and top <= event.ydata < bottom:
+            kind = "cloth" if event.button == MouseButton.LEFT else "table"
+            points: Any = [*getattr(history[-1], kind), (int(event.xdata), int(event.ydata))]
+            history.append(replace(history[-1], **{kind: points}))
+            draw()
 
-    def _pressed(self, event: Any) -> None:
-        if event.key == "enter":
-            pyplot.close(self.figure)
-        elif event.key == "backspace" and len(self._history) > 1:
-            self._history.pop()
-            self.draw()
+    try:
+        if figure.canvas.required_interactive_framework is None:
+            raise InputError("--pick needs a display, and Tk (python3-tk) or Qt; or use --point")
+        figure.canvas.mpl_connect("button_press_event", respond)
+        figure.canvas.mpl_connect("key_press_event", respond)
+        draw()
+        pyplot.show(block=True)
+    finally:
+        pyplot.close(figure)
+    return history[-1]

@@ -1,10 +1,12 @@
 """The three mechanical properties, and the plate that suits a cloth. Lengths are in metres."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.errors import InputError
+
+Size = tuple[float, float]  # the short and the long edge
 
 PLATE_SHARE = 0.6  # of the short edge, as in Cusick's drape test
 LONGEST_UNFOLDED = 0.5  # m; the paper folds anything longer
@@ -12,19 +14,18 @@ PULL_KG = 0.5  # the paper's load for elasticity
 PROPERTIES = ("stiffness", "elasticity", "friction")
 
 _PLATE_SHARE_SLACK = 0.07  # plates come in whole centimetres
-_AREA_SLACK = 0.9  # a cloth that hangs straight down may measure a little under its plate
+_AREA_SLACK = 0.9, 1.05  # limp cloth may measure a little under its plate, stiff cloth over flat
 
 
-@dataclass(frozen=True)
-class PlateChoice:
+class PlateChoice(NamedTuple):
     """How to prepare a cloth for the drape test."""
 
     diameter: float
-    size: tuple[float, float]  # short and long edge, once folded
+    size: Size  # once folded
     halvings: int  # each across the edge that is then the longer
 
 
-def choose_plate(size: tuple[float, float]) -> PlateChoice:
+def choose_plate(size: Size) -> PlateChoice:
     """Halve a rectangle until no edge is over 50 cm, and return 0.6 of its short edge."""
     _require_positive(size=min(size), length=sum(size))
     short, long = sorted(size)
@@ -35,22 +36,19 @@ def choose_plate(size: tuple[float, float]) -> PlateChoice:
     return PlateChoice(PLATE_SHARE * short, (short, long), halvings)
 
 
-@dataclass(frozen=True)
-class DrapeTest:
+class DrapeTest(NamedTuple):
     """How a cloth lay on its plate."""
 
-    size: tuple[float, float]  # short and long edge, once folded
+    size: Size  # once folded
     plate: float
     warnings: tuple[Caveat, ...] = ()  # of each departure from the standard test
 
     @classmethod
-    def of(
-        cls, size: tuple[float, float], plate: float, folded: tuple[float, float] | None = None
-    ) -> "DrapeTest":
+    def of(cls, size: Size, plate: float, folded: Size | None = None) -> "DrapeTest":
         """Set up the test. A long cloth on the plate that `choose_plate` gives was folded so."""
         warnings, advised = [], choose_plate(size).size
 
-        def off_standard(edges: tuple[float, float]) -> float:
+        def off_standard(edges: Size) -> float:
             return abs(plate / min(edges) - PLATE_SHARE)
 
         suits = off_standard(advised) <= min(off_standard(size), _PLATE_SHARE_SLACK)
@@ -72,13 +70,8 @@ class DrapeTest:
             warnings.append(ClothWarning.CLOTH_TOO_LONG(length=100 * LONGEST_UNFOLDED))
         return cls((short, long), plate, tuple(warnings))
 
-    def doubts(self, area_cm2: float) -> list[Caveat]:
-        """Warn of a draped area that no cloth of this size can have."""
-        flat = 1e4 * self.size[0] * self.size[1]
-        return [ClothWarning.DRAPE_TOO_LARGE(draped=area_cm2, flat=flat)] * (area_cm2 > flat)
 
-
-def plate_area(plate: float, size: tuple[float, float] | None = None) -> float:
+def plate_area(plate: float, size: Size | None = None) -> float:
     """Return a plate's area in m², and refuse one that a cloth of `size` cannot hang from."""
     _require_positive(plate=plate)
     if size and plate >= min(size):
@@ -89,16 +82,17 @@ def plate_area(plate: float, size: tuple[float, float] | None = None) -> float:
     return math.pi * plate**2 / 4
 
 
-def drape_stiffness(draped_area: float, size: tuple[float, float], plate: float) -> float:
+def drape_stiffness(draped_area: float, size: Size, plate: float) -> float:
     """Return (A3 − A2) / (A1 − A2), held between 0 and 1, for a draped area A3 in m²."""
     _require_positive(area=draped_area, size=min(size), length=sum(size))
-    covered = plate_area(plate, size)
-    if draped_area < _AREA_SLACK * covered:
+    covered, flat = plate_area(plate, size), size[0] * size[1]
+    if not _AREA_SLACK[0] * covered <= draped_area <= _AREA_SLACK[1] * flat:
         raise InputError(
-            f"the draped area ({1e4 * draped_area:.1f} cm²) is less than the plate's "
-            f"({1e4 * covered:.1f} cm²); check the scale and the outline"
+            f"the draped area ({1e4 * draped_area:.1f} cm²) must lie between the plate's "
+            f"({1e4 * covered:.1f}) and the flat cloth's ({1e4 * flat:.1f}); check the scale, "
+            "the sizes and the outline"
         )
-    return min(1.0, max(0.0, (draped_area - covered) / (size[0] * size[1] - covered)))
+    return min(1.0, max(0.0, (draped_area - covered) / (flat - covered)))
 
 
 def elasticity(rest: float, stretched: float) -> float:

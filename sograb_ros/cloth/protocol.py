@@ -11,7 +11,6 @@ from sograb_ros.arm.safety import check_moves
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.cloth.moves import expected_stroke, rise_from, round_trip, stroke_moves, stroke_path
 from sograb_ros.cloth.overhead.checks import check_laid_out, check_table, check_weight
-from sograb_ros.cloth.overhead.corners import find_outline
 from sograb_ros.cloth.overhead.masks import FlatCloth, find_flat_cloth
 from sograb_ros.cloth.overhead.occlusion import Hold
 from sograb_ros.cloth.overhead.ratio import Evidence
@@ -62,7 +61,7 @@ class ClothBench:
         empty = self._see_empty_table(cloth)
 
         self.operator.step("find the cloth")
-        before, flat, stroke, moves, centre = self._ask_until(
+        before, flat, stroke, moves = self._ask_until(
             lambda: self._plan(empty, cloth, primitive),
             "flatten_cloth",
             f"Lay {cloth.name} flat and bare, with a short edge towards {self.whom}, "
@@ -71,7 +70,7 @@ class ClothBench:
         )
         weighted = self._weigh_down(before, flat, stroke.path[0]) if stroke.weighted else None
 
-        ended = self._make(primitive, stroke, moves, centre)
+        ended = self._make(primitive, stroke, moves, flat.outline.centre)
         if not stroke.held:
             self._let_go(stroke)
         self.operator.step("capture the result")
@@ -93,7 +92,16 @@ class ClothBench:
         """Make the stroke, and return the pose at which it ended."""
         self.operator.step("approach")
         hover, descent, *lines = moves
-        self._approach(stroke, hover, descent)
+        if not stroke.tool:
+            self.gripper.open(self.settings.pinch_gap, _FINGER_SPEED)
+        self.arm.move(hover)
+        self._move_near_table(descent)
+        if not stroke.tool:
+            text = "Slide the corner into the gap between the fingers. They close when you confirm."
+            self.operator.request("put_corner", text)
+            # A gripper cannot feel thin cloth, so a slip is found in the pictures instead.
+            self.gripper.close(self.settings.pinch_force, _FINGER_SPEED, slow_width=0.0)
+            self.operator.request("stand_clear", "Stand clear. The arm moves when you confirm.")
         self.operator.step(primitive)
         return [self._move_near_table(move) for move in lines][-1].pose
 
@@ -123,16 +131,15 @@ class ClothBench:
 
     def _plan(
         self, empty: TopView, cloth: Cloth, primitive: str
-    ) -> tuple[TopView, FlatCloth, Stroke, list[Move], Array]:
+    ) -> tuple[TopView, FlatCloth, Stroke, list[Move]]:
         before = check_table(self._look())
         flat = find_flat_cloth(empty, before)
-        outline = find_outline(flat.mask, before)
-        check_laid_out(cloth, outline)
-        stroke = PRIMITIVES[primitive](outline, self.settings)
+        check_laid_out(cloth, flat.outline)
+        stroke = PRIMITIVES[primitive](flat.outline, self.settings)
         moves = stroke_moves(stroke, self.station, self.settings)
         check_moves(round_trip(moves, self._parked().joints), self.arm_settings)
-        self.show(outline, stroke_path(stroke, self.station))
-        return before, flat, stroke, moves, outline.centre
+        self.show(flat.outline, stroke_path(stroke, self.station))
+        return before, flat, stroke, moves
 
     def _change_tool(self, wanted: bool) -> None:
         if wanted == self._tool_fitted:
@@ -148,23 +155,10 @@ class ClothBench:
         self._tool_fitted = wanted
 
     def _weigh_down(self, before: TopView, flat: FlatCloth, contact: Array) -> TopView:
+        text = f"Put the weight along the short edge furthest from {self.whom}, and stand clear."
         return self._ask_until(
-            lambda: check_weight(before, self._look(), flat, contact),
-            "place_weight",
-            f"Put the weight along the short edge furthest from {self.whom}, and stand clear.",
+            lambda: check_weight(before, self._look(), flat, contact), "place_weight", text
         )
-
-    def _approach(self, stroke: Stroke, hover: Move, descent: Move) -> None:
-        if not stroke.tool:
-            self.gripper.open(self.settings.pinch_gap, _FINGER_SPEED)
-        self.arm.move(hover)
-        self._move_near_table(descent)
-        if not stroke.tool:
-            text = "Slide the corner into the gap between the fingers. They close when you confirm."
-            self.operator.request("put_corner", text)
-            # A gripper cannot feel thin cloth, so a slip is found in the pictures instead.
-            self.gripper.close(self.settings.pinch_force, _FINGER_SPEED, slow_width=0.0)
-            self.operator.request("stand_clear", "Stand clear. The arm moves when you confirm.")
 
     def _move_near_table(self, move: Move) -> Motion:
         """Move, noting the way up. After a trial that is cut short, the next one starts with it."""

@@ -1,6 +1,6 @@
 """Published figures to compare a lab's own cloths and results with."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 CREDIT = (
     "I. Garcia-Camacho et al., Standardization of Cloth Objects and its Relevance in "
@@ -8,8 +8,7 @@ CREDIT = (
 )
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     """A row of the paper's Table I, measured on a Franka Panda. Properties are fractions."""
 
     name: str
@@ -35,8 +34,7 @@ TABLE_I = (
 )
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """An axis of the radar chart: a range (largest less smallest) or a count of kinds."""
 
     name: str
@@ -57,11 +55,9 @@ AXES = (
 )
 
 # The Elastic, Household Cloth and Dressing Object Sets, in the order of AXES.
-PUBLISHED_SETS: dict[str, dict[str, float | None]] = {
-    name: {axis.name: float(value) for axis, value in zip(AXES, values, strict=True)}
-    for name, values in {
-        "EOS": (53, 106, 63, 31, 24, 1, 23, 7, 2),
-        "HCOS": (71, 22, 31, 250, 704, 3, 5, 2, 2),
-        "DOS": (67, 103, 14, 87, 442, 6, 4, 4, 2),
-    }.items()
+_SPANS = {
+    "EOS": (53, 106, 63, 31, 24, 1, 23, 7, 2),
+    "HCOS": (71, 22, 31, 250, 704, 3, 5, 2, 2),
+    "DOS": (67, 103, 14, 87, 442, 6, 4, 4, 2),
 }
+PUBLISHED_SETS = {k: {a.name: x for a, x in zip(AXES, v, strict=True)} for k, v in _SPANS.items()}

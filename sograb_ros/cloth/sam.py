@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from sograb_ros.cloth import masks
-from sograb_ros.cloth.masks import Hints, Point, fills_frame, obeys, overlap, trimmed
+from sograb_ros.cloth.masks import Hints, Point, fills_frame, obeys, outline_of, overlap, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
@@ -81,7 +81,7 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
 
     best = np.zeros_like(rough)
     if rough.any() and obeys(rough, hints):
-        edge = (masks.outline_of(rough) + 0.5) / rough.shape[::-1]
+        edge = (outline_of(rough) + 0.5) / rough.shape[::-1]
         box = np.r_[edge.min(axis=0), edge.max(axis=0)]
         proposals = ask(hints.cloth, box) + ask(hints.cloth + _spread(rough))
         # A print or the plate under sheer cloth is a sure mask too, but a much smaller one.
@@ -91,18 +91,15 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
         prompts = [hints.cloth] if hints.cloth else [[point] for point in product(_GRID, _GRID)]
         whole = [[pair for pair in ask(points) if _is_whole(pair[0])] for points in prompts]
         choices = [_surest(proposals, best) for proposals in whole if proposals]
-        choices = [mask for mask in choices if not _is_print_on(mask, best)]
-        best = max(choices, key=lambda mask: mask.sum() * masks.centrality(mask), default=best)
+        # A small part of a thing that the frame cuts is only its print.
+        least = 0 if fills_frame(best) else _PRINT * best.sum()
+        choices = [mask for mask in choices if mask.sum() >= least]
+        best = max(choices, key=lambda m: masks.prominence(outline_of(m), m.shape), default=best)
     return resize_mask(best, rgb.shape)
 
 
 def _is_whole(mask: Mask) -> bool:
     return masks.is_whole(masks.grow(mask, ERROR_PX))
-
-
-def _is_print_on(mask: Mask, cut_cloth: Mask) -> bool:
-    """Return whether the mask is a small part of a thing that the frame cuts, or lies beside it."""
-    return bool(mask.sum() < _PRINT * cut_cloth.sum() and not fills_frame(cut_cloth))
 
 
 def _surest(proposals: list[tuple[Mask, float]], default: Mask) -> Mask:
@@ -129,7 +126,7 @@ def _propose(
         output = model(image_embeddings=embedding, multimask_output=True, **prompt)
     for logits, score in zip(output.pred_masks[0, 0], output.iou_scores[0, 0], strict=True):
         seen = cv2.resize(logits.numpy(), shape[::-1]) > 0
-        mask = masks.main_piece(trimmed(masks.filled(seen), 2), hints)
+        mask = masks.main_piece(trimmed(masks.filled(seen), 2), hints.cloth)
         hole = trimmed(mask & ~seen, _LACE_PX)  # a table has one, where the cloth lies
         is_surface = mask.mean() > _WHOLE_PHOTO or (box is None and hole.sum() > _HOLE * mask.sum())
         if score >= _SURE and mask.any() and not is_surface:

@@ -53,8 +53,7 @@ class Segmentation:
 
     def overlay(self, caption: str = "") -> Rgb:
         """Draw the outline in magenta, and its rival in cyan."""
-        drawn = [self.mask] if self.rival is None else [self.mask, self.rival]
-        return draw_overlay(self.photo.rgb, drawn, caption)
+        return draw_overlay(self.photo.rgb, [self.mask, self.rival], caption)
 
 
 class UnusablePhotoError(InputError):
@@ -72,7 +71,7 @@ def segment(
     settings, guidance = settings or PhotoSettings(), guidance or Guidance()
     if guidance.mask:
         mask = masks.filled(load_mask(guidance.mask, photo))
-        return _whole(Segmentation(photo, mask, "mask", guidance=guidance), mask, guidance)
+        return _whole(Segmentation(photo, mask, "mask", guidance=guidance), mask)
     if photo.depth_sign:
         raise InputError(
             f"{photo.name}: this is a depth map, not a photo ({photo.depth_sign}); "
@@ -95,14 +94,13 @@ def segment(
         found = found.warned(ClothWarning.DEEP_GREY())
     if fills_frame(found.mask) and not (hints.cloth and hints.table):
         found = found.warned(ClothWarning.FILLS_FRAME())
-    rival = None if found.rival is None else _pasted(found.rival, window, photo)
-    mask = _pasted(found.mask, window, photo)
+    mask, rival = np.zeros((2, *photo.rgb.shape[:2]), bool)
+    mask[window], rival[window] = found.mask, False if found.rival is None else found.rival
     result = Segmentation(photo, mask, method, found.warnings, rival, skewed, guidance)
     if found.mask.any() and not masks.obeys(found.mask, hints):
-        raise UnusablePhotoError(
-            result, "no outline fits all your points; keep them clear of the cloth's edge"
-        )
-    return _whole(result, found.mask, guidance)
+        cause = "no outline fits all your points; keep them clear of the cloth's edge"
+        raise UnusablePhotoError(result, cause)
+    return _whole(result, found.mask)
 
 
 def _look_in(photo: Photo, guidance: Guidance) -> tuple[_Window, Hints]:
@@ -131,12 +129,6 @@ def _look_in(photo: Photo, guidance: Guidance) -> tuple[_Window, Hints]:
     return (down, slice(round(left / width * columns), round(right / width * columns))), hints
 
 
-def _pasted(mask: Mask, window: _Window, photo: Photo) -> Mask:
-    whole = np.zeros(photo.rgb.shape[:2], bool)
-    whole[window] = mask
-    return whole
-
-
 def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -> tuple[Found, str]:
     """Return the better outline, and the method that gave it."""
     try:
@@ -146,35 +138,25 @@ def _with_model(rgb: Rgb, rough: Found, hints: Hints, settings: PhotoSettings) -
             raise
         return rough.warned(ClothWarning.SAM_NOT_LOADED(cause=error)), "opencv"
     mask = sam.outline(model, rgb, rough.mask, hints)
-    if not mask.any():
-        return rough.warned(ClothWarning.SAM_FINDS_NONE()), "opencv"
-    agreement = overlap(mask, rough.mask)
-    if agreement >= AGREEING:
-        if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
-            return rough, "opencv"
-        return replace(rough, mask=mask), "sam"
-    if not rough.mask.any() or is_cut(rough.mask):
-        return Found(mask, (ClothWarning.SAM_ALONE(),)), "sam"
-    return Found(mask, (ClothWarning.SAM_DISAGREES(overlap=agreement),), rough.mask), "sam"
+    if (agreement := overlap(mask, rough.mask)) < AGREEING:
+        doubt = ClothWarning.SAM_DISAGREES(overlap=agreement)
+        chosen = Found(mask) if mask.any() else rough
+        return chosen.warned(doubt, rough.mask), "sam" if mask.any() else "opencv"
+    if is_cut(rough.mask) and is_cut(masks.grow(mask, sam.ERROR_PX)):
+        return rough, "opencv"
+    return replace(rough, mask=mask), "sam"
 
 
-def _whole(found: Segmentation, in_view: Mask, guidance: Guidance) -> Segmentation:
+def _whole(found: Segmentation, in_view: Mask) -> Segmentation:
     """Refuse an outline that is empty, or cut by the edge of the view that it was found in."""
-    if guidance.mask:
-        other = "check the mask"
-    else:
-        other = "give --crop, --empty or --mask" if guidance.cloth else _POINT_ADVICE
-    if not in_view.any():
-        raise UnusablePhotoError(
-            found, f"no cloth in view; use a plain table of another colour, or {other}"
-        )
+    advice = "give --crop, --empty or --mask" if found.guidance.cloth else _POINT_ADVICE
+    advice = "check the mask" if found.guidance.mask else advice
     frame = "crop" if in_view.shape != found.mask.shape else "frame"
+    if not in_view.any():
+        cause = f"no cloth in view; use a plain table of another colour, or {advice}"
+        raise UnusablePhotoError(found, cause)
     if is_cut(in_view):
-        raise UnusablePhotoError(
-            found,
-            f"the cloth is cut by the {frame}; show table all round it. "
-            f"If it is wholly in view, {other}",
-        )
-    if masks.frame_contact(in_view):
-        return replace(found, warnings=(*found.warnings, ClothWarning.TIP_ON_FRAME(frame=frame)))
-    return found
+        cause = f"the cloth is cut by the {frame}; show table all round it. If it is wholly in view"
+        raise UnusablePhotoError(found, f"{cause}, {advice}")
+    tips = [ClothWarning.TIP_ON_FRAME(frame=frame)] if masks.frame_contact(in_view) else []
+    return replace(found, warnings=(*found.warnings, *tips))

@@ -37,6 +37,12 @@ def parse_size(text: str) -> tuple[float, float]:
     return edges[0], edges[1]
 
 
+def size_in_metres(text: str) -> tuple[float, float]:
+    """Return such a size in metres."""
+    short, long = parse_size(text)
+    return short / 100, long / 100
+
+
 def diversity(cloths: Sequence[Cloth]) -> dict[str, float | None]:
     """Return the set's value on each of `references.AXES`, or None where nothing was measured."""
     fibres = (fibre for cloth in cloths for fibre in _fibres(cloth.material or ""))

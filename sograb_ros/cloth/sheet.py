@@ -2,9 +2,9 @@
 
 import difflib
 import math
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product, zip_longest
 from pathlib import Path
 from statistics import fmean
@@ -14,7 +14,8 @@ from pydantic import BeforeValidator, NonNegativeFloat, NonNegativeInt, Positive
 
 from sograb_ros.caveats import Caveat
 from sograb_ros.cloth import properties
-from sograb_ros.cloth.sets import Cloth, parse_size
+from sograb_ros.cloth.properties import PROPERTIES
+from sograb_ros.cloth.sets import Cloth, parse_size, size_in_metres
 from sograb_ros.errors import InputError, naming
 from sograb_ros.limits import MAX_TRIALS
 from sograb_ros.settings import parse_settings, read_yaml
@@ -60,13 +61,8 @@ HEADINGS = [name for names in _TEXTS.values() for name in names] + [
     for unit in ("", *_UNITS[kind])
 ]
 _LARGEST_FRACTION = {"stiffness": 1, "elasticity": 4, "friction": 4}  # more is a percentage
-_REPEATED = {
-    *properties.PROPERTIES,
-    "draped_area_cm2",
-    "rest_cm",
-    "stretched_cm",
-    "incline_height_cm",
-}
+_AVERAGED = *PROPERTIES, "draped_area_cm2"
+_REPEATED = (*_AVERAGED, "rest_cm", "stretched_cm", "incline_height_cm")
 _ROUNDING = 0.01  # a property typed as a whole percentage may differ this much from its readings
 
 _Lengths = Annotated[
@@ -92,11 +88,10 @@ class Entry(Cloth):
         """Return how it was draped. With `standard`, the plate may be left to the standard."""
         if not (self.short_cm and self.long_cm and (self.plate_cm or standard)):
             raise InputError("a draped area needs the cloth's size and the plate")
-        short, long = parse_size(self.folded_size_cm) if self.folded_size_cm else (0, 0)
-        size, folded = (self.short_cm / 100, self.long_cm / 100), (short / 100, long / 100)
-        usual = properties.choose_plate(folded if short else size).diameter
-        plate = self.plate_cm / 100 if self.plate_cm else usual
-        return properties.DrapeTest.of(size, plate, folded if short else None)
+        size = self.short_cm / 100, self.long_cm / 100
+        folded = size_in_metres(self.folded_size_cm) if self.folded_size_cm else None
+        plate = (self.plate_cm or 0) / 100 or properties.choose_plate(folded or size).diameter
+        return properties.DrapeTest.of(size, plate, folded)
 
 
 @dataclass(frozen=True)
@@ -109,14 +104,12 @@ class Sample:
         """Return the values of a property or a reading."""
         return [value for row in self.rows if (value := getattr(row, name)) is not None]
 
-    @property
+    @cached_property
     def entry(self) -> Entry:
         """The first of each value, but the mean of each property and of the draped area."""
         values = {k: v for row in self.rows[::-1] for k, v in row if _given(v)}
-        averaged = filter(self.repeats, (*properties.PROPERTIES, "draped_area_cm2"))
-        return self.rows[0].model_copy(
-            update=values | {k: fmean(self.repeats(k)) for k in averaged}
-        )
+        values |= {k: fmean(each) for k in _AVERAGED if (each := self.repeats(k))}
+        return self.rows[0].model_copy(update=values)
 
     @property
     def cloth(self) -> Cloth:
@@ -126,10 +119,8 @@ class Sample:
     @property
     def warnings(self) -> list[Caveat]:
         """What is doubtful in its drapes."""
-        areas = self.repeats("draped_area_cm2")
-        test = self.entry.drape_test() if areas else None
-        found = [*test.warnings, *test.doubts(max(areas))] if test else []
-        return [warning.about(self.rows[0].name) for warning in found]
+        found = self.entry.drape_test().warnings if self.entry.draped_area_cm2 else ()
+        return [warning.about(self.entry.name) for warning in found]
 
 
 def load_cloths(path: Path, encoding: str = "utf-8") -> list[Cloth]:
@@ -141,39 +132,37 @@ def load_samples(path: Path, encoding: str = "utf-8") -> list[Sample]:
     """Read such a sheet. What describes a cloth needs to be in only one of its rows."""
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     entries = _yaml_entries(path) if is_yaml else table_entries(read_sheet(path, encoding))
-    shared: dict[str, dict[str, Any]] = defaultdict(dict)
-    rows, samples = [], defaultdict[str, Sample](lambda: Sample([]))
-    for place, values in entries:
-        with naming(f"{path}: {place}"):
-            rows.append((place, entry := read_entry(values, path)))
-            merge(shared[spelling_key(entry.name)], entry, _REPEATED)
-    for place, entry in rows:
-        with naming(f"{path}: {place}"):
-            key = spelling_key(entry.name)
-            samples[key].rows.append(complete(entry.model_copy(update=shared[key])))
-    return list(samples.values())
+    samples = []
+    for shared, rows in by_name(entries, path, _REPEATED):
+        samples.append(sample := Sample([]))
+        for row, entry in rows.items():
+            with naming(f"{path}: {entries[row][0]}"):
+                sample.rows.append(complete(entry.model_copy(update=shared)))
+    return samples
 
 
-def merge(values: dict[str, Any], entry: Entry, but: Collection[str] = ()) -> None:
-    """Add a row's values to those of the earlier rows with its name, which must agree."""
-    values.setdefault("name", entry.name)
-    for key, value in entry.model_dump(exclude={"name", "photo", *but}).items():
-        known = values.setdefault(key, value) if _given(value) else value
-        if str(known).casefold() != str(value).casefold():
-            twice = f"the name {entry.name!r:.60} is used twice"
-            raise InputError(f"{twice}, and {key} is {value} here, but {known} before")
+def by_name(
+    entries: list[tuple[str, Any]], path: Path, repeated: Collection[str] = ()
+) -> list[tuple[dict[str, Any], dict[int, Entry]]]:
+    """Return each cloth's rows by their numbers, after the values on which they must agree."""
+    cloths: dict[str, tuple[dict[str, Any], dict[int, Entry]]] = {}
+    for row, (place, values) in enumerate(entries):
+        with naming(f"{path}: {place}"):
+            entry = parse_settings(Entry, _tidied(values, path), "")
+            if name_key(entry.name) in ("total", "sum", "mean", "average"):
+                raise InputError(f"{entry.name!r} looks like a summary, not a cloth; remove it")
+            shared, rows = cloths.setdefault(spelling_key(entry.name), ({"name": entry.name}, {}))
+            rows[row] = entry
+            for key, value in entry.model_dump(exclude={"name", "photo", *repeated}).items():
+                known = shared.setdefault(key, value) if _given(value) else value
+                if str(known).casefold() != str(value).casefold():
+                    twice = f"the name {entry.name!r:.60} is used twice"
+                    raise InputError(f"{twice}, and {key} is {value} here, but {known} before")
+    return list(cloths.values())
 
 
 def _given(value: Any) -> bool:
     return any(value) if isinstance(value, list | tuple) else value is not None
-
-
-def read_entry(values: Any, path: Path) -> Entry:
-    """Check the values of one cloth in the sheet at `path`."""
-    entry = parse_settings(Entry, _tidied(values, path), "")
-    if name_key(entry.name) in ("total", "sum", "mean", "average"):
-        raise InputError(f"{entry.name!r} looks like a summary, not a cloth; remove it")
-    return entry
 
 
 def as_row(entry: Entry) -> dict[str, Any]:
@@ -225,13 +214,11 @@ def table_entries(table: Table) -> list[tuple[str, Any]]:
             if column := table.find(f"{name} {unit}"):
                 columns[key] = _numbers(column, kind, column.unit or unit)
                 break
-    entries = []
-    for row, line in enumerate(table.lines):
-        values = {key: cells[row] for key, cells in columns.items()}
-        for kind in ("rest", "stretched"):
-            values[f"{kind}_cm"] = [values.pop(f"{kind} {n}", None) for n in _LINES]
-        entries.append((f"line {line}", values))
-    return entries
+    blank = [None] * len(table)
+    for kind in ("rest", "stretched"):
+        lines = (columns.pop(f"{kind} {n}", blank) for n in _LINES)
+        columns[f"{kind}_cm"] = list(map(list, zip(*lines, strict=True)))
+    return [(f"line {n}", {k: columns[k][i] for k in columns}) for i, n in enumerate(table.lines)]
 
 
 def _numbers(column: Column, kind: str, unit: str) -> list[float | None]:
@@ -282,9 +269,7 @@ def _fraction(key: str, value: Any) -> float:
     except ValueError:
         raise InputError(f"{key}: {value!r:.60} is not a number") from None
     if number > _LARGEST_FRACTION[key]:
-        raise InputError(
-            f"{key}: {value} is too large; give a fraction, or mark a percentage with %"
-        )
+        raise InputError(f"{key}: {value} is too large; give a fraction, or a percentage with %")
     return number
 
 
@@ -297,9 +282,14 @@ def complete(entry: Entry) -> Entry:
     if entry.draped_area_cm2:
         area, test = entry.draped_area_cm2 / 1e4, entry.drape_test()
         derived["stiffness"] = properties.drape_stiffness(area, test.size, test.plate)
-    if by_line := _elasticities(entry):
-        values["elasticity_by_line"] = by_line
-        derived["elasticity"] = max(value for value in by_line if value is not None)
+    by_line = {}
+    for line, (rest, stretched) in enumerate(zip_longest(entry.rest_cm, entry.stretched_cm), 1):
+        if stretched:
+            if not rest:
+                raise InputError(f"reference line {line} needs its length at rest")
+            by_line[line] = properties.elasticity(rest / 100, stretched / 100)
+            values["elasticity_by_line"] = tuple(map(by_line.get, range(1, line + 1)))
+            derived["elasticity"] = max(by_line.values())
     if entry.incline_height_cm:
         if not entry.incline_length_cm:
             raise InputError("an incline's height needs its length")
@@ -309,13 +299,3 @@ def complete(entry: Entry) -> Entry:
         if values[key] is not None and abs(values[key] - value) > _ROUNDING:
             raise InputError(f"{key} is {values[key]:g}, but its readings give {value:.3f}")
     return parse_settings(Entry, values | derived, "")
-
-
-def _elasticities(entry: Entry) -> tuple[float | None, ...]:
-    by_line = {}
-    for line, (rest, stretched) in enumerate(zip_longest(entry.rest_cm, entry.stretched_cm), 1):
-        if stretched:
-            if not rest:
-                raise InputError(f"reference line {line} needs its length at rest")
-            by_line[line] = properties.elasticity(rest / 100, stretched / 100)
-    return tuple(by_line.get(line + 1) for line in range(max(by_line, default=0)))

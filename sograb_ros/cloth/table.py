@@ -6,10 +6,13 @@ is then known table, and so is all that a flood reaches from there without cross
 Looks and edges are measured against the table's own grain, so no contrast is fixed beforehand.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csgraph
 
+from sograb_ros.cloth import masks
 from sograb_ros.cloth.masks import Hints, closed, filled, grow, main_piece, trimmed
 from sograb_ros.cloth.photo import Mask
 from sograb_ros.cloth.superpixels import Superpixels
@@ -20,7 +23,7 @@ _RIM = 0.025  # of the photo's side; so much of the surface's rim is taken for t
 _LOOK_GRAIN = np.array([0.025, 0.0075, 0.0075, 0.09])  # lightness, two tints and texture
 _EDGE_GRAIN = np.array([0.002, 0.0008, 0.0008])  # of the first three, in a pixel
 _ALIKE, _EDGE = 2.8, 1.4  # grains: the width of a look, and the step that makes an edge
-_POOLED = 2.0  # grains; under the width of a look, so pooling moves no odds
+_POOLED = 1.5  # grains; under the width of a look, so pooling moves no odds
 _TAPE_PX = 6  # half of the widest tape, 2 cm in a view of 1 m; it encloses nothing
 _SUREST = 1.1  # the most that one patch's look counts, as the logarithm of the odds
 _RARE = 0.0008  # of the table; a look that is rarer there is not the table's
@@ -78,11 +81,12 @@ class TableModel:
 
         `bias` is the logarithm of the odds on cloth.
         """
-        patches, shaded = self.patches, _SHADED*(bias<0)  # until more of the table is known than its rim
-        on_cloth, on_table = self.marked(hints)
+        # Until more of the table is known than its rim, only doubt allows for shadows on it.
+        patches, shaded = self.patches, _SHADED * (bias < 0)
+        cloth = on_cloth = self.under(hints.cloth)
+        on_table = self.under(hints.table, hints.markers)
         given = patches.count * (1.0 * on_cloth - (on_table | self._beyond))
         as_given = np.exp(_SUREST) * self._share(self._alike, self.flood(on_table) > 0.01)
-        cloth = on_cloth
         for leaning in _LEANINGS:
             in_shade = shaded * self._share(self._shaded, table)
             as_table = np.max([self._share(self._alike, table), in_shade, as_given], axis=0)
@@ -92,8 +96,8 @@ class TableModel:
             gains -= _OUTLINE_COST * patches.on_frame * (odds < np.exp(2 * _SUREST))
             kept = closed(patches.cut(gains + given, self._costs)[patches.labels], 3)
             rest = trimmed(filled(kept & grow(trimmed(kept, _TAPE_PX), _TAPE_PX)), 3)
-            main = main_piece(rest, hints)
-            second = main_piece(rest & ~main, Hints())
+            main = main_piece(rest, hints.cloth)
+            second = main_piece(rest & ~main)
             last, cloth = cloth, patches.mean(main | second & (second.sum() > main.sum() / 2)) > 0.5
             if cloth.all() or not cloth.any() or (leaning > 0 and (cloth == last).all()):
                 break
@@ -104,11 +108,15 @@ class TableModel:
         """Return the largest stretch with no edge in it that holds some of these patches."""
         _, labels = csgraph.connected_components(self.patches.graph(self.steps < 1) > 0)
         sizes = np.bincount(labels, self.patches.areas) * (np.bincount(labels, seeds) > 0)
-        return trimmed((labels == sizes.argmax())[self.patches.labels], 1)
+        return trimmed((labels == sizes.argmax())[self.patches.labels], 1)  # slivers spoil a hull
 
-    def marked(self, hints: Hints) -> list[Mask]:
-        """Return the patches that are known to be cloth, and those known not to be."""
-        return [self.patches.mean(mask) > 0 for mask in hints.marks(self.patches.labels.shape)]
+    def under(self, points: Sequence[masks.Point], markers: Sequence[Array] = ()) -> Mask:
+        """Return the patches under these points, and under markers or the paper round them."""
+        marks = masks.discs(points, shape := self.patches.labels.shape, 2)
+        for corners in markers:
+            paper = masks.pixels(1.3 * corners - 0.3 * corners.mean(axis=0), shape)
+            marks |= masks.polygon_mask(paper, shape)
+        return self.patches.mean(marks) > 0
 
     def on_edges(self, mask: Mask) -> float:
         """Return the share of an outline that follows edges."""

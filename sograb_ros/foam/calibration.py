@@ -1,7 +1,8 @@
 """Refit a gripper's force formula from a log beside a reference sensor."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import correlate, correlation_lags
@@ -26,8 +27,7 @@ _UNRELATED, _LOOSE = 0.5, 0.95  # R²; the wrong column, and a fit looser than a
 _BEYOND = 1.5  # times the largest signal, up to which a later squeeze may use the formula
 
 
-@dataclass(frozen=True)
-class Calibration:
+class Calibration(NamedTuple):
     """A fitted formula and the readings behind it."""
 
     formula: Formula
@@ -80,21 +80,17 @@ def refit(signal: Array, reference: Array, degree: int) -> Calibration:
     return calibration
 
 
-def read_pairs(
-    path: Path,
-    sensor_path: Path | None,
-    signal_name: str | None,
-    reference_name: str | None,
-    encoding: str,
-) -> tuple[Array, Array]:
-    """Return the signal and the reference force, from one table or from two with own clocks."""
-    layout = Layout(encoding=encoding)
-    table = read_export(path, layout, [])
-    sensor = read_export(sensor_path, layout, []) if sensor_path else table
-    column = _pick(table, signal_name, _SIGNAL, CURRENT, "--signal")
-    other = _pick(sensor, reference_name, _REFERENCE, FORCE, "--reference")
+def read_pairs(log: Path, sensor_log: Path | None, layout: Layout) -> tuple[Array, Array]:
+    """Return the signal and the reference force, from one table or from two with own clocks.
+
+    The layout's `current` names the signal's column, and its `force` the reference's.
+    """
+    table = read_export(log, layout, [])
+    sensor = read_export(sensor_log, layout, []) if sensor_log else table
+    column = _pick(table, layout.current, _SIGNAL, CURRENT, "signal")
+    other = _pick(sensor, layout.force, _REFERENCE, FORCE, "reference")
     if sensor is table and other.index == column.index:
-        raise InputError(f"{path}: name the reference sensor's column with --reference")
+        raise InputError(f"{log}: name the reference sensor's column with --reference")
     signal = column.numbers(missing=True) * CURRENT.units.get(columns.unit_of(column), 1.0)
     reference = other.numbers(missing=True) * (columns.factor(other, FORCE) or 1.0)
     if sensor is table:
@@ -103,12 +99,12 @@ def read_pairs(
 
 
 def _pick(
-    table: Table, name: str | None, usual: tuple[str, ...], quantity: Quantity, option: str
+    table: Table, name: str | None, usual: Sequence[str], kind: Quantity, role: str
 ) -> Column:
     suffixed = [f"{each} {unit}" for each in usual for unit in ("", "n", "a", "ma")]
-    if column := (None if name else table.find(*suffixed)) or columns.find(table, name, quantity):
+    if column := (None if name else table.find(*suffixed)) or columns.find(table, name, kind):
         return column
-    raise InputError(f"{table.path}: no column is clearly the {option[2:]}; name it with {option}")
+    raise InputError(f"{table.path}: no column is clearly the {role}; name it with --{role}")
 
 
 def _timed(table: Table, values: Array) -> tuple[Array, Array]:

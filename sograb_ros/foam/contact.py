@@ -7,7 +7,7 @@ from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
 from sograb_ros.foam.log import Contact, Curve, Indices, Log
-from sograb_ros.foam.onset import Onset, Toe, find_onset, find_toe, loaded_force
+from sograb_ros.foam.onset import Toe, find_onset, find_toe, loaded_force
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.foam.signals import even_curve, smooth
 from sograb_ros.geometry import Array
@@ -15,7 +15,7 @@ from sograb_ros.geometry import Array
 _SLACK = 0.005  # of the height; contacts closer than this are the same
 _DOUBT = 0.05  # of the stress; a contact that is unsure by more is warned of
 _PULL_SIGMAS = 3  # a zeroed cell's first force is this far below 0 once in 700 logs
-_HEIGHT_ERROR = 0.025  # of the height, by which calipers may miss a soft sample's
+_HEIGHT_ERROR = 0.05  # of the height, twice that by which calipers may miss a soft sample's
 
 
 def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[Caveat]) -> Contact:
@@ -24,44 +24,52 @@ def find_contact(curve: Curve, log: Log, settings: FitSettings, warnings: list[C
     strokes = find_strokes(curve, settings.min_cycle)
     if not strokes or len(rows := curve.motion.rows[strokes[0][0]]) < 2:
         raise InputError("the jaws never move into the sample")
-    start, slack = float(travel[: rows[-1] + 1].min()), _SLACK * height
-    onset, found = (
-        (Onset(start, start, start), Toe())
-        if log.stepped or _is_preloaded(force)
-        else _first_rise(curve, rows, curve.motion.resumes[strokes[0][0]], settings.toe)
-    )
-    place, toe, error, margin = onset.travel, found.half * height, 0.0, _HEIGHT_ERROR * height
-    if settings.contact_position is not None:
-        place, toe = _given_place(settings.contact_position, curve.direction, travel, height), 0
-    elif settings.contact == "start" or settings.preload:
-        place, toe = onset.travel if settings.preload else start, 0
-    elif log.is_gap and settings.contact == "auto":
-        if travel.max() <= -height:
-            raise InputError(
-                f"no contact: the gap never closes below {-travel.max() * 1e3:.4g} mm, and the "
-                f"sample is {height * 1e3:.4g} mm high; check the height, or --set contact=force"
-            )
-        agrees = onset.earliest - 2 * margin <= -height <= onset.latest + 2 * (margin + toe)
-        if not (agrees or log.stepped):
-            warnings.append(FoamWarning.CONTACT_OFF_HEIGHT(gap=-place * 1e3, height=height * 1e3))
-        if not (agrees and toe and abs(place + toe + height) > margin):
-            place, toe = -height, 0
-    elif not toe:
-        place, error = _found_place(onset, start, travel[rows[0]], slack, log.is_gap)
+    # The force is fitted only until it relaxes in a dwell.
+    is_loaded = force[rows[:-1]] > force[rows[0]] + loaded_force(force[rows], curve.noise)
+    rise = rows[: np.append(curve.motion.resumes[strokes[0][0]][1:] & is_loaded, True).argmax() + 1]
+    onset = earliest = latest = start = float(travel[: rows[-1] + 1].min())
+    if is_seen := not (log.stepped or _is_preloaded(force)):
+        onset, earliest, latest = find_onset(travel[rise], force[rise], curve.noise)
 
-    air = force[travel < min(place, onset.travel) - 4 * slack]
+    is_given = settings.contact_position is not None or settings.preload
+    is_open, by_height = not is_given and settings.contact != "start", settings.contact == "auto"
+    presumed, toe, slack = -height if log.is_gap and by_height else onset, Toe(), _SLACK * height
+    if is_open and is_seen and settings.toe and _starts_at_speed(curve, rise, presumed):
+        toe = find_toe(travel[rise] - presumed, force[rise], curve.noise, height)
+    place, error, sets_off = onset if is_given else start, 0.0, travel[rows[0]]
+    if settings.contact_position is not None:
+        place = _given_place(settings.contact_position, curve.direction, travel, height)
+    elif is_open and log.is_gap and by_height:
+        place, margin = _height_place(travel, height), _HEIGHT_ERROR * height
+        if not (log.stepped or earliest - margin <= place <= latest + margin + 2 * toe.half):
+            warnings.append(FoamWarning.CONTACT_OFF_HEIGHT(gap=-onset * 1e3, height=height * 1e3))
+            toe = Toe()
+    elif is_open and earliest <= sets_off + slack:
+        error = max(latest - sets_off, 0) / 4
+    elif is_open:  # a machine may have zeroed its displacement at the contact
+        is_zeroed = not log.is_gap and earliest - slack / 5 <= 0 <= latest + slack / 5
+        place, error = (0.0, 0.0) if is_zeroed else (onset, (latest - earliest) / 3)
+    place, error = (presumed + toe.middle, 0.0) if toe.half else (place, error)
+
+    air = force[travel < min(place - toe.half, onset) - 4 * slack]
     tare = _tare(curve, air, rows, settings.tare == "start") if settings.tare else (0.0, 0.0)
     if settings.preload:
         place = _preload_place(travel[rows], force[rows] - tare[0], settings.preload, warnings)
-    leverage = _leverage(travel[rows] - place, force[rows] - tare[0])
-    is_found = settings.contact == "force" or (settings.contact == "auto" and not log.is_gap)
-    is_open = is_found and settings.contact_position is None and not settings.preload
-    rival = onset.travel + found.rival * height if found.rival and is_open else place
-    if (share := (rival - place) * leverage) > _DOUBT:
+    leverage, rival = _leverage(travel[rows] - place, force[rows] - tare[0]), presumed + toe.middle
+    if toe.middle and (share := (rival - place) * leverage) > _DOUBT:
         warnings.append(FoamWarning.TOE_UNCERTAIN(mm=curve.direction * rival * 1e3, share=share))
     elif (share := 2 * error * leverage) > _DOUBT:
         warnings.append(FoamWarning.CONTACT_UNCERTAIN(mm=2 * error * 1e3, share=share))
-    return Contact(place + toe, error, *tare, toe)
+    return Contact(place, error, *tare, toe.half)
+
+
+def _starts_at_speed(curve: Curve, rows: Indices, contact: float) -> bool:
+    """A viscous force grows with the speed, so jaws that start slowly would show a toe."""
+    rows = rows[curve.depth[rows] > contact]
+    if curve.time is None or len(rows) < 2:
+        return True
+    depth, time = curve.depth[rows] - contact, curve.time[rows]
+    return bool(np.interp(depth.max() / 20, depth, time) - time[0] < np.ptp(time) / 10)
 
 
 def _leverage(depth: Array, force: Array) -> float:
@@ -74,32 +82,6 @@ def _leverage(depth: Array, force: Array) -> float:
     grid, level = even_curve(depth, force)
     before, after = np.interp([0.75 * half, 1.25 * half], grid, smooth(level, 0.5))
     return max(2 * np.log(after / before) if after > before > 0 else 0, 1) / half
-
-
-def _first_rise(curve: Curve, rows: Indices, resumes: Array, may_toe: bool) -> tuple[Onset, Toe]:
-    """Return the onset and the toe, from the rows before the force relaxes in a dwell."""
-    force, height = curve.force[rows], curve.specimen.height
-    is_held = resumes[1:] & (force[:-1] > force[0] + loaded_force(force, curve.noise))
-    rows = rows[: np.append(is_held, True).argmax() + 1]
-    onset = find_onset(curve.depth[rows], curve.force[rows], curve.noise)
-    depth = curve.depth[rows] - onset.travel
-    if curve.time is not None and len(time := curve.time[rows][depth > 0]) > 1:
-        # A viscous force grows with the speed, so jaws that start slowly would show a toe.
-        share = np.interp(depth.max() / 20, depth[depth > 0], time) - time[0]
-        may_toe &= bool(share < np.ptp(time) / 10)
-    toe = find_toe(depth / height, curve.force[rows], curve.noise) if may_toe else Toe()
-    return onset._replace(travel=onset.travel + toe.begins * height), toe
-
-
-def _found_place(
-    onset: Onset, start: float, sets_off: float, slack: float, is_gap: bool
-) -> tuple[float, float]:
-    """Return the contact that the force shows, and its standard error."""
-    if onset.earliest <= sets_off + slack:
-        return start, max(onset.latest - sets_off, 0) / 4
-    if not is_gap and onset.earliest - slack / 5 <= 0 <= onset.latest + slack / 5:
-        return 0.0, 0.0  # the machine zeroed its displacement at contact
-    return onset.travel, (onset.latest - onset.earliest) / 3
 
 
 def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[float, float]:
@@ -128,6 +110,15 @@ def _tare(curve: Curve, air: Array, rows: Indices, from_start: bool) -> tuple[fl
     pulls = first < -_PULL_SIGMAS * doubt and force[0] < 0
     is_zero = from_start or first < -error or (closes and (pulls or is_lossy))
     return (first, curve.noise) if is_zero else (0.0, 0.0)
+
+
+def _height_place(travel: Array, height: float) -> float:
+    if travel.max() <= -height:
+        raise InputError(
+            f"no contact: the gap never closes below {-travel.max() * 1e3:.4g} mm, and the "
+            f"sample is {height * 1e3:.4g} mm high; check the height, or --set contact=force"
+        )
+    return -height
 
 
 def _given_place(position: float, direction: int, travel: Array, height: float) -> float:

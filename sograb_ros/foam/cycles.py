@@ -1,8 +1,8 @@
 """Split a curve into cycles, and each cycle into ramps, holds and an unloading."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,7 @@ _RELAXED = 4  # times the sensor's error; a force that changes by less is steady
 _SMOOTH_ENOUGH = 2e-4  # of the peak force; to average the noise further would only bend the curve
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(NamedTuple):
     """The samples of one motion in or out, while in contact and not at rest."""
 
     depth: Array  # m, smoothed
@@ -37,16 +36,14 @@ class Stroke:
     rows: Indices  # in the curve
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A ramp into the sample and the hold after it, as rows of the curve."""
 
     ramp: Indices
     hold: Dwell
 
 
-@dataclass(frozen=True)
-class Cycle:
+class Cycle(NamedTuple):
     """One squeeze, and its release if that was recorded."""
 
     curve: Curve

@@ -98,7 +98,9 @@ def _choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat
     """Return the chosen blocks as one table. With no choice, take the longest and say so."""
     runs: list[list[Table]] = []
     for table in tables:  # a header that is repeated with nothing above it starts no new test
-        if runs and not table.preamble and _continues(runs[-1][0], table):
+        last = runs[-1][0] if runs and not table.preamble else None
+        head = table.sheet, table.headings, table.units or (last and last.units)
+        if last and head == (last.sheet, last.headings, last.units):
             runs[-1].append(table)
         else:
             runs.append([table])
@@ -111,12 +113,10 @@ def _choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat
     )
     listing += "; ..." * (len(blocks) > _LISTED)
     if choice is None:
-        longest = max(range(len(blocks)), key=lambda index: len(blocks[index]))
-        if len(blocks) > 1:
-            warnings.append(
-                FoamWarning.SEVERAL_BLOCKS(count=len(blocks), blocks=listing, longest=longest + 1)
-            )
-        return blocks[longest]
+        longest = max(blocks, key=len)
+        found = {"count": len(blocks), "blocks": listing, "longest": blocks.index(longest) + 1}
+        warnings += [FoamWarning.SEVERAL_BLOCKS(**found)] * (len(blocks) > 1)
+        return longest
     names = {name_key(each.sheet): [each] for each in reversed(blocks) if each.sheet}
     names |= {str(n): [each] for n, each in enumerate(blocks, start=1)} | {"all": blocks}
     try:
@@ -124,17 +124,8 @@ def _choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat
     except KeyError:
         raise InputError(f"{blocks[0].path}: no block {choice!r:.40}; it has {listing}") from None
     if any((each.headings, each.units) != (chosen[0].headings, chosen[0].units) for each in chosen):
-        raise InputError(
-            f"{blocks[0].path}: blocks with different columns cannot be joined; choose among "
-            f"{listing}"
-        )
+        raise InputError(f"{blocks[0].path}: those blocks have unlike columns; it has {listing}")
     return _joined(chosen)
-
-
-def _continues(first: Table, table: Table) -> bool:
-    return (first.sheet, first.headings) == (table.sheet, table.headings) and (
-        not table.units or table.units == first.units
-    )
 
 
 def _joined(tables: list[Table]) -> Table:

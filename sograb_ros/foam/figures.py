@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,16 +30,17 @@ FIGURES = (  # of the quoted cycle
     Figure("cycle", "", "The cycle that the figures are from, counted from 1."),
     Figure("force_source", "", "Whether the force is `measured`, `calibrated` or `commanded`."),
 )
-HEADINGS = {  # of the figures that a study averages
-    "linear_modulus_kpa": "Linear modulus, kPa",
-    "viscosity_kpa_s": "Viscosity, kPa·s",
-    "equilibrium_modulus_kpa": "Equilibrium modulus, kPa",
-    "peak_strain": "Peak strain",
-    **{f"stress_{at}_kpa": f"Stress at {at} %, kPa" for at in (25, 40, 50, 65)},
-    "support_factor": "Support factor",
-    "absorbed_energy_kj_m3": "Absorbed, kJ/m³",
-    "energy_return": "Energy return",
-    "densification_strain": "Densifies at strain",
+
+
+def spelled(name: str) -> str:
+    """Return the words for a figure's key, without its unit: `stress at 40 %`."""
+    return re.sub(r"_(\d+)$", r" at \1 %", re.sub("_(kpa|kj).*", "", name)).replace("_", " ")
+
+
+# Of the figures that a study averages.
+HEADINGS = {
+    figure.name: spelled(figure.name).capitalize() + f", {figure.unit}" * bool(figure.unit)
+    for figure in FIGURES[:-3]
 }
 # The fields of a `FoamResult`, each with its column and the size of that column's unit.
 _FIELDS = {
@@ -64,9 +66,8 @@ def result_fields(fit: Mapping[str, Any] | None) -> dict[str, Any]:
         field: math.nan if cycle.get(name) is None else cycle[name] * unit
         for field, (name, unit) in _FIELDS.items()
     }
-    if fit:
-        return fields | {"cycle": fit["quoted_cycle"], "fit_json": json.dumps(fit)}
-    return fields | {"cycle": 0, "fit_json": ""}
+    number, text = (fit["quoted_cycle"], json.dumps(fit)) if fit else (0, "")
+    return fields | {"cycle": number, "fit_json": text}
 
 
 def result_row(result: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +32,7 @@ class Log:
         return replace(self, position=self.position[rows], force=self.force[rows], time=time)
 
 
-@dataclass(frozen=True)
-class Motion:
+class Motion(NamedTuple):
     """A log without the insides of its dwells. Both ends of each stay."""
 
     rows: Indices  # in the whole log
@@ -40,8 +40,7 @@ class Motion:
     clock: Array  # the curve's, stopped during dwells
 
 
-@dataclass(frozen=True)
-class Contact:
+class Contact(NamedTuple):
     """Where the sample begins and what the sensor reads in the air, with standard errors."""
 
     travel: float = 0.0  # m

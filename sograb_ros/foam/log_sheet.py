@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from sograb_ros.foam.columns import FORCE, POSITION, Quantity
 from sograb_ros.foam.exports import Layout
 from sograb_ros.foam.settings import FitSettings
 from sograb_ros.limits import MAX_TRIALS
+from sograb_ros.settings import parse_settings
 from sograb_ros.tables import Table, read_table
 
 _LOG = ("log", "file", "file name", "log file", "path")
@@ -36,8 +37,7 @@ _NUMBERS = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One log, and how to fit it."""
 
     path: Path
@@ -65,7 +65,9 @@ def read_entries(usual: Entry) -> list[Entry]:
         if "\0" in typed:
             raise table.error(row, "this is not the name of a file")
         path = table.path.parent / PureWindowsPath(typed).as_posix()
-        area, height = _area(own) or usual.area, own.get("height", usual.height)
+        diameter, length, width = (own.get(name, 0) for name in ("diameter", "length", "width"))
+        area = own.get("area") or math.pi * diameter * diameter / 4 or length * width or usual.area
+        height = own.get("height", usual.height)
         if area is None or height is None:
             need = "height_mm" if area else "area_mm2, diameter_mm, or length_mm and width_mm"
             raise table.error(row, f"give {need}")
@@ -74,12 +76,8 @@ def read_entries(usual: Entry) -> list[Entry]:
         changes = {name: own[name] for name in FitSettings.model_fields if name in own}
         if changes.keys() & {"contact_position", "preload"}:
             changes = {"contact_position": None, "preload": None, **changes}  # type: ignore[dict-item]
-        try:
-            settings = FitSettings.model_validate(usual.settings.model_dump() | changes)
-        except ValueError:
-            raise table.error(
-                row, "give a whole cycle, and a contact or a preload, not both"
-            ) from None
+        place = f"{table.path}: line {table.lines[row]}"
+        settings = parse_settings(FitSettings, usual.settings.model_dump(), place, changes)
         block, encoding = blocks[row] or usual.layout.block, encodings[row] or usual.layout.encoding
         layout = usual.layout.model_copy(update={"block": block, "encoding": encoding})
         sample = samples[row] or usual.sample or path.stem
@@ -89,9 +87,8 @@ def read_entries(usual: Entry) -> list[Entry]:
 
 def _as_sheet(usual: Entry) -> Table | None:
     path, is_sized = usual.path, usual.area and usual.height
-    if path.suffix.lower() == ".json" or not path.is_file():
-        return None
-    if is_sized and path.stat().st_size > _SHEET_BYTES:
+    may_be_sheet = path.is_file() and not (is_sized and path.stat().st_size > _SHEET_BYTES)
+    if path.suffix.lower() == ".json" or not may_be_sheet:
         return None
     expect = [*_LOG, *_SAMPLE, *(name for each in _NUMBERS.values() for name in _names(each))]
     try:
@@ -102,10 +99,8 @@ def _as_sheet(usual: Entry) -> Table | None:
             return None  # read as a log, it gets a log's errors
         raise
     # A log may have a column that names its own file.
-    is_list = column and (
-        len(table) == 1 or len(set(column.texts(missing=True))) > 1 or not is_sized
-    )
-    return table if is_list else None
+    is_log = column and is_sized and len(set(column.texts(missing=True))) == 1 < len(table)
+    return table if column and not is_log else None
 
 
 def _names(quantity: Quantity) -> list[str]:
@@ -131,16 +126,6 @@ def _numbers(table: Table, name: str) -> Sequence[float]:
     # A unit that is not known must not pass as an absent column.
     for column in table.columns:
         if column.name.lower().replace("_", " ").partition(" ")[0] in quantity.words:
-            raise InputError(
-                f"{table.path}: {column.heading!r} is not understood; head it as in "
-                f"{f'{quantity.words[0]} ({usual})'.removesuffix(' ()')!r}"
-            )
+            like = f"{quantity.words[0]} ({usual})".removesuffix(" ()")
+            raise InputError(f"{table.path}: {column.heading!r} is not understood; write {like!r}")
     return [math.nan] * len(table)
-
-
-def _area(sizes: dict[str, float]) -> float | None:
-    if "area" in sizes:
-        return sizes["area"]
-    if "diameter" in sizes:
-        return math.pi * sizes["diameter"] * sizes["diameter"] / 4
-    return sizes["length"] * sizes["width"] if sizes.keys() >= {"length", "width"} else None

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid, trapezoid
+from scipy.integrate import cumulative_trapezoid
 
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
-from sograb_ros.foam.regression import Estimate, MissingError, estimates, fit_linear, r_squared
+from sograb_ros.foam.regression import MissingError, fit_linear, margins, r_squared
 from sograb_ros.foam.signals import even_curve, even_weights
 from sograb_ros.geometry import Array
 
@@ -23,15 +23,11 @@ RATIO_SIGMAS = 10  # of the noise; a ratio to a smaller force means nothing
 class Line(NamedTuple):
     """A straight line through stress against strain."""
 
-    modulus: Estimate  # Pa
-    intercept: float  # Pa
+    modulus: float  # kPa
+    interval: list[float]  # of that
+    intercept: float  # kPa
     r_squared: float
     window: list[float]  # the strains that it was fitted between
-
-    @property
-    def interval_kpa(self) -> list[float]:
-        """The ends of the modulus's interval."""
-        return [self.modulus.low / 1e3, self.modulus.high / 1e3]
 
 
 def linear_modulus(cycle: Cycle) -> Line:
@@ -104,12 +100,6 @@ def support_factor(cycle: Cycle) -> float:
     return deep / shallow
 
 
-def absorbed_energy(cycle: Cycle) -> float:
-    """Return the loading's work for each unit of the sample's volume (kJ/m³)."""
-    strain, stress, _ = cycle.curve.scaled(cycle.depth, cycle.loading.force)
-    return float(trapezoid(stress, strain)) / 1e3
-
-
 def densification_strain(cycle: Cycle) -> float:
     """Return the strain at which the efficiency, ∫σ dε / σ, is greatest.
 
@@ -145,6 +135,10 @@ def fit_line(
     """Fit a line in which each part of the range of strain, up to `ends`, counts the same."""
     design, weights = np.column_stack([strain, np.ones_like(strain)]), even_weights(strain, ends)
     residuals = stress - design @ (values := fit_linear(design, stress, weights))
-    modulus, intercept = estimates(values, design, (residuals, weights), noise)
+    (slope, intercept), half = values.tolist(), margins(design, (residuals, weights), noise)[0]
+    interval, fit = (
+        [(slope - half) / 1e3, (slope + half) / 1e3],
+        r_squared(stress, residuals, weights),
+    )
     window = [float(end) for end in ends or (max(strain.min(), 0), strain.max())]
-    return Line(modulus, intercept.value, r_squared(stress, residuals, weights), window)
+    return Line(slope / 1e3, interval, intercept / 1e3, fit, window)

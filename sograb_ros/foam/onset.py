@@ -28,20 +28,14 @@ _LEAST_TOE = 0.01  # of the height, which is seldom known better
 _CUBIC_ERROR = 5e-4  # of the force's range, by which a cubic misses a real material
 
 
-class Onset(NamedTuple):
-    """Where the force starts to rise, in metres of travel."""
-
-    travel: float
-    earliest: float  # the range that the noise allows
-    latest: float
-
-
 class Toe(NamedTuple):
-    """The strains over which the faces come into contact. With no toe, the first two are 0."""
+    """The travel (m) over which the faces come into contact.
 
-    begins: float = 0.0
+    One with a middle and no length is a toe that the log can neither show nor rule out.
+    """
+
+    middle: float = 0.0
     half: float = 0.0  # of its length
-    rival: float = 0.0  # the middle of a toe that the log can neither show nor rule out
 
 
 def loaded_force(force: Array, noise: float) -> float:
@@ -49,9 +43,10 @@ def loaded_force(force: Array, noise: float) -> float:
     return max(_CLEAR_SIGMAS * noise, _CLEAR_SHARE * float(np.ptp(force)))
 
 
-def find_onset(travel: Array, force: Array, noise: float) -> Onset:
-    """Fit a baseline, and then a power law or an exponential, to the start of a loading.
+def find_onset(travel: Array, force: Array, noise: float) -> tuple[float, ...]:
+    """Return where the force starts to rise, and the earliest and latest that the noise allows.
 
+    A baseline, and then a power law or an exponential, is fitted to the start of a loading.
     A threshold alone would be late by the depth that it takes a foam to rise out of the noise.
     """
     laws: dict[Law, Array] = {np.power: _EXPONENTS, _exponential: _RATES}
@@ -69,7 +64,7 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
     x, y, variance = _averaged(travel[rows], force[rows], noise)
     origin, span = x.min(), np.ptp(x)
     if span == 0 or np.ptp(y) == 0 or len(x) < 3:
-        return Onset(travel[0], travel[0], travel[0])
+        return (travel[0],) * 3
 
     x = (x - origin) / span
     onsets = np.linspace(0, np.clip((latest - origin) / span, 0.01, 0.98), 60)
@@ -79,7 +74,7 @@ def find_onset(travel: Array, force: Array, noise: float) -> Onset:
     allowed = [best, *(each for *_, errors in fits for each in onsets[errors <= limit])]
     if misfit > _NOISE_ALONE * len(x) * variance:  # neither law is true, so the other stays open
         allowed += [onset for other, onset, _ in fits if other < _FAR_WORSE * misfit]
-    return Onset(*(float(origin + span * each) for each in (best, min(allowed), max(allowed))))
+    return tuple(float(origin + span * each) for each in (best, min(allowed), max(allowed)))
 
 
 def _exponential(depth: Array, rate: Array) -> Array:
@@ -104,45 +99,48 @@ def _fit_rise(
     return misfit, best, errors.min(axis=0)
 
 
-def find_toe(strain: Array, force: Array, noise: float) -> Toe:
-    """Tell a toe from a material that stiffens by itself.
+def find_toe(depth: Array, force: Array, noise: float, height: float) -> Toe:
+    """Tell a toe from a material that stiffens by itself. Depth counts from the presumed contact.
 
     A face that is tilted or rough comes into contact bit by bit, so the slope grows evenly and then
     stops growing. That counts if it fits clearly better, and either to within the noise or ten
-    times as well. If only a power law does as well, the toe is a rival.
+    times as well. A later contact that only a power law does as well as is a rival.
     """
     found = Toe()
-    for rows in (np.abs(strain) < window for window in _TOE_WINDOWS):
-        is_filled = np.count_nonzero(strain[rows] > 0) > 3 * MIN_POINTS
-        toe = _toe(*_averaged(strain[rows], force[rows], noise)) if is_filled else None
-        if toe == Toe():  # the start is sharp, or too long for this window
+    for rows in (np.abs(depth) < window * height for window in _TOE_WINDOWS):
+        if np.count_nonzero(depth[rows] > 0) <= 3 * MIN_POINTS:
             break
-        if toe and (toe.half or found == Toe()):  # a cubic is truer over a shorter window
-            found = toe
+        middle, half, is_sharp = _toe(*_averaged(depth[rows] / height, force[rows], noise))
+        if half or found == Toe():  # a cubic is truer over a shorter window
+            found = Toe(middle * height, half * height)
+        if is_sharp:
+            break
     return found
 
 
-def _toe(x: Array, y: Array, variance: float) -> Toe | None:
-    """Answer likewise for one window, or with None if only a shorter one can tell."""
+def _toe(x: Array, y: Array, variance: float) -> tuple[float, float, bool]:
+    """Answer likewise in strains for one window, and say whether the start is sharp."""
 
     def power(p: Array) -> Array:
         return np.maximum(x - p[0], 0)[:, None] ** [p[1], 2, 3, 0]
 
     def solid(p: Array) -> Array:
-        depth = np.maximum(x - p[0], 0)
-        return np.column_stack([depth, _exponential(depth, p[1]), np.ones_like(x)])
+        """A gel at the rate p₀, from p₁ or else from the presumed contact."""
+        depth = np.maximum(x - p[1:].sum(), 0)
+        return np.array([depth, _exponential(depth, p[0]), np.ones_like(x)]).T
 
     def toed(p: Array) -> Array:
         """Average a cubic, or `solid` at the rate p₂, over onsets from p₀ − p₁ to p₀ + p₁."""
-        ends = np.maximum(x - p[0] + [[p[1]], [-p[1]]], 0)[..., None]
-        rising = [ends**2, _exponential(ends, p[2]) - ends] if len(p) > 2 else [ends ** [2, 3, 4]]
-        early, late = np.dstack(rising)
-        return np.column_stack([early - late, np.ones_like(x)])
+        ends = np.maximum(x - p[0] + [[p[1]], [-p[1]]], 0)
+        square = ends * ends
+        rest = [_exponential(ends, p[2]) - ends] if len(p) > 2 else [square * ends, square * square]
+        return np.array([*(early - late for early, late in [square, *rest]), np.ones_like(x)]).T
 
     top, weights = x.max(), even_weights(x) / (variance + (_CUBIC_ERROR * np.ptp(y)) ** 2 + 1e-30)
     data = y + 2 * np.ptp(y), weights  # so that the baseline is positive, as a solid's terms are
     rates, spans = _RATES[[4, 12, -1]] / top, top * np.array([0.02, 0.1, 0.2, 0.3])
-    sharp = fit_shape(solid, data, product([0], rates), ((-top, 0), (top, rates[-1])), True).misfit
+    pinned = fit_shape(solid, data, rates, (0, rates[-1]), positive=True)
+    sharp = fit_shape(solid, data, product(rates, [0]), ((0, -top), (rates[-1], top)), True)
     soft = fit_shape(power, data, [(0.0, 1.0), (0.0, 1.5)], ((-top, 0.3), (top / 2, 4))).misfit
     lows, highs = (-top, 1e-4, 0.01), (top, top, rates[-1])
     misfit, (middle, half, *_), sizes = min(
@@ -152,12 +150,15 @@ def _toe(x: Array, y: Array, variance: float) -> Toe | None:
     )
     # The window must show its middle, and a good part of the curve beyond.
     is_seen = x.min() < middle < 0.6 * top - half and half > _LEAST_TOE and sizes[0] >= 0
-    plain, noisy = min(sharp, soft), _NOISE_ALONE * len(x)
+    plain, noisy = min(sharp.misfit, soft), _NOISE_ALONE * len(x)
     if is_seen and misfit < min(max(noisy, plain / _FAR_WORSE), plain - _TOE_GAIN):
-        return Toe(float(middle - half), float(half))
-    if min(sharp, misfit) > min(soft + _ALLOWED_MISFIT, noisy):
-        return None
-    return Toe(rival=float(middle) * (is_seen and misfit < sharp - _ALLOWED_MISFIT))
+        return float(middle), float(half), False
+    if min(sharp.misfit, misfit) > min(soft + _ALLOWED_MISFIT, noisy):  # a shorter window may tell
+        return 0, 0, False
+    if is_seen and misfit < sharp.misfit - _ALLOWED_MISFIT:
+        return float(middle), 0, False
+    is_later = sharp.misfit < min(pinned.misfit - _TOE_GAIN, soft + _ALLOWED_MISFIT)
+    return float(sharp.shape[1]) * is_later, 0, True
 
 
 def _averaged(x: Array, y: Array, noise: float) -> tuple[Array, Array, float]:

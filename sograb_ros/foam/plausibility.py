@@ -12,7 +12,7 @@ from sograb_ros.foam.relaxation import SETTLED, Hold
 
 _MIN_CORRELATION = 0.6  # of force with depth; noise alone stays far below it
 _PULL = 0.045  # of the peak force; platens that stick to a foam pull with up to half of this
-_FOAMS = (500.0, 50e6)  # Pa; no flexible foam lies outside
+_FOAMS = (0.5, 50e3)  # kPa; no flexible foam lies outside
 _COARSE_CYCLES = 4  # with few samples each, before their agreement shows a soft sample
 _PRELOAD = 0.015  # of the peak force; a standard's preload is less
 _STRAIGHT = 0.8  # R²; a foam squeezed to 70 % stays above it
@@ -47,8 +47,6 @@ def squeezes(cycles: list[Cycle], min_strain: float, warnings: list[Caveat]) -> 
         )
     if is_coarse:
         warnings.append(FoamWarning.COARSE_LOG(count=MIN_POINTS))
-    if len(kept) < len(cycles):
-        warnings.append(FoamWarning.MOTIONS_LEFT_OUT(count=len(cycles) - len(kept)))
     return kept
 
 
@@ -96,8 +94,8 @@ def doubts(first: Cycle, quoted: Cycle, line: Line, holds: list[Hold]) -> Iterat
         yield FoamWarning.WEAK_FORCE(ratio=force.max() / (curve.noise or 1))
     if line.r_squared < _STRAIGHT and not quoted.steps:
         yield FoamWarning.CURVED_LOADING(r_squared=line.r_squared)
-    if not _FOAMS[0] < line.modulus.value < _FOAMS[1]:
-        yield FoamWarning.NOT_A_FOAM(kpa=line.modulus.value / 1e3)
+    if not _FOAMS[0] < line.modulus < _FOAMS[1]:
+        yield FoamWarning.NOT_A_FOAM(kpa=line.modulus)
 
 
 def _rises(cycle: Cycle) -> bool:

@@ -9,17 +9,22 @@ from sograb_ros.caveats import Caveat, FoamWarning
 from sograb_ros.errors import InputError
 from sograb_ros.foam.contact import find_contact
 from sograb_ros.foam.cycles import MIN_POINTS, find_strokes
-from sograb_ros.foam.dwells import find_dwells
-from sograb_ros.foam.log import OVERFLOW, Curve, Log
+from sograb_ros.foam.log import OVERFLOW, Curve, Dwell, Indices, Log
 from sograb_ros.foam.onset import loaded_force
 from sograb_ros.foam.settings import FitSettings, Specimen
-from sograb_ros.foam.signals import noise_level, remove_spikes, scatter
+from sograb_ros.foam.signals import follow, noise_level, remove_spikes, resolution, scatter
 from sograb_ros.geometry import Array
 
 _COARSE = 20  # samples in a stroke; with fewer, the curve's own bends would pass for noise
 _JUMP = 0.25  # of the position's range, in one row
 _SLOWING = 0.8  # of a ramp's mean speed; below it, a viscous force falls by itself
 _TURN = 0.1  # of a ramp, at its end, in which machines slow down
+_BAND = (0.002, 0.05)  # of the travel: the narrowest that matters, and the widest that is of use
+_BAND_SIGMAS = 9  # of the position's noise, which then stays inside one band
+_MAX_BANDS = 1_000_000  # bounds the time on a log of endless cycles
+_NEIGHBOURS = 31  # bands whose median is the usual pace, so a change of speed is no dwell
+_SLOWER = 3.5  # times the usual pace; a sharp turn costs two bands, and uneven stamps one more
+_ARRIVED = 5e-4  # of the travel; a servo settles within this
 
 
 def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[Caveat]) -> Curve:
@@ -43,8 +48,7 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
     is_opening = log.is_gap and direction > 0
     if load <= loaded_force(log.force, noise) * is_opening:
         raise InputError(
-            f"no contact: the force changes by {load:.2g} N over the whole travel, "
-            f"and its noise is {noise:.2g} N"
+            f"no contact: the force changes by {load:.2g} N, with {noise:.2g} N of noise"
         )
     if is_opening:
         raise InputError(
@@ -54,7 +58,7 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
     travel, force, time = direction * log.position, sign * log.force, log.time
     if is_coarse and len(shallow := force[travel < np.median(travel)]) > MIN_POINTS:
         noise = min(noise, noise_level(shallow))  # that half of each stroke is straighter
-    dwells = [] if log.stepped else find_dwells(travel, time)
+    dwells = [] if log.stepped else _find_dwells(travel, time)
     curve = Curve(specimen, travel, force, time, noise, dwells, direction, spikes)
     if end := _rows_until_fracture(curve, settings) if settings.fracture_drop < 1 else None:
         time, dwells = log[:end].time, [dwell for dwell in dwells if dwell[1] < end]
@@ -102,6 +106,38 @@ def _signs(position: Array, force: Array) -> tuple[int, int]:
     sign = 1 if level[loaded] == level.max() else -1
     free = np.argmin(sign * level) if is_halfway else 0
     return 1 if position[loaded] > position[free] else -1, sign
+
+
+def _find_dwells(travel: Array, time: Array | None) -> list[Dwell]:
+    """Cut the path into equal bands, and find those that took far longer than their neighbours.
+
+    The path, not the rows, sets the scale, so the rate of sampling makes no difference.
+    """
+    span = float(np.ptp(travel))
+    clock = np.arange(len(travel), dtype=float) if time is None or not np.ptp(time) else time
+    noisy = max(_BAND_SIGMAS * scatter(travel), 1.01 * resolution(travel))
+    band = np.clip(noisy, *np.multiply(_BAND, span))
+    path = np.cumsum(np.abs(np.diff(follow(travel, band, travel[0]), prepend=travel[0])))
+    count = int(min(path[-1] / band, _MAX_BANDS)) + 1
+    marks = np.linspace(0, path[-1], count + 1)[1:-1]
+    edges = np.array([0, *np.interp(marks, path, np.arange(len(path))), len(path) - 1])
+    pace = np.diff(np.interp(edges, np.arange(len(path)), clock))
+    is_slow = pace > _SLOWER * median_filter(pace, _NEIGHBOURS, mode="mirror")
+
+    def at_rest(band_number: int) -> Indices:
+        rows = np.arange(int(edges[band_number]), int(np.ceil(edges[band_number + 1])) + 1)
+        level = np.quantile(travel[rows], 0.5, method="nearest")
+        away = np.abs(travel[rows] - level)
+        return rows[away <= min(6 * np.median(away) + _ARRIVED * span, band)]
+
+    dwells: list[Dwell] = []
+    for first, after in np.flatnonzero(np.diff(is_slow, prepend=0, append=0)).reshape(-1, 2):
+        arrives, leaves = int(at_rest(first)[0]), int(at_rest(after - 1)[-1])
+        if dwells and arrives <= dwells[-1][1]:
+            arrives = dwells.pop()[0]
+        if leaves - arrives > 1:
+            dwells.append((arrives, leaves))
+    return dwells
 
 
 def _rows_until_fracture(curve: Curve, settings: FitSettings) -> int | None:

@@ -1,29 +1,23 @@
 """Least squares: fitted values with 95 % intervals, and the reason where there is none."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import least_squares, nnls
+from scipy.linalg.lapack import dgelss
+from scipy.optimize import leastsq, nnls
 from scipy.special import stdtrit
 
 from sograb_ros.geometry import Array
 
-T = TypeVar("T")
+Data = tuple[Array, Array]  # values, and their weights
 Design = Callable[[Array], Array]  # from a law's exponents or times, to a column for each term
 
 
 class MissingError(Exception):
     """The data cannot give a quantity. The message says why."""
-
-
-class Estimate(NamedTuple):
-    """A value and its 95 % interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 class Fit(NamedTuple):
@@ -34,47 +28,50 @@ class Fit(NamedTuple):
     sizes: Array  # the factor of each of its columns
 
 
-def attempt(missing: dict[str, str], name: str, fit: Callable[..., T], *data: Any) -> T | None:
-    """Return `fit` of the `data`, or else None, with the reason in `missing` under `name`."""
+@contextmanager
+def noting(missing: dict[str, str], name: str) -> Iterator[None]:
+    """Leave the block if the data cannot give `name`, with the reason in `missing`."""
     try:
-        return fit(*data)
+        yield
     except MissingError as reason:
         missing[name] = str(reason)
-        return None
 
 
 def fit_linear(design: Array, observed: Array, weights: Array, positive: bool = False) -> Array:
     """Return the factor of each column, by weighted least squares."""
     root = np.sqrt(weights)
-    units = np.abs(design * root[:, None]).max(axis=0) + 1e-300
-    system = design * root[:, None] / units, observed * root
-    solved = nnls(*system, maxiter=1000) if positive else np.linalg.lstsq(*system, rcond=None)
-    return np.asarray(solved[0] / units)
+    return _solve(design * root[:, None], observed * root, positive)
+
+
+def _solve(design: Array, observed: Array, positive: bool) -> Array:
+    """LAPACK is called directly, since one toe takes hundreds of these small systems."""
+    units = np.sqrt(np.einsum("ij,ij->j", design, design)) + 1e-300
+    if positive:
+        return np.asarray(nnls(design / units, observed, maxiter=1000)[0] / units)
+    return np.asarray(dgelss(design / units, observed, 1e-13)[1][: len(units)] / units)
 
 
 def fit_shape(
-    design: Design,
-    data: tuple[Array, Array],
-    starts: Iterable[ArrayLike],
-    bounds: tuple[Any, Any],
-    positive: bool = False,
+    design: Design, data: Data, starts: Iterable[ArrayLike], bounds: Any, positive: bool = False
 ) -> Fit:
     """Fit observations with weights, by variable projection from the best of `starts`."""
-    observed, weights = data
-    unit = np.sqrt(np.mean(weights * observed**2)) or 1.0  # the solver's tolerances are absolute
+    (low, high), root = np.array(bounds, float), np.sqrt(data[1])
+    observed = data[0] * root
 
-    def residuals(shape: Array) -> Array:
-        columns = design(np.clip(shape, *bounds))
-        fitted = columns @ fit_linear(columns, observed, weights, positive)
-        return np.asarray((fitted - observed) * np.sqrt(weights) / unit)
+    def fitted(shape: Array) -> tuple[Array, Array]:
+        columns = design(np.minimum(np.maximum(shape, low), high)) * root[:, None]
+        return columns @ (sizes := _solve(columns, observed, positive)) - observed, sizes
 
-    start = min(map(np.atleast_1d, starts), key=lambda each: float(np.sum(residuals(each) ** 2)))
-    found = least_squares(residuals, start, method="lm", max_nfev=30 * len(start))
-    shape, misfit = np.clip(found.x, *bounds), float(np.sum((found.fun * unit) ** 2))
-    return Fit(misfit, shape, fit_linear(design(shape), observed, weights, positive))
+    start = min(map(np.atleast_1d, starts), key=lambda each: float(np.linalg.norm(fitted(each)[0])))
+    stop = {"ftol": 1e-5, "xtol": 1e-5, "maxfev": 30 * len(start) * (len(start) + 1)}
+    shape = leastsq(lambda each: fitted(each)[0], start, full_output=True, **stop)[0].clip(
+        low, high
+    )
+    residuals, sizes = fitted(shape)
+    return Fit(float(residuals @ residuals), shape, sizes)
 
 
-def add_terms(design: Design, data: tuple[Array, Array], tried: Array, most: int) -> Iterator[Fit]:
+def add_terms(design: Design, data: Data, tried: Array, most: int) -> Iterator[Fit]:
     """Yield fits with one positive term, then two, and so on. Each new one starts among `tried`."""
     shape = np.zeros(0)
     for _ in range(most):
@@ -83,14 +80,8 @@ def add_terms(design: Design, data: tuple[Array, Array], tried: Array, most: int
         shape = fit.shape
 
 
-def estimates(
-    values: ArrayLike,
-    jacobian: Array,
-    data: tuple[Array, Array],
-    noise: float,
-    shifts: Sequence[Array] = (),
-) -> list[Estimate]:
-    """Give each fitted value Student's interval, from the fit's residuals and their weights.
+def margins(jacobian: Array, data: Data, noise: float, shifts: Sequence[Array] = ()) -> list[float]:
+    """Return half of each fitted value's Student's interval, from the residuals and their weights.
 
     A gripper's errors are neither independent nor even, so a variance is the larger of the
     textbook's and Newey and West's. Each of `shifts` moves all the data by one standard error of
@@ -106,8 +97,7 @@ def estimates(
     blocks = sums[window:] - sums[:-window]  # moving sums give the Bartlett weights
     robust = (blocks**2).sum(axis=0) / window * count / freedom
     variance = np.maximum(plain, robust) + sum((shift @ influence) ** 2 for shift in shifts)
-    ends = np.outer(stdtrit(freedom, 0.975) * np.sqrt(variance), (0, -1, 1))
-    return [Estimate(*row) for row in (np.reshape(values, (-1, 1)) + ends).tolist()]
+    return list((stdtrit(freedom, 0.975) * np.sqrt(variance)).tolist())
 
 
 def r_squared(observed: Array, residuals: Array, weights: Array | None = None) -> float:

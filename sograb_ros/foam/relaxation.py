@@ -1,6 +1,5 @@
 """The moduli and the Prony series of each hold in a cycle."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ from scipy.linalg import solve_triangular, toeplitz
 
 from sograb_ros.foam.cycles import Cycle, Step
 from sograb_ros.foam.moduli import fit_line
-from sograb_ros.foam.regression import MissingError, add_terms, attempt, r_squared
+from sograb_ros.foam.regression import MissingError, add_terms, noting, r_squared
 from sograb_ros.geometry import Array
 
 # The hold shows a term quicker than its ramp only in the ratio of their times, and putting that
@@ -36,8 +35,7 @@ class Series(NamedTuple):
         return np.asarray(self.limit + np.exp(-time[:, None] / self.times) @ self.amplitudes)
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(NamedTuple):
     """One ramp and hold. Each modulus is a rise in stress over the ramp's strain."""
 
     step: Step
@@ -79,14 +77,13 @@ def _fit_hold(step: Step, last: Hold | None, cycle: Cycle) -> Hold:
     figures: dict[str, Any] = {
         "strain": level,
         "duration_s": None if curve.time is None else float(clock[-1]),
-        "ramp_modulus_kpa": fit_line(strain[ramp], stress[ramp], noise).modulus.value / 1e3,
+        "ramp_modulus_kpa": fit_line(strain[ramp], stress[ramp], noise).modulus,
         "peak_modulus_kpa": float(stress[ramp[-1]] - before) / rise / 1e3,
         "relaxed_modulus_kpa": (end - before) / rise / 1e3,
         **dict.fromkeys(["instantaneous_modulus_kpa", "equilibrium_modulus_kpa"]),
         **{"prony": None, "r_squared": None, "missing": {}},
     }
-
-    def with_series() -> Hold:
+    with noting(figures["missing"], "prony"):
         if curve.time is None:
             raise MissingError("the log has no time in seconds")
         if np.ptp(np.quantile(strain[hold], [0.02, 0.98])) > _CREEP * rise:
@@ -110,8 +107,7 @@ def _fit_hold(step: Step, last: Hold | None, cycle: Cycle) -> Hold:
         fitted = Series(earlier.limit + decay.limit, *np.hstack([earlier[1:], decay[1:]]))
         relaxed = np.interp(grid[1:], clock, strain), decay.limit * elastic
         return Hold(step, end, figures, fitted, series, relaxed)
-
-    return attempt(figures["missing"], "prony", with_series) or Hold(step, end, figures)
+    return Hold(step, end, figures)
 
 
 def _fit_decay(clock: Array, stress: Array, noise: float) -> tuple[Series, float]:

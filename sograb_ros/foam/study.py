@@ -35,21 +35,20 @@ class Test:
         with naming(self.entries[0].path):
             is_titled = any(each.kind is FoamWarning.TENSION_TITLE for each in warnings)
             if is_titled and settings.refuse_tension and not self.log.is_gap:
-                raise InputError(
-                    "it is titled a tension test; if it is none, --set refuse_tension=false"
-                )
+                raise InputError("it is titled a tension test; if not, --set refuse_tension=false")
             analysis = analyse(self.log, self.specimen, settings)
         given, logged = settings.speed, analysis.cycles[analysis.quoted].cycle.loading.speed
         if given and logged and not 1 / SAME_SPEED < given / logged < SAME_SPEED:
-            analysis.warnings.append(
-                FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3)
-            )
+            warnings = [
+                *warnings,
+                FoamWarning.SPEED_DIFFERS(given=given * 1e3, logged=logged * 1e3),
+            ]
         return replace(analysis, warnings=warnings + analysis.warnings)
 
 
 def fit_study(entries: Sequence[Entry]) -> tuple[list[tuple[Test, Analysis]], list[str]]:
     """Return each test with its fit, and why any other was refused."""
-    fitted, refused = [], list[str]()
+    fitted, refused, repeats = [], list[str](), dict[str, list[Analysis]]()
     for test in _read(entries, refused):
         try:
             fitted.append((test, test.fit()))
@@ -57,11 +56,11 @@ def fit_study(entries: Sequence[Entry]) -> tuple[list[tuple[Test, Analysis]], li
             refused.append(str(error))
     if not fitted:
         raise InputError(refused[0] + "; no other log fits either" * (len(refused) > 1))
-    for (test, _), sample in zip(fitted, one_spelling([t.sample for t, _ in fitted]), strict=True):
+    for (test, fit), sample in zip(
+        fitted, one_spelling([t.sample for t, _ in fitted]), strict=True
+    ):
         test.sample = sample
-    repeats = {
-        t.sample: [fit for each, fit in fitted if each.sample == t.sample] for t, _ in fitted
-    }
+        repeats.setdefault(sample, []).append(fit)
     return [(test, _alike(test, fit, repeats[test.sample])) for test, fit in fitted], refused
 
 
@@ -114,12 +113,13 @@ def _alike(test: Test, own: Analysis, repeats: Sequence[Analysis]) -> Analysis:
     """Fit a test again, if its sample's other logs end at an earlier cycle or a lower strain."""
     cycle = own.settings.cycle or min(each.quoted + 1 for each in repeats)
     top = min(each.cycles[each.quoted].linear.window[1] for each in repeats)
-    (low, high), changes, notes = own.cycles[own.quoted].linear.window, dict[str, object](), []
-    if cycle != own.quoted + 1:
-        changes["cycle"] = cycle
-        notes.append(FoamWarning.UNLIKE_CYCLES(cycle=cycle))
-    if high > SAME_DEPTH * top > SAME_DEPTH * low:
-        changes["strain_window"] = own.settings.strain_window[0], top
-        notes.append(FoamWarning.UNLIKE_STRAINS(strain=top))
-    again = test.fit(**changes) if changes else own
-    return replace(again, warnings=notes + again.warnings)
+    low, high = own.cycles[own.quoted].linear.window
+    is_deeper = high > SAME_DEPTH * top > SAME_DEPTH * low
+    if cycle == own.quoted + 1 and not is_deeper:
+        return own
+    first, last = own.settings.strain_window
+    again = test.fit(cycle=cycle, strain_window=(first, top if is_deeper else last))
+    again.warnings.insert(
+        0, FoamWarning.UNLIKE_LOGS(cycle=cycle, strain=top if is_deeper else high)
+    )
+    return again

@@ -73,10 +73,7 @@ def curves(analysis: Analysis) -> dict[str, Any]:
     quoted = analysis.cycles[analysis.quoted]
 
     def line(depth: Array, force: Array, weights: Array) -> list[list[float]]:
-        along = np.cumsum(weights)
-        rows = np.unique(
-            np.searchsorted(along, np.linspace(0, along[-1], 160)).clip(0, len(along) - 1)
-        )
+        rows = np.unique(np.cumsum(weights)[:-1].searchsorted(np.linspace(0, weights.sum(), 160)))
         strain, stress, _ = analysis.curve.scaled(depth[rows], force[rows])
         return [strain.round(4).tolist(), (stress / 1e3).round(4).tolist()]
 
@@ -84,17 +81,16 @@ def curves(analysis: Analysis) -> dict[str, Any]:
         strokes = filter(None, [fit.cycle.loading, fit.cycle.unloading])
         return line(*np.hstack([(s.depth, getattr(s, force), s.weights) for s in strokes]))
 
-    models = {name: getattr(quoted.models, name) for name in ("kelvin_voigt", "hunt_crossley")}
     holds = [hold for fit in analysis.cycles for hold in fit.holds if hold.figures["duration_s"]]
     ends = np.array(quoted.linear.window)
-    straight = (quoted.linear.intercept + quoted.linear.modulus.value * ends) / 1e3
+    straight = quoted.linear.intercept + quoted.linear.modulus * ends
     return {
         "cycles": [loop(fit) for fit in analysis.cycles[:_DRAWN]],
         "quoted": loop(quoted),
         "holds": [_hold_lines(hold, analysis.curve) for hold in holds[:_DRAWN]],
         "samples": loop(quoted, "force"),
         "linear": [ends.tolist(), straight.tolist()],
-        **{name: line(*model.points[[0, 2, 3]]) for name, model in models.items() if model},
+        **{name: line(*model) for name, model in quoted.models.items()},
     }
 
 
@@ -118,8 +114,7 @@ def _hold_lines(hold: Hold, curve: Curve) -> list[list[float]]:
     """Return times, and the stress (kPa) at each: as logged, and as fitted if it was."""
     arrives, leaves = hold.step.hold
     time = curve.clock[arrives : leaves + 1] - curve.clock[arrives]
-    marks = np.geomspace(time[time > 0][0], time[-1], 80)
-    rows = np.unique(np.searchsorted(time, marks).clip(0, len(time) - 1))
+    rows = np.unique(time[:-1].searchsorted(np.geomspace(time[time > 0][0], time[-1], 80)))
     stresses = [curve.force[arrives + rows] / curve.specimen.area]
     stresses += [hold.stress(time[rows])] if hold.stress else []
     return [time[rows].round(6).tolist(), *(np.array(stresses) / 1e3).round(4).tolist()]

@@ -1,15 +1,14 @@
 """The Kelvin-Voigt and Hunt-Crossley models, fitted to one cycle or to several."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sograb_ros.foam import regression
 from sograb_ros.foam.cycles import MIN_POINTS, Cycle
 from sograb_ros.foam.log import Curve
-from sograb_ros.foam.regression import Estimate, MissingError, fit_linear, fit_shape
+from sograb_ros.foam.regression import MissingError, fit_linear, fit_shape, noting
 from sograb_ros.geometry import Array
 
 DISTINCT_SPEEDS = 1.5  # the ratio from which two loadings can show damping
@@ -17,65 +16,38 @@ _EXPONENTS = (0.2, 6)  # outside these, the power law is a step or a wall
 _POOR_FIT = 0.8  # R² below which a model's constants do not describe the sample
 
 
-@dataclass(frozen=True)
-class Model:
-    """Hunt-Crossley's F = K·xⁿ + B·xⁿ·v, or with no n, Kelvin-Voigt's F = K·x + B·v. SI units."""
+class _Law(NamedTuple):
+    """A model's constants, and what their intervals need."""
 
-    stiffness: Estimate  # K
-    damping: Estimate | None  # B
-    exponent: Estimate | None  # n
-    points: Array  # the depths that it was fitted at, the force logged, its own, and the weights
-
-    @property
-    def r_squared(self) -> float:
-        """The share of the force's variance that it explains."""
-        _, force, fitted, weights = self.points
-        return regression.r_squared(force, force - fitted, weights)
-
-    def figures(self) -> dict[str, Any]:
-        """Return it as the JSON has it."""
-        _, force, fitted, weights = self.points
-        values = {"K": self.stiffness, "B": self.damping}
-        values |= {"n": self.exponent} if self.exponent else {}
-        return {
-            **{name: each and each.value for name, each in values.items()},
-            "intervals": {name: each and [each.low, each.high] for name, each in values.items()},
-            "r_squared": self.r_squared,
-            "rmse_n": float(np.sqrt(np.average((force - fitted) ** 2, weights=weights))),
-        }
+    constants: dict[str, float]  # K, then any B and n; in SI units
+    jacobian: Array  # of the force, with a column for each of those and then any others
+    fitted: Array  # N
+    slope: Array  # of the force against depth
+    points: Array  # those that it was fitted to
 
 
-@dataclass(frozen=True)
-class Models:
-    """Both fits, and their figures, whose `missing` has the reason for whatever is None."""
+def fit_models(cycles: Sequence[Cycle], in_steps: bool) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Fit both models to the cycles together, each within its window of strain.
 
-    kelvin_voigt: Model | None
-    hunt_crossley: Model | None
-    figures: dict[str, Any]
-
-
-def fit_models(cycles: Sequence[Cycle], in_steps: bool) -> Models:
-    """Fit both models to the cycles together, each within its window of strain."""
+    Return their figures, whose `missing` has the reason for whatever is None, and their lines.
+    """
     curve, reason = cycles[0].curve, _why_no_damping(cycles, in_steps)
     points = np.hstack([_points(cycle, reason is None) for cycle in cycles])
-    missing = {"damping": reason} if reason else {}
-    linear, power = (
-        regression.attempt(missing, fit.__name__, _sound_fit, fit, points, curve)
-        for fit in (kelvin_voigt, hunt_crossley)
-    )
-    if any(model and not model.damping for model in (linear, power)):
-        missing.setdefault("damping", "it is too small to tell from none")
-    viscosity = None
-    if power and power.damping and power.exponent:  # B for stress and strain is free of the size
-        length = curve.specimen.height ** (power.exponent.value + 1)
-        viscosity = power.damping.value * length / curve.specimen.area / 1e3
-    figures = {
-        "kelvin_voigt": linear and linear.figures(),
-        "hunt_crossley": power and power.figures(),
-        "viscosity_kpa_s": viscosity,
-        "missing": missing,
-    }
-    return Models(linear, power, figures)
+    figures: dict[str, Any] = {"viscosity_kpa_s": None}
+    missing, lines = {"damping": reason} if reason else {}, {}
+    for name, fit in ("kelvin_voigt", _kelvin_voigt), ("hunt_crossley", _hunt_crossley):
+        figures[name] = None
+        with noting(missing, name):
+            if np.count_nonzero(points[0] > 0) < MIN_POINTS:
+                raise MissingError("too few samples under load")
+            figures[name] = _figures(law := fit(points, curve), curve)
+            lines[name] = np.array([law.points[0], law.fitted, law.points[3]])
+            if figures[name]["B"] is None:
+                missing.setdefault("damping", "it is too small to tell from none")
+    if (power := figures["hunt_crossley"]) and power["B"] is not None:
+        size = curve.specimen.height ** (power["n"] + 1) / curve.specimen.area
+        figures["viscosity_kpa_s"] = power["B"] * size / 1e3  # B for stress and strain
+    return figures | {"missing": missing}, lines
 
 
 def _points(cycle: Cycle, damped: bool) -> Array:
@@ -89,25 +61,34 @@ def _points(cycle: Cycle, damped: bool) -> Array:
     return rows[:, cycle.in_window(rows[0])]
 
 
-def _sound_fit(fit: Callable[[Array, Curve], Model], points: Array, curve: Curve) -> Model:
-    """Return `fit`'s model, unless its constants would mislead."""
-    if np.count_nonzero(points[0] > 0) < MIN_POINTS:
-        raise MissingError("too few samples under load")
-    model = fit(points, curve)
-    if model.stiffness.value <= 0 or model.r_squared < _POOR_FIT:
+def _figures(law: _Law, curve: Curve) -> dict[str, Any]:
+    """Return a model's JSON, unless its constants would mislead."""
+    (depth, force, velocity, weights), is_power = law.points, "n" in law.constants
+    residuals, contact = force - law.fitted, curve.contact
+    explained = regression.r_squared(force, residuals, weights)
+    if law.constants["K"] <= 0 or explained < _POOR_FIT:
         raise MissingError(f"it fits poorly, with an R² under {_POOR_FIT} or no stiffness")
-    if model.damping and model.damping.value < 0:
+    shifts = [law.slope * contact.travel_error, np.full_like(depth, contact.tare_error)]
+    halves = regression.margins(law.jacobian, (residuals, weights), curve.noise, shifts)
+    values: dict[str, Any] = {"K": None, "B": None} | law.constants
+    intervals = dict.fromkeys(values)
+    for (name, value), half in zip(law.constants.items(), halves, strict=False):
+        intervals[name] = [value - half, value + half]
+        # n enters as a power of the depth, so an error is a ratio, unless B may be 0.
+        if is_power and (name == "K" or (name == "B" and half < value)):
+            intervals[name] = (value * np.exp(np.multiply([-1, 1], min(half / value, 50)))).tolist()
+    if (values["B"] or 0) < 0:
         # It counts if it is beyond its interval, and takes more than the sensor's error.
-        length = 1.0 if model.exponent else points[0].max()
-        drag = model.damping.high * np.abs(points[2]).max() / (model.stiffness.value * length)
-        if drag * np.ptp(curve.force) < -curve.error:
+        drag = (values["B"] + halves[1]) * np.abs(velocity).max() / values["K"]
+        if drag / (1 if is_power else depth.max()) * np.ptp(curve.force) < -curve.error:
             raise MissingError("its damping comes out negative; the force may lag or drift")
-        return replace(model, damping=None)
-    return model
+        values["B"] = intervals["B"] = None
+    error = float(np.sqrt(np.average(residuals**2, weights=weights)))
+    return values | {"intervals": intervals, "r_squared": explained, "rmse_n": error}
 
 
-def kelvin_voigt(points: Array, curve: Curve) -> Model:
-    """Fit a spring beside a damper."""
+def _kelvin_voigt(points: Array, curve: Curve) -> _Law:
+    """Fit F = K·x + B·v, a spring beside a damper."""
     depth, force, velocity, weights = points
     damped, unsure = velocity.any(), curve.contact.travel_error
     # An offset absorbs B·v where that is unknown, and the error of a contact found in the force.
@@ -120,42 +101,24 @@ def kelvin_voigt(points: Array, curve: Curve) -> Model:
         if (pressing := rows & (design @ values > 0)).sum() > max(len(force) / 2, 4):
             rows = pressing
             values = fit_linear(design[rows], force[rows], weights[rows])
-    design, slope = design[rows], np.full(rows.sum(), values[0])
-    found, fitted = _estimates(values, design, design @ values, slope, points[:, rows], curve)
-    return Model(found[0], found[1] if damped else None, None, fitted)
+    constants = dict(zip("KB" if damped else "K", values.tolist(), strict=False))
+    slope = np.full(rows.sum(), values[0])
+    return _Law(constants, design[rows], design[rows] @ values, slope, points[:, rows])
 
 
-def hunt_crossley(points: Array, curve: Curve) -> Model:
-    """Search for the exponent. For each, the law is linear in K and B."""
-    points = points[:, points[0] > 0]
-    depth, force, velocity, weights = points
+def _hunt_crossley(points: Array, curve: Curve) -> _Law:
+    """Fit F = K·xⁿ + B·xⁿ·v. For each exponent, the law is linear in K and B."""
+    depth, force, velocity, weights = points = points[:, points[0] > 0]
     factors = np.column_stack([np.ones_like(depth), velocity][: 1 + velocity.any()])
     _, (n,), sizes = fit_shape(
         lambda n: depth[:, None] ** n * factors, (force, weights), (0.5, 1.0, 2.0, 4.0), _EXPONENTS
     )
     if n in _EXPONENTS:
         raise MissingError("its exponent would lie outside {} to {}".format(*_EXPONENTS))
-    design = depth[:, None] ** n * factors
-    law = design @ sizes
-    jacobian = np.column_stack([design, law * np.log(depth)])
+    law = (design := depth[:, None] ** n * factors) @ sizes
     slope = n * law / np.maximum(depth, curve.contact.travel_error)  # it is unbounded at x = 0
-    (*found, exponent), fitted = _estimates([*sizes, n], jacobian, law, slope, points, curve)
-    for index, (value, _, high) in enumerate(found):
-        # n enters as a power of the depth, so an error is a ratio, unless B may be 0.
-        if value > 0 and (high < 2 * value or not index):
-            ratio = float(np.exp(min(high / value - 1, 50)))
-            found[index] = Estimate(value, value / ratio, value * ratio)
-    return Model(found[0], found[1] if velocity.any() else None, exponent, fitted)
-
-
-def _estimates(
-    values: Any, jacobian: Array, fitted: Array, slope: Array, points: Array, curve: Curve
-) -> tuple[list[Estimate], Array]:
-    """Return intervals that allow for the contact's and the tare's errors, and `Model.points`."""
-    depth, force, _, weights = points
-    shifts = [slope * curve.contact.travel_error, np.full_like(slope, curve.contact.tare_error)]
-    found = regression.estimates(values, jacobian, (force - fitted, weights), curve.noise, shifts)
-    return found, np.array([depth, force, fitted, weights])
+    constants = dict(zip("KB", sizes.tolist(), strict=False)) | {"n": float(n)}
+    return _Law(constants, np.column_stack([design, law * np.log(depth)]), law, slope, points)
 
 
 def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:

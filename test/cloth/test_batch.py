@@ -82,7 +82,7 @@ def test_a_faulty_sheet_is_refused_before_any_photo_is_read(batch, text, cause):
 def test_repeats_share_their_cloths_scale_only_if_it_has_just_one(tmp_path):
     path = tmp_path / "photos.csv"
     path.write_text("name,photo,px per cm2\na,1,\na,2,370\nb,3,400\nb,4,\nb,5,410\nc,6,\n")
-    scales = [[photo.px_per_cm2 for photo in cloth.photos] for cloth in load_photo_sheet(path)]
+    scales = [[photo.scale for photo in cloth.photos] for cloth in load_photo_sheet(path)]
     assert scales == [[370, 370], [400, None, 410], [None]]
 
 

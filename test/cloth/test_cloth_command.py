@@ -81,13 +81,14 @@ def test_with_no_scale_the_plate_is_inferred_from_the_outline_with_a_warning(clo
     assert result["warning_codes"] == ["scale_guessed"]
 
 
-def test_an_area_beyond_the_flat_cloths_is_held_at_one(cloth):
-    result = cloth("drape", save("a.jpg", paint((flower(), RED))), *DRAPE, "--px-per-cm2", 30)
-    assert result["stiffness"] == 1
-    assert (
-        result["warnings"][0].startswith("a.jpg: ") and "check the scale" in result["warnings"][0]
-    )
-    assert result["warning_codes"] == result["drapes"][0]["warning_codes"] == ["drape_too_large"]
+def test_a_drape_that_is_larger_than_its_cloth_is_refused_unless_by_an_outlines_error(
+    cloth, sograb
+):
+    command = "drape", save("a.jpg", paint((flower(), RED))), *DRAPE, "--px-per-cm2"
+    status, _, errors = sograb("cloth", *command, 30)
+    assert status == 2 and re.search("a.jpg: .*check the scale", errors)
+    assert Path("overlays/a.overlay.jpg").exists()
+    assert cloth(*command, flower_area() / 750 / 1.02)["stiffness"] == 1
 
 
 def test_departures_from_the_standard_test_are_each_warned_of_once(cloth):

@@ -8,7 +8,7 @@ from cloth.photos import OPENCV, SHAPE, as_photo, flower, flower_area, paint, po
 
 from sograb_ros.cloth.masks import filled, grow, largest, overlap
 from sograb_ros.cloth.photo import load_photo
-from sograb_ros.cloth.photo_ratio import area_ratio
+from sograb_ros.cloth.photo_ratio import final_ratio
 from sograb_ros.cloth.segmentation import Guidance, segment
 from sograb_ros.errors import InputError
 
@@ -127,8 +127,8 @@ def test_the_real_photos_that_once_went_wrong(shared_data):
     def real(name):
         return segment(load_photo(cases / name), OPENCV)
 
-    ratio = area_ratio(real("border_before.jpg"), real("border_after.jpg"))
-    assert (ratio.final_ratio, ratio.warnings) == (pytest.approx(0.775, abs=0.005), ())
+    ratio = final_ratio(real("border_before.jpg"), real("border_after.jpg"))
+    assert (ratio.final_ratio, ratio.warnings) == (pytest.approx(0.775, abs=0.005), [])
     hoodie = real("table_edge.jpg")
     red, green, _ = np.moveaxis(hoodie.photo.rgb.astype(int), 2, 0)
     by_hue = filled(largest(red > 1.5 * green + 10))
@@ -159,3 +159,10 @@ def test_real_garments_keep_their_pale_parts_with_or_without_points(shared_data,
     found = segment(photo, OPENCV)
     assert overlap(found.mask, truth.mask) > 0.93
     assert np.array_equal(segment(photo, OPENCV, Guidance(cloth=points)).mask, found.mask)
+
+
+def test_a_cloth_that_divides_its_table_is_not_halved():
+    cloth = flower(110, 0.3, 2, turn=np.pi / 2)
+    floor = (ROWS < 42) | (ROWS > 318)
+    found = find(paint((floor, (60, 70, 60)), (cloth, RED), shadow_blur=0))
+    assert overlap(found.mask, cloth) > 0.96

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sograb_ros.cloth.overhead.checks import check_table, check_weight
-from sograb_ros.cloth.overhead.corners import corner_warnings, find_outline
-from sograb_ros.cloth.overhead.masks import find_flat_cloth
+from sograb_ros.cloth.overhead.masks import find_flat_cloth, find_outline
 from sograb_ros.cloth.overhead.top_view import top_view
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.errors import InputError
@@ -36,7 +35,7 @@ def test_a_flat_cloth_is_found_with_no_threshold(camera, colour, height, exposur
     view = camera.see((rectangle(turn=0.2), colour, height), exposure=exposure, seed=1)
     flat = find_flat_cloth(camera.see(), view)
     assert view.area(flat.mask) == pytest.approx(AREA, rel=0.015)
-    assert flat.warnings == ()
+    assert flat.warnings == []
 
 
 def test_the_grey_half_of_a_cloth_is_not_taken_for_a_shadow():
@@ -75,7 +74,7 @@ def test_a_shadow_is_not_taken_for_thin_cloth_of_another_hue():
 def test_corners_are_found_within_3_mm(short, extra, turn, shift):
     corners = rectangle(short, short + extra, (0.55 + shift, -shift), turn)
     view = CHEAP.see((corners, RED, THIN), seed=1)
-    outline = find_outline(find_flat_cloth(CHEAP.see(), view).mask, view)
+    outline = find_flat_cloth(CHEAP.see(), view).outline
     corners = np.roll(corners, -corners.sum(axis=1).argmin(), axis=0)
     assert np.linalg.norm(outline.corners - corners, axis=1).max() < 1.5 * view.cell
     assert outline.size == pytest.approx((short, short + extra), abs=view.cell)
@@ -85,7 +84,7 @@ def test_a_curled_corner_does_not_move_the_contact_point():
     corners = rectangle()
     curled = [corners[0] + [0.015, 0], corners[0] + [0, 0.015], *corners[1:]]
     view = CHEAP.see((curled, RED, THIN), seed=1)
-    outline = find_outline(find_flat_cloth(CHEAP.see(), view).mask, view)
+    outline = find_flat_cloth(CHEAP.see(), view).outline
     assert outline.corners[0] == pytest.approx(corners[0], abs=view.cell)
 
 
@@ -100,8 +99,7 @@ def test_a_curled_corner_does_not_move_the_contact_point():
 def test_a_doubtful_outline_carries_a_warning(layers, doubt):
     view = CHEAP.see(*layers, seed=1)
     flat = find_flat_cloth(CHEAP.see(), view)
-    doubts = [*flat.warnings, *corner_warnings(find_outline(flat.mask, view), flat.mask, view)]
-    assert [doubt in each for each in doubts] == [True]
+    assert [doubt in each for each in flat.warnings] == [True]
 
 
 def test_a_faint_cloth_carries_a_warning():

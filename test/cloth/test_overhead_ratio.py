@@ -31,7 +31,7 @@ def held_at(point, height):
 def test_the_ratio_is_the_area_after_over_the_area_before(camera):
     result = measured(camera, (rectangle(0.17, 0.161, (0.5, -0.1), 0.5), RED, 0.002))
     assert result.final_ratio == pytest.approx(0.7, abs=0.015)
-    assert (result.ideal_ratio, result.hidden_area, result.warnings) == (1, 0, ())
+    assert (result.ideal_ratio, result.hidden_area, result.warnings) == (1, 0, [])
 
 
 KITE = np.array([[0.35, -0.05], [0.47, 0.0], [0.55, -0.05], [0.47, -0.1]])  # 100 cm²
@@ -46,7 +46,7 @@ def test_the_arm_and_its_shadow_are_masked_and_the_cloth_behind_it_is_counted(ca
     result = measured(camera, (KITE, RED, 0.2), *arm, shadow=shadow, hold=held_at(KITE[0], 0.38))
     assert result.final_ratio == pytest.approx(0.01 / (SHORT * LONG), abs=0.02)
     assert result.hidden_area == pytest.approx(0.0015, abs=0.0006)
-    assert result.warnings == ()
+    assert result.warnings == []
 
 
 def test_cloth_that_looks_like_a_shadow_carries_a_warning():
@@ -60,7 +60,7 @@ def test_cloth_that_looks_like_a_shadow_carries_a_warning():
 @pytest.mark.parametrize("lies", [FLAT, rectangle(0.1, 0.15, (0.46, -0.05))])
 def test_a_cloth_that_slipped_from_the_fingers_carries_a_warning(lies):
     result = measured(CHEAP, (lies, RED, 0.002), (HAND, WHITE, 0.45), hold=held_at(KITE[0], 0.38))
-    assert result.warnings == (ClothWarning.CLOTH_SLIPPED(),)
+    assert result.warnings == [ClothWarning.CLOTH_SLIPPED()]
     assert result.hidden_area == 0
 
 
@@ -92,7 +92,7 @@ def test_a_perfect_diagonal_fold_reaches_the_ideal_ratio_of_its_rectangle(camera
     ideal = 2 * LONG**2 / (3 * LONG**2 - SHORT**2)
     assert result.ideal_ratio == pytest.approx(ideal, abs=0.01)
     assert result.final_ratio == pytest.approx(ideal, abs=0.02)
-    assert result.warnings == ()
+    assert result.warnings == []
 
 
 @BOTH
@@ -109,4 +109,13 @@ def test_a_short_fold_leaves_the_bottom_half_uncovered(camera, folded):
 
 def test_a_cloth_that_springs_open_has_no_top_half():
     result = measured(CHEAP, (rectangle(turn=0.3), RED, THICKNESS), folds=True)
-    assert (result.final_ratio, result.warnings) == (0, (ClothWarning.FOLD_OPENED(),))
+    assert (result.final_ratio, result.warnings) == (0, [ClothWarning.FOLD_OPENED()])
+
+
+def test_a_sagging_top_half_is_doubted_unless_depth_shows_the_layers():
+    bottom = rectangle(SHORT, 0.14, (0.595, 0))
+    top = [*bottom[:2], [0.57, 0.11], [0.615, 0.085], [0.6, 0], [0.615, -0.085], [0.57, -0.11]]
+    layers = [(bottom, RED, THICKNESS), (top, RED, 2 * THICKNESS)]
+    cheap, fine = (measured(each, *layers, target=FLAT[3], folds=True) for each in (CHEAP, FINE))
+    assert [warning.kind for warning in cheap.warnings] == [ClothWarning.FOLD_INFERRED]
+    assert fine.warnings == []

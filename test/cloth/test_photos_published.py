@@ -7,7 +7,7 @@ import pytest
 from cloth.photos import OPENCV
 
 from sograb_ros.cloth.photo import load_photo
-from sograb_ros.cloth.photo_ratio import area_ratio
+from sograb_ros.cloth.photo_ratio import final_ratio
 from sograb_ros.cloth.properties import drape_stiffness
 from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
 from sograb_ros.cloth.scale import measure_scale
@@ -60,7 +60,7 @@ def test_their_areas_give_their_stiffness(drapes):
 
 
 def test_the_plate_overrules_markers_on_the_table(drapes):
-    scale = measure_scale(load_photo(drapes / "EOS/calib_aruco_and_plate11.jpg"), 0.11)
+    scale = measure_scale(load_photo(drapes / "EOS/calib_aruco_and_plate11.jpg"), 0.11, 5)
     assert scale.px_per_cm2 == pytest.approx(658, rel=0.015)
     assert scale.markers_px_per_cm2 == pytest.approx(370, rel=0.015)
     assert "markers" in scale.warnings[0]
@@ -70,7 +70,7 @@ def test_the_plate_overrules_markers_on_the_table(drapes):
     ("name", "truth"), [("DOS/calib_aruco.jpg", 1047), ("fullsize/aruco.jpg", 370 / 0.09)]
 )
 def test_markers_alone_give_their_scale(drapes, name, truth):
-    assert measure_scale(load_photo(drapes / name), 0.1).px_per_cm2 == pytest.approx(
+    assert measure_scale(load_photo(drapes / name), 0.1, 5).px_per_cm2 == pytest.approx(
         truth, rel=0.03
     )
 
@@ -79,8 +79,8 @@ def test_the_placing_ratios_match(shared_data):
     flat = find(shared_data / "cloth_placing/1success.png")
     for name, truth in {"p4": 1.019, "p6": 0.885, "p7": 0.968, "p9": 0.889}.items():
         (path,) = (shared_data / "cloth_placing").glob(f"A_{name}_*.png")
-        ratio = area_ratio(flat, find(path))
-        assert (ratio.final_ratio, ratio.warnings) == (pytest.approx(truth, abs=0.002), ())
+        ratio = final_ratio(flat, find(path))
+        assert (ratio.final_ratio, ratio.warnings) == (pytest.approx(truth, abs=0.002), [])
 
 
 def test_the_shipped_ranges_are_the_published_ones(drapes):

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from cloth.photos import OPENCV, as_photo
+from cloth.photos import as_photo
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -46,7 +46,8 @@ def test_folding_keeps_the_area_and_stops_at_50_cm(a, b):
     ("function", "arguments", "cause"),
     [
         (drape_stiffness, (0.03, (0.17, 0.23), 0.2), "smaller than the cloth's short edge"),
-        (drape_stiffness, (0.004, (0.17, 0.23), 0.1), "less than the plate's"),
+        (drape_stiffness, (0.004, (0.17, 0.23), 0.1), "between the plate's"),
+        (drape_stiffness, (0.042, (0.17, 0.23), 0.1), r"flat cloth's \(391"),
         (friction, (0.7, 0.6), "less than its length"),
         (friction, (0.6, 0.6), "less than its length"),
         (friction, (math.nan, 0.6), "above 0"),
@@ -70,7 +71,7 @@ def test_the_printed_plate_and_markers_are_true_to_size():
     plate, markers = map(printed, sheet_pages(10.2, 5))
     columns = np.flatnonzero((plate[200:900, :, 0] < 200).any(axis=0))
     assert np.ptp(columns) / 40 == pytest.approx(10.2, abs=0.05)
-    scale = measure_scale(as_photo(markers), None, OPENCV)
+    scale = measure_scale(as_photo(markers), None, 5)
     assert scale.px_per_cm2 == pytest.approx(40**2, rel=0.01)
 
 

@@ -58,7 +58,7 @@ def trials(bench):
 def test_the_measured_ratio_is_as_near_the_meshs_as_the_manual_says(trials, name):
     result = measure(trials[name].evidence)
     assert result.final_ratio == pytest.approx(trials[name].true_ratio, abs=WORST_ERRORS[name])
-    assert result.warnings == ()
+    assert result.warnings == []
 
 
 def test_the_arm_goes_to_the_cloths_true_corner(trials):

@@ -71,18 +71,20 @@ def coverage(noisy, draws, air=0.004, displacement=False):
         logs = [noisy(clean, seed), noisy(squeeze(kelvin_voigt(1500, 20), air=air), seed)]
         logs = [as_displacement(log) if displacement else log for log in logs]
         power, linear = (analyse(log, BLOCK).cycles[0] for log in logs)
-        errors.append(abs(power.linear.modulus.value / true_modulus(clean) - 1))
-        errors.append(abs(linear.linear.modulus.value / (1500 * BLOCK.height / BLOCK.area) - 1))
-        for name, (estimate, truth) in {
-            "modulus": (power.linear.modulus, true_modulus(clean)),
-            "hunt_crossley_K": (power.models.hunt_crossley.stiffness, 8000),
-            "hunt_crossley_B": (power.models.hunt_crossley.damping, 40000),
-            "hunt_crossley_n": (power.models.hunt_crossley.exponent, 1.4),
-            "linear_modulus": (linear.linear.modulus, 1500 * BLOCK.height / BLOCK.area),
-            "kelvin_voigt_K": (linear.models.kelvin_voigt.stiffness, 1500),
-            "kelvin_voigt_B": (linear.models.kelvin_voigt.damping, 20),
-        }.items():
-            hits.setdefault(name, []).append(estimate.low <= truth <= estimate.high)
+        errors.append(abs(power.linear.modulus * 1e3 / true_modulus(clean) - 1))
+        errors.append(abs(linear.linear.modulus * 1e3 / (1500 * BLOCK.height / BLOCK.area) - 1))
+        found = {
+            "modulus": (power.linear.interval, true_modulus(clean) / 1e3),
+            "linear_modulus": (linear.linear.interval, 1.5 * BLOCK.height / BLOCK.area),
+        }
+        for fit, model, truths in [
+            (power, "hunt_crossley", {"K": 8000, "B": 40000, "n": 1.4}),
+            (linear, "kelvin_voigt", {"K": 1500, "B": 20}),
+        ]:
+            intervals = fit.figures[model]["intervals"]
+            found |= {f"{model}_{key}": (intervals[key], truth) for key, truth in truths.items()}
+        for name, ((low, high), truth) in found.items():
+            hits.setdefault(name, []).append(low <= truth <= high)
     return {name: float(np.mean(hit)) for name, hit in hits.items()}, max(errors)
 
 
@@ -153,3 +155,23 @@ def series_error(hold, limit, terms):
     """Return the worst relative error of a hold's relaxation curve, from 0 to its end."""
     time = np.append(0, np.geomspace(0.01, hold.figures["duration_s"], 60))
     return float(np.abs(hold.series(time) / prony(limit, terms, time) - 1).max())
+
+
+def random_material(seed, is_gap=False):
+    """Return a noisy loading of a rubber, a gel or a foam, and its true stress (kPa) at 25 %.
+
+    Every other one has a tilted face, and its height is taken to the top of that.
+    """
+    rng = np.random.default_rng(seed)
+    rate, knee = rng.uniform(1, 9), rng.uniform(0.06, 0.2)
+    law = [
+        lambda e: ((1 - e) ** -2 - (1 - e)) / 3,
+        lambda e: np.expm1(rate * e) / rate,
+        lambda e: knee * np.tanh(e / knee) + 0.04 * (e / (1 - e)) ** 2,
+    ][seed % 3]
+    tilt, air = rng.uniform(0.03, 0.12) * (seed % 2), rng.uniform(0.02, 0.15)
+    travel = np.linspace(-air, rng.uniform(0.4, 0.6), rng.integers(300, 1500))
+    force = 160 * law((travel[:, None] - np.linspace(0, tilt, 40)).clip(0)).mean(axis=1)
+    force += rng.normal(0, rng.uniform(0, 0.003) * force.max(), len(force))
+    position = BLOCK.height * (1 - travel if is_gap else travel + air)
+    return Log(position, force, 0.02 * np.arange(len(force)), is_gap), 100 * law(0.25)

@@ -35,18 +35,18 @@ def test_hunt_crossley_comes_back_within_2_percent(exponent, loss, motion, displ
     stiffness = 40 / 0.024**exponent
     damping = loss * stiffness / motion["speed"]
     log = squeeze(hunt_crossley(stiffness, damping, exponent), **motion)
-    model = first(as_displacement(log) if displacement else log).models.hunt_crossley
-    found = model.stiffness.value, model.damping.value, model.exponent.value
+    model = first(as_displacement(log) if displacement else log).figures["hunt_crossley"]
+    found = model["K"], model["B"], model["n"]
     assert found == pytest.approx((stiffness, damping, exponent), rel=0.02)
-    assert model.r_squared > 0.999
+    assert model["r_squared"] > 0.999
 
 
 @given(st.floats(0.01, 0.15), motions, st.booleans())
 def test_kelvin_voigt_comes_back_within_2_percent(loss, motion, lets_go):
     damping = loss * 1500 * 0.024 / motion["speed"]
     log = squeeze(kelvin_voigt(1500, damping), **motion)
-    model = first(replace(log, force=log.force.clip(0)) if lets_go else log).models.kelvin_voigt
-    assert (model.stiffness.value, model.damping.value) == pytest.approx((1500, damping), rel=0.02)
+    model = first(replace(log, force=log.force.clip(0)) if lets_go else log).figures["kelvin_voigt"]
+    assert (model["K"], model["B"]) == pytest.approx((1500, damping), rel=0.02)
 
 
 @pytest.mark.parametrize(("noisy", "percent"), [(curves.as_2f85, 4), (curves.in_newton_steps, 1)])
@@ -66,7 +66,7 @@ def test_figures_match_their_closed_forms():
     assert fit.figures["stress_40_kpa"] * 1e3 == pytest.approx(
         loading * 0.016**n / BLOCK.area, rel=1e-3
     )
-    assert fit.linear.modulus.value == pytest.approx(curves.true_modulus(log), rel=1e-3)
+    assert fit.linear.modulus * 1e3 == pytest.approx(curves.true_modulus(log), rel=1e-3)
     for strain in 0.05, 0.4, 0.7:
         tangent = n * loading * (strain * BLOCK.height) ** (n - 1) * TO_STRESS
         assert fit.figures["local_moduli_kpa"][f"{100 * strain:.0f}"] * 1e3 == pytest.approx(
@@ -101,15 +101,15 @@ def test_a_strain_never_reached_is_missing():
 @pytest.mark.parametrize("sine", [False, True])
 def test_loading_alone_gives_no_damping(sine):
     fit = first(squeeze(hunt_crossley(), cycles=0.5, sine=sine))
-    assert fit.figures["energy_return"] is fit.models.hunt_crossley.damping is None
-    assert fit.models.kelvin_voigt.damping is None
+    assert fit.figures["energy_return"] is fit.figures["hunt_crossley"]["B"] is None
+    assert fit.figures["kelvin_voigt"]["B"] is None
     assert "cannot be told from stiffness" in fit.figures["missing"]["damping"]
 
 
 def test_loadings_at_several_speeds_give_the_damping_together():
     log = joined(*(squeeze(hunt_crossley(), cycles=0.5, speed=v) for v in (0.01, 0.03, 0.08)))
     analysis = analyse(log, BLOCK)
-    assert [fit.models.hunt_crossley.damping for fit in analysis.cycles] == [None] * 3
+    assert [fit.figures["hunt_crossley"]["B"] for fit in analysis.cycles] == [None] * 3
     assert analysis.all_cycles["hunt_crossley"]["B"] == pytest.approx(40000, rel=0.02)
 
 
@@ -138,8 +138,8 @@ def test_a_long_hold_at_the_top_is_no_part_of_the_loading():
     position = np.insert(log.position, 151, log.position[150] + rng.normal(0, 2e-6, 900))
     force = np.insert(log.force, 151, np.linspace(log.force[150], 0.87 * log.force[150], 900))
     fit = first(Log(position, force, np.arange(len(force)) * log.time[1], is_gap=True))
-    assert fit.linear.modulus.value == pytest.approx(curves.true_modulus(log), rel=0.01)
-    assert fit.models.hunt_crossley.damping.value == pytest.approx(40000, rel=0.02)
+    assert fit.linear.modulus * 1e3 == pytest.approx(curves.true_modulus(log), rel=0.01)
+    assert fit.figures["hunt_crossley"]["B"] == pytest.approx(40000, rel=0.02)
 
 
 def test_spikes_an_offset_and_flipped_signs_change_nothing():
@@ -150,7 +150,7 @@ def test_spikes_an_offset_and_flipped_signs_change_nothing():
     analysis = analyse(Log(position, -force, log.time), BLOCK)
     fit, plain = analysis.cycles[0], first(log)
     assert (analysis.curve.spikes, len(analysis.cycles)) == (5, 1)
-    assert fit.linear.modulus.value == pytest.approx(plain.linear.modulus.value, rel=0.04)
+    assert fit.linear.modulus * 1e3 == pytest.approx(plain.linear.modulus * 1e3, rel=0.04)
     assert fit.figures["energy_return"] == pytest.approx(plain.figures["energy_return"], rel=0.02)
 
 

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from foam.curves import BLOCK, random_material
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -304,3 +305,13 @@ def test_real_curves_have_no_toe_until_a_face_is_tilted(shared_data):
         force = np.interp(travel[:, None] - np.linspace(0, 0.003, 40), log.position, log.force)
         found = analyse(Log(travel, noisy(force.mean(axis=1), 0.02)), size)
         assert found.curve.contact.travel == pytest.approx(0.0015, abs=0.00025)
+
+
+@pytest.mark.parametrize("is_gap", [False, True])
+@pytest.mark.parametrize("seed", [25, 27, 37, 39, 103, 133, 0, 4, 8])
+def test_a_random_material_has_its_stress_or_a_warning(seed, is_gap):
+    log, truth = random_material(seed, is_gap)
+    found = analyse(log, BLOCK)
+    doubts = {warning.kind.code for warning in found.warnings} - {"curved_loading"}
+    assert figures(found, "stress_25_kpa") == pytest.approx([truth], rel=0.07) or doubts
+    assert seed % 2 or not (is_gap and doubts)  # a flat face at a known height is beyond doubt

@@ -94,9 +94,9 @@ def test_ten_minutes_at_100_hz_lose_no_sample(rig):
 
 def test_a_press_gives_the_foam_with_the_sensors_bias_taken_off(rig):
     fit = rig.prepare().squeeze().fit()
-    model = fit.models.hunt_crossley
-    assert model.stiffness.value * 0.02**model.exponent.value == pytest.approx(50, rel=0.01)
-    assert model.damping.value / model.stiffness.value == pytest.approx(0.2 / 0.04, rel=0.03)
+    model = fit.figures["hunt_crossley"]
+    assert model["K"] * 0.02 ** model["n"] == pytest.approx(50, rel=0.01)
+    assert model["B"] / model["K"] == pytest.approx(0.2 / 0.04, rel=0.03)
     assert abs(rig.column("force")[:5].mean()) < 0.2 < 10 < rig.column("signal")[0]
     assert np.diff(rig.column("time")) == pytest.approx(0.01)
     assert rig.column("width").min() == pytest.approx(0.016, abs=1e-4)

@@ -24,7 +24,7 @@ def fit(log, **changes):
 
 
 def modulus(log, **changes):
-    return fit(log, **changes).cycles[0].linear.modulus.value
+    return fit(log, **changes).cycles[0].linear.modulus * 1e3
 
 
 def spring(x, v):
@@ -54,7 +54,7 @@ def test_a_dwell_moves_the_modulus_by_under_1_percent(law, row, rows, relaxes, d
     paused = curves.with_dwell(log, row, rows, relaxes, data.draw(st.sampled_from([0, 2e-6])))
     found = fit(replace(paused, time=None) if data.draw(st.booleans()) else paused)
     assert len(found.cycles) == 1 and not found.curve.broke
-    assert found.cycles[0].linear.modulus.value == pytest.approx(curves.true_modulus(log), rel=0.01)
+    assert found.cycles[0].linear.modulus * 1e3 == pytest.approx(curves.true_modulus(log), rel=0.01)
 
 
 def test_a_quick_approach_does_not_make_the_slow_test_a_dwell():
@@ -62,7 +62,7 @@ def test_a_quick_approach_does_not_make_the_slow_test_a_dwell():
     slowed = np.cumsum(np.where(log.position > 0.041, 0.001, 0.05))
     found = fit(replace(log, time=slowed))
     assert found.curve.dwells == []
-    assert found.cycles[0].linear.modulus.value == pytest.approx(1500 * TO_STRESS)
+    assert found.cycles[0].linear.modulus * 1e3 == pytest.approx(1500 * TO_STRESS)
 
 
 @pytest.mark.parametrize("left", [0, 0.6])
@@ -71,7 +71,7 @@ def test_a_fit_stops_at_fracture(left, form):
     log = squeeze(lambda x, v: spring(x, v) * np.where(x > 0.02, left, 1), cycles=2, air=0.002)
     found = fit(form(log))
     assert len(found.cycles) == 1 and "breaks at 50%" in found.warnings[0]
-    assert found.cycles[0].linear.modulus.value == pytest.approx(1500 * TO_STRESS, rel=0.005)
+    assert found.cycles[0].linear.modulus * 1e3 == pytest.approx(1500 * TO_STRESS, rel=0.005)
     if left:
         assert len(fit(form(log), fracture_drop=1).cycles) == 2
 
@@ -94,7 +94,7 @@ def test_a_much_weaker_cycle_is_remarked_on():
 )
 def test_an_unsound_model_is_missing_with_the_reason(law, model, reason):
     cycle = fit(squeeze(law)).cycles[0]
-    assert getattr(cycle.models, model) is None and reason in cycle.figures["missing"][model]
+    assert cycle.figures[model] is None and reason in cycle.figures["missing"][model]
 
 
 def test_the_contact_and_the_window_can_be_given():
@@ -113,7 +113,7 @@ def test_the_contact_and_the_window_can_be_given():
 
 def test_a_speed_stands_in_for_the_time():
     found = fit(replace(squeeze(hunt_crossley()), time=None), speed=0.03).cycles[0]
-    assert found.models.hunt_crossley.damping.value == pytest.approx(40000, rel=0.02)
+    assert found.figures["hunt_crossley"]["B"] == pytest.approx(40000, rel=0.02)
 
 
 def test_a_late_contact_is_found_in_coarse_cycles():
@@ -121,7 +121,7 @@ def test_a_late_contact_is_found_in_coarse_cycles():
     noise = np.random.default_rng(0).normal(0, 0.05, len(log.force))
     found = fit(replace(log, force=log.force + noise))
     assert found.curve.contact.travel == pytest.approx(0.007, abs=2e-4)
-    assert found.cycles[3].linear.modulus.value == pytest.approx(1500 * TO_STRESS, rel=0.05)
+    assert found.cycles[3].linear.modulus * 1e3 == pytest.approx(1500 * TO_STRESS, rel=0.05)
     assert "fewer than 6 samples" in found.warnings[0]
 
 

@@ -55,10 +55,10 @@ def test_steps_of_one_newton_give_a_modulus_and_no_damping(rig):
     assert targets[0] == 25 and set(np.diff(targets)) == {1}
     assert rig.column("force")[1:-1] == pytest.approx(0.8678 * targets - 2.13)
     assert rig.column("width").min() >= 0.016
-    assert fit.linear.modulus.value == pytest.approx(40e3, rel=0.03)
+    assert fit.linear.modulus * 1e3 == pytest.approx(40e3, rel=0.03)
     assert (
         fit.figures["energy_return"]
-        is fit.models.hunt_crossley.damping
+        is fit.figures["hunt_crossley"]["B"]
         is fit.figures["local_moduli_kpa"]["5"]
         is None
     )

@@ -51,7 +51,7 @@ def test_the_status_exchange_is_the_one_in_robotiqs_manual():
 
 def test_a_squeeze_gives_the_foam_in_the_real_steps(rig):
     fit = rig.prepare().squeeze().fit()
-    assert fit.linear.modulus.value == pytest.approx(40e3 * (1 + 0.2 * 0.05 / 0.04), rel=0.1)
+    assert fit.linear.modulus * 1e3 == pytest.approx(40e3 * (1 + 0.2 * 0.05 / 0.04), rel=0.1)
     assert fit.cycle.loading.speed == pytest.approx(0.05, rel=0.03)
     assert rig.column("signal") * 100 == pytest.approx((rig.column("signal") * 100).round())
     assert np.diff(np.unique(rig.column("width"))).min() == pytest.approx(0.085 / 227)

@@ -89,7 +89,7 @@ def test_a_study_gives_each_warning_once_with_its_code_and_its_logs(sograb, fold
         (folder / name).write_text(text_of(20, cycles=cycles, header="time (s),gap (m),force"))
     logs = "a.csv", "b.csv", "x.csv"
     result = json.loads(sograb("foam", "fit", *logs, *SIZE, "--sample", "S", "--json")[1])
-    assert result["warning_codes"] == ["log_left_out", "force_unit", "unlike_cycles"]
+    assert result["warning_codes"] == ["log_left_out", "force_unit", "unlike_logs"]
     assert result["warnings"][1].startswith("every log: 'force' has no unit")
     assert [log["warning_codes"][-1] for log in result["logs"]] == ["force_unit"] * 2
     assert [log["quoted_cycle"] for log in result["logs"]] == [1, 1]

@@ -1,6 +1,6 @@
 """How a top view differs from a reference one, against the noise that both show."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,8 +14,7 @@ _SIGMAS = 5.0  # noise passes this in about one cell of three million
 _MIN_RISE = 0.0002  # m; a camera drifts this much between frames
 _MIN_CONTRAST = 10.0  # of 255; lamps flicker by less
 _BLACK_LEVEL = 10.0  # of 255; keeps the ratio of two dark pixels finite
-_DEPTH_GAP = 2.5  # cells of missing depth that are bridged: dropped pixels, not black cloth
-_SHADOW_LIGHT = (0.3, 1.0)  # share of the light that is left in a shadow
+_SHADOW_LIGHT = 0.3  # the least share of the light that is left in a shadow
 _SHADOW_TINT = 0.15  # spread between the channels' log ratios; shade dims all alike
 _RIM = 1 / 16  # of the view's short side; cloth is laid well inside it
 _TABLE_SIGMAS = 3  # cells further than this from the fitted table are something else
@@ -23,8 +22,7 @@ _CELLS_PER_TERM = 10  # of bare table, the fewest that a fit can rest on
 _POOR_NOISE = 0.001  # m, or log ratio of colours; assumed where too little table shows
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     """Per-cell differences. Each array has the top view's rows and columns."""
 
     rise: Array  # m above the reference; NaN where there is no depth
@@ -43,19 +41,18 @@ def find_change(reference: TopView, view: TopView) -> Change:
     seen = reference.in_frame & view.in_frame
 
     # A dark table may return no depth; it is at z = 0.
-    rise = smooth_heights(view) - np.nan_to_num(smooth_heights(reference))
+    rise = view.smooth_heights - np.nan_to_num(reference.smooth_heights)
     drift, noise = _background(rise, seen)
     rise -= drift
     rise_limit = max(_SIGMAS * noise, _MIN_RISE)
 
     colours, expected = (
-        cv2.GaussianBlur(each.colours.astype(np.float32), (3, 3), 0) + _BLACK_LEVEL
+        np.array(cv2.split(cv2.GaussianBlur(each.colours.astype(np.float32), (3, 3), 0)))
+        + _BLACK_LEVEL
         for each in (view, reference)
     )
-    for channel in range(3):
-        gain, _ = _background(np.log(colours[..., channel] / expected[..., channel]), seen)
-        expected[..., channel] *= np.exp(gain)
-    contrast = np.abs(colours - expected).max(axis=-1) * seen
+    expected *= np.exp([_background(gain, seen)[0] for gain in np.log(colours / expected)])
+    contrast = np.abs(colours - expected).max(axis=0) * seen
     contrast_limit = max(_SIGMAS * _spread(contrast[_rim(seen)]), _MIN_CONTRAST)
     # A blurred edge lies where the contrast is half of that beside it.
     halfway = cv2.dilate(contrast, np.ones((5, 5), np.uint8)) / 2
@@ -63,22 +60,11 @@ def find_change(reference: TopView, view: TopView) -> Change:
     recoloured &= (contrast > halfway) | ndimage.binary_erosion(recoloured, iterations=2)
 
     light = np.log(colours / expected)
-    low, high = np.log(_SHADOW_LIGHT)
-    shaded = (light.min(axis=-1) > low) & (light.max(axis=-1) < high)
-    shaded &= np.ptp(light, axis=-1) < _SHADOW_TINT
+    least, most = light.min(axis=0), light.max(axis=0)
+    shaded = (least > np.log(_SHADOW_LIGHT)) & (most < 0) & (most - least < _SHADOW_TINT)
     clarity = np.fmax(rise / rise_limit, contrast / contrast_limit)
     raised = rise > rise_limit
     return Change(rise, rise_limit, recoloured, shaded, clarity, raised, raised | recoloured)
-
-
-def smooth_heights(view: TopView) -> Array:
-    """Return heights with small gaps bridged and noise reduced, keeping edges sharp."""
-    missing = np.isnan(view.heights)
-    if missing.all():
-        return view.heights.copy()
-    distance, nearest = ndimage.distance_transform_edt(missing, return_indices=True)
-    heights = cv2.medianBlur(view.heights[nearest[0], nearest[1]], 5)
-    return np.where(distance > _DEPTH_GAP, np.float32("nan"), heights)
 
 
 def _rim(seen: Array) -> Array:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from sograb_ros.cloth.masks import despeckled
-from sograb_ros.cloth.overhead.change import smooth_heights
 from sograb_ros.cloth.overhead.masks import FlatCloth
-from sograb_ros.cloth.overhead.occlusion import at_base, find_weight
+from sograb_ros.cloth.overhead.occlusion import find_weight
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.cloth.primitives.outline import Outline
 from sograb_ros.cloth.sets import Cloth
@@ -22,15 +21,13 @@ _SIZE_TOLERANCE = 0.15  # share of a side's length; a knit laid by hand varies b
 
 def check_table(view: TopView) -> TopView:
     """Return `view`, unless it shows the table away from z = 0, or something standing on it."""
-    heights = smooth_heights(view)
-    if np.isnan(heights).all():
-        return view
-    level = float(np.nanmedian(heights))
+    heights = view.smooth_heights
+    level = 0.0 if np.isnan(heights).all() else float(np.nanmedian(heights))
     if abs(level) > _TABLE_TOLERANCE:
         raise InputError(
             f"the camera sees the table at z = {level * 1000:.0f} mm, not 0; check its calibration"
         )
-    standing = despeckled(heights > level + _CLUTTER_HEIGHT) & ~at_base(view)
+    standing = despeckled(heights > level + _CLUTTER_HEIGHT) & ~view.at_base()
     if view.area(standing) > _CLUTTER_AREA:
         raise InputError(
             "something stands on the table; if it is the arm, give the rig a cloth.park out of view"
@@ -41,7 +38,7 @@ def check_table(view: TopView) -> TopView:
 def check_weight(before: TopView, weighted: TopView, flat: FlatCloth, contact: Array) -> TopView:
     """Return `weighted`, unless its weight is missing, or would be in the arm's way."""
     weight = find_weight(before, weighted, flat)
-    if weighted.area(weight & (smooth_heights(weighted) > _TALLEST_WEIGHT)) > _CLUTTER_AREA:
+    if weighted.area(weight & (weighted.smooth_heights > _TALLEST_WEIGHT)) > _CLUTTER_AREA:
         raise InputError(f"something on the cloth is over {100 * _TALLEST_WEIGHT:.0f} cm tall")
     if np.linalg.norm(weighted.table_points()[weight] - contact[:2], axis=1).min() < _TOOL_ROOM:
         raise InputError("the weight is where the tool must press")

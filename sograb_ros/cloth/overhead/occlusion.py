@@ -6,13 +6,12 @@ import cv2
 import numpy as np
 
 from sograb_ros.cloth.masks import despeckled, grow, polygon_mask, solid, touching
-from sograb_ros.cloth.overhead.change import Change, find_change, smooth_heights
+from sograb_ros.cloth.overhead.change import Change, find_change
 from sograb_ros.cloth.overhead.masks import FlatCloth
 from sograb_ros.cloth.overhead.top_view import TopView
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array, Vector
 
-_BASE_RADIUS = 0.2  # m round the first joint, which the arm's shoulder fills
 _FRINGE = 2  # cells; a camera mixes near and far along an edge
 _LONGEST_HIDDEN = 0.3  # m; cloth that first shows this far below the tip has fallen
 _MIN_WEIGHT_HEIGHT = 0.005  # m, more than a wrinkle that it raises
@@ -29,17 +28,9 @@ class Hold:
     radius: float  # m of the fingers or the tool, between the tip and the ceiling
 
 
-def at_base(view: TopView) -> Array:
-    """Return the cells that show something next to the arm's first joint."""
-    return np.asarray(np.linalg.norm(view.points(), axis=-1) < _BASE_RADIUS)
-
-
 def find_arm(view: TopView, change: Change, flat: FlatCloth, hold: Hold) -> Array:
     """Return the cells that the arm covers. No model of it is needed, so cables count too."""
-    arm = smooth_heights(view) > hold.ceiling
-    arm |= change.raised & at_base(view)
-    arm = despeckled(arm)
-
+    arm = despeckled((view.smooth_heights > hold.ceiling) | change.raised & view.at_base())
     ends = np.rint(view.pixels([hold.tip, (*hold.tip[:2], hold.ceiling)])).astype(int)
     shaft = np.zeros(arm.shape, np.uint8)
     width = max(1, round(2 * hold.radius / view.cell))

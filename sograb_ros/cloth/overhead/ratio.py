@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sograb_ros.caveats import Caveat, ClothWarning
+from sograb_ros.cloth.fold import FoldModel
 from sograb_ros.cloth.masks import overlap, solid
 from sograb_ros.cloth.overhead.change import find_change
-from sograb_ros.cloth.overhead.corners import corner_warnings, find_outline
-from sograb_ros.cloth.overhead.fold import FoldModel, find_top_half
 from sograb_ros.cloth.overhead.masks import find_flat_cloth, find_moved_cloth
 from sograb_ros.cloth.overhead.occlusion import Hold, cloth_behind, find_arm, find_weight
 from sograb_ros.cloth.overhead.top_view import TopView
@@ -17,6 +16,7 @@ from sograb_ros.geometry import Array
 
 _MUCH_HIDDEN = 0.45  # of the final area; a lift seen from the side hides about a third
 _UNMOVED = 0.97  # overlap over union of the cloth before and after; the rest is edge noise
+_LAYERS = 1.5  # thicknesses; above this, a second layer lies on the first
 _UNFOLDED = 0.95  # of the flat area, which a fold would have about halved
 
 
@@ -42,32 +42,25 @@ class Measurement:
     initial_area: float
     final_area: float
     hidden_area: float  # the part of `final_area` that is inferred behind the arm
-    before: Array
-    after: Array
-    masked: Array  # the arm and the weight
-    top: Array  # a fold's top half
-    warnings: tuple[Caveat, ...]
+    warnings: list[Caveat]
+    masks: list[Array]  # the cloth before and after, a fold's top half, and the arm and the weight
 
 
 def measure(evidence: Evidence) -> Measurement:
     """Segment the cloth before and after, and return its final ratio."""
-    view = evidence.after
-    flat = find_flat_cloth(evidence.empty, evidence.before)
-    warnings = [*flat.warnings, *corner_warnings(find_outline(flat.mask, view), flat.mask, view)]
-
+    view, flat = evidence.after, find_flat_cloth(evidence.empty, evidence.before)
     change = find_change(evidence.empty, view)
     arm = weight = behind = top = np.zeros_like(flat.mask)
     if evidence.weighted is not None:
         weight = find_weight(evidence.before, evidence.weighted, flat)
     if evidence.hold is not None:
         arm = find_arm(view, change, flat, evidence.hold) & ~weight
-    visible, mask_warnings = find_moved_cloth(flat, view, change, arm | weight)
+    visible, warnings = find_moved_cloth(flat, view, change, arm | weight)
     if evidence.hold is not None:
         behind = cloth_behind(arm, visible, view, evidence.hold)
     after = solid(visible | behind | (weight & flat.mask))  # the weight keeps it still
 
     initial_area, final_area = view.area(flat.mask), view.area(after)
-    warnings += mask_warnings
     if view.area(behind) > _MUCH_HIDDEN * final_area:
         warnings.append(ClothWarning.CLOTH_HIDDEN())
     let_go = evidence.hold is not None and not behind.any()
@@ -78,30 +71,20 @@ def measure(evidence: Evidence) -> Measurement:
     ratio, ideal = final_area / initial_area, 1.0
     if evidence.folds:
         model = FoldModel(flat.mask, *view.pixels(evidence.path[[0, -1]] * [1, 1, 0]))
-        if ratio > _UNFOLDED:
-            fold_warnings = [ClothWarning.FOLD_OPENED()]
-        else:
-            top, fold_warnings = find_top_half(model, flat, after, change)
-        ratio, ideal = view.area(top) / final_area, model.ideal_ratio()
-        warnings += fold_warnings
-    return Measurement(
-        final_ratio=ratio,
-        ideal_ratio=ideal,
-        initial_area=initial_area,
-        final_area=final_area,
-        hidden_area=view.area(behind),
-        before=flat.mask,
-        after=after,
-        masked=arm | weight,
-        top=top,
-        warnings=tuple(dict.fromkeys(warnings)),
-    )
+        doubts = [ClothWarning.FOLD_OPENED()]
+        if ratio <= _UNFOLDED:
+            layered = change.rise > (_LAYERS * (flat.thickness or 0) or 2 * change.rise_limit)
+            seen = np.isfinite(change.rise) & bool(flat.thickness)
+            top, doubts = model.top_half(after, layered, seen)
+        ratio, ideal, warnings = view.area(top) / final_area, model.ideal_ratio(), warnings + doubts
+    warnings = list(dict.fromkeys(flat.warnings + warnings))
+    masks = [flat.mask, after, top, arm | weight]
+    return Measurement(ratio, ideal, initial_area, final_area, view.area(behind), warnings, masks)
 
 
 def draw_masks(evidence: Evidence, measurement: Measurement) -> Array:
     """Draw before and after: cloth in magenta, a top half in cyan, and arm and weight in yellow."""
     before = f"before: {measurement.initial_area * 1e4:.0f} cm2"
     after = f"after: {measurement.final_area * 1e4:.0f} cm2, ratio {measurement.final_ratio:.2f}"
-    left = draw_overlay(evidence.before.colours, [measurement.before], before)
-    masks = [measurement.after, measurement.top, measurement.masked]
-    return np.hstack([left, draw_overlay(evidence.after.colours, masks, after)])
+    left = draw_overlay(evidence.before.colours, measurement.masks[:1], before)
+    return np.hstack([left, draw_overlay(evidence.after.colours, measurement.masks[1:], after)])

@@ -1,10 +1,12 @@
 """A camera's frame, resampled onto a square grid on the table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.errors import InputError
@@ -12,6 +14,8 @@ from sograb_ros.geometry import Array, View, transform_points
 
 _LENS_SAMPLES, _MIN_LENS_SAMPLES = 5000, 100  # points: ample, and a dozen for each of eight terms
 _MAX_LENS_ERROR = 2.0  # pixels; a real lens fits within one
+_DEPTH_GAP = 2.5  # cells of missing depth that are bridged: dropped pixels, not black cloth
+_BASE_RADIUS = 0.2  # m round the first joint, which the arm's shoulder fills
 _MAX_DISTORTION = 0.1  # of the frame's long side; no usable lens moves a point further
 
 
@@ -30,14 +34,22 @@ class TopView:
     origin: Array  # (2,) x and y of the first cell's centre
     cell: float
 
+    @cached_property
+    def smooth_heights(self) -> Array:
+        """The heights with small gaps bridged and noise reduced, keeping edges sharp."""
+        gap, nearest = ndimage.distance_transform_edt(np.isnan(self.heights), return_indices=True)
+        smooth = cv2.medianBlur(self.heights[*nearest], 5)
+        return np.where(gap > _DEPTH_GAP, np.float32("nan"), smooth)
+
     def table_points(self) -> Array:
         """Return x and y of every cell, as (rows, columns, 2)."""
         return _grid(self.origin, self.cell, self.heights.shape)
 
-    def points(self) -> Array:
-        """Return x and y of what each ray hit, which differs from its cell when it is raised."""
-        table = self.table_points()
-        return np.asarray(table + (self.eye[:2] - table) * (self.heights / self.eye[2])[..., None])
+    def at_base(self) -> Array:
+        """Return the cells that show something next to the arm's first joint."""
+        table = self.table_points()  # what a ray hits is nearer the camera, if it is raised
+        hits = table + (self.eye[:2] - table) * (self.heights / self.eye[2])[..., None]
+        return np.asarray(np.hypot(hits[..., 0], hits[..., 1]) < _BASE_RADIUS)
 
     def pixels(self, points: ArrayLike) -> Array:
         """Return the column and row at which points of shape (..., 3) appear."""

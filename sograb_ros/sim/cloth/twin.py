@@ -53,21 +53,18 @@ def fit_twin(
     guess: Material, size: tuple[float, float], plate: float, stiffness: float
 ) -> tuple[Twin, float]:
     """Search for the bending that gives this stiffness. Return the twin, and its own stiffness."""
-    tried: list[tuple[Twin, float]] = []
-
-    def miss(attempt: tuple[Twin, float]) -> float:
-        return abs(attempt[1] - stiffness)
-
+    tried: dict[Twin, float] = {}
     for along in _MESHES:
-        factor, step = 1.0, 1.4
+        factor, step, sides = 1.0, 1.4, set()
         for _ in range(_TRIES):
             twin = Twin(guess.stiffened(factor), size, plate, along)
-            tried.append((twin, drape := twin.drape()))
-            if miss(tried[-1]) < TOLERANCE / 3:
+            tried[twin] = drape = twin.drape()
+            if abs(drape - stiffness) < TOLERANCE / 3:
                 break
-            same_mesh = [each > stiffness for one, each in tried if one.along == along]
-            step **= 0.5 if len(set(same_mesh)) > 1 else 1  # once the answer lies between two
+            sides.add(drape > stiffness)
+            step **= 1 / len(sides)  # it halves once the answer lies between two tries
             factor *= step if drape < stiffness else 1 / step
-        if miss(best := min(tried, key=miss)) < TOLERANCE * 0.8:
+        best = min(tried, key=lambda twin: abs(tried[twin] - stiffness))
+        if abs(tried[best] - stiffness) < TOLERANCE * 0.8:
             break
-    return best
+    return best, tried[best]

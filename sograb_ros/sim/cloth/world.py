@@ -83,11 +83,8 @@ class ClothWorld:
         inward = (middle - corner) / np.linalg.norm(middle - corner)
         lying = np.column_stack([hinge, np.cross(inward, hinge), inward])
         turn = Rotation.from_matrix(self._hand[:3, :3] @ lying.T).as_rotvec()
-        steps = max(
-            _FEWEST_HANDING_STEPS,
-            round(float(np.linalg.norm(tcp - middle)) / _HANDING_SPEED / TIMESTEP),
-        )
-        for share in np.linspace(0, 1, steps):
+        steps = round(float(np.linalg.norm(tcp - middle)) / _HANDING_SPEED / TIMESTEP)
+        for share in np.linspace(0, 1, max(steps, _FEWEST_HANDING_STEPS)):
             turned = Rotation.from_rotvec(share * turn).apply(vertices[patch] - middle)
             points = middle + share * (tcp - middle) + turned
             self.fabric.pin(patch, points)

@@ -20,14 +20,9 @@ Fit = Mapping[str, Any]
 
 _LIKE_DEPTH = 0.025  # of the strain; between cycles that differ by more, depth rules the scatter
 _ALIKE = np.log([SAME_DEPTH, SAME_SPEED, 1.01])  # two tests' strains, speeds and cycles
-# Each figure that is compared, and the strain that two samples must share for it.
-_COMPARED = {
-    "linear_modulus_kpa": lambda cycle: cycle["linear_strains"][1],
-    "stress_25_kpa": lambda _: 1,
-    "stress_40_kpa": lambda _: 1,
-    "equilibrium_modulus_kpa": lambda cycle: cycle["peak_strain"],
-    "energy_return": lambda cycle: cycle["peak_strain"],
-}
+# The figures that are compared. All but a stress need two samples squeezed to one strain.
+_COMPARED = ["linear_modulus_kpa", "equilibrium_modulus_kpa", "energy_return"]
+_COMPARED += ["stress_25_kpa", "stress_40_kpa"]
 
 
 def summarise_study(fitted: Sequence[tuple[Test, Analysis]], refused: list[str]) -> dict[str, Any]:
@@ -101,13 +96,14 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
     cycles = {name: [quoted(log) for log in logs] for name, logs in groups.items()}
     found = {name: spread(cycle[key] for cycle in own) for name, own in cycles.items()}
     repeated = {name: each for name, each in found.items() if each and each.n > 1}
-    tests = {  # a difference in any of these would pass for one between the samples
-        name: [
-            fmean(map(_COMPARED[key], cycles[name])),
-            fmean(cycle["speed_mm_s"] or 1 for cycle in cycles[name]),
-            groups[name][0]["quoted_cycle"],
-        ]
-        for name in repeated
+
+    def test(cycle: Fit) -> tuple[float, float]:
+        strain = cycle["linear_strains"][1] if key.startswith("linear") else cycle["peak_strain"]
+        return 1 if key.startswith("stress") else strain, cycle["speed_mm_s"] or 1
+
+    # A difference in strain, speed or cycle would pass for one between the samples.
+    tests = {
+        n: [*np.mean([*map(test, cycles[n])], 0), groups[n][0]["quoted_cycle"]] for n in repeated
     }
     gaps = {
         (a, b): mean_difference([(repeated[a], repeated[b])])
@@ -116,14 +112,8 @@ def _compare(groups: Mapping[str, Sequence[Fit]], key: str) -> list[dict[str, An
     }
     chances = holm([gap.p for gap in gaps.values()]).tolist()
     return [
-        {
-            "figure": key,
-            "samples": list(pair),
-            "difference": gap.value,
-            "interval": [gap.value - gap.margin(), gap.value + gap.margin()],
-            "p": p,
-            "differ": p < ALPHA,
-        }
+        {"figure": key, "samples": list(pair), "difference": gap.value, "p": p, "differ": p < ALPHA}
+        | {"interval": [gap.value - gap.margin(), gap.value + gap.margin()]}
         for (pair, gap), p in zip(gaps.items(), chances, strict=True)
     ]
 

@@ -7,20 +7,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from sograb_ros.cli.options import (
-    CSV_FILE,
-    HTML_FILE,
-    Commands,
-    add_encoding,
-    add_json,
-    add_overwrite,
-    file_ending,
-)
+from sograb_ros.cli import options
+from sograb_ros.cli.options import CSV_FILE, HTML_FILE, Commands, add_encoding
 from sograb_ros.cloth.properties import PULL_KG
 from sograb_ros.errors import InputError
 
 _NUMBERED_POINT = re.compile(r"(?:(\d{1,4}):)?(\d+(?:\.\d*)?),\s*(\d+(?:\.\d*)?)")
-_VERBS = {"readings": "Give", "photos": "Measure", "batch": "Measure", "sets": "Write"}
+_VERBS = {"readings": "Give", "photos": "Measure", "sets": "Write"}
 _Options = argparse._ActionsContainer  # a parser, or a group of its options
 
 
@@ -52,9 +45,9 @@ def _add(commands: Commands, module: str, name: str, summary: str) -> argparse.A
     """Add the subcommand that `module.name` runs. That loads OpenCV, so it is imported late."""
     parser = commands.add_parser(name, help=summary, description=f"{_VERBS[module]} {summary}.")
     parser.set_defaults(run=lambda given: resolve_name(f"{__name__}.{module}:{name}")(given))
-    add_json(parser)
+    options.add_json(parser)
     if module != "readings" or name == "plate":
-        add_overwrite(parser)
+        options.add_overwrite(parser)
     return parser
 
 
@@ -69,7 +62,7 @@ def _add_readings(commands: Commands) -> None:
     plate = _add(commands, "readings", "plate", summary)
     meaning = "such as 17x23; fold a garment into a rectangle, and measure that"
     _option(plate, "--size-cm AxB", _size, meaning, required=True)
-    _option(plate, "--out PDF", file_ending(".pdf"), "a sheet to print")
+    _option(plate, "--out PDF", options.file_ending(".pdf"), "a sheet to print")
 
     lengths = partial(_option, kind=_positive, nargs="+", action="extend", required=True)
     summary = f"elasticity, from lengths at rest and under a pull of {PULL_KG:g} kg"
@@ -92,7 +85,7 @@ def _add_photos(commands: Commands) -> None:
     drape = _add(commands, "photos", "drape", summary)
     _option(drape, "photos PHOTO", Path, "one for each drape", nargs="+")
 
-    batch = _add(commands, "batch", "batch", "a sheet of drape photos, into a cloth-set sheet")
+    batch = _add(commands, "photos", "batch", "a sheet of drape photos, into a cloth-set sheet")
     batch.epilog = "A flag stands in for an empty cell."
     _option(batch, "sheet SHEET", Path, "a row for each photo")
     _option(batch, "--out FILE", CSV_FILE, "default: SHEET_measured.csv")
@@ -151,13 +144,12 @@ def _positive(text: str) -> float:
 
 def _size(text: str) -> tuple[float, float]:
     """Read a size in centimetres, and return its short and long edge in metres."""
-    from sograb_ros.cloth.sets import parse_size
+    from sograb_ros.cloth.sets import size_in_metres
 
     try:
-        short, long = parse_size(text)
+        return size_in_metres(text)
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
-    return short / 100, long / 100
 
 
 def _crop(text: str) -> tuple[int, ...]:

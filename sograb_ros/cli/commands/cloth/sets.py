@@ -19,8 +19,7 @@ from sograb_ros.pages.page import write_page
 from sograb_ros.paths import safe_name
 from sograb_ros.report.export import export
 from sograb_ros.suites.cloth.methods import SET_METHODS
-from sograb_ros.suites.cloth.report import repeats
-from sograb_ros.suites.cloth.report.set_comparison import sets_sections, variety_table
+from sograb_ros.suites.cloth.report import set_comparison as report
 
 
 def sets(arguments: argparse.Namespace) -> None:
@@ -30,8 +29,8 @@ def sets(arguments: argparse.Namespace) -> None:
         name = path.stem if stems.count(path.stem) == 1 else str(path)
         named[name] = load_samples(path, arguments.encoding)
     warnings = [each for own in named.values() for sample in own for each in sample.warnings]
-    differences = repeats.differences(named)
-    sections, written = sets_sections(named, differences), {"report": str(arguments.out)}
+    differences = report.differences(named)
+    sections, written = report.sets_sections(named, differences), {"report": str(arguments.out)}
     write_page(arguments.out, "Cloth sets", sections, subtitle=", ".join(named), warnings=warnings)
     if arguments.export:
         text = "\n\n".join([SET_METHODS.text, *warnings])
@@ -39,10 +38,10 @@ def sets(arguments: argparse.Namespace) -> None:
         written["export"] = str(arguments.export)
     spans = {name: diversity([sample.cloth for sample in own]) for name, own in named.items()}
     if not arguments.json:
-        table = variety_table([*spans.items(), *PUBLISHED_SETS.items()])
+        table = report.variety_table([*spans.items(), *PUBLISHED_SETS.items()])
         print_table("", table.columns, table.rows)
     described = [
-        {"name": name, "variety": spans[name], "cloths": list(map(repeats.described, own))}
+        {"name": name, "variety": spans[name], "cloths": list(map(report.described, own))}
         for name, own in named.items()
     ]
     result = {"sets": described, "differences": differences, **written, **caveats.fields(warnings)}

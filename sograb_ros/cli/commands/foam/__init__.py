@@ -11,18 +11,17 @@ SIGNALS = {"robotiq_2f85": "Current (A)", "onrobot_rg6": "Target force (N)"}
 
 
 def register(commands: Commands) -> None:
-    """Add the command and its actions. Each loads SciPy, so its module is imported late."""
+    """Add the command and its actions. They load SciPy, so they are imported late."""
     parser = commands.add_parser("foam", help="estimate a foam's elasticity and viscoelasticity")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    for name, add_options, function, summary in (
-        ("fit", _add_fit, "fit:run", "fit moduli and material models to force logs"),
-        ("calibrate", _add_calibrate, "calibrate:run", "refit a gripper's force formula"),
-        ("compare", _add_compare, "fit:compare", "compare a run with a testing machine"),
+    for name, add_options, summary in (
+        ("fit", _add_fit, "fit moduli and material models to force logs"),
+        ("calibrate", _add_calibrate, "refit a gripper's force formula"),
+        ("compare", _add_compare, "compare a run with a testing machine"),
     ):
-        action = actions.add_parser(name, help=summary)
-        add_options(action)
+        add_options(action := actions.add_parser(name, help=summary))
         add_encoding(action)
-        action.set_defaults(run=lambda given, at=f"{__name__}.{function}": resolve_name(at)(given))
+        action.set_defaults(run=lambda a, at=f"{__name__}.actions:{name}": resolve_name(at)(a))
 
 
 def _add_fit(fit: argparse.ArgumentParser) -> None:
@@ -51,12 +50,8 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     load.add_argument("--current", metavar="COLUMN", help="a 2F-85's motor current")
     for quantity, units in ("time", "s, ms"), ("length", "m, mm, um"), ("force", "N, kN, gf"):
         columns.add_argument(f"--{quantity}-unit", metavar="UNIT", help=f"such as {units}")
-    fit.add_argument(
-        "--calibration",
-        type=_formula,
-        metavar="FORMULA",
-        help=f"turns the column into newtons: {', '.join(SIGNALS)}, or coefficients as a,b,c",
-    )
+    formula = f"turns the column into newtons: {', '.join(SIGNALS)}, or coefficients as a,b,c"
+    fit.add_argument("--calibration", type=_formula, metavar="FORMULA", help=formula)
     known = "place the sample among those of a run, or of a sheet of moduli"
     fit.add_argument("--known", type=Path, metavar="RUN_OR_SHEET", help=known)
     reference = "write each sample's figures, as a sheet for `foam compare` or --known"
@@ -70,9 +65,8 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
 
 def _add_calibrate(calibrate: argparse.ArgumentParser) -> None:
     calibrate.add_argument("log", type=Path, metavar="LOG", help="the gripper's signal")
-    calibrate.add_argument(
-        "sensor", type=Path, nargs="?", metavar="SENSOR_LOG", help="the reference, if not in LOG"
-    )
+    sensor = "the reference, if not in LOG"
+    calibrate.add_argument("sensor", type=Path, nargs="?", metavar="SENSOR_LOG", help=sensor)
     calibrate.add_argument("--device", choices=list(SIGNALS), required=True, type=str.lower)
     calibrate.add_argument("--signal", metavar="COLUMN", help="the current, or the target force")
     calibrate.add_argument("--reference", metavar="COLUMN", help="the reference sensor's force")

@@ -1,22 +1,46 @@
 """The cloth benchmark's report: Table I, each property against each primitive, and the masks."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import cast
 
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
 from sograb_ros.cloth.properties import PROPERTIES
-from sograb_ros.cloth.references import CREDIT
+from sograb_ros.cloth.references import CREDIT, TABLE_I
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.pages import page
-from sograb_ros.pages.page import Block, Bullets, Caution, Details, Section, Text
+from sograb_ros.pages.figures import COLOURS, LEGEND_BELOW, new_figure
+from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
 from sograb_ros.pages.provenance import run_names
 from sograb_ros.pages.statistics import Summary
-from sograb_ros.runs.folder import Run
+from sograb_ros.runs.folder import Row, Run
 from sograb_ros.suites.cloth.plan import PICTURE, ClothPlan
 from sograb_ros.suites.cloth.report.published import percentages, table_i
-from sograb_ros.suites.cloth.report.relations import TestedCloth, relations_section
 
 _PICTURED_REPEATS = 3  # of each primitive on each cloth; the rest stay in the trials' folders
 _DISTINCT = 0.03  # two mean ratios closer than this are within the measurement's error
+_MIN_CLOTHS = 4  # fewer fall into perfect order by chance one time in three, or more
+_CAMERA_BOUND = "lift"  # a hanging cloth's area depends on where the camera stands
+_MIN_SPREAD = 0.02  # of the final ratio; the order of means any closer is noise
+
+
+@dataclass
+class TestedCloth:
+    """One cloth of one run, with its results by primitive."""
+
+    label: str
+    cloth: Cloth
+    run: Run
+    rows: dict[str, list[Row]] = field(default_factory=dict)
+
+    @cached_property
+    def ratios(self) -> dict[str, Summary]:
+        """The final ratios of each primitive."""
+        return {key: Summary.of([r["final_ratio"] for r in self.rows[key]]) for key in self.rows}
 
 
 def sections(runs: list[Run]) -> list[Section]:
@@ -31,7 +55,7 @@ def sections(runs: list[Run]) -> list[Section]:
     primitives = list(dict.fromkeys(primitive for each in tested for primitive in each.rows))
     return [
         Section("Final ratios", [*_findings(tested, primitives), *_table(tested, primitives)]),
-        relations_section(tested, primitives),
+        Section("Properties and primitives", _relations(tested, primitives)),
         Section("Pictures", _pictures(tested)),
     ]
 
@@ -42,9 +66,8 @@ def _tested(run: Run, suffix: str) -> list[TestedCloth]:
     found: dict[str, TestedCloth] = {}
     for row in run.results():
         name = str(row["cloth"])
-        if name not in found:
-            found[name] = TestedCloth(name + suffix, cloths.get(name) or Cloth(name=name), run)
-        found[name].rows.setdefault(row["primitive"], []).append(row)
+        new = TestedCloth(name + suffix, cloths.get(name) or Cloth(name=name), run)
+        found.setdefault(name, new).rows.setdefault(row["primitive"], []).append(row)
     return list(found.values())
 
 
@@ -65,27 +88,27 @@ def _findings(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
 
 
 def _table(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
-    folds = "fold" in primitives
-    rows = []
+    rows, above, has_fold = [], [], "fold" in primitives
     for each in tested:
-        ratios, ideals = each.ratios, [row["ideal_ratio"] for row in each.rows.get("fold", [])]
-        repeats = sorted({summary.n for summary in ratios.values()})
-        rows.append(
-            [
-                each.label,
-                *percentages(each.cloth),
-                *(_cell(ratios[name]) if name in ratios else None for name in primitives),
-                *([fmean(ideals) if ideals else None] if folds else []),
-                repeats[0] if len(repeats) == 1 else f"{repeats[0]} to {repeats[-1]}",
-            ]
-        )
-    columns = ["cloth", *PROPERTIES, *primitives, *(["ideal fold"] if folds else []), "repeats"]
+        ratios, folds = each.ratios, each.rows.get("fold")
+        ideal = fmean(row["ideal_ratio"] for row in folds) if folds else None
+        if ideal and round(mean := ratios["fold"].mean, 2) > round(ideal, 2):  # as the table shows
+            above.append(f"{each.label} ({mean:.2f} against {ideal:.2f})")
+        least, most = (pick(ratio.n for ratio in ratios.values()) for pick in (min, max))
+        cells = [*percentages(each.cloth), *(_cell(ratios.get(name)) for name in primitives)]
+        repeats = least if least == most else f"{least} to {most}"
+        rows.append([each.label, *cells, *[ideal] * has_fold, repeats])
+    columns = ["cloth", *PROPERTIES, *primitives, *["ideal fold"] * has_fold, "repeats"]
     caption = (
         "Mean ± standard deviation of the final ratio: Af/Ai, and At/Af for the fold. "
         "The ideal fold is a flat crease in the same outline."
     )
-    blocks: list[Block] = [page.Table([name.capitalize() for name in columns], rows, caption, 2)]
-    blocks += _folds_above_ideal(tested)
+    blocks: list[Block] = [Table([name.capitalize() for name in columns], rows, caption, 2)]
+    reason = (
+        f"The fold is above its ideal for {', '.join(above)}. That is no neater fold: a rounded "
+        "crease, or a corner that misses its target, can hide more of the bottom half."
+    )
+    blocks += [Text(reason)] * bool(above)
     warnings = [
         f"{each.label}, {primitive}, repeat {row['repeat']}: {row['warnings']}"
         for each in tested
@@ -100,37 +123,75 @@ def _table(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
     return [*blocks, Details("The paper's Table I", [table_i(credit)])]
 
 
-def _folds_above_ideal(tested: list[TestedCloth]) -> list[Block]:
-    """Explain each fold that seems to do better than is possible, as the table rounds it."""
-    above = []
-    for each in (each for each in tested if "fold" in each.rows):
-        mean, ideal = each.ratios["fold"].mean, fmean(r["ideal_ratio"] for r in each.rows["fold"])
-        if round(mean, 2) > round(ideal, 2):
-            above.append(f"{each.label} ({mean:.2f} against {ideal:.2f})")
-    reason = (
-        f"The fold is above its ideal for {', '.join(above)}. The ideal is not a limit: it is "
-        "what a sharp crease gives when the corner lands exactly on its target. A rounded crease "
-        "stands up and hides more of the bottom half from the camera, and a corner that lands "
-        "elsewhere can leave less of that half showing. It does not mean a neater fold."
+def _relations(tested: list[TestedCloth], primitives: list[str]) -> list[Block]:
+    """Return a chart of every pair, and rank correlations where the cloths are enough."""
+    if not any(getattr(each.cloth, name) is not None for each in tested for name in PROPERTIES):
+        return [Text("Give each cloth's stiffness, elasticity and friction in the plan for this.")]
+    caption = "Mean final ratio against each property. Grey rings are the paper's six samples."
+    if _CAMERA_BOUND in primitives:
+        caption += " Its lifts are left out, because a camera in another place measured them."
+    blocks: list[Block] = [Chart(_chart(tested, primitives), caption)]
+    if len(tested) < _MIN_CLOTHS:
+        return [*blocks, Text(f"A correlation needs {_MIN_CLOTHS} cloths or more.")]
+    rows = [
+        [name.capitalize(), *(_correlation(tested, name, each) for each in primitives)]
+        for name in PROPERTIES
+    ]
+    caption = (
+        "Spearman's rank correlation over the cloths' means, with its permutation p-value, "
+        "uncorrected. A dash means too few cloths, or ratios that barely differ. Properties "
+        "vary together, so a correlation does not name the cause."
     )
-    return [Text(reason)] if above else []
+    columns = ["Property", *(primitive.capitalize() for primitive in primitives)]
+    return [*blocks, Table(columns, rows, caption)]
+
+
+def _correlation(tested: list[TestedCloth], name: str, primitive: str) -> str | None:
+    known = [e for e in tested if getattr(e.cloth, name) is not None and primitive in e.ratios]
+    values = [getattr(each.cloth, name) for each in known]
+    means = [each.ratios[primitive].mean for each in known]
+    if len(known) < _MIN_CLOTHS or np.ptp(values) == 0 or np.ptp(means) < _MIN_SPREAD:
+        return None
+    ranks = stats.rankdata([values, means], axis=1)
+    test = stats.pearsonr(*ranks, method=stats.PermutationMethod(random_state=0))
+    return f"{test.statistic:+z.2f} (p {test.pvalue:.3f})"
+
+
+def _chart(tested: list[TestedCloth], primitives: list[str]) -> Figure:
+    figure, shape, handles = new_figure(height=6.0), (len(PROPERTIES), len(primitives)), {}
+    grid = figure.subplots(*shape, sharex="row", sharey=True, squeeze=False)
+    for (row, column), axes in np.ndenumerate(grid):
+        name, primitive = PROPERTIES[row], primitives[column]
+        axes.set(xlabel=f"{name} (%)", ylabel="final ratio" * (not column))
+        axes.set_title(primitive.capitalize() * (not row))
+        for sample in TABLE_I:
+            if primitive in sample.final_ratios and primitive != _CAMERA_BOUND:
+                x, y = 100 * getattr(sample, name), sample.final_ratios[primitive][0]
+                axes.plot(x, y, "o", color="#9aa3ad", fillstyle="none", markersize=4)
+        for index, each in enumerate(tested):
+            lap, colour = divmod(index, len(COLOURS))
+            value, ratio = getattr(each.cloth, name), each.ratios.get(primitive)
+            if value is not None and ratio:
+                style = {"color": COLOURS[colour], "marker": "os^vD"[lap % 5], "ls": "none"}
+                sd = np.nan_to_num(ratio.sd)
+                handles[each.label] = axes.errorbar(100 * value, ratio.mean, sd, **style)
+    grid[0, 0].set_ylim(bottom=0)
+    labels = [f" {label:.24}" for label in handles]  # a leading underscore would hide one
+    figure.legend(handles.values(), labels, ncols=min(6, len(labels)), **LEGEND_BELOW)
+    return figure
 
 
 def _pictures(tested: list[TestedCloth]) -> list[Block]:
     key = "Magenta is the cloth, cyan a fold's top half, and yellow the masked arm and weight."
     blocks: list[Block] = [Text(f"Each picture shows the table before and after. {key}")]
     for each in tested:
-        pictures = [
-            page.Picture(
-                each.run.trial_folder(row["trial"]) / PICTURE,
-                f"{primitive}, repeat {row['repeat']}: {row['final_ratio']:.2f}",
-            )
-            for primitive, rows in each.rows.items()
-            for row in rows[:_PICTURED_REPEATS]
-        ]
+        shown = [row for rows in each.rows.values() for row in rows[:_PICTURED_REPEATS]]
+        caption = "{primitive}, repeat {repeat}: {final_ratio:.2f}".format_map
+        folder = each.run.trial_folder
+        pictures = [page.Picture(folder(row["trial"]) / PICTURE, caption(row)) for row in shown]
         blocks.append(Details(each.label, [page.Gallery(pictures)], open=len(tested) <= 2))
     return blocks
 
 
-def _cell(ratio: Summary) -> str:
-    return f"{ratio.mean:.2f}" + (f" ± {ratio.sd:.2f}" if ratio.n > 1 else "")
+def _cell(ratio: Summary | None) -> str | None:
+    return f"{ratio.mean:.2f}" + f" ± {ratio.sd:.2f}" * (ratio.n > 1) if ratio else None

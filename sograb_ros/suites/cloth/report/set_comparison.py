@@ -1,7 +1,8 @@
-"""The report on cloth sets: the radar chart that compares them, and a card for each cloth."""
+"""The report on cloth sets: how varied each is, each cloth's card, and how cloths differ."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import combinations, cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,8 +18,8 @@ from sograb_ros.errors import InputError
 from sograb_ros.pages import page
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
 from sograb_ros.pages.page import Block, Caution, Details, Section, Table, Text
+from sograb_ros.pages.statistics import ALPHA, Summary, holm, mean_difference
 from sograb_ros.suites.cloth.report.published import percentages, table_i
-from sograb_ros.suites.cloth.report.repeats import described, summaries
 
 Spans = Mapping[str, float | None]
 
@@ -46,19 +47,62 @@ def sets_sections(
     caption = "The first less the second, with its 95 % margin. P has Holm's correction."
     rows = [{key.capitalize(): value for key, value in row.items()} for row in differences]
     pairs = [Table.of(rows, caption).folded("Pairs of cloths with repeats")] if rows else []
+    caption = (
+        "How much each set varies: the largest value less the smallest, or the number of kinds. "
+        "Each label gives the value at the rim. A gap is a property that was not measured."
+    )
     with figure_style():
-        sections = [_comparison(own), *map(_set_section, sets, sets.values())]
-    return [*sections, Section("Differences", pairs), Section("Published references", _REFERENCES)]
+        chart = page.Chart(radar_chart(own), caption)
+    variety = Section("Variety", [chart, variety_table([*own, *_PUBLISHED])])
+    last = Section("Differences", pairs), Section("Published references", _REFERENCES)
+    return [variety, *map(_set_section, sets, sets.values()), *last]
+
+
+def summaries(sample: Sample) -> dict[str, Summary]:
+    """Return the properties that were measured more than once."""
+    values, entry = {name: sample.repeats(name) for name in PROPERTIES}, sample.entry
+    found = {name: Summary.of(each) for name, each in values.items() if len(each) > 1}
+    if len(values["stiffness"]) == 1 and entry.repeats and entry.stiffness_sd is not None:
+        found["stiffness"] = Summary(entry.repeats, values["stiffness"][0], entry.stiffness_sd)
+    return {name: summary for name, summary in found.items() if summary.n > 1}
+
+
+def described(sample: Sample) -> dict[str, Any]:
+    """Return a cloth's JSON, with its intervals and the readings behind it."""
+    repeated = summaries(sample).items()
+    test = sample.entry.drape_test() if sample.entry.draped_area_cm2 else None
+    return sample.cloth.model_dump(mode="json") | {
+        "intervals": {key: {"n": s.n, "sd": s.sd, "margin": s.margin} for key, s in repeated},
+        "draped_size_cm": test and [round(100 * edge, 2) for edge in test.size],
+        "readings": [row.model_dump(mode="json", exclude_none=True) for row in sample.rows],
+    }
+
+
+def differences(sets: Mapping[str, Sequence[Sample]]) -> list[dict[str, Any]]:
+    """Compare each pair of cloths that have repeats, with Holm's correction in each property."""
+    cloths = {
+        sample.entry.name + f" ({name})" * (len(sets) > 1): summaries(sample)
+        for name, own in sets.items()
+        for sample in own
+    }
+    rows = []
+    for name in PROPERTIES:
+        pairs = list(combinations([label for label in cloths if name in cloths[label]], 2))
+        gaps = [mean_difference([(cloths[a][name], cloths[b][name])]) for a, b in pairs]
+        rows += [
+            {"property": name, "first": a, "second": b, "difference": gap.value}
+            | {"margin": gap.margin(), "p": p, "differ": p < ALPHA}
+            for (a, b), gap, p in zip(pairs, gaps, holm([g.p for g in gaps]).tolist(), strict=True)
+        ]
+    return rows
 
 
 def variety_table(sets: Sequence[tuple[str, Spans]]) -> Table:
     """Return each set's range or count on each axis, in whole numbers."""
-    rows = []
-    for axis in AXES:
-        values = (spans[axis.name] for _, spans in sets)
-        rows.append(
-            [f"{axis.name} ({axis.unit})", *(None if v is None else round(v) for v in values)]
-        )
+    rows = [
+        [f"{name} ({unit})", *(v if (v := spans[name]) is None else round(v) for _, spans in sets)]
+        for name, unit, _ in AXES
+    ]
     return Table(["Range or count", *(name for name, _ in sets)], rows)
 
 
@@ -85,15 +129,6 @@ def radar_chart(own: Sequence[tuple[str, Spans]]) -> Figure:
     names = [name if len(name) <= 32 else f"{name[:31]}…" for name, _ in sets]
     figure.legend(lines, names, **LEGEND_RIGHT)
     return figure
-
-
-def _comparison(own: Sequence[tuple[str, Spans]]) -> Section:
-    caption = (
-        "How much each set varies: the largest value less the smallest, or the number of kinds. "
-        "Each label gives the value at the rim. A gap is a property that was not measured."
-    )
-    table = variety_table([*own, *_PUBLISHED])
-    return Section("Variety", [page.Chart(radar_chart(own), caption), table])
 
 
 def _set_section(name: str, samples: Sequence[Sample]) -> Section:
@@ -126,9 +161,7 @@ def _card(sample: Sample) -> list[Block]:
     if cloth.photo:
         try:
             thumbnail = jpeg(fit(load_photo(cloth.photo).rgb, 320))
-            blocks.append(
-                page.Picture(cloth.photo.with_suffix(".jpg"), cloth.photo.name, thumbnail)
-            )
+            blocks += [page.Picture(cloth.photo.with_suffix(".jpg"), cloth.photo.name, thumbnail)]
         except InputError as error:
             blocks.append(Caution(str(error)))
     return blocks

@@ -1,6 +1,7 @@
 """The foam report's figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sograb_ros.foam.reference import Material, dividers
 from sograb_ros.foam.settings import Formula
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, new_figure
 
+Rows = Sequence[Mapping[str, Any]]
 Line = Sequence[Sequence[float]]  # strains, and stresses in kPa
 _MODELS = {"linear": "Linear", "kelvin_voigt": "Kelvin-Voigt", "hunt_crossley": "Hunt-Crossley"}
 
@@ -22,9 +24,8 @@ def holds_chart(holds: Sequence[Line]) -> Figure:
     """Draw each hold's stress against time, and its Prony series where it has one."""
     figure = new_figure()
     axes = figure.subplots()
-    for index, (time, logged, *fitted) in enumerate(holds):
-        colour = COLOURS[index % len(COLOURS)]
-        axes.plot(time, logged, ".", ms=4, color=colour, label=f"Hold {index + 1}")
+    for number, (time, logged, *fitted) in enumerate(holds, start=1):
+        colour = axes.plot(time, logged, ".", ms=4, label=f"Hold {number}")[0].get_color()
         for line in fitted:
             axes.plot(time, line, lw=1, color=colour)
     axes.set(xscale="log", xlabel="Time since the ramp ended (s)", ylabel="Stress (kPa)")
@@ -53,39 +54,39 @@ def fit_chart(fit: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def curves_chart(lines: Mapping[str, Iterable[tuple[str, Line]]], samples: Sequence[str]) -> Figure:
-    """Draw cycles, each in its sample's colour, with a panel for each squeezer."""
-    figure = new_figure()
-    panels = figure.subplots(1, len(lines), sharex=True, sharey=True, squeeze=False)[0]
-    for axes, (squeezer, of_samples) in zip(panels, lines.items(), strict=True):
-        for sample, line in of_samples:
-            _plot(axes, line, color=_colour(samples, sample))
-        axes.set(title=squeezer, xlabel="Strain (%)")
+def curves_chart(rows: Rows) -> Figure:
+    """Draw each quoted cycle, with a panel for each squeezer."""
+    figure, panels, places = _by_squeezer(rows, 1)
+    for row, ((axes,), colour) in zip(rows, places, strict=True):
+        _plot(axes, row["fit"]["curves"]["quoted"], color=colour)
+        axes.set_xlabel("Strain (%)")
     panels[0].set_ylabel("Stress (kPa)")
-    _legend(figure, samples)
     return figure
 
 
-def speed_chart(rows: Sequence[Mapping[str, Any]], samples: Sequence[str]) -> Figure:
+def speed_chart(rows: Rows) -> Figure:
     """Draw the modulus and the energy return against speed, with a column for each squeezer."""
-    squeezers = list(dict.fromkeys(row.get("squeezer", "") for row in rows))
-    figure = new_figure(height=5.2)
-    panels = figure.subplots(2, len(squeezers), sharex=True, sharey="row", squeeze=False)
-    for column, squeezer in zip(panels.T, squeezers, strict=True):
-        of_squeezer = [row for row in rows if row.get("squeezer", "") == squeezer]
-        for sample in samples:
-            own = [row for row in of_squeezer if row["sample"] == sample]
-            own.sort(key=lambda row: row["speed_mm_s"])
-            for axes, key in zip(column, ("linear_modulus_kpa", "energy_return"), strict=True):
-                values = np.array([row[key] for row in own], dtype=float)
-                speeds = [row["speed_mm_s"] for row in own]
-                axes.plot(speeds, values, "o-", ms=4, color=_colour(samples, sample))
-        column[0].set_title(squeezer)
+    figure, panels, places = _by_squeezer(rows, 2)
+    for row, (column, colour) in zip(rows, places, strict=True):
+        for axes, key in zip(column, ("linear_modulus_kpa", "energy_return"), strict=True):
+            axes.plot(row["speed_mm_s"], np.array(row[key], float), "o", ms=4, color=colour)
         column[1].set_xlabel("Speed (mm/s)")
-    panels[0, 0].set(ylabel="Linear modulus (kPa)", ylim=(0, None))
-    panels[1, 0].set_ylabel("Energy return")
-    _legend(figure, samples)
+    panels[0].set(ylabel="Linear modulus (kPa)", ylim=(0, None))
+    panels[1].set_ylabel("Energy return")
     return figure
+
+
+def _by_squeezer(rows: Rows, count: int) -> tuple[Figure, Any, list[tuple[Any, str]]]:
+    """Return a figure, its first column of panels, and each row's column and sample's colour."""
+    squeezers, samples = (dict.fromkeys(row[key] for row in rows) for key in ("squeezer", "sample"))
+    figure, colours = new_figure(height=2 + 1.6 * count), dict(zip(samples, cycle(COLOURS)))
+    panels = figure.subplots(count, len(squeezers), sharex=True, sharey="row", squeeze=False).T
+    columns = dict(zip(squeezers, panels, strict=True))
+    for squeezer, column in columns.items():
+        column[0].set_title(squeezer)
+    handles = [Line2D([], [], color=colour) for colour in colours.values()]
+    figure.legend(handles, [f" {sample[:24]}" for sample in samples], **LEGEND_RIGHT)
+    return figure, panels[0], [(columns[row["squeezer"]], colours[row["sample"]]) for row in rows]
 
 
 def grid_chart(groups: Mapping[str, Sequence[Material]], unknown: Sequence[str]) -> Figure:
@@ -133,12 +134,3 @@ def calibration_chart(calibration: Calibration, paper: Formula, signal: str) -> 
 
 def _plot(axes: Axes, line: Line, **style: Any) -> None:
     axes.plot(np.multiply(line[0], 100), line[1], **style)
-
-
-def _colour(samples: Sequence[str], sample: str) -> str:
-    return COLOURS[samples.index(sample) % len(COLOURS)]
-
-
-def _legend(figure: Figure, samples: Sequence[str]) -> None:
-    handles = [Line2D([], [], color=_colour(samples, sample)) for sample in samples]
-    figure.legend(handles, [f" {sample[:24]}" for sample in samples], **LEGEND_RIGHT)

@@ -1,21 +1,27 @@
-"""The sections of a foam run's report."""
+"""The sections of a foam run's report, and of the pages on logs and on a calibration."""
 
 from collections.abc import Mapping, Sequence
 
+from sograb_ros.foam.calibration import Calibration
+from sograb_ros.foam.figures import HEADINGS, quoted
 from sograb_ros.foam.reference import Material, by_squeezer, compare
-from sograb_ros.pages.page import Block, Bullets, Caution, Chart, Details, Section, Table, Text
+from sograb_ros.foam.settings import Formula
+from sograb_ros.foam.viscoelastic import DISTINCT_SPEEDS
+from sograb_ros.pages import page
+from sograb_ros.pages.page import Block, Caution, Chart, Details, Section, Table, Text
+from sograb_ros.pages.provenance import as_texts
 from sograb_ros.runs.folder import Row, Run
-from sograb_ros.suites.foam.report import fits
-from sograb_ros.suites.foam.report.charts import Line, curves_chart
-from sograb_ros.suites.foam.report.wording import error_tables, sample_tables
-from sograb_ros.suites.foam.samples import summarise_sample
+from sograb_ros.suites.foam.report import charts, wording
+from sograb_ros.suites.foam.samples import Fit, summarise_sample
 
 Squeezers = Mapping[str, Sequence[Material]]
 
+_MAX_DETAILS = 200  # logs or trials with their tables
+_MAX_CHARTS = 30  # of those, with charts too
 _SOURCES = {
     "measured": "measured by a sensor",
     "calibrated": "calibrated from the motor's current",
-    "commanded": "the target that it was given, calibrated",
+    "commanded": "its calibrated target, in steps, which give no energy return and no damping",
 }
 
 
@@ -24,99 +30,139 @@ def sections(runs: Sequence[Run]) -> list[Section]:
     rows: list[Row] = [r | {"fit": run.fit(r["trial"])} for run in runs for r in run.results()]
     if not rows:
         return [Section("Findings", [Text("No trial has finished.")])]
-    plans = [run.manifest.get("plan") or {} for run in runs]
-    planned = [sample for plan in plans for sample in plan.get("samples", ())]
-    samples = list(dict.fromkeys(row["sample"] for row in rows))
+    planned = [s for run in runs for s in (run.manifest.get("plan") or {}).get("samples", ())]
+    given = [
+        (s["name"], s["reference_modulus_kpa"], s["reference_viscosity_kpa_s"]) for s in planned
+    ]
+    reference = [Material(name, 1e3 * e, eta and 1e3 * eta) for name, e, eta in given if e]
     squeezers, fitted = by_squeezer(rows), [row for row in rows if row["fit"]]
-    unknown = [sample["name"] for sample in planned if sample["unknown"]]
+    errors = {name: compare(own, reference) for name, own in squeezers.items()}
+    caption = "Errors against the plan's reference values, and Spearman's correlation."
     is_simulated = any(run.simulated for run in runs)
     source = "simulated materials' true values" if is_simulated else "testing machine"
+    for row in fitted:
+        pace = f"{speed:g} mm/s" if (speed := row["speed_mm_s"]) != "own" else "its own speed"
+        row["log"] = f"{row['sample']} in {row['squeezer']} at {pace}, repeat {row['repeat']}"
     return [
-        Section("Findings", _findings(rows, squeezers, samples)),
-        Section(f"Against the {source}", _reference(squeezers, planned)),
-        Section("Curves", _curves(fitted, samples)),
-        Section("Effect of speed", fits.speed_blocks(fitted, samples, "trial's quoted cycle")),
-        Section("Grid", fits.grid_blocks(squeezers, unknown)),
-        Section("Fits", _fits(fitted)),
+        Section("Findings", _findings(rows, squeezers)),
+        Section(f"Against the {source}", wording.error_tables(errors, caption)),
+        *_fits(fitted, fitted, squeezers, [each["name"] for each in planned if each["unknown"]]),
     ]
 
 
-def _findings(rows: list[Row], squeezers: Squeezers, samples: list[str]) -> list[Block]:
+def study_sections(
+    study: Fit, samples: Sequence[Material], known: Sequence[Material]
+) -> list[Section]:
+    """Return the page of one log or of several, each of which holds its `curves`."""
+    labels = [
+        {"squeezer": "", "sample": g["sample"], "log": g["log"], "fit": g} for g in study["logs"]
+    ]
+    rows, names = [quoted(each["fit"]) | each for each in labels], [each.name for each in samples]
+    others = [each for each in known if each.name not in names]
+    if len(rows) > 1:
+        points, found = rows, Section("Samples", wording.study_findings(study))
+    else:
+        points = [cycle | labels[0] for cycle in rows[0]["fit"]["cycles"]]
+        keys = "linear_modulus_kpa", "equilibrium_modulus_kpa", "stress_40_kpa", "energy_return"
+        cards = [(wording.significant(rows[0][key]), HEADINGS[key]) for key in keys if rows[0][key]]
+        found = Section("Findings", [page.Cards(cards)])
+    return [found, *_fits(rows, points, {"Grid": [*others, *samples]}, names if others else [])]
+
+
+def calibration_section(found: Calibration, paper: Formula, signal: str, result: Fit) -> Section:
+    """Return a refit's page. `signal` labels the horizontal axis."""
+    names = {
+        "rmse_n": "RMS residual, N",
+        "paper_rmse_n": "with the paper's formula",
+        "r_squared": "R²",
+    }
+    cards = page.Cards([(wording.significant(result[key]), name) for key, name in names.items()])
+    chart = Chart(charts.calibration_chart(found, paper, signal), "Fits and residuals.")
+    return Section(
+        "Refit", [cards, Text(f"For the rig file: {found.rig_line}"), chart, *_inputs(result)]
+    )
+
+
+def _findings(rows: list[Row], squeezers: Squeezers) -> list[Block]:
     orders: dict[str, list[str]] = {}
     for squeezer, materials in squeezers.items():
         ranked = sorted(materials, key=lambda material: -material.modulus)
         orders.setdefault(" > ".join(m.name for m in ranked), []).append(squeezer)
+    leads = [
+        f"From firmest to softest, by {', '.join(by)}: {order}." for order, by in orders.items()
+    ]
     moduli = [{m.name: m.modulus / 1e3 for m in materials} for materials in squeezers.values()]
+    cells = {
+        row["sample"]: [row["sample"], *(each.get(row["sample"]) for each in moduli)]
+        for row in rows
+    }
+    caption = "Linear modulus in kPa: the median over speeds and repeats."
+    groups: dict[str, list[Row]] = {}
+    for row in (row for row in rows if row["fit"]):
+        groups.setdefault(f"{row['sample']} in {row['squeezer']}", []).append(row["fit"])
+    spreads = wording.sample_tables([summarise_sample(*group) for group in groups.items()])
     sources = {row["squeezer"]: row["force_source"] for row in rows if row["force_source"]}
     notes = [f"The force of {name} is {_SOURCES[source]}." for name, source in sources.items()]
-    if "commanded" in sources.values():
-        notes.append(
-            "A gripper that steps its force has no speed to set and releases at once, "
-            "so it gives no energy return and no damping."
-        )
-    refused = [f"{row['trial']}: {row['warnings']}" for row in rows if not row["fit"]]
     return [
-        *(
-            Text(f"From firmest to softest, by {', '.join(names)}: {order}.", lead=True)
-            for order, names in orders.items()
-        ),
-        Table(
-            ("Sample", *squeezers),
-            [(sample, *(each.get(sample) for each in moduli)) for sample in samples],
-            "Linear modulus in kPa: the median over speeds and repeats.",
-            decimals=1,
-        ),
-        *_trade(rows),
+        *(Text(lead, lead=True) for lead in leads),
+        Table(("Sample", *squeezers), list(cells.values()), caption, decimals=1),
+        *[Details("Spread, stresses and energy", spreads)] * bool(groups),
         Caution(
             "Grippers rank materials well and give poor absolute values. The intervals below "
             "cover noise, not errors of calibration or of the area in contact."
         ),
-        Bullets(notes + refused),
+        page.Bullets(notes + [f"{r['trial']}: {r['warnings']}" for r in rows if not r["fit"]]),
     ]
 
 
-def _trade(rows: list[Row]) -> list[Block]:
-    """Return each squeezer's means for each sample, as a study of logs gives them."""
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        if row["fit"]:
-            groups.setdefault(f"{row['sample']} in {row['squeezer']}", []).append(row["fit"])
-    blocks = sample_tables([summarise_sample(*group) for group in groups.items()])
-    return [Details("Spread, stresses and energy", blocks)] if groups else []
-
-
-def _reference(squeezers: Squeezers, planned: list[Row]) -> list[Block]:
-    reference = [
-        Material(sample["name"], modulus * 1e3, viscosity and viscosity * 1e3)
-        for sample in planned
-        if (modulus := sample["reference_modulus_kpa"])
-        for viscosity in [sample["reference_viscosity_kpa_s"]]
+def _fits(
+    rows: list[Row], points: list[Row], grids: Squeezers, unknown: list[str]
+) -> list[Section]:
+    """Return what runs and studies share. A row has its labels, its figures and its `fit`."""
+    curves = [Chart(charts.curves_chart(rows), "Each quoted cycle, smoothed.")] if rows[1:] else []
+    points = [point for point in points if isinstance(point["speed_mm_s"], int | float)]
+    speeds = [point["speed_mm_s"] for point in points] or [1]
+    is_varied = max(speeds) >= DISTINCT_SPEEDS * min(speeds)
+    speed = [Chart(charts.speed_chart(points), "Each point is one cycle.")] if is_varied else []
+    details: list[Block] = [
+        Details(row["log"], _fit(row, number < _MAX_CHARTS), open=number == 0)
+        for number, row in enumerate(rows[:_MAX_DETAILS])
     ]
-    caption = "Errors against the plan's reference values, and Spearman's correlation."
-    return [
-        *error_tables({name: compare(own, reference) for name, own in squeezers.items()}, caption)
+    if len(rows) > _MAX_CHARTS:
+        details.append(Text("For any other chart, run sograb foam fit on that log or samples.csv."))
+    first = Section("Curves", curves), Section("Effect of speed", speed)
+    return [*first, Section("Grid", _grid(grids, unknown)), Section("Fits", details)]
+
+
+def _fit(row: Row, is_drawn: bool) -> list[Block]:
+    fit, blocks = row["fit"], list[Block]([Caution(row["warnings"])] if row.get("warnings") else [])
+    if is_drawn:
+        blocks.append(Chart(charts.fit_chart(fit), "Stress against strain."))
+    if is_drawn and (holds := fit["curves"]["holds"]):
+        blocks.append(Chart(charts.holds_chart(holds), "Holds and their Prony series."))
+    return [*blocks, *wording.fit_findings(fit), *_inputs(fit)]
+
+
+def _grid(groups: Squeezers, unknown: Sequence[str]) -> list[Block]:
+    """Return the grid of each group, and where it places the `unknown` samples."""
+    blocks: list[Block] = [
+        Text(f"{title}: {wording.placement_line(material, known)}")
+        for title, group in groups.items()
+        if (known := [each for each in group if each.name not in unknown])
+        for material in group
+        if material.name in unknown
     ]
-
-
-def _curves(rows: list[Row], samples: list[str]) -> list[Block]:
-    lines: dict[str, dict[str, Line]] = {}
-    for row in rows:
-        line = row["fit"]["curves"]["quoted"]
-        lines.setdefault(row["squeezer"], {}).setdefault(row["sample"], line)
-    panels = {squeezer: own.items() for squeezer, own in lines.items()}
-    caption = "The quoted cycle of each sample's first trial, smoothed."
-    return [Chart(curves_chart(panels, samples), caption)] if lines else []
-
-
-def _fits(rows: list[Row]) -> list[Block]:
-    blocks: list[Block] = []
-    for number, row in enumerate(rows[: fits.MAX_DETAILS]):
-        speed = row["speed_mm_s"]
-        pace = "its own speed" if isinstance(speed, str) else f"{speed:g} mm/s"
-        doubts = [Caution(row["warnings"])] if row["warnings"] else []
-        inside = [*doubts, *fits.fit_blocks(row["fit"], chart=number < fits.MAX_CHARTS)]
-        title = f"{row['sample']} in {row['squeezer']} at {pace}, repeat {row['repeat']}"
-        blocks.append(Details(title, inside, open=number == 0))
-    if len(rows) > fits.MAX_CHARTS:
-        blocks.append(Text("For any trial's chart, run sograb foam fit on its samples.csv."))
+    drawn = {title: [each for each in group if each.viscosity] for title, group in groups.items()}
+    if drawn := {title: group for title, group in drawn.items() if len(group) > 1}:
+        caption = (
+            "The lines are the known samples' geometric means: firm is to the right, lossy above. "
+            "A star is an unknown sample. One with no viscosity cannot be drawn."
+        )
+        blocks.append(Chart(charts.grid_chart(drawn, unknown), caption))
     return blocks
+
+
+def _inputs(result: Fit) -> list[Block]:
+    rows = [row for row in as_texts(result.get("inputs")).items() if row[1] != "null"]
+    caption = "All that is needed to repeat the fit. Settings are in SI units, as --set takes them."
+    return [Table(("Input", "Value"), rows, caption)] if rows else []

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sograb_ros.foam.figures import HEADINGS, quoted
+from sograb_ros.foam.figures import HEADINGS, quoted, spelled
+from sograb_ros.foam.moduli import TRADE_PERCENTS
 from sograb_ros.foam.reference import Material, place
 from sograb_ros.pages.methods import join
 from sograb_ros.pages.page import Number, Table, Text
@@ -15,7 +16,8 @@ Cell = Number | float | str | None
 
 _MAX_ROWS = 10  # of cycles or holds; of more, a few stand for the rest
 _FAR = 2.0  # a ratio on either axis beyond which two foams are unlike
-_TRADE = list(HEADINGS)[4:]
+_TRADE = [f"stress_{at}_kpa" for at in TRADE_PERCENTS]
+_TRADE += ["support_factor", "absorbed_energy_kj_m3", "energy_return", "densification_strain"]
 _HOLD = {
     "duration_s": "Held, s",
     "ramp_modulus_kpa": "Ramp slope",
@@ -197,9 +199,7 @@ def _missing(fit: Fit) -> list[str]:
     names: dict[str, dict[str, None]] = {}
     for part in quoted(fit), *quoted(fit)["holds"]:
         for name, reason in part["missing"].items():
-            what = name.replace("_modulus_", " modulus at ").replace("stress_", "stress at ")
-            what = what.replace("_", " ") + " %" * name[-1].isdigit()
-            names.setdefault(reason, {})[_NAMES.get(name, what)] = None
+            names.setdefault(reason, {})[_NAMES.get(name, spelled(name))] = None
     where = f" in cycle {fit['quoted_cycle']}" * (len(fit["cycles"]) > 1)
     return [f"No {join(each, 'or')}{where}: {reason}." for reason, each in names.items()]
 

@@ -1,4 +1,4 @@
-"""`sograb foam fit`: the moduli and material models of one force log, or of a whole study."""
+"""What `sograb foam fit`, `compare` and `calibrate` read, write and print."""
 
 import argparse
 from collections import Counter
@@ -6,26 +6,32 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sograb_ros.cli.output import print_json, print_table, warn
-from sograb_ros.errors import InputError
+import numpy as np
+
+from sograb_ros import caveats
+from sograb_ros.cli.commands.foam import SIGNALS
+from sograb_ros.cli.output import finish, print_json, print_table, warn
+from sograb_ros.errors import InputError, naming
 from sograb_ros.foam import reference, summary
 from sograb_ros.foam.analysis import Analysis
+from sograb_ros.foam.calibration import read_pairs, refit
 from sograb_ros.foam.cards import material_cards
 from sograb_ros.foam.exports import Layout
 from sograb_ros.foam.log_sheet import Entry, read_entries
-from sograb_ros.foam.settings import FitSettings
+from sograb_ros.foam.settings import PAPER_FORMULAS, FitSettings
 from sograb_ros.foam.study import Test, fit_study
 from sograb_ros.outputs import write_outputs
 from sograb_ros.pages.page import Table, Text, format_cell, write_page
 from sograb_ros.paths import safe_name
 from sograb_ros.runs.folder import Run
 from sograb_ros.settings import parse_assignments, parse_settings
+from sograb_ros.suites.foam.methods import study_methods
 from sograb_ros.suites.foam.report import wording
 from sograb_ros.suites.foam.samples import reference_rows, summarise_study
 from sograb_ros.tables import write_csv
 
 
-def run(arguments: argparse.Namespace) -> int:
+def fit(arguments: argparse.Namespace) -> int:
     """Fit the logs. The status is 2 if any was refused."""
     entries, known = _entries(arguments), []
     if arguments.known and arguments.known.is_dir():
@@ -42,18 +48,15 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.report or arguments.export:
         from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
         from sograb_ros.report.export import export
-        from sograb_ros.suites.foam.methods import study_methods
-        from sograb_ros.suites.foam.report.fits import study_sections
+        from sograb_ros.suites.foam.report.contents import study_sections
 
         pairs = zip(study["logs"], fitted, strict=True)
         logs = [log | {"curves": summary.curves(analysis)} for log, (_, analysis) in pairs]
         with figure_style():
-            sections = study_sections(study, logs, samples, known)
-        if arguments.report:
-            named = result.get("log") or f"{len(logs)} log(s) of {len(samples)} sample(s)"
-            write_page(
-                arguments.report, "Foam fit", sections, subtitle=named, warnings=result["warnings"]
-            )
+            sections = study_sections(study | {"logs": logs}, samples, known)
+        named = result.get("log") or f"{len(logs)} log(s) of {len(samples)} sample(s)"
+        if out := arguments.report:
+            write_page(out, "Foam fit", sections, subtitle=named, warnings=result["warnings"])
         if arguments.export:
             export(arguments.export, sections, study_methods(study), simulated=False)
     for warning in result["warnings"]:
@@ -82,6 +85,36 @@ def compare(arguments: argparse.Namespace) -> None:
         print_json({"squeezers": found, "simulated": run.simulated, "inputs": inputs})
     else:
         _print(tables)
+
+
+def calibrate(arguments: argparse.Namespace) -> None:
+    """`sograb foam calibrate`: print the refitted formula, and how well it fits."""
+    paper, signal = PAPER_FORMULAS[arguments.device], SIGNALS[arguments.device]
+    given = {k: getattr(arguments, k) for k in ("log", "sensor", "signal", "reference", "encoding")}
+    layout = Layout(encoding=given["encoding"], current=given["signal"], force=given["reference"])
+    pairs = read_pairs(arguments.log, arguments.sensor, layout)
+    with naming(arguments.log):
+        found = refit(*pairs, degree=len(paper) - 1)
+    ours, theirs = found.residuals(), found.residuals(paper)
+    if not arguments.json:
+        rows = [
+            (found.signal[band].mean(), ours[band].mean(), ours[band].std(), theirs[band].mean())
+            for band in np.array_split(found.signal.argsort(), min(6, len(found.signal)))
+        ]
+        print_table("Residuals in N", (signal, "mean", "scatter", "mean, paper's formula"), rows)
+    result: dict[str, object] = {"calibration": found.formula, "r_squared": found.r_squared}
+    result |= {"rmse_n": found.rmse(), "paper_rmse_n": found.rmse(paper)}
+    result |= {"residuals_n": ours.tolist(), **caveats.fields(found.warnings)}
+    result["inputs"] = {"device": arguments.device} | {k: str(v) for k, v in given.items() if v}
+    if arguments.report:
+        from sograb_ros.pages.figures import figure_style  # Matplotlib loads slowly
+        from sograb_ros.suites.foam.report.contents import calibration_section
+
+        with figure_style():
+            section = calibration_section(found, paper, signal, result)
+        write_page(arguments.report, "Gripper calibration", [section], warnings=found.warnings)
+    line = f"RMS residual {found.rmse():.2f} N; {found.rmse(paper):.2f} N with the paper's."
+    finish(arguments, result, line, "Give the squeezer in the rig file this line:", found.rig_line)
 
 
 def _open_run(folder: Path) -> Run:
@@ -129,7 +162,7 @@ def _write_files(
         if not (cards := material_cards(analysis, test.sample)):
             warn(f"{test.name}: no cards, as too few samples are under load for a model")
         write_outputs(
-            {arguments.cards / f"{name}{end}": card.encode() for end, card in cards.items()}
+            {arguments.cards / (name + end): text.encode() for end, text in cards.items()}
         )
 
 

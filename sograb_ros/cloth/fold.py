@@ -6,24 +6,21 @@ from scipy.optimize import minimize
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth.masks import despeckled, grow, outline_of, overlap, polygon_mask, touching
-from sograb_ros.cloth.overhead.change import Change
-from sograb_ros.cloth.overhead.masks import FlatCloth
 from sograb_ros.geometry import Array
 
-_LAYERS = 1.5  # thicknesses; above this, a second layer lies on the first
 _SLIDE_COST = 0.02  # of the area that a slide would sweep, so that it needs evidence
 _PARAMETERS = 8  # ways in which a fold may differ from the ideal one; the first two are the crease
 _SEARCHES = ((2, 0.1), (_PARAMETERS, 0.1), (_PARAMETERS, -0.04))  # free ones, and the first step
 _STOP_AT = {"xatol": 0.002, "fatol": 10, "maxfev": 500}  # under a cell of shift; cells; tries
-_GOOD_FIT = 0.9  # overlap over union; a rounded crease costs less, and a second fold more
+_ONE_FOLD = 0.1  # of the area that a model may miss; a rounded crease costs less, two folds more
+_FLAT_FOLD = 0.03  # likewise, and the error that a final ratio may have
 
 
 class FoldModel:
-    """A flat outline mirrored about a crease. Points are columns and rows of the top view."""
+    """A flat outline mirrored about a crease. Points are columns and rows."""
 
     def __init__(self, flat: Array, corner: Array, target: Array) -> None:
-        self._shape = flat.shape
-        self._middle = (corner + target) / 2
+        self._shape, self._middle = flat.shape, (corner + target) / 2
         self._reach = float(np.linalg.norm(target - corner))
         self._heading = float(np.arctan2(*(target - corner)[::-1]))
         outline = cv2.approxPolyDP(outline_of(flat), 0.7, closed=True)[:, 0]
@@ -34,7 +31,23 @@ class FoldModel:
         top, bottom = self._halves(np.zeros(_PARAMETERS))
         return float(np.count_nonzero(top) / np.count_nonzero(top | bottom))
 
-    def fit(self, folded: Array) -> tuple[Array, Array]:
+    def top_half(self, folded: Array, layered: Array, seen: Array) -> tuple[Array, list[Caveat]]:
+        """Return the folded cloth less the uncovered part of its bottom half, and any warnings.
+
+        Depth shows two layers where `layered`, and would have shown them wherever `seen`.
+        Elsewhere the top half is the flat outline, mirrored about the crease.
+        """
+        top, bottom = self._fit(folded)
+        misfit = 1 - overlap(top | bottom, folded)
+        warnings = [ClothWarning.NOT_ONE_FOLD()] * (misfit > _ONE_FOLD)
+        # Where its edge on the bottom half is unseen, it strays about as the outline does.
+        if _FLAT_FOLD < misfit <= _ONE_FOLD and seen[folded].mean() < 1 / 2:
+            warnings.append(ClothWarning.FOLD_INFERRED(share=misfit))
+        covered = layered | top & ~(seen & grow(bottom, 1))
+        # A rim is left where the fitted top half is a little smaller than the real one.
+        return folded & ~touching(despeckled(folded & ~covered), bottom & ~top), warnings
+
+    def _fit(self, folded: Array) -> tuple[Array, Array]:
         """Return the top and bottom halves that best explain the mask `folded`."""
 
         def misfit(errors: Array) -> float:
@@ -69,28 +82,6 @@ class FoldModel:
 
     def _fill(self, polygon: Array) -> Array:
         return polygon_mask(polygon + self._middle, self._shape)
-
-
-def find_top_half(
-    model: FoldModel, flat: FlatCloth, folded: Array, change: Change
-) -> tuple[Array, list[Caveat]]:
-    """Return the folded cloth less the uncovered part of its bottom half, and any warnings.
-
-    Depth tells one layer from two where it shows the cloth's thickness. Elsewhere the top half
-    is the flat outline, mirrored about the crease.
-    """
-    top, bottom = model.fit(folded)
-    fits = overlap(top | bottom, folded) > _GOOD_FIT
-    warnings = [] if fits else [ClothWarning.NOT_ONE_FOLD()]
-    if flat.thickness is None:
-        covered = top | (change.rise > 2 * change.rise_limit)
-    else:
-        covered = np.where(np.isnan(change.rise), top, change.rise > _LAYERS * flat.thickness)
-    overhang = folded & top & ~grow(bottom, 1)
-    # A rim is left where the fitted top half is a little smaller than the real one.
-    uncovered = despeckled(folded & ~covered & ~overhang)
-    uncovered = touching(uncovered, bottom & ~top)
-    return folded & ~uncovered, warnings
 
 
 def _rotation(angle: float) -> Array:
