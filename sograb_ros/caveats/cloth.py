@@ -92,6 +92,7 @@ class ClothWarning(Kind):
         "the twin's stiffness is {twin:.2f}, and the cloth's {cloth:.2f}",
         "check the drape, or fold a very limp cloth smaller and drape it again",
     )
+    TWIN_FOLDED = "it was folded for its drape, so its twin may be too stiff", "drape one layer"
     TWIN_TYPICAL = "a typical {names} stands in", "measure that, and add it to the sheet"
     CLOTH_TOO_LONG = (
         "the standard test folds a cloth down to {length:g} cm",

@@ -8,7 +8,7 @@ from scipy.signal import fftconvolve
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import masks
-from sograb_ros.cloth.masks import Hints, filled, fills_frame, grow, is_whole, main_piece, overlap
+from sograb_ros.cloth.masks import Hints, filled, four_sided, grow, is_whole, main_piece, overlap
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.cloth.superpixels import BLACK_LEVEL, Superpixels, watershed
 from sograb_ros.cloth.table import TableModel
@@ -115,9 +115,11 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
     """Look on an outline that may be a mat, a whole table or a border round the photo."""
     plain = model.widest_stretch(model.patches.mean(grow(found.mask, -masks.THREAD_PX)) > 0.9)
     surface = masks.hull(plain) & found.mask  # without what stands round it
-    if surface.mean() < _LARGE_SURFACE or not masks.is_four_sided(surface):
+    if surface.mean() < _LARGE_SURFACE or not four_sided(surface).any():
         surface = found.mask
-    if surface.mean() < 1 - AGREEING or not (fills_frame(surface) or masks.is_four_sided(surface)):
+    if surface.mean() < 1 - AGREEING:
+        return found
+    if not ((is_framed := masks.fills_frame(surface)) or four_sided(surface).any()):
         return found
     model = TableModel(model.patches, grow(surface, -2))
     inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
@@ -126,7 +128,7 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
         return found
     if surface.mean() > 1 - _PRINT:
         return inner
-    if inner.mask.sum() < _PRINT * surface.sum() and not fills_frame(surface):
+    if inner.mask.sum() < _PRINT * surface.sum() and not is_framed:
         return found
     if surface.mean() > _LARGE_SURFACE:
         return replace(inner, table=surface).warned(ClothWarning.LAYERED_THINGS(), surface)
@@ -142,9 +144,9 @@ def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
         return found
     sure = model.patches.mean(found.mask & top & ~plain)
     inner = main_piece(model.rest(1 - sure, hints, -_DOUBT), hints.cloth)
-    convex = overlap(table := filled(plain | inner) & top, top) > 1 - _PRINT
+    convex = overlap(filled(plain | inner) & top, top) > 1 - _PRINT
     if convex and is_whole(inner) and _PRINT < overlap(inner, found.mask) < AGREEING:
-        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, table)
+        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, plain)
     return found
 
 

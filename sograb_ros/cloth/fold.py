@@ -5,7 +5,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from sograb_ros.caveats import Caveat, ClothWarning
-from sograb_ros.cloth.masks import despeckled, grow, outline_of, overlap, polygon_mask, touching
+from sograb_ros.cloth import masks
+from sograb_ros.cloth.masks import despeckled, grow, overlap, polygon_mask, touching
 from sograb_ros.geometry import Array
 
 _SLIDE_COST = 0.02  # of the area that a slide would sweep, so that it needs evidence
@@ -20,10 +21,10 @@ class FoldModel:
     """A flat outline mirrored about a crease. Points are columns and rows."""
 
     def __init__(self, flat: Array, corner: Array, target: Array) -> None:
-        self._shape, self._middle = flat.shape, (corner + target) / 2
+        self._flat, self._middle = flat, (corner + target) / 2
         self._reach = float(np.linalg.norm(target - corner))
         self._heading = float(np.arctan2(*(target - corner)[::-1]))
-        outline = cv2.approxPolyDP(outline_of(flat), 0.7, closed=True)[:, 0]
+        outline = cv2.approxPolyDP(masks.outline_of(flat), 0.7, closed=True)[:, 0]
         self._outline = outline - self._middle
 
     def ideal_ratio(self) -> float:
@@ -49,11 +50,12 @@ class FoldModel:
 
     def _fit(self, folded: Array) -> tuple[Array, Array]:
         """Return the top and bottom halves that best explain the mask `folded`."""
+        box = masks.box_round(folded, round(self._reach / 8))  # which is quicker to draw in
 
         def misfit(errors: Array) -> float:
-            top, bottom = self._halves(errors)
+            top, bottom = self._halves(errors, box)
             slid = _SLIDE_COST * self._reach**2 * np.abs(errors[2:]).sum()
-            return float(np.count_nonzero((top | bottom) ^ folded) + slid)
+            return float(np.count_nonzero((top | bottom) ^ folded[box]) + slid)
 
         # The crease comes first, since an outline alone cannot tell a short fold from a slide.
         errors = np.zeros(_PARAMETERS)
@@ -67,7 +69,9 @@ class FoldModel:
             ).x
         return self._halves(errors)
 
-    def _halves(self, errors: Array) -> tuple[Array, Array]:
+    def _halves(
+        self, errors: Array, box: tuple[slice, slice] = np.s_[0:, 0:]
+    ) -> tuple[Array, Array]:
         """Draw a fold. Each error is an angle, or a length over the distance between corners."""
         crease_turn, crease_shift, top_turn, top_shift, shear, turn, *slide = errors
         outline = self._outline @ _rotation(turn).T + self._reach * np.array(slide)
@@ -77,11 +81,10 @@ class FoldModel:
         mirrored = outline - np.outer(beyond, 2 * normal + shear * tangent)
 
         side = np.array([[0, -2], [2, -2], [2, 2], [0, 2]]) + np.array([crease_shift, 0])
-        kept = self._fill(self._reach * side @ _rotation(self._heading + crease_turn).T)
-        return self._fill(mirrored) & kept, self._fill(outline) & kept
-
-    def _fill(self, polygon: Array) -> Array:
-        return polygon_mask(polygon + self._middle, self._shape)
+        side = self._reach * side @ _rotation(self._heading + crease_turn).T
+        middle, shape = self._middle - (box[1].start, box[0].start), self._flat[box].shape
+        top, bottom, kept = (polygon_mask(p + middle, shape) for p in (mirrored, outline, side))
+        return top & kept, bottom & kept
 
 
 def _rotation(angle: float) -> Array:

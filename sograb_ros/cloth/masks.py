@@ -199,12 +199,8 @@ def is_whole(mask: Mask) -> bool:
     return bool(mask.any()) and not is_cut(mask) and not fills_frame(mask)
 
 
-def corners_of(mask: Mask, slack: float) -> Array:
-    """Return the corners of the convex hull, to within this share of the picture's long side."""
-    return cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), slack * max(mask.shape), True)[:, 0]
-
-
-def is_four_sided(mask: Mask) -> bool:
-    """Return whether the mask is a rectangle, seen from anywhere."""
-    corners = corners_of(mask, 1 / 30)
-    return len(corners) == 4 and overlap(mask, polygon_mask(corners, mask.shape)) > _FOUR_SIDED
+def four_sided(mask: Mask) -> Mask:
+    """Return the mask with its sides straightened if it has four, or else an empty one."""
+    corners = cv2.approxPolyDP(cv2.convexHull(outline_of(mask)), max(mask.shape) / 30, True)[:, 0]
+    drawn = polygon_mask(corners, mask.shape)
+    return drawn & (len(corners) == 4 and overlap(mask, drawn) > _FOUR_SIDED)

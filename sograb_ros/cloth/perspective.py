@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from sograb_ros.cloth.masks import corners_of, grow, outline_of
+from sograb_ros.cloth.masks import grow, hull, outline_of
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.geometry import Array
 
@@ -29,7 +29,7 @@ _NEAREST_HORIZON = 0.05  # of 1 + h · p; keeps the areas finite
 _SKEWED_DEG = 12  # off a right angle; a cloth that is laid flat with care is nearer
 _SIDE = 0.1  # of the photo's long side; a shorter edge has no sure direction
 _STRAIGHT = 1 / 120  # of that side, by which a straight edge may stray
-_BORNE_OUT = 0.5  # of a side must follow the outline, and not bridge a gap in it
+_ALONG_HULL = 0.9  # of a side
 
 
 @dataclass(frozen=True)
@@ -134,14 +134,13 @@ def tilt_of(*axes: float) -> float:
 
 def is_skewed(surface: Mask) -> bool:
     """Return whether the long straight edges of a rectangular thing are plainly out of square."""
-    slack, (rows, columns) = max(1, round(_STRAIGHT * max(surface.shape))), surface.shape
-    corners, near = corners_of(surface, _STRAIGHT), grow(surface, slack)
-    headings = []
+    slack, headings = max(1, round(_STRAIGHT * max(surface.shape))), []
+    corners = cv2.approxPolyDP(outline_of(surface), slack, closed=True)[:, 0]
+    # Edges that lie well inside its hull are the cloth's, and those along the frame the photo's.
+    outer = ~grow(hull(surface), -4 * slack) & grow(np.ones_like(surface), -slack)
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-        x, y = np.linspace(start, end).round().astype(int).T
-        off_frame = (np.minimum(x, columns - 1 - x) > slack) & (np.minimum(y, rows - 1 - y) > slack)
-        long = math.dist(start, end) > _SIDE * max(surface.shape)
-        if long and np.mean(near[y, x] & off_frame) > _BORNE_OUT:
+        x, y = np.linspace(start, end).astype(int).T
+        if math.dist(start, end) > _SIDE * max(surface.shape) and outer[y, x].mean() > _ALONG_HULL:
             headings.append(math.degrees(math.atan2(*(end - start))))
     if len(headings) > 4:  # a round table
         return False

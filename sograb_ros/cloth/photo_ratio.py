@@ -90,8 +90,7 @@ def _view(
             return view, []
     if before.skewed_table or after.skewed_table:
         return None, [ClothWarning.OUT_OF_SQUARE(thing="table")]
-    drawn = masks.polygon_mask(masks.corners_of(before.mask, 1 / 30), before.mask.shape)
-    if masks.is_four_sided(before.mask) and perspective.is_skewed(drawn):
+    if (drawn := masks.four_sided(before.mask)).any() and perspective.is_skewed(drawn):
         return None, [ClothWarning.OUT_OF_SQUARE(thing="flat cloth")]
     return None, []
 

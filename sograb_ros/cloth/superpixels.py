@@ -65,6 +65,7 @@ class Superpixels:
         ends = np.r_[*self.pairs[::-1], patches, np.full(self.count, sink)]
         capacity = np.rint(200 * np.r_[costs, costs, gains, -gains].clip(0))  # SciPy needs integers
         network = sparse.csr_matrix((capacity.astype(np.int32), (starts, ends)), (sink + 1,) * 2)
+        network.eliminate_zeros()
         spare = network - csgraph.maximum_flow(network, source, sink).flow
         return np.isin(patches, csgraph.breadth_first_order(spare > 0, source)[0])
 

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 from scipy.special import exprel
 
@@ -25,7 +26,7 @@ _SOFTENING = 0.7  # of its shear modulus; a rubber keeps more at any strain
 
 
 class Hyperelastic(NamedTuple):
-    """A model that is stable, in Drucker's sense."""
+    """A model that is stable, in Drucker's sense, up to the strain that it was fitted to."""
 
     model: str  # neo_hookean, yeoh, ogden or hyperfoam
     moduli: Array  # Pa, each Cᵢ₀ or μᵢ
@@ -120,10 +121,11 @@ def _softens(strain: Array, stress: Array, scale: Array) -> bool:
 
 
 def _models(strain: Array, data: tuple[Array, Array], is_foam: bool) -> Iterator[Hyperelastic]:
-    """Yield models whose terms are all positive, since any such sum is stable."""
+    """Yield stable models. Any sum of Ogden's terms with positive μ is stable."""
     for terms, name in () if is_foam else ((1, "neo_hookean"), (3, "yeoh")):
-        moduli = fit_linear(_yeoh(strain, terms), *data, positive=True)
-        yield Hyperelastic(name, moduli, np.zeros(0), strain)
+        moduli = fit_linear(_yeoh(strain, terms), *data)
+        if _is_stable(moduli, strain[-1]):
+            yield Hyperelastic(name, moduli, np.zeros(0), strain)
     name, poisson = ("hyperfoam", 0.0) if is_foam else ("ogden", 0.5)
     for _, alphas, moduli in add_terms(partial(_ogden, strain, poisson), data, _ALPHAS, 3):
         yield Hyperelastic(name, moduli[moduli > 0], alphas[moduli > 0], strain)
@@ -141,3 +143,17 @@ def _ogden(strain: ArrayLike, poisson: float, alphas: Array) -> Array:
     stretch = 1 - np.asarray(strain)[..., None]
     spread = -(1 + poisson) * np.log(stretch)
     return np.asarray(2 * stretch ** (alphas - 1) * spread * exprel(alphas * spread))
+
+
+def _is_stable(moduli: Array, top: float) -> bool:
+    """Check Drucker's condition on a polynomial, in every state no more distorted than the test.
+
+    The Hessian in logarithmic strains is W′·∇²I + W″·∇I·∇Iᵀ, so it is positive if W′ is, and so is
+    W′ + W″·∇Iᵀ(∇²I)⁻¹∇I. At a constant volume that product is I − 9 / Σ λ⁻².
+    """
+    logs = np.linspace(2, -2, 81) * np.log(1 - top)
+    squares = np.exp(2 * np.array([*np.meshgrid(logs, logs), -np.add.outer(logs, logs)]))
+    invariant, energy = squares.sum(axis=0), Polynomial([0, *moduli])
+    slope, bend = energy.deriv()(invariant - 3), energy.deriv(2)(invariant - 3)
+    stiffness = np.minimum(slope, slope + bend * (invariant - 9 / (1 / squares).sum(axis=0)))
+    return bool(stiffness[invariant <= (1 - top) ** 2 + 2 / (1 - top)].min() > 0)

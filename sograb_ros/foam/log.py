@@ -65,6 +65,7 @@ class Curve:
     dwells: list[Dwell]
     direction: int  # the travel is the logged position times this
     spikes: int  # readings replaced
+    in_steps: bool  # the jaws stopped and started, which hides any damping
     contact: Contact = UNKNOWN
     broke: bool = False  # the sample did, at the last row; the rest of the log is left out
 

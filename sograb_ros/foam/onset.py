@@ -157,7 +157,7 @@ def _toe(x: Array, y: Array, variance: float) -> tuple[float, float, bool]:
         return 0, 0, False
     if is_seen and misfit < sharp.misfit - _ALLOWED_MISFIT:
         return float(middle), 0, False
-    is_later = sharp.misfit < min(pinned.misfit - _TOE_GAIN, soft + _ALLOWED_MISFIT)
+    is_later = sharp.misfit < min(pinned.misfit - _TOE_GAIN, max(soft + _ALLOWED_MISFIT, noisy))
     return float(sharp.shape[1]) * is_later, 0, True
 
 

@@ -59,7 +59,8 @@ def prepare(log: Log, specimen: Specimen, settings: FitSettings, warnings: list[
     if is_coarse and len(shallow := force[travel < np.median(travel)]) > MIN_POINTS:
         noise = min(noise, noise_level(shallow))  # that half of each stroke is straighter
     dwells = [] if log.stepped else _find_dwells(travel, time)
-    curve = Curve(specimen, travel, force, time, noise, dwells, direction, spikes)
+    in_steps = settings.in_steps or log.stepped
+    curve = Curve(specimen, travel, force, time, noise, dwells, direction, spikes, in_steps)
     if end := _rows_until_fracture(curve, settings) if settings.fracture_drop < 1 else None:
         time, dwells = log[:end].time, [dwell for dwell in dwells if dwell[1] < end]
         curve = replace(curve, depth=travel[:end], force=force[:end], time=time, dwells=dwells)

@@ -37,10 +37,10 @@ def noting(missing: dict[str, str], name: str) -> Iterator[None]:
         missing[name] = str(reason)
 
 
-def fit_linear(design: Array, observed: Array, weights: Array, positive: bool = False) -> Array:
+def fit_linear(design: Array, observed: Array, weights: Array) -> Array:
     """Return the factor of each column, by weighted least squares."""
     root = np.sqrt(weights)
-    return _solve(design * root[:, None], observed * root, positive)
+    return _solve(design * root[:, None], observed * root, positive=False)
 
 
 def _solve(design: Array, observed: Array, positive: bool) -> Array:

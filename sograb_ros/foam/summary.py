@@ -11,6 +11,7 @@ from sograb_ros.foam.analysis import Analysis, CycleFit, analyse
 from sograb_ros.foam.log import Curve, Log
 from sograb_ros.foam.relaxation import Hold
 from sograb_ros.foam.settings import FitSettings, Specimen
+from sograb_ros.foam.viscoelastic import fit_models
 from sograb_ros.geometry import Array
 
 _POOR = 0.15  # a hyperelastic model's error; repeats of one foam differ by less
@@ -43,7 +44,9 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         "fracture": broken if curve.broke else None,
         "cycles": [fit.figures for fit in analysis.cycles],
         "quoted_cycle": analysis.quoted + 1,
-        "all_cycles": analysis.all_cycles,
+        "all_cycles": fit_models([fit.cycle for fit in analysis.cycles])[
+            0
+        ],  # it can use their speeds
         "hyperelastic": model and model.figures(),
         "noise_n": curve.noise,
         "spikes_removed": curve.spikes,

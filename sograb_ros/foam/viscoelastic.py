@@ -26,12 +26,12 @@ class _Law(NamedTuple):
     points: Array  # those that it was fitted to
 
 
-def fit_models(cycles: Sequence[Cycle], in_steps: bool) -> tuple[dict[str, Any], dict[str, Array]]:
+def fit_models(cycles: Sequence[Cycle]) -> tuple[dict[str, Any], dict[str, Array]]:
     """Fit both models to the cycles together, each within its window of strain.
 
     Return their figures, whose `missing` has the reason for whatever is None, and their lines.
     """
-    curve, reason = cycles[0].curve, _why_no_damping(cycles, in_steps)
+    curve, reason = cycles[0].curve, _why_no_damping(cycles)
     points = np.hstack([_points(cycle, reason is None) for cycle in cycles])
     figures: dict[str, Any] = {"viscosity_kpa_s": None}
     missing, lines = {"damping": reason} if reason else {}, {}
@@ -121,8 +121,8 @@ def _hunt_crossley(points: Array, curve: Curve) -> _Law:
     return _Law(constants, np.column_stack([design, law * np.log(depth)]), law, slope, points)
 
 
-def _why_no_damping(cycles: Sequence[Cycle], stepped: bool) -> str | None:
-    if stepped:
+def _why_no_damping(cycles: Sequence[Cycle]) -> str | None:
+    if cycles[0].curve.in_steps:
         return "the jaws moved in steps, which hides it"
     speeds = [cycle.loading.speed for cycle in cycles]
     if not all(speeds):

@@ -11,6 +11,7 @@ from sograb_ros.cloth.settings import PhotoSettings
 OPENCV = PhotoSettings(method="opencv")
 SHAPE = (360, 480)
 TABLE = (205, 195, 180)
+NOISE = 1.5 * np.random.default_rng(0).standard_normal((*SHAPE, 1), np.float32)
 
 
 def flower(radius=100, depth=0.25, folds=6, centre=(240, 180), shape=SHAPE, turn=0.3):
@@ -28,17 +29,16 @@ def polygon(*corners):
     return cv2.fillPoly(np.zeros(SHAPE, np.uint8), [np.array(corners)], 1) > 0
 
 
-def paint(*layers, table=TABLE, shadow_blur=14, shape=SHAPE):
+def paint(*layers, table=TABLE, shadow_blur=14):
     """Paint (mask, colour) layers on an unevenly lit table. The first casts a shadow."""
-    picture = np.broadcast_to(np.asarray(table, np.float32), (*shape, 3)).copy()
+    picture = np.broadcast_to(np.asarray(table, np.float32), (*SHAPE, 3)).copy()
     if layers and shadow_blur:
         shadow = np.roll(layers[0][0], (22, -18), (0, 1)).astype(np.float32)
         picture *= 1 - 0.35 * cv2.GaussianBlur(shadow, (0, 0), shadow_blur)[..., None]
     for mask, colour in layers:
         picture[mask] = colour
-    picture *= np.linspace(0.8, 1, shape[1], dtype=np.float32)[:, None]
-    noise = 1.5 * np.random.default_rng(0).standard_normal((*shape, 1), np.float32)
-    return np.clip(cv2.GaussianBlur(picture, (0, 0), 0.7) + noise, 0, 255).astype(np.uint8)
+    picture *= np.linspace(0.8, 1, SHAPE[1], dtype=np.float32)[:, None]
+    return np.clip(cv2.GaussianBlur(picture, (0, 0), 0.7) + NOISE, 0, 255).astype(np.uint8)
 
 
 def marker_layers(side=48, left=12, top=12, count=3):
@@ -57,5 +57,5 @@ def as_photo(rgb):
 
 
 def save(path, rgb, **options):
-    Image.fromarray(rgb).save(path, **options)
+    Image.fromarray(rgb).save(path, compress_level=1, **options)
     return path

@@ -1,6 +1,7 @@
 """Top views drawn from polygons, with the flaws of a real camera, and of known area."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from sograb_ros.cloth.overhead.top_view import TopView
 CELL, SIDE = 0.002, 300
 ORIGIN, EYE = np.array([0.25, -0.3]), np.array([0.9, 0.4, 1.3])
 RED, GREY, WOOD, WHITE = (170, 40, 50), (130, 130, 130), (180, 150, 110), (225, 225, 225)
+GRAIN = gaussian_filter(np.random.default_rng(99).normal(size=(SIDE, SIDE)), (8, 1))
 
 
 def rectangle(short=0.17, long=0.23, centre=(0.55, 0.0), turn=0.0):
@@ -35,11 +37,14 @@ class Camera:
     depth_noise: float = 0.002  # m, in blotches several cells wide
     coloured: bool = True
 
+    @cached_property
+    def empty(self):
+        return self.see()
+
     def see(self, *layers, shadow=None, exposure=1.0, seed=0):
         """Each layer is a polygon, a colour (or a picture) and a height (NaN for no depth)."""
         random = np.random.default_rng(seed)
-        grain = gaussian_filter(np.random.default_rng(99).normal(size=(SIDE, SIDE)), (8, 1))
-        colours = np.multiply(self.table, 1 + 0.5 * grain[..., None])
+        colours = np.multiply(self.table, 1 + 0.5 * GRAIN[..., None])
         if shadow is not None:
             colours *= 1 - 0.4 * gaussian_filter(coverage(shadow), 2)[..., None]
         heights = np.zeros((SIDE, SIDE))

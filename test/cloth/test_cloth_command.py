@@ -75,7 +75,7 @@ def test_markers_below_the_plate_bring_a_warning(cloth):
 
 
 def test_with_no_scale_the_plate_is_inferred_from_the_outline_with_a_warning(cloth):
-    result = cloth("drape", save("a.jpg", paint((flower(), RED))), *DRAPE)
+    result = cloth("drape", save("a.png", paint((flower(), RED))), *DRAPE)
     assert result["stiffness"] == pytest.approx(stiffness(flower_area()), abs=0.02)
     assert "lower bound" in result["warnings"][0]
     assert result["warning_codes"] == ["scale_guessed"]
@@ -84,9 +84,9 @@ def test_with_no_scale_the_plate_is_inferred_from_the_outline_with_a_warning(clo
 def test_a_drape_that_is_larger_than_its_cloth_is_refused_unless_by_an_outlines_error(
     cloth, sograb
 ):
-    command = "drape", save("a.jpg", paint((flower(), RED))), *DRAPE, "--px-per-cm2"
+    command = "drape", save("a.png", paint((flower(), RED))), *DRAPE, "--px-per-cm2"
     status, _, errors = sograb("cloth", *command, 30)
-    assert status == 2 and re.search("a.jpg: .*check the scale", errors)
+    assert status == 2 and re.search("a.png: .*check the scale", errors)
     assert Path("overlays/a.overlay.jpg").exists()
     assert cloth(*command, flower_area() / 750 / 1.02)["stiffness"] == 1
 
@@ -157,8 +157,9 @@ def test_readings(cloth):
     ],
 )
 def test_bad_input_gets_one_line(cloth, sograb, command, cause):
-    save("empty.png", paint())
-    save("cut.png", paint((flower(centre=(60, 180)), RED)))
+    for name, layers in {"empty.png": [], "cut.png": [(flower(centre=(60, 180)), RED)]}.items():
+        if name in command:
+            save(name, paint(*layers))
     sam.load_model.cache_clear()
     status, output, errors = sograb("cloth", *command.split())
     assert (status, output, errors.count("\n")) == (2, "", 1)

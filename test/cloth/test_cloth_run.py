@@ -77,7 +77,9 @@ def test_rviz_is_shown_the_path_and_the_masks(recorded):
     assert (picture.encoding, len(picture.data)) == ("rgb8", 3 * picture.width * picture.height)
 
 
-def test_scoring_alone_repeats_the_live_ratios_from_the_bags(recorded, sograb, tmp_path):
+def test_scoring_alone_repeats_the_live_ratios_from_the_bags(
+    recorded, sograb, tmp_path, no_reports
+):
     run, _ = recorded
     status, _, errors = sograb("replay", run, "--node", "scoring", "--out", tmp_path / "again")
     assert status == 0, errors

@@ -33,7 +33,7 @@ PRINT = np.where(np.indices((SIDE, SIDE, 1)).sum(axis=0) % 14 < 10, RED, (20, 20
 )
 def test_a_flat_cloth_is_found_with_no_threshold(camera, colour, height, exposure):
     view = camera.see((rectangle(turn=0.2), colour, height), exposure=exposure, seed=1)
-    flat = find_flat_cloth(camera.see(), view)
+    flat = find_flat_cloth(camera.empty, view)
     assert view.area(flat.mask) == pytest.approx(AREA, rel=0.015)
     assert flat.warnings == []
 
@@ -41,19 +41,19 @@ def test_a_flat_cloth_is_found_with_no_threshold(camera, colour, height, exposur
 def test_the_grey_half_of_a_cloth_is_not_taken_for_a_shadow():
     camera, half = Camera(WHITE), rectangle(0.17, 0.115, (0.6075, 0))
     view = camera.see((rectangle(), GREY, THIN), (half, RED, THIN), seed=1)
-    assert view.area(find_flat_cloth(camera.see(), view).mask) == pytest.approx(AREA, rel=0.02)
+    assert view.area(find_flat_cloth(camera.empty, view).mask) == pytest.approx(AREA, rel=0.02)
 
 
 def test_holes_in_lace_count_as_cloth():
     holes = [(rectangle(0.02, 0.02, (x, 0.0)), WOOD, 0.0) for x in (0.5, 0.55, 0.6)]
     view = CHEAP.see((rectangle(), RED, THIN), *holes, seed=1)
-    assert view.area(find_flat_cloth(CHEAP.see(), view).mask) == pytest.approx(AREA, rel=0.02)
+    assert view.area(find_flat_cloth(CHEAP.empty, view).mask) == pytest.approx(AREA, rel=0.02)
 
 
 def test_depth_gives_the_thickness_and_overrules_a_shadow():
     shadow = rectangle(centre=(0.58, 0.05))
     view = FINE.see((rectangle(turn=0.2), RED, 0.001), shadow=shadow, seed=1)
-    flat = find_flat_cloth(FINE.see(), view)
+    flat = find_flat_cloth(FINE.empty, view)
     assert view.area(flat.mask) == pytest.approx(AREA, rel=0.015)
     assert flat.thickness == pytest.approx(0.001, abs=0.0001)
 
@@ -61,7 +61,7 @@ def test_depth_gives_the_thickness_and_overrules_a_shadow():
 def test_a_shadow_is_not_taken_for_thin_cloth_of_another_hue():
     shadow = rectangle(centre=(0.58, 0.05))
     view = CHEAP.see((rectangle(turn=0.2), RED, THIN), shadow=shadow, seed=1)
-    assert view.area(find_flat_cloth(CHEAP.see(), view).mask) == pytest.approx(AREA, rel=0.02)
+    assert view.area(find_flat_cloth(CHEAP.empty, view).mask) == pytest.approx(AREA, rel=0.02)
 
 
 @settings(max_examples=12)
@@ -74,7 +74,7 @@ def test_a_shadow_is_not_taken_for_thin_cloth_of_another_hue():
 def test_corners_are_found_within_3_mm(short, extra, turn, shift):
     corners = rectangle(short, short + extra, (0.55 + shift, -shift), turn)
     view = CHEAP.see((corners, RED, THIN), seed=1)
-    outline = find_flat_cloth(CHEAP.see(), view).outline
+    outline = find_flat_cloth(CHEAP.empty, view).outline
     corners = np.roll(corners, -corners.sum(axis=1).argmin(), axis=0)
     assert np.linalg.norm(outline.corners - corners, axis=1).max() < 1.5 * view.cell
     assert outline.size == pytest.approx((short, short + extra), abs=view.cell)
@@ -84,7 +84,7 @@ def test_a_curled_corner_does_not_move_the_contact_point():
     corners = rectangle()
     curled = [corners[0] + [0.015, 0], corners[0] + [0, 0.015], *corners[1:]]
     view = CHEAP.see((curled, RED, THIN), seed=1)
-    outline = find_flat_cloth(CHEAP.see(), view).outline
+    outline = find_flat_cloth(CHEAP.empty, view).outline
     assert outline.corners[0] == pytest.approx(corners[0], abs=view.cell)
 
 
@@ -98,13 +98,13 @@ def test_a_curled_corner_does_not_move_the_contact_point():
 )
 def test_a_doubtful_outline_carries_a_warning(layers, doubt):
     view = CHEAP.see(*layers, seed=1)
-    flat = find_flat_cloth(CHEAP.see(), view)
+    flat = find_flat_cloth(CHEAP.empty, view)
     assert [doubt in each for each in flat.warnings] == [True]
 
 
 def test_a_faint_cloth_carries_a_warning():
     camera = Camera(table=(40, 40, 40))
-    flat = find_flat_cloth(camera.see(), camera.see((rectangle(), (60, 40, 40), THIN), seed=1))
+    flat = find_flat_cloth(camera.empty, camera.see((rectangle(), (60, 40, 40), THIN), seed=1))
     assert "barely differs" in flat.warnings[0]
 
 
@@ -114,11 +114,11 @@ def test_a_faint_cloth_carries_a_warning():
 )
 def test_a_missing_or_cut_cloth_is_refused(layers, cause):
     with pytest.raises(InputError, match=cause):
-        find_flat_cloth(CHEAP.see(), CHEAP.see(*layers, exposure=1.15, seed=1))
+        find_flat_cloth(CHEAP.empty, CHEAP.see(*layers, exposure=1.15, seed=1))
 
 
 def test_a_wrong_calibration_or_a_cluttered_table_is_refused():
-    empty = FINE.see()
+    empty = FINE.empty
     assert check_table(empty) is empty
     with pytest.raises(InputError, match="z = 30 mm"):
         check_table(replace(empty, heights=empty.heights + 0.03))
@@ -134,7 +134,7 @@ def test_a_weight_in_the_arms_way_is_refused(x, height, cause):
     before = CHEAP.see(cloth, seed=1)
     weighted = CHEAP.see(cloth, (rectangle(0.2, 0.04, (x, 0)), GREY, height), seed=2)
     with pytest.raises(InputError, match=cause):
-        check_weight(before, weighted, find_flat_cloth(CHEAP.see(), before), np.array([0.445, 0]))
+        check_weight(before, weighted, find_flat_cloth(CHEAP.empty, before), np.array([0.445, 0]))
 
 
 def distorted_frame(eye, target):

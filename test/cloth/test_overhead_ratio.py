@@ -18,7 +18,7 @@ def measured(camera, *after, shadow=None, colour=RED, target=FLAT[2], **known):
     before = camera.see((FLAT, colour, THICKNESS), seed=1)
     after = camera.see(*after, shadow=shadow, exposure=0.9, seed=2)
     path = np.array([[*FLAT[0], 0.03], [*target, 0.03]])
-    return measure(Evidence(camera.see(), before, after, path, **known))
+    return measure(Evidence(camera.empty, before, after, path, **known))
 
 
 def held_at(point, height):

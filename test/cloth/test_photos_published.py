@@ -6,11 +6,11 @@ from statistics import fmean, median
 import pytest
 from cloth.photos import OPENCV
 
+from sograb_ros.cloth.drape import measure_scale
 from sograb_ros.cloth.photo import load_photo
 from sograb_ros.cloth.photo_ratio import final_ratio
 from sograb_ros.cloth.properties import drape_stiffness
 from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
-from sograb_ros.cloth.scale import measure_scale
 from sograb_ros.cloth.segmentation import segment
 
 

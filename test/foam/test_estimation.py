@@ -110,7 +110,9 @@ def test_loadings_at_several_speeds_give_the_damping_together():
     log = joined(*(squeeze(hunt_crossley(), cycles=0.5, speed=v) for v in (0.01, 0.03, 0.08)))
     analysis = analyse(log, BLOCK)
     assert [fit.figures["hunt_crossley"]["B"] for fit in analysis.cycles] == [None] * 3
-    assert analysis.all_cycles["hunt_crossley"]["B"] == pytest.approx(40000, rel=0.02)
+    assert summary.summarise(analysis)["all_cycles"]["hunt_crossley"]["B"] == pytest.approx(
+        40000, rel=0.02
+    )
 
 
 def test_an_unloading_cut_short_gives_no_energy_return():

@@ -44,6 +44,7 @@ def test_the_report_ranks_compares_and_places(demo):
     assert "robotiq_ft300: mystery lies on the soft, lossy side, most like medium" in html
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_the_estimator_alone_repeats_the_results_from_the_bags(demo, sograb, tmp_path):
     assert sograb("replay", demo, "--node", "estimator", "--out", tmp_path / "again")[0] == 0
     assert table(tmp_path / "again") == table(demo)
@@ -67,6 +68,7 @@ def test_a_run_is_compared_with_a_sheet(demo, sograb, tmp_path):
         assert squeezer["modulus"]["mean_error"] == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_trial_repeats_exactly_and_a_late_rviz_gets_its_curve(demo, host, tmp_path):
     alone = "plan.squeezers={robotiq_2f85: {skip: [medium, firm, mystery]}}"
     runner = Session.prepare("foam_demo", "sim", tmp_path / "run", [*QUICK, alone]).start(host)
@@ -96,6 +98,7 @@ def test_a_sample_that_gives_no_figures_is_recorded_with_the_reason(sograb, tmp_
     assert "first force step" in (out / "report.html").read_text()
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_speed_made_of_steps_is_said_to_be_and_gives_no_damping(sograb, tmp_path):
     slow = "plan.squeezers={robotiq_2f85: {speeds_mm_s: [10], skip: [soft, medium, mystery]}}"
     changes = options(slow, "plan.cycles=1", "plan.max_strain=0.3")
@@ -106,6 +109,7 @@ def test_a_speed_made_of_steps_is_said_to_be_and_gives_no_damping(sograb, tmp_pa
     assert "squeezed_in_steps" in row["warning_codes"]
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, sograb, tmp_path):
     device, prompts, out = make_device("onrobot_rg6"), [], tmp_path / "run"
     squeezer = {"driver": "onrobot_rg6", "jaw_area": 0.0025, "timeout": 10, "force_step": 2}
@@ -149,6 +153,7 @@ def test_a_real_node_prompts_and_a_cut_connection_keeps_what_was_logged(host, so
     assert "cut short" in row["warnings"] and "squeeze_cut_short" in row["warning_codes"]
 
 
+@pytest.mark.usefixtures("no_reports")
 def test_a_press_holds_and_the_samples_series_comes_back(sograb, tmp_path):
     made_of = "{modulus_kpa: 60, exponent: 1.2, damping_time: 0, relaxation: [[0.4, 0.8]]}"
     sample = f"plan.samples=[{{name: A, size_mm: [50, 50, 40], simulated: {made_of}}}]"

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,8 @@ def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dic
     fitted, drape = fit_twin(Material.of(entry, test.size[0]), test.size, test.plate, stiffness)
     if abs(drape - stiffness) > TOLERANCE:
         warnings.append(ClothWarning.TWIN_MISSES(twin=drape, cloth=stiffness).about(entry.name))
+    if prod(test.size) < 0.99 * prod(size):
+        warnings.append(ClothWarning.TWIN_FOLDED().about(entry.name))
     read = {"weight": entry.weight_g, "elasticity": entry.elasticity, "friction": entry.friction}
     if unknown := [name for name, value in read.items() if value is None]:
         warnings.append(ClothWarning.TWIN_TYPICAL(names=join(unknown)).about(entry.name))
