@@ -95,13 +95,10 @@ def measure_scale(
 def _is_disc(mask: Mask, tilt_deg: float = _DRAPED_DISC_DEG) -> bool:
     """Return whether the outline is a circle, seen from within this angle of straight above."""
     outline = outline_of(mask)
-    if len(outline) < 5:
-        return False
-    ellipse = cv2.fitEllipse(outline)
-    if not min(ellipse[1]) > math.cos(math.radians(tilt_deg)) * max(ellipse[1]):
+    if len(outline) < 5 or not min((ellipse := cv2.fitEllipse(outline))[1]) > 0:
         return False
     drawn = cv2.ellipse(np.zeros(mask.shape, np.uint8), ellipse, (1,), cv2.FILLED)
-    return overlap(mask, drawn > 0) > _ELLIPTICAL
+    return perspective.tilt_of(*ellipse[1]) < tilt_deg and overlap(mask, drawn > 0) > _ELLIPTICAL
 
 
 def _from_markers(photo: Photo, marker_cm: float) -> Scale | None:

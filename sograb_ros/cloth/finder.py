@@ -117,19 +117,17 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
     surface = masks.hull(plain) & found.mask  # without what stands round it
     if surface.mean() < _LARGE_SURFACE or not four_sided(surface).any():
         surface = found.mask
-    if surface.mean() < 1 - AGREEING:
-        return found
-    if not ((is_framed := masks.fills_frame(surface)) or four_sided(surface).any()):
+    is_framed = masks.fills_frame(surface)
+    if surface.mean() < 1 - AGREEING or not (is_framed or four_sided(surface).any()):
         return found
     model = TableModel(model.patches, grow(surface, -2))
     inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
     distinct = model.plain and is_whole(inner.mask) and model.on_edges(inner.mask) > 2 / 3
-    if not (distinct and masks.obeys(inner.mask, hints)):
+    is_print = inner.mask.sum() < _PRINT * surface.sum() and not is_framed
+    if is_print or not (distinct and masks.obeys(inner.mask, hints)):
         return found
     if surface.mean() > 1 - _PRINT:
         return inner
-    if inner.mask.sum() < _PRINT * surface.sum() and not is_framed:
-        return found
     if surface.mean() > _LARGE_SURFACE:
         return replace(inner, table=surface).warned(ClothWarning.LAYERED_THINGS(), surface)
     return found.warned(ClothWarning.LAYERED_THINGS(), inner.mask)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle, Wedge
 
 from sograb_ros.cloth.perspective import marker_cells
+from sograb_ros.cloth.settings import PhotoSettings
 from sograb_ros.errors import InputError
 from sograb_ros.outputs import write_output
 
@@ -19,24 +20,24 @@ _MIDDLE_CM = np.array([10.5, 14.5])
 _MARKER_GAP = 0.25  # of a marker's side
 
 
-def write_plate_pdf(path: Path, plate_cm: float, marker_cm: float) -> None:
+def write_plate_pdf(path: Path, plate_cm: float) -> None:
     """Write the pages. A plate too wide for one page comes as four quarters."""
-    figures = [page.figure for page in sheet_pages(plate_cm, marker_cm)]
-    with PdfPages(pages := io.BytesIO()) as pdf:
-        for figure in figures:
-            pdf.savefig(figure)
-    write_output(path, pages.getvalue())
+    pages = sheet_pages(plate_cm)
+    with PdfPages(file := io.BytesIO()) as pdf:
+        for page in pages:
+            pdf.savefig(page.figure)
+    write_output(path, file.getvalue())
 
 
-def sheet_pages(plate_cm: float, marker_cm: float) -> list[Axes]:
+def sheet_pages(plate_cm: float) -> list[Axes]:
     """Draw the pages, in centimetres from the bottom left corner."""
-    if plate_cm > 2 * _PRINTABLE_CM or not 1 <= marker_cm <= _PRINTABLE_CM:
-        raise InputError("the sheet holds a plate of up to 36 cm, and markers of 1 to 18 cm")
+    if plate_cm > 2 * _PRINTABLE_CM:
+        raise InputError("the sheet holds a plate of up to 36 cm")
     if plate_cm <= _PRINTABLE_CM:
         page = _page(f"Drape plate, {plate_cm:g} cm", "Glue it to stiff card, and cut on the line.")
         page.add_patch(Circle(tuple(_MIDDLE_CM), plate_cm / 2, fill=False, linewidth=0.6))
         page.plot(*_MIDDLE_CM, "k+", markersize=14, markeredgewidth=0.6)
-        return [page, _marker_page(marker_cm)]
+        return [page, _marker_page(PhotoSettings().marker_cm)]
     pages = []
     for quarter in range(1, 5):
         title = f"Drape plate, {plate_cm:g} cm: quarter {quarter} of 4"
@@ -44,16 +45,14 @@ def sheet_pages(plate_cm: float, marker_cm: float) -> list[Axes]:
         corner = tuple(_MIDDLE_CM - plate_cm / 4)
         page.add_patch(Wedge(corner, plate_cm / 2, 0, 90, fill=False, linewidth=0.6))
         pages.append(page)
-    return [*pages, _marker_page(marker_cm)]
+    return [*pages, _marker_page(PhotoSettings().marker_cm)]
 
 
 def _marker_page(side: float) -> Axes:
     advice = "Lay this sheet on the plate, never on the table, and photograph it like the cloth."
     page = _page(f"Scale markers, {side:g} cm (ArUco DICT_4X4_50)", advice)
-    pitch = side * (1 + _MARKER_GAP)
-    across = min(3, int((_PRINTABLE_CM - side) // pitch) + 1)
-    for number, place in enumerate(np.ndindex(across, across)):
-        left, bottom = _MIDDLE_CM + pitch * (np.array(place) - (across - 1) / 2) - side / 2
+    for number, place in enumerate(np.ndindex(3, 3)):
+        left, bottom = _MIDDLE_CM + side * (1 + _MARKER_GAP) * (np.array(place) - 1) - side / 2
         extent = (left, left + side, bottom, bottom + side)
         page.imshow(marker_cells(number), cmap="binary", interpolation="none", extent=extent)
     return page

@@ -1,4 +1,4 @@
-"""One trial of a primitive, written against the device interfaces."""
+"""One trial of a primitive, and what the camera must show before the arm goes near the table."""
 
 import time
 from collections.abc import Callable
@@ -9,10 +9,10 @@ import numpy as np
 
 from sograb_ros.arm.safety import check_moves
 from sograb_ros.arm.settings import ArmSettings
+from sograb_ros.cloth.masks import despeckled
 from sograb_ros.cloth.moves import expected_stroke, rise_from, round_trip, stroke_moves, stroke_path
-from sograb_ros.cloth.overhead.checks import check_laid_out, check_table, check_weight
 from sograb_ros.cloth.overhead.masks import FlatCloth, find_flat_cloth
-from sograb_ros.cloth.overhead.occlusion import Hold
+from sograb_ros.cloth.overhead.occlusion import Hold, find_weight
 from sograb_ros.cloth.overhead.ratio import Evidence
 from sograb_ros.cloth.overhead.top_view import TopView, top_view
 from sograb_ros.cloth.primitives import PRIMITIVES
@@ -32,6 +32,12 @@ _FINGER_RADIUS = 0.01  # m, half the width of those pads
 _PRESSED_CLOTH_HEIGHT = 0.04  # m that cloth may stand above the tool's tip
 
 T = TypeVar("T")
+_TABLE_TOLERANCE = 0.01  # m; the drag passes this close to z = 0
+_CLUTTER_HEIGHT = 0.02  # m above the table, more than any flat cloth
+_CLUTTER_AREA = 10e-4  # m², more than a patch of stray depth
+_TALLEST_WEIGHT = 0.12  # m; more is an operator's arm, or would meet the hand
+_TOOL_ROOM = 0.04  # m, for the tool's radius and the error in its place
+_SIZE_TOLERANCE = 0.15  # share of a side's length; a knit laid by hand varies by less
 
 
 @dataclass
@@ -68,7 +74,13 @@ class ClothBench:
             "and stand clear.",
             {"cloth": cloth.name, "tool": tool},
         )
-        weighted = self._weigh_down(before, flat, stroke.path[0]) if stroke.weighted else None
+        weighted = None
+        if stroke.weighted:
+            weighted = self._ask_until(
+                lambda: check_weight(before, self._look(), flat, stroke.path[0]),
+                "place_weight",
+                f"Put the weight along the short edge furthest from {self.whom}, and stand clear.",
+            )
 
         ended = self._make(primitive, stroke, moves, flat.outline.centre)
         if not stroke.held:
@@ -134,7 +146,7 @@ class ClothBench:
     ) -> tuple[TopView, FlatCloth, Stroke, list[Move]]:
         before = check_table(self._look())
         flat = find_flat_cloth(empty, before)
-        check_laid_out(cloth, flat.outline)
+        _check_size(cloth, flat.outline)
         stroke = PRIMITIVES[primitive](flat.outline, self.settings)
         moves = stroke_moves(stroke, self.station, self.settings)
         check_moves(round_trip(moves, self._parked().joints), self.arm_settings)
@@ -153,12 +165,6 @@ class ClothBench:
         else:
             self.operator.request("remove_tool", "See that no tool is fitted, and stand clear.")
         self._tool_fitted = wanted
-
-    def _weigh_down(self, before: TopView, flat: FlatCloth, contact: Array) -> TopView:
-        text = f"Put the weight along the short edge furthest from {self.whom}, and stand clear."
-        return self._ask_until(
-            lambda: check_weight(before, self._look(), flat, contact), "place_weight", text
-        )
 
     def _move_near_table(self, move: Move) -> Motion:
         """Move, noting the way up. After a trial that is cut short, the next one starts with it."""
@@ -187,3 +193,41 @@ class ClothBench:
         if stroke.tool:
             return Hold((x, y, z), z + _PRESSED_CLOTH_HEIGHT, self.station.tool_radius)
         return Hold((x, y, z), z - _FINGERTIP - self.arm_settings.fingertip, _FINGER_RADIUS)
+
+
+def check_table(view: TopView) -> TopView:
+    """Return `view`, unless it shows the table away from z = 0, or something standing on it."""
+    heights = view.smooth_heights
+    level = 0.0 if np.isnan(heights).all() else float(np.nanmedian(heights))
+    if abs(level) > _TABLE_TOLERANCE:
+        raise InputError(
+            f"the camera sees the table at z = {level * 1000:.0f} mm, not 0; check its calibration"
+        )
+    standing = despeckled(heights > level + _CLUTTER_HEIGHT) & ~view.at_base()
+    if view.area(standing) > _CLUTTER_AREA:
+        raise InputError(
+            "something stands on the table; if it is the arm, give the rig a cloth.park out of view"
+        )
+    return view
+
+
+def check_weight(before: TopView, weighted: TopView, flat: FlatCloth, contact: Array) -> TopView:
+    """Return `weighted`, unless its weight is missing, or would be in the arm's way."""
+    weight = find_weight(before, weighted, flat)
+    if weighted.area(weight & (weighted.smooth_heights > _TALLEST_WEIGHT)) > _CLUTTER_AREA:
+        raise InputError(f"something on the cloth is over {100 * _TALLEST_WEIGHT:.0f} cm tall")
+    if np.linalg.norm(weighted.table_points()[weight] - contact[:2], axis=1).min() < _TOOL_ROOM:
+        raise InputError("the weight is where the tool must press")
+    return weighted
+
+
+def _check_size(cloth: Cloth, outline: Outline) -> None:
+    """Refuse an outline of another size than the cloth's: a wrong, folded or half-seen cloth."""
+    if cloth.short_cm is None or cloth.long_cm is None:
+        return
+    short, long = found = 100 * np.array(outline.size)
+    if not np.allclose(found, sorted([cloth.short_cm, cloth.long_cm]), rtol=_SIZE_TOLERANCE):
+        raise InputError(
+            f"the outline is {short:.0f} x {long:.0f} cm, "
+            f"but {cloth.name} is {cloth.short_cm:g} x {cloth.long_cm:g} cm"
+        )

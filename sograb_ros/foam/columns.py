@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from sograb_ros.tables import Column, Table, name_key
 from sograb_ros.tables.numbers import MISSING
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     """What a column may hold."""
 
     name: str
@@ -54,7 +53,7 @@ def unit_of(column: Column) -> str:
     """Return a column's unit in lower case: from brackets, a units row, or as in `force_N`."""
     if column.unit:
         return plain_unit(column.unit)
-    words = _words(column)
+    words = words_of(column)
     if len(words) > 2 and words[-2] in _UNITS - {"in"} and words[-1] in _UNITS:
         return "/".join(words[-2:])  # as in speed_mm_s
     return words[-1] if len(words) > 1 and words[-1] in _UNITS else ""
@@ -63,11 +62,6 @@ def unit_of(column: Column) -> str:
 def plain_unit(unit: str) -> str:
     """Spell a unit as the tables of factors do."""
     return unicodedata.normalize("NFKC", unit).lower().replace("μ", "u").strip(" .-")
-
-
-def names_a_gap(column: Column) -> bool:
-    """Return whether a position column is the distance between the jaws."""
-    return any(word.startswith(GAP_WORDS) for word in _words(column))
 
 
 def find(table: Table, name: str | None, quantity: Quantity) -> Column | None:
@@ -100,14 +94,15 @@ def factor(column: Column, quantity: Quantity, given: str | None = None) -> floa
     return quantity.units.get(unit)
 
 
-def _words(column: Column) -> list[str]:
+def words_of(column: Column) -> list[str]:
+    """Return the words of a column's name, in lower case."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", column.name.replace("µ", "u").replace("μ", "u"))
     return [name_key(word) for word in re.findall(r"[^\W_]+", spaced)]
 
 
 def _merit(column: Column, quantity: Quantity) -> tuple[bool, int, bool, bool]:
     """Rank a column: a reading, then by its name, by its unit, and by its axis."""
-    words, unit = _words(column), unit_of(column)
+    words, unit = words_of(column), unit_of(column)
     if unit and unit not in quantity.units:
         return False, 0, False, False
     if unit and not column.unit:

@@ -165,7 +165,7 @@ def _position(
             return strain.numbers(missing=True) * per_unit, False
         raise _not_found(table, POSITION, "--length-unit")
     values = _numbers(column)
-    is_gap = not layout.displacement and columns.names_a_gap(column)
+    is_gap = any(word.startswith(columns.GAP_WORDS) for word in columns.words_of(column))
     travel = np.nanmax(values) - np.nanmin(values)
     scale = columns.factor(column, POSITION, layout.length_unit)
     for unit in () if scale else ("m", "mm", "um"):
@@ -176,7 +176,7 @@ def _position(
         raise InputError(f"{table.path}: {column.heading!r} has no unit; give --length-unit")
     # No sample fits in a gap of nothing, so a column that starts there is the change in one.
     is_change = abs(values[np.isfinite(values)][0]) < min(travel, specimen.height / scale) / 2
-    return values * scale, bool(layout.gap) or (is_gap and not is_change)
+    return values * scale, bool(layout.gap) or (is_gap and not (is_change or layout.displacement))
 
 
 def _force(table: Table, specimen: Specimen, layout: Layout, warnings: list[Caveat]) -> Array:

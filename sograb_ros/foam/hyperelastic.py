@@ -5,7 +5,6 @@ With stretches λ and I = Σ λ², the strain energy of a solid, whose volume is
 Poisson's ratio of 0) is Σ 2μᵢ/αᵢ²·Σ (λ^αᵢ − 1 − αᵢ·ln λ).
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -98,10 +97,16 @@ def fit_curve(strains: Array, stresses: Array, noise: float, material: str) -> H
     floor = max(stress[len(stress) // 6], RATIO_SIGMAS * noise, stress[-1] / 1e3)
     scale = np.maximum(stress, floor)
     is_foam = material == "foam" or (material == "auto" and _softens(strain, stress, scale))
-    models = []
-    for model in _models(strain, (stress, scale**-2.0), is_foam):
-        error = np.sqrt(np.mean(((model.stress(strain) - stress) / scale) ** 2))
-        models += [model._replace(error=float(error))] * (model.shear_modulus > 0)
+    data, models = (stress, scale**-2.0), []
+    for terms, name in () if is_foam else ((1, "neo_hookean"), (3, "yeoh")):
+        if _is_stable(moduli := fit_linear(_yeoh(strain, terms), *data), strain[-1]):
+            models.append(Hyperelastic(name, moduli, np.zeros(0), strain))
+    # Any sum of Ogden's terms with positive μ is stable.
+    name, poisson = ("hyperfoam", 0.0) if is_foam else ("ogden", 0.5)
+    for _, alphas, mu in add_terms(partial(_ogden, strain, poisson), data, _ALPHAS, 3):
+        models += [Hyperelastic(name, mu[mu > 0], alphas[mu > 0], strain)] * bool(mu.any())
+    errors = (np.sqrt(np.mean(((each.stress(strain) - stress) / scale) ** 2)) for each in models)
+    models = [each._replace(error=float(e)) for each, e in zip(models, errors, strict=True)]
     models.sort(key=lambda model: len(model.moduli) + len(model.alphas))
     least = min((model.error for model in models), default=0)
     return next((model for model in models if model.error <= least + _GOOD_ENOUGH), None)
@@ -118,17 +123,6 @@ def _softens(strain: Array, stress: Array, scale: Array) -> bool:
         return False
     limit = max(_SOFTENING, np.sqrt(straight[-1] / straight[0]))
     return bool((shear < limit * np.maximum.accumulate(shear)).any())
-
-
-def _models(strain: Array, data: tuple[Array, Array], is_foam: bool) -> Iterator[Hyperelastic]:
-    """Yield stable models. Any sum of Ogden's terms with positive μ is stable."""
-    for terms, name in () if is_foam else ((1, "neo_hookean"), (3, "yeoh")):
-        moduli = fit_linear(_yeoh(strain, terms), *data)
-        if _is_stable(moduli, strain[-1]):
-            yield Hyperelastic(name, moduli, np.zeros(0), strain)
-    name, poisson = ("hyperfoam", 0.0) if is_foam else ("ogden", 0.5)
-    for _, alphas, moduli in add_terms(partial(_ogden, strain, poisson), data, _ALPHAS, 3):
-        yield Hyperelastic(name, moduli[moduli > 0], alphas[moduli > 0], strain)
 
 
 def _yeoh(strain: ArrayLike, terms: int) -> Array:

@@ -8,9 +8,9 @@ from cloth.tabletop import CHEAP, FINE, GREY, RED, SIDE, WHITE, WOOD, Camera, re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sograb_ros.cloth.overhead.checks import check_table, check_weight
 from sograb_ros.cloth.overhead.masks import find_flat_cloth, find_outline
 from sograb_ros.cloth.overhead.top_view import top_view
+from sograb_ros.cloth.protocol import check_table, check_weight
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import View, look_at

@@ -68,7 +68,7 @@ def printed(page, px_per_cm=40):
 
 
 def test_the_printed_plate_and_markers_are_true_to_size():
-    plate, markers = map(printed, sheet_pages(10.2, 5))
+    plate, markers = map(printed, sheet_pages(10.2))
     columns = np.flatnonzero((plate[200:900, :, 0] < 200).any(axis=0))
     assert np.ptp(columns) / 40 == pytest.approx(10.2, abs=0.05)
     scale = measure_scale(as_photo(markers), None, 5)
@@ -76,10 +76,10 @@ def test_the_printed_plate_and_markers_are_true_to_size():
 
 
 def test_a_large_plate_comes_in_quarters_on_pages_that_fit_a4_and_letter(tmp_path):
-    write_plate_pdf(tmp_path / "plate.pdf", 30, 5)
+    write_plate_pdf(tmp_path / "plate.pdf", 30)
     boxes = re.findall(rb"/MediaBox \[ 0 0 (\S+) (\S+) \]", (tmp_path / "plate.pdf").read_bytes())
     assert np.array(boxes, float) * 2.54 / 72 == pytest.approx(np.tile([21, 27.9], (5, 1)))
-    quarter = printed(sheet_pages(30, 5)[0])
+    quarter = printed(sheet_pages(30)[0])
     assert np.ptp(np.flatnonzero((quarter[200:900, :, 0] < 200).any(axis=0))) == pytest.approx(
         15 * 40, abs=2
     )

@@ -30,19 +30,18 @@ class Outline:
         return np.asarray(self.corners.mean(axis=0))
 
     @property
-    def edge_lengths(self) -> Array:
-        """The top, right, bottom and left edges."""
-        return np.asarray(np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1))
+    def _sides(self) -> Array:
+        """The mean of the top and bottom edges, and that of the other two."""
+        edges = np.linalg.norm(np.roll(self.corners, -1, axis=0) - self.corners, axis=1)
+        return np.asarray(edges.reshape(2, 2).mean(axis=0))
 
     @property
     def size(self) -> tuple[float, float]:
         """The short and the long side."""
-        short, long = sorted(self.edge_lengths.reshape(2, 2).mean(axis=0))
-        return float(short), float(long)
+        return float(self._sides.min()), float(self._sides.max())
 
     def short_edge_middle(self) -> Array:
         """Return the middle of the short edge nearer the arm, which then hides the least."""
         middles = (self.corners + np.roll(self.corners, -1, axis=0)) / 2
-        lengths = np.tile(self.edge_lengths.reshape(2, 2).mean(axis=0), 2)
-        short = middles[lengths <= _SQUARE * lengths.min()]
+        short = middles[np.tile(self._sides, 2) <= _SQUARE * self._sides.min()]
         return np.asarray(short[np.linalg.norm(short, axis=1).argmin()])

@@ -6,8 +6,7 @@ import numpy as np
 
 from sograb_ros.cloth.masks import polygon_mask
 from sograb_ros.cloth.properties import plate_area
-from sograb_ros.sim.cloth.fabric import VERTICES_ALONG, Fabric
-from sograb_ros.sim.cloth.material import RADIUS, TABLE, Material
+from sograb_ros.sim.cloth.fabric import RADIUS, TABLE, VERTICES_ALONG, Fabric, Material
 
 TOLERANCE = 0.05  # of the stiffness, between a twin and its cloth
 _MESHES = (VERTICES_ALONG, 27, 41)  # vertices along; only a fine mesh can hang close to the plate

@@ -7,8 +7,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.geometry import Array, top_down, transform_points
-from sograb_ros.sim.cloth.fabric import Fabric
-from sograb_ros.sim.cloth.material import TIMESTEP
+from sograb_ros.sim.cloth.fabric import TIMESTEP, Fabric
 from sograb_ros.sim.hand import hand_surfaces
 from sograb_ros.sim.world import Colour, Surface, box_surface
 

@@ -123,11 +123,11 @@ def _measure(cloth: PhotographedCloth, measurer: Measurer) -> dict[str, Any]:
             repeats.append(measurer.drape(measurer.outline(path, guidance), test, given))
         except InputError as error:
             refused.append(str(error))
-    result |= _summarised(repeats, test)[0] if repeats else caveats.fields([])
     if repeats:
-        values["draped_area_cm2"] = round(result["draped_area_cm2"], 2)
+        result |= (measured := _summarised(repeats, test)[0])
+        values["draped_area_cm2"] = round(measured["draped_area_cm2"], 2)
     result |= complete(Entry(**values)).model_dump(include={"draped_area_cm2", "stiffness"})
-    return result | {"refused": list(dict.fromkeys(refused))}
+    return {**caveats.fields([]), **result, "refused": list(dict.fromkeys(refused))}
 
 
 def ratio(arguments: argparse.Namespace) -> None:

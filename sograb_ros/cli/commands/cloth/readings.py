@@ -21,9 +21,8 @@ def plate(arguments: argparse.Namespace) -> None:
         lines.append("In a sheet, put that under 'folded size', and the whole cloth's under 'size'")
     if arguments.out:
         from sograb_ros.cloth.plate_pdf import write_plate_pdf
-        from sograb_ros.cloth.settings import PhotoSettings
 
-        write_plate_pdf(arguments.out, plate_cm, PhotoSettings().marker_cm)
+        write_plate_pdf(arguments.out, plate_cm)
         lines.append(f"Print {arguments.out} at 100 %")
     result = {"plate_cm": plate_cm, "halvings": choice.halvings, "size_cm": [short, long]}
     finish(arguments, result, *lines)
@@ -35,13 +34,10 @@ def elasticity(arguments: argparse.Namespace) -> None:
         raise InputError("give one --stretched-cm for each --rest-cm")
     pairs = zip(arguments.rest_cm, arguments.stretched_cm, strict=True)
     by_line = [properties.elasticity(rest / 100, stretched / 100) for rest, stretched in pairs]
-    finish(
-        arguments,
-        {"elasticity": max(by_line), "elasticity_by_line": by_line}
-        | {"rest_cm": arguments.rest_cm, "stretched_cm": arguments.stretched_cm},
-        *(f"Line {number}: {value:.3f}" for number, value in enumerate(by_line, start=1)),
-        f"Elasticity: {max(by_line):.3f} (the largest)",
-    )
+    result = {"elasticity": max(by_line), "elasticity_by_line": by_line}
+    result |= {"rest_cm": arguments.rest_cm, "stretched_cm": arguments.stretched_cm}
+    lines = [f"Line {number}: {value:.3f}" for number, value in enumerate(by_line, start=1)]
+    finish(arguments, result, *lines, f"Elasticity: {max(by_line):.3f} (the largest)")
 
 
 def friction(arguments: argparse.Namespace) -> None:
@@ -56,8 +52,7 @@ def with_interval(name: str, values: Sequence[float]) -> tuple[dict[str, float |
     """Return the JSON and the words for a mean, with its spread if there are repeats."""
     mean = Summary.of(values)
     sd, margin = (mean.sd, mean.margin) if mean.n > 1 else (None, None)
-    spread = (
-        f" ± {mean.sd:.3f} (standard deviation); the mean's 95 % interval is ± {mean.margin:.3f}"
-    )
-    words = f"{name.capitalize()}: {mean.mean:.3f}{spread * (mean.n > 1)}"
+    words = f"{name.capitalize()}: {mean.mean:.3f}"
+    if mean.n > 1:
+        words += f" ± {sd:.3f} (standard deviation); the mean's 95 % interval is ± {margin:.3f}"
     return {name: mean.mean, f"{name}_sd": sd, f"{name}_margin": margin}, words

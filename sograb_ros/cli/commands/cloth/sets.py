@@ -68,7 +68,7 @@ def twin(arguments: argparse.Namespace) -> None:
 
 
 def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dict[str, Any]:
-    from sograb_ros.sim.cloth.material import Material  # MuJoCo loads slowly
+    from sograb_ros.sim.cloth.fabric import Material  # MuJoCo loads slowly
     from sograb_ros.sim.cloth.twin import TOLERANCE, fit_twin
 
     size, stiffness = expected_size(entry), entry.stiffness or 0.0

@@ -19,7 +19,7 @@ from sograb_ros.pages.provenance import run_names
 from sograb_ros.pages.statistics import Summary
 from sograb_ros.runs.folder import Row, Run
 from sograb_ros.suites.cloth.plan import PICTURE, ClothPlan
-from sograb_ros.suites.cloth.report.published import percentages, table_i
+from sograb_ros.suites.cloth.report.set_comparison import percentages, table_i
 
 _PICTURED_REPEATS = 3  # of each primitive on each cloth; the rest stay in the trials' folders
 _DISTINCT = 0.03  # two mean ratios closer than this are within the measurement's error

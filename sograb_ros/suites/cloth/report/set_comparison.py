@@ -8,18 +8,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from sograb_ros.cloth import references
 from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import fit, load_photo
 from sograb_ros.cloth.properties import PROPERTIES
-from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS
-from sograb_ros.cloth.sets import diversity
+from sograb_ros.cloth.references import AXES, CREDIT, PUBLISHED_SETS, TABLE_I
+from sograb_ros.cloth.sets import Cloth, diversity
 from sograb_ros.cloth.sheet import Sample
 from sograb_ros.errors import InputError
 from sograb_ros.pages import page
 from sograb_ros.pages.figures import COLOURS, LEGEND_RIGHT, figure_style, new_figure
 from sograb_ros.pages.page import Block, Caution, Details, Section, Table, Text
 from sograb_ros.pages.statistics import ALPHA, Summary, holm, mean_difference
-from sograb_ros.suites.cloth.report.published import percentages, table_i
 
 Spans = Mapping[str, float | None]
 
@@ -35,7 +35,6 @@ _REFERENCES: list[Block] = [
         "The EOS photos took their scale from markers on the table, below the plate. The published "
         "EOS stiffness is therefore higher than the plate's own scale gives."
     ),
-    table_i("The paper's Table I: six EOS samples and their final ratios."),
 ]
 
 
@@ -54,7 +53,8 @@ def sets_sections(
     with figure_style():
         chart = page.Chart(radar_chart(own), caption)
     variety = Section("Variety", [chart, variety_table([*own, *_PUBLISHED])])
-    last = Section("Differences", pairs), Section("Published references", _REFERENCES)
+    published = [*_REFERENCES, table_i("The paper's Table I: six EOS samples and their ratios.")]
+    last = Section("Differences", pairs), Section("Published references", published)
     return [variety, *map(_set_section, sets, sets.values()), *last]
 
 
@@ -173,3 +173,19 @@ def _figures(sample: Sample) -> list[str | None]:
         means[name] = f"{100 * each.mean:.1f} ± {100 * each.margin:.1f} %"
     size = " × ".join(f"{edge:g}" for edge in (cloth.short_cm, cloth.long_cm) if edge)
     return [size or None, f"{cloth.weight_g:g}" if cloth.weight_g else None, *means.values()]
+
+
+def table_i(caption: str) -> Table:
+    """Return the six samples with their final ratios."""
+    columns = [name.capitalize() for name in ("sample", *PROPERTIES, *TABLE_I[0].final_ratios)]
+    rows = [
+        [s.name, *percentages(s), *(f"{m:.2f} ± {sd:.2f}" for m, sd in s.final_ratios.values())]
+        for s in TABLE_I
+    ]
+    return Table(columns, rows, caption)
+
+
+def percentages(cloth: Cloth | references.Sample) -> list[str | None]:
+    """Return the stiffness, elasticity and friction, with None for any that was not measured."""
+    fractions = (getattr(cloth, name) for name in PROPERTIES)
+    return [None if fraction is None else f"{100 * fraction:.0f} %" for fraction in fractions]
