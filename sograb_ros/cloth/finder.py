@@ -20,6 +20,7 @@ _DOUBT = 0.3  # the logarithm of the odds by which the evidence is tilted each w
 _TINT = 0.1  # between the logarithms of the colours, by which light shade may tint the table
 _DEEPEST = 1.4  # the logarithm of the light that a shadow takes: all but a quarter
 _FOOT = 0.018  # of the area; less, between the edges of light and of tint, is only their blur
+_FOOT_PX = 7  # how deep the shadow at a thick cloth's foot may be: 1 % of the photo
 _OTHER_COLOUR = 20  # CIELAB units from the shaded table, which no light from the room adds
 _PRINT = 0.15  # of a surface; anything smaller on it is taken for a print
 _LARGE_SURFACE = 0.4  # of the photo; a plain, convex thing so large is taken for the table
@@ -188,10 +189,10 @@ def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
         return mask, 1
     lab = to_lab(rgb[box])
     tints = cv2.transform(lab, np.c_[np.diag([1.25, 2, 2]), [64, 128, 128]]).clip(0, 255)
-    light, a, b = np.median(lab[::4, ::4][outside[box][::4, ::4]], axis=0)  # shade scales a and b
+    light, a, b = np.median(to_lab(rgb[::4, ::4][outside[::4, ::4]]), axis=0)  # shade scales them
     off_table = cv2.transform(lab, np.c_[-np.divide([a, b], max(light, 1)), np.eye(2)])
     is_coloured = np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR
-    by_tint = filled((steepest(tints.astype(np.uint8), 5) | is_coloured) & by_light)
+    by_tint = filled((steepest(tints.astype(np.uint8), _FOOT_PX) | is_coloured) & by_light)
     if (kept := by_tint.sum() / by_light.sum()) < 1 - _FOOT:
         mask[box] = by_tint
         return mask, kept

@@ -29,7 +29,6 @@ _NEAREST_HORIZON = 0.05  # of 1 + h · p; keeps the areas finite
 _SKEWED_DEG = 12  # off a right angle; a cloth that is laid flat with care is nearer
 _SIDE = 0.1  # of the photo's long side; a shorter edge has no sure direction
 _STRAIGHT = 1 / 120  # of that side, by which a straight edge may stray
-_ALONG_HULL = 0.9  # of a side
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def is_skewed(surface: Mask) -> bool:
     outer = ~grow(hull(surface), -4 * slack) & grow(np.ones_like(surface), -slack)
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         x, y = np.linspace(start, end).astype(int).T
-        if math.dist(start, end) > _SIDE * max(surface.shape) and outer[y, x].mean() > _ALONG_HULL:
+        if math.dist(start, end) > _SIDE * max(surface.shape) and outer[y, x].mean() > 1 / 2:
             headings.append(math.degrees(math.atan2(*(end - start))))
     if len(headings) > 4:  # a round table
         return False
