@@ -191,8 +191,8 @@ def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
     tints = cv2.transform(lab, np.c_[np.diag([1.25, 2, 2]), [64, 128, 128]]).clip(0, 255)
     light, a, b = np.median(to_lab(rgb[::4, ::4][outside[::4, ::4]]), axis=0)  # shade scales them
     off_table = cv2.transform(lab, np.c_[-np.divide([a, b], max(light, 1)), np.eye(2)])
-    is_coloured = np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR
-    by_tint = filled((steepest(tints.astype(np.uint8), _FOOT_PX) | is_coloured) & by_light)
+    no_shadow = (np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR) | (lab[..., 0] > light)
+    by_tint = filled((steepest(tints.astype(np.uint8), _FOOT_PX) | no_shadow) & by_light)
     if (kept := by_tint.sum() / by_light.sum()) < 1 - _FOOT:
         mask[box] = by_tint
         return mask, kept

@@ -63,11 +63,10 @@ def fit_shape(
         return columns @ (sizes := _solve(columns, observed, positive)) - observed, sizes
 
     start = min(map(np.atleast_1d, starts), key=lambda each: float(np.linalg.norm(fitted(each)[0])))
-    stop = {"ftol": 1e-5, "xtol": 1e-5, "maxfev": 30 * len(start) * (len(start) + 1)}
-    shape = leastsq(lambda each: fitted(each)[0], start, full_output=True, **stop)[0].clip(
-        low, high
-    )
-    residuals, sizes = fitted(shape)
+    close = 1e-10 if len(start) == 1 else 1e-5  # of the misfit; more constants take far longer
+    stop = {"ftol": close, "xtol": close, "maxfev": 30 * len(start) * (len(start) + 1)}
+    found, *_ = leastsq(lambda each: fitted(each)[0], start, full_output=True, **stop)
+    residuals, sizes = fitted(shape := found.clip(low, high))
     return Fit(float(residuals @ residuals), shape, sizes)
 
 
