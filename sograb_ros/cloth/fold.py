@@ -1,4 +1,4 @@
-"""The two halves of a folded cloth."""
+"""The two halves of a folded cloth, in a photo or a top view."""
 
 import cv2
 import numpy as np

@@ -57,23 +57,19 @@ def load_model(name: str) -> Any:
     return model.eval()
 
 
-def embed(model: Any, rgb: Rgb) -> Any:
-    """Run the image encoder, which takes nearly all of the time."""
-    import torch
-
-    square = cv2.resize(fit(rgb, 3 * _SIDE_PX // 2), (_SIDE_PX, _SIDE_PX)) / 255
-    values = torch.tensor((square - _MEAN) / _DEVIATION, dtype=torch.float32)
-    with torch.inference_mode():
-        return model.get_image_embeddings(values.permute(2, 0, 1)[None])
-
-
 def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
     """Return the model's mask of the cloth, which is empty if it is sure of none.
 
     The model is asked for the thing in `rough`. If that gives no whole cloth, it is asked afresh
     for the thing at the given points, or else at each point of a grid over the photo's middle.
     """
-    embedding, rough = embed(model, rgb), resize_mask(rough, fit(rgb, _SIDE_PX).shape)
+    import torch
+
+    square = cv2.resize(fit(rgb, 3 * _SIDE_PX // 2), (_SIDE_PX, _SIDE_PX)) / 255
+    values = torch.tensor((square - _MEAN) / _DEVIATION, dtype=torch.float32)
+    with torch.inference_mode():  # the image encoder takes nearly all of the time
+        embedding = model.get_image_embeddings(values.permute(2, 0, 1)[None])
+    rough = resize_mask(rough, fit(rgb, _SIDE_PX).shape)
 
     def ask(points: list[Point], box: Array | None = None) -> list[tuple[Mask, float]]:
         proposals = _propose(model, embedding, rough.shape, replace(hints, cloth=points), box)

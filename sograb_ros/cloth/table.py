@@ -23,7 +23,7 @@ _RIM = 0.025  # of the photo's side; so much of the surface's rim is taken for t
 _LOOK_GRAIN = np.array([0.025, 0.0075, 0.0075, 0.09])  # lightness, two tints and texture
 _EDGE_GRAIN = np.array([0.002, 0.0008, 0.0008])  # of the first three, in a pixel
 _ALIKE, _EDGE = 2.8, 1.4  # grains: the width of a look, and the step that makes an edge
-_POOLED = 1.2  # grains; under the width of a look, so pooling moves no odds
+_POOLED = 1.2  # grains; under the width of a look, so pooling barely moves the odds
 _TAPE_PX = 6  # half of the widest tape, 2 cm in a view of 1 m; it encloses nothing
 _SUREST = 1.1  # the most that one patch's look counts, as the logarithm of the odds
 _RARE = 0.0008  # of the table; a look that is rarer there is not the table's
@@ -61,10 +61,10 @@ class TableModel:
         # Looks that are a grain or so apart are pooled, and each pool is compared with each.
         cells = np.rint(looks / _POOLED) @ 1e3 ** np.arange(4)
         _, self._pool, sizes = np.unique(cells, return_inverse=True, return_counts=True)
-        looks = np.column_stack([np.bincount(self._pool, each) / sizes for each in looks.T])
-        light, *others = (each[:, None] - each for each in looks.T.astype(np.float32))
+        means = np.array([np.bincount(self._pool, each) / sizes for each in looks.T], np.float32)
+        light = means[0, :, None] - means[0]
         unshaded = np.maximum(light, -light - np.float32(_SHADE / grain[0, 0])).clip(0)
-        unlike = _ALIKE**2 + sum(each**2 for each in others)
+        unlike = _ALIKE**2 + sum((each[:, None] - each) ** 2 for each in means[1:])
         self._alike, self._shaded = (
             np.square(np.square(_ALIKE**2 / (unlike + each**2))) for each in (light, unshaded)
         )

@@ -3,11 +3,14 @@
 import csv
 from statistics import fmean, median
 
+import numpy as np
 import pytest
-from cloth.photos import OPENCV
+from cloth.clutter import KINDS
+from cloth.photos import OPENCV, as_photo
 
 from sograb_ros.cloth.drape import measure_scale
-from sograb_ros.cloth.photo import load_photo
+from sograb_ros.cloth.masks import grow, overlap
+from sograb_ros.cloth.photo import fit, load_mask, load_photo, resize_mask
 from sograb_ros.cloth.photo_ratio import final_ratio
 from sograb_ros.cloth.properties import drape_stiffness
 from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
@@ -89,3 +92,18 @@ def test_the_shipped_ranges_are_the_published_ones(drapes):
         _, *published = table[axis.name.replace("colour", "color")].values()
         shipped = [spans[axis.name] for spans in PUBLISHED_SETS.values()]
         assert [*shipped, axis.full_scale] == list(map(float, published))
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"), [("whole_table", 0), ("lines", 11), ("table_edge", 15)]
+)
+def test_a_drape_among_hard_clutter_is_right_or_warned_of(drapes, kind, number):
+    path = sorted(drapes.glob("*/*_mask.png"))[2 * number]
+    photo = load_photo(path.with_name(path.name.replace("_mask.png", ".jpg")))
+    rgb = fit(photo.rgb, 720)
+    truth = resize_mask(load_mask(path, photo), rgb.shape)
+    drawn = KINDS[kind](rgb, grow(truth, -1), np.random.default_rng([number, len(kind)]))
+    found = segment(as_photo(drawn), OPENCV)
+    assert overlap(found.mask, truth) > 0.9 or (
+        found.warnings and overlap(found.rival, truth) > 0.9
+    )

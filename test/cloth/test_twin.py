@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from cloth.mesh_truth import covered_area
 
+from sograb_ros.sim.cloth.twin import Twin
+
 
 @pytest.fixture
 def twin(sograb, tmp_path):
@@ -46,3 +48,10 @@ def test_a_twin_drapes_stretches_slides_and_weighs_as_its_cloth(twin):
         return run(twin["model"], 0.4, gravity, air=1)[1].flexvert_xpos[:, 0].mean()
 
     assert slide(0.43) < 0.01 < 0.03 < slide(0.57)
+
+
+def test_the_twin_of_a_folded_cloth_carries_a_warning(sograb, tmp_path, monkeypatch):
+    monkeypatch.setattr(Twin, "drape", lambda _: 0.6)
+    (tmp_path / "a.csv").write_text("name,size,folded size,stiffness\nsheet,40x52,20x26,0.6\n")
+    output = sograb("cloth", "twin", tmp_path / "a.csv", "--out", tmp_path / "twins", "--json")[1]
+    assert json.loads(output)["warning_codes"] == ["twin_folded", "twin_typical"]
