@@ -8,7 +8,7 @@ from scipy.signal import fftconvolve
 
 from sograb_ros.caveats import Caveat, ClothWarning
 from sograb_ros.cloth import masks
-from sograb_ros.cloth.masks import Hints, filled, fills_frame, grow, is_whole, main_piece, overlap
+from sograb_ros.cloth.masks import Hints, filled, four_sided, grow, is_whole, main_piece, overlap
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.cloth.superpixels import BLACK_LEVEL, Superpixels, watershed
 from sograb_ros.cloth.table import TableModel
@@ -20,6 +20,7 @@ _DOUBT = 0.3  # the logarithm of the odds by which the evidence is tilted each w
 _TINT = 0.1  # between the logarithms of the colours, by which light shade may tint the table
 _DEEPEST = 1.4  # the logarithm of the light that a shadow takes: all but a quarter
 _FOOT = 0.018  # of the area; less, between the edges of light and of tint, is only their blur
+_FOOT_PX = 7  # how deep the shadow at a thick cloth's foot may be: 1 % of the photo
 _OTHER_COLOUR = 20  # CIELAB units from the shaded table, which no light from the room adds
 _PRINT = 0.15  # of a surface; anything smaller on it is taken for a print
 _LARGE_SURFACE = 0.4  # of the photo; a plain, convex thing so large is taken for the table
@@ -54,11 +55,11 @@ def find_cloth(rgb: Rgb, hints: Hints) -> Found:
     found = _within_surface(model, _on_table(model, 1.0 * model.rim, hints), hints)
     found = _within_table(model, found, hints)
     if hints.cloth and not (is_whole(found.mask) and masks.obeys(found.mask, hints)):
-        pointed = model.rest(1 - model.flood(model.marked(hints)[0]), hints, -3 * _DOUBT)
-        if is_whole(found.mask) or not is_whole(main_piece(pointed, hints)):
-            found = replace(found, mask=filled(main_piece(found.mask | pointed, hints)))
+        pointed = model.rest(1 - model.flood(model.under(hints.cloth)), hints, -3 * _DOUBT)
+        if is_whole(found.mask) or not is_whole(pointed := main_piece(pointed, hints.cloth)):
+            found = replace(found, mask=filled(main_piece(found.mask | pointed, hints.cloth)))
         else:
-            found = Found(main_piece(pointed, hints), (ClothWarning.OUTLINE_FROM_POINTS(),))
+            found = Found(pointed, (ClothWarning.OUTLINE_FROM_POINTS(),))
     lit = _without_cast_shadow(fit(rgb, max(found.mask.shape)), found.mask)
     lit = lit if masks.obeys(lit, hints) else found.mask
     mask, kept = _snapped(rgb, lit)
@@ -93,18 +94,19 @@ def _on_table(model: TableModel, table: Array, hints: Hints) -> Found:
     """Return the chief thing on the table, and any outline that a little doubt would give."""
     used = replace(hints, cloth=[])
     rest = model.rest(table, used)
-    if not masks.under(main_piece(rest, used), hints.cloth).any() and main_piece(rest, hints).any():
+    chosen = main_piece(rest, hints.cloth)
+    if chosen.any() and not (chosen & main_piece(rest)).any():
         rest = model.rest(table, used := hints)
-    mask = main_piece(rest, used)
+    mask = main_piece(rest, used.cloth)
     for bias in (_DOUBT, -_DOUBT):
-        other = main_piece(model.rest(table, used, bias), used)
+        other = main_piece(model.rest(table, used, bias), used.cloth)
         plausible = is_whole(other) and model.on_edges(other) > AGREEING
         if plausible and masks.obeys(other, hints) and overlap(other, mask) < AGREEING:
             lines_frame = masks.frame_contact(grow(mask, masks.THREAD_PX)) > 1 / 2
             usable = mask.any() and not (masks.is_cut(mask) or lines_frame)
             first, second = (mask, other) if usable else (other, mask)
             return Found(first).warned(ClothWarning.RIVAL_OUTLINE(), second)
-    second = main_piece(rest & ~mask, Hints())
+    second = main_piece(rest & ~mask)
     if not hints.cloth and second.sum() > mask.sum() / 2 and is_whole(second):
         return Found(mask).warned(ClothWarning.CROWDED_PHOTO(), second)
     return Found(mask)
@@ -114,36 +116,36 @@ def _within_surface(model: TableModel, found: Found, hints: Hints) -> Found:
     """Look on an outline that may be a mat, a whole table or a border round the photo."""
     plain = model.widest_stretch(model.patches.mean(grow(found.mask, -masks.THREAD_PX)) > 0.9)
     surface = masks.hull(plain) & found.mask  # without what stands round it
-    if surface.mean() < _LARGE_SURFACE or not masks.is_four_sided(surface):
+    if surface.mean() < _LARGE_SURFACE or not four_sided(surface).any():
         surface = found.mask
-    if surface.mean() < 1 - AGREEING or not (fills_frame(surface) or masks.is_four_sided(surface)):
+    is_framed = masks.fills_frame(surface)
+    if surface.mean() < 1 - AGREEING or not (is_framed or four_sided(surface).any()):
         return found
     model = TableModel(model.patches, grow(surface, -2))
     inner = _on_table(model, 1.0 * model.rim, replace(hints, cloth=[]))
     distinct = model.plain and is_whole(inner.mask) and model.on_edges(inner.mask) > 2 / 3
-    if not (distinct and masks.obeys(inner.mask, hints)):
+    is_print = inner.mask.sum() < _PRINT * surface.sum() and not is_framed
+    if is_print or not (distinct and masks.obeys(inner.mask, hints)):
         return found
     if surface.mean() > 1 - _PRINT:
         return inner
-    if inner.mask.sum() < _PRINT * surface.sum() and not fills_frame(surface):
-        return found
     if surface.mean() > _LARGE_SURFACE:
         return replace(inner, table=surface).warned(ClothWarning.LAYERED_THINGS(), surface)
     return found.warned(ClothWarning.LAYERED_THINGS(), inner.mask)
 
 
 def _within_table(model: TableModel, found: Found, hints: Hints) -> Found:
-    """Leave out what lies beyond the table's edge. A table is a wide, plain and convex stretch."""
-    patches, plain = model.patches, model.widest_stretch(model.rim)
+    """Start again from the outline's part on the table, which is a wide, plain, convex stretch."""
+    plain = model.widest_stretch(model.rim)
     top = masks.hull(plain)
     spilt = (found.mask & ~top).sum() / max(1, found.mask.sum())
     if top.mean() < _PRINT or not 1 - AGREEING < spilt < 1 - _PRINT:
         return found
-    model = TableModel(patches, grow(top, masks.THREAD_PX))
-    inner = _on_table(model, np.maximum(1 - patches.mean(top), patches.mean(plain)), hints)
-    convex = overlap(filled(plain | inner.mask), top) > 1 - _PRINT
-    if convex and is_whole(inner.mask) and _PRINT < overlap(inner.mask, found.mask) < AGREEING:
-        return replace(inner, table=plain).warned(ClothWarning.CLOTH_TOUCHING(), found.mask)
+    sure = model.patches.mean(found.mask & top & ~plain)
+    inner = main_piece(model.rest(1 - sure, hints, -_DOUBT), hints.cloth)
+    convex = overlap(filled(plain | inner) & top, top) > 1 - _PRINT
+    if convex and is_whole(inner) and _PRINT < overlap(inner, found.mask) < AGREEING:
+        return Found(inner, (ClothWarning.CLOTH_TOUCHING(),), found.mask, plain)
     return found
 
 
@@ -155,9 +157,10 @@ def _without_cast_shadow(rgb: Rgb, mask: Mask) -> Mask:
     if not is_whole(mask):
         return mask
     logs = np.log(cv2.GaussianBlur(rgb, (0, 0), 1).astype(np.float32) + BLACK_LEVEL)
-    change = logs - np.median(logs[grow(mask, 12) & ~grow(mask, 4)], axis=0)
-    dimming = -change.mean(axis=2)
-    shade = (np.ptp(change, axis=2) < _TINT) & (dimming > _CHANGED) & (dimming < _DEEPEST)
+    table = np.median(logs[grow(mask, 12) & ~grow(mask, 4)], axis=0)
+    change = np.array(cv2.split(logs)) - table[:, None, None]
+    dimming = -change.mean(axis=0)
+    shade = (np.ptp(change, axis=0) < _TINT) & (dimming > _CHANGED) & (dimming < _DEEPEST)
     shadow = masks.touching(masks.trimmed(shade & mask, 2), ~grow(mask, -2))
     if not 1 - AGREEING < shadow.sum() / mask.sum() < 1 / 3:
         return mask
@@ -173,19 +176,24 @@ def _snapped(rgb: Rgb, rough: Mask) -> tuple[Mask, float]:
     changes where the cloth ends. Also return the share of the area that is no such shadow.
     """
     outside = ~resize_mask(grow(masks.closed(rough, 10), 3), rgb.shape)
+    mask, box = np.zeros_like(outside), masks.box_round(~outside, max(rgb.shape) // 30)
 
     def steepest(picture: Array, depth: int) -> Mask:
-        inside = ~grow(~rough, depth)
-        labels = watershed(picture, 2 * resize_mask(inside, rgb.shape) + outside)
-        share = np.select([labels == 2, labels == -1], [1.0, 0.5]).astype(np.float32)
+        inside = resize_mask(~grow(~rough, depth), rgb.shape)
+        labels = watershed(picture, inside[box] * np.uint8(2) + outside[box])
+        share = np.float32(0.5) * (labels == -1) + (labels == 2)
         return cv2.GaussianBlur(share, (0, 0), 1.5) > 0.5
 
-    lab, by_light = to_lab(rgb), steepest(rgb, 2)
+    mask[box] = by_light = steepest(rgb[box], 2)
     if not (by_light.any() and outside.any()):
-        return by_light, 1
-    by_tint = steepest((lab * (1.25, 2, 2) + (64, 128, 128)).clip(0, 255).astype(np.uint8), 5)
-    table = np.median(lab[::4, ::4][outside[::4, ::4]], axis=0)  # shade scales its tint down
-    by_tint |= np.linalg.norm(lab - table * lab[..., :1] / max(table[0], 1), axis=2) > _OTHER_COLOUR
-    by_tint = filled(by_tint & by_light)
-    kept = by_tint.sum() / by_light.sum()
-    return (by_tint, kept) if kept < 1 - _FOOT else (by_light, 1)
+        return mask, 1
+    lab = to_lab(rgb[box])
+    tints = cv2.transform(lab, np.c_[np.diag([1.25, 2, 2]), [64, 128, 128]]).clip(0, 255)
+    light, a, b = np.median(to_lab(rgb[::4, ::4][outside[::4, ::4]]), axis=0)  # shade scales them
+    off_table = cv2.transform(lab, np.c_[-np.divide([a, b], max(light, 1)), np.eye(2)])
+    no_shadow = (np.hypot(*cv2.split(off_table)) > _OTHER_COLOUR) | (lab[..., 0] > light)
+    by_tint = filled((steepest(tints.astype(np.uint8), _FOOT_PX) | no_shadow) & by_light)
+    if (kept := by_tint.sum() / by_light.sum()) < 1 - _FOOT:
+        mask[box] = by_tint
+        return mask, kept
+    return mask, 1

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from sograb_ros.cloth.masks import corners_of, grow, outline_of
+from sograb_ros.cloth.masks import grow, hull, outline_of
 from sograb_ros.cloth.photo import Mask, Photo
 from sograb_ros.geometry import Array
 
@@ -29,7 +29,6 @@ _NEAREST_HORIZON = 0.05  # of 1 + h · p; keeps the areas finite
 _SKEWED_DEG = 12  # off a right angle; a cloth that is laid flat with care is nearer
 _SIDE = 0.1  # of the photo's long side; a shorter edge has no sure direction
 _STRAIGHT = 1 / 120  # of that side, by which a straight edge may stray
-_BORNE_OUT = 0.5  # of a side must follow the outline, and not bridge a gap in it
 
 
 @dataclass(frozen=True)
@@ -57,17 +56,6 @@ class Perspective:
         (here, slope), (there, its_slope) = self._cover(places), self._cover(reference)
         error = math.sqrt((slope - its_slope) @ self.covariance @ (slope - its_slope))
         return here / there if abs(math.log(here / there)) > _SIGNIFICANT * error else 1.0, error
-
-    def from_above(self, mask: Mask) -> Array:
-        """Return the homography that shows a mask from above, amid a square of its long side."""
-        rows, columns = mask.shape
-        side = max(rows, columns)
-        to_place = np.array([[1, 0, -columns / 2], [0, 1, -rows / 2], [0, 0, side]]) / side
-        level = np.block([[self.squash, np.zeros((2, 1))], [self.horizon, 1]]) @ to_place
-        seen = cv2.perspectiveTransform(outline_of(mask)[None].astype(float), level)[0]
-        zoom = side / 2 / np.ptp(seen, axis=0).max()  # with room for a mirrored half all round
-        x, y = side / 2 - zoom * (seen.min(axis=0) + seen.max(axis=0)) / 2
-        return np.asarray(np.array([[zoom, 0, x], [0, zoom, y], [0, 0, 1]]) @ level)
 
     def _cover(self, places: Array) -> tuple[float, Array]:
         """Return the mean area of a pixel, and how its logarithm changes with the horizon."""
@@ -120,6 +108,18 @@ def from_markers(photo: Photo) -> Perspective | None:
     return Perspective(fit.x[:2], covariance, squash(fit.x), places.reshape(-1, 2), corners)
 
 
+def from_above(mask: Mask, view: Perspective | None, side: int) -> Array:
+    """Return the homography that shows a mask from above, amid a square of `side` pixels."""
+    rows, columns = mask.shape
+    level = np.array([[1, 0, -columns / 2], [0, 1, -rows / 2], [0, 0, max(mask.shape)]])
+    if view:
+        level = np.block([[view.squash, np.zeros((2, 1))], [view.horizon, 1]]) @ level
+    seen = cv2.perspectiveTransform(outline_of(mask)[None].astype(float), level)[0]
+    zoom = side / 2 / np.ptp(seen, axis=0).max()  # with room for a mirrored half all round
+    x, y = side / 2 - zoom * (seen.min(axis=0) + seen.max(axis=0)) / 2
+    return np.asarray(np.array([[zoom, 0, x], [0, zoom, y], [0, 0, 1]]) @ level)
+
+
 def places_of(mask: Mask) -> Array:
     """Return the places of an even sample of a mask's pixels."""
     pixels = np.argwhere(mask)[:: 1 + np.count_nonzero(mask) // 10_000, ::-1]
@@ -133,14 +133,13 @@ def tilt_of(*axes: float) -> float:
 
 def is_skewed(surface: Mask) -> bool:
     """Return whether the long straight edges of a rectangular thing are plainly out of square."""
-    slack, (rows, columns) = max(1, round(_STRAIGHT * max(surface.shape))), surface.shape
-    corners, near = corners_of(surface, _STRAIGHT), grow(surface, slack)
-    headings = []
+    slack, headings = max(1, round(_STRAIGHT * max(surface.shape))), []
+    corners = cv2.approxPolyDP(outline_of(surface), slack, closed=True)[:, 0]
+    # Edges that lie well inside its hull are the cloth's, and those along the frame the photo's.
+    outer = ~grow(hull(surface), -4 * slack) & grow(np.ones_like(surface), -slack)
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-        x, y = np.linspace(start, end).round().astype(int).T
-        off_frame = (np.minimum(x, columns - 1 - x) > slack) & (np.minimum(y, rows - 1 - y) > slack)
-        long = math.dist(start, end) > _SIDE * max(surface.shape)
-        if long and np.mean(near[y, x] & off_frame) > _BORNE_OUT:
+        x, y = np.linspace(start, end).astype(int).T
+        if math.dist(start, end) > _SIDE * max(surface.shape) and outer[y, x].mean() > 1 / 2:
             headings.append(math.degrees(math.atan2(*(end - start))))
     if len(headings) > 4:  # a round table
         return False

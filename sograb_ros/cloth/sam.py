@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from sograb_ros.cloth import masks
-from sograb_ros.cloth.masks import Hints, Point, fills_frame, obeys, overlap, trimmed
+from sograb_ros.cloth.masks import Hints, Point, fills_frame, obeys, outline_of, overlap, trimmed
 from sograb_ros.cloth.photo import Mask, Rgb, fit, resize_mask
 from sograb_ros.errors import InputError
 from sograb_ros.geometry import Array
@@ -57,23 +57,19 @@ def load_model(name: str) -> Any:
     return model.eval()
 
 
-def embed(model: Any, rgb: Rgb) -> Any:
-    """Run the image encoder, which takes nearly all of the time."""
-    import torch
-
-    square = cv2.resize(fit(rgb, 3 * _SIDE_PX // 2), (_SIDE_PX, _SIDE_PX)) / 255
-    values = torch.tensor((square - _MEAN) / _DEVIATION, dtype=torch.float32)
-    with torch.inference_mode():
-        return model.get_image_embeddings(values.permute(2, 0, 1)[None])
-
-
 def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
     """Return the model's mask of the cloth, which is empty if it is sure of none.
 
     The model is asked for the thing in `rough`. If that gives no whole cloth, it is asked afresh
     for the thing at the given points, or else at each point of a grid over the photo's middle.
     """
-    embedding, rough = embed(model, rgb), resize_mask(rough, fit(rgb, _SIDE_PX).shape)
+    import torch
+
+    square = cv2.resize(fit(rgb, 3 * _SIDE_PX // 2), (_SIDE_PX, _SIDE_PX)) / 255
+    values = torch.tensor((square - _MEAN) / _DEVIATION, dtype=torch.float32)
+    with torch.inference_mode():  # the image encoder takes nearly all of the time
+        embedding = model.get_image_embeddings(values.permute(2, 0, 1)[None])
+    rough = resize_mask(rough, fit(rgb, _SIDE_PX).shape)
 
     def ask(points: list[Point], box: Array | None = None) -> list[tuple[Mask, float]]:
         proposals = _propose(model, embedding, rough.shape, replace(hints, cloth=points), box)
@@ -81,7 +77,7 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
 
     best = np.zeros_like(rough)
     if rough.any() and obeys(rough, hints):
-        edge = (masks.outline_of(rough) + 0.5) / rough.shape[::-1]
+        edge = (outline_of(rough) + 0.5) / rough.shape[::-1]
         box = np.r_[edge.min(axis=0), edge.max(axis=0)]
         proposals = ask(hints.cloth, box) + ask(hints.cloth + _spread(rough))
         # A print or the plate under sheer cloth is a sure mask too, but a much smaller one.
@@ -91,18 +87,15 @@ def outline(model: Any, rgb: Rgb, rough: Mask, hints: Hints) -> Mask:
         prompts = [hints.cloth] if hints.cloth else [[point] for point in product(_GRID, _GRID)]
         whole = [[pair for pair in ask(points) if _is_whole(pair[0])] for points in prompts]
         choices = [_surest(proposals, best) for proposals in whole if proposals]
-        choices = [mask for mask in choices if not _is_print_on(mask, best)]
-        best = max(choices, key=lambda mask: mask.sum() * masks.centrality(mask), default=best)
+        # A small part of a thing that the frame cuts is only its print.
+        least = 0 if fills_frame(best) else _PRINT * best.sum()
+        choices = [mask for mask in choices if mask.sum() >= least]
+        best = max(choices, key=lambda m: masks.prominence(outline_of(m), m.shape), default=best)
     return resize_mask(best, rgb.shape)
 
 
 def _is_whole(mask: Mask) -> bool:
     return masks.is_whole(masks.grow(mask, ERROR_PX))
-
-
-def _is_print_on(mask: Mask, cut_cloth: Mask) -> bool:
-    """Return whether the mask is a small part of a thing that the frame cuts, or lies beside it."""
-    return bool(mask.sum() < _PRINT * cut_cloth.sum() and not fills_frame(cut_cloth))
 
 
 def _surest(proposals: list[tuple[Mask, float]], default: Mask) -> Mask:
@@ -129,7 +122,7 @@ def _propose(
         output = model(image_embeddings=embedding, multimask_output=True, **prompt)
     for logits, score in zip(output.pred_masks[0, 0], output.iou_scores[0, 0], strict=True):
         seen = cv2.resize(logits.numpy(), shape[::-1]) > 0
-        mask = masks.main_piece(trimmed(masks.filled(seen), 2), hints)
+        mask = masks.main_piece(trimmed(masks.filled(seen), 2), hints.cloth)
         hole = trimmed(mask & ~seen, _LACE_PX)  # a table has one, where the cloth lies
         is_surface = mask.mean() > _WHOLE_PHOTO or (box is None and hole.sum() > _HOLE * mask.sum())
         if score >= _SURE and mask.any() and not is_surface:

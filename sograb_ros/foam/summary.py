@@ -11,6 +11,7 @@ from sograb_ros.foam.analysis import Analysis, CycleFit, analyse
 from sograb_ros.foam.log import Curve, Log
 from sograb_ros.foam.relaxation import Hold
 from sograb_ros.foam.settings import FitSettings, Specimen
+from sograb_ros.foam.viscoelastic import fit_models
 from sograb_ros.geometry import Array
 
 _POOR = 0.15  # a hyperelastic model's error; repeats of one foam differ by less
@@ -43,7 +44,9 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
         "fracture": broken if curve.broke else None,
         "cycles": [fit.figures for fit in analysis.cycles],
         "quoted_cycle": analysis.quoted + 1,
-        "all_cycles": analysis.all_cycles,
+        "all_cycles": fit_models([fit.cycle for fit in analysis.cycles])[
+            0
+        ],  # it can use their speeds
         "hyperelastic": model and model.figures(),
         "noise_n": curve.noise,
         "spikes_removed": curve.spikes,
@@ -73,10 +76,7 @@ def curves(analysis: Analysis) -> dict[str, Any]:
     quoted = analysis.cycles[analysis.quoted]
 
     def line(depth: Array, force: Array, weights: Array) -> list[list[float]]:
-        along = np.cumsum(weights)
-        rows = np.unique(
-            np.searchsorted(along, np.linspace(0, along[-1], 160)).clip(0, len(along) - 1)
-        )
+        rows = np.unique(np.cumsum(weights)[:-1].searchsorted(np.linspace(0, weights.sum(), 160)))
         strain, stress, _ = analysis.curve.scaled(depth[rows], force[rows])
         return [strain.round(4).tolist(), (stress / 1e3).round(4).tolist()]
 
@@ -84,17 +84,16 @@ def curves(analysis: Analysis) -> dict[str, Any]:
         strokes = filter(None, [fit.cycle.loading, fit.cycle.unloading])
         return line(*np.hstack([(s.depth, getattr(s, force), s.weights) for s in strokes]))
 
-    models = {name: getattr(quoted.models, name) for name in ("kelvin_voigt", "hunt_crossley")}
     holds = [hold for fit in analysis.cycles for hold in fit.holds if hold.figures["duration_s"]]
     ends = np.array(quoted.linear.window)
-    straight = (quoted.linear.intercept + quoted.linear.modulus.value * ends) / 1e3
+    straight = quoted.linear.intercept + quoted.linear.modulus * ends
     return {
         "cycles": [loop(fit) for fit in analysis.cycles[:_DRAWN]],
         "quoted": loop(quoted),
         "holds": [_hold_lines(hold, analysis.curve) for hold in holds[:_DRAWN]],
         "samples": loop(quoted, "force"),
         "linear": [ends.tolist(), straight.tolist()],
-        **{name: line(*model.points[[0, 2, 3]]) for name, model in models.items() if model},
+        **{name: line(*model) for name, model in quoted.models.items()},
     }
 
 
@@ -118,8 +117,7 @@ def _hold_lines(hold: Hold, curve: Curve) -> list[list[float]]:
     """Return times, and the stress (kPa) at each: as logged, and as fitted if it was."""
     arrives, leaves = hold.step.hold
     time = curve.clock[arrives : leaves + 1] - curve.clock[arrives]
-    marks = np.geomspace(time[time > 0][0], time[-1], 80)
-    rows = np.unique(np.searchsorted(time, marks).clip(0, len(time) - 1))
+    rows = np.unique(time[:-1].searchsorted(np.geomspace(time[time > 0][0], time[-1], 80)))
     stresses = [curve.force[arrives + rows] / curve.specimen.area]
     stresses += [hold.stress(time[rows])] if hold.stress else []
     return [time[rows].round(6).tolist(), *(np.array(stresses) / 1e3).round(4).tolist()]

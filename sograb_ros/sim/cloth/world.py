@@ -7,8 +7,7 @@ from scipy.spatial.transform import Rotation
 from sograb_ros.cloth.sets import Cloth
 from sograb_ros.cloth.station import ClothStation
 from sograb_ros.geometry import Array, top_down, transform_points
-from sograb_ros.sim.cloth.fabric import Fabric
-from sograb_ros.sim.cloth.material import TIMESTEP
+from sograb_ros.sim.cloth.fabric import TIMESTEP, Fabric
 from sograb_ros.sim.hand import hand_surfaces
 from sograb_ros.sim.world import Colour, Surface, box_surface
 
@@ -83,11 +82,8 @@ class ClothWorld:
         inward = (middle - corner) / np.linalg.norm(middle - corner)
         lying = np.column_stack([hinge, np.cross(inward, hinge), inward])
         turn = Rotation.from_matrix(self._hand[:3, :3] @ lying.T).as_rotvec()
-        steps = max(
-            _FEWEST_HANDING_STEPS,
-            round(float(np.linalg.norm(tcp - middle)) / _HANDING_SPEED / TIMESTEP),
-        )
-        for share in np.linspace(0, 1, steps):
+        steps = round(float(np.linalg.norm(tcp - middle)) / _HANDING_SPEED / TIMESTEP)
+        for share in np.linspace(0, 1, max(steps, _FEWEST_HANDING_STEPS)):
             turned = Rotation.from_rotvec(share * turn).apply(vertices[patch] - middle)
             points = middle + share * (tcp - middle) + turned
             self.fabric.pin(patch, points)

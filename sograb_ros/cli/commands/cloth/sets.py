@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict, replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,7 @@ from sograb_ros.pages.page import write_page
 from sograb_ros.paths import safe_name
 from sograb_ros.report.export import export
 from sograb_ros.suites.cloth.methods import SET_METHODS
-from sograb_ros.suites.cloth.report import repeats
-from sograb_ros.suites.cloth.report.set_comparison import sets_sections, variety_table
+from sograb_ros.suites.cloth.report import set_comparison as report
 
 
 def sets(arguments: argparse.Namespace) -> None:
@@ -30,8 +30,8 @@ def sets(arguments: argparse.Namespace) -> None:
         name = path.stem if stems.count(path.stem) == 1 else str(path)
         named[name] = load_samples(path, arguments.encoding)
     warnings = [each for own in named.values() for sample in own for each in sample.warnings]
-    differences = repeats.differences(named)
-    sections, written = sets_sections(named, differences), {"report": str(arguments.out)}
+    differences = report.differences(named)
+    sections, written = report.sets_sections(named, differences), {"report": str(arguments.out)}
     write_page(arguments.out, "Cloth sets", sections, subtitle=", ".join(named), warnings=warnings)
     if arguments.export:
         text = "\n\n".join([SET_METHODS.text, *warnings])
@@ -39,10 +39,10 @@ def sets(arguments: argparse.Namespace) -> None:
         written["export"] = str(arguments.export)
     spans = {name: diversity([sample.cloth for sample in own]) for name, own in named.items()}
     if not arguments.json:
-        table = variety_table([*spans.items(), *PUBLISHED_SETS.items()])
+        table = report.variety_table([*spans.items(), *PUBLISHED_SETS.items()])
         print_table("", table.columns, table.rows)
     described = [
-        {"name": name, "variety": spans[name], "cloths": list(map(repeats.described, own))}
+        {"name": name, "variety": spans[name], "cloths": list(map(report.described, own))}
         for name, own in named.items()
     ]
     result = {"sets": described, "differences": differences, **written, **caveats.fields(warnings)}
@@ -68,7 +68,7 @@ def twin(arguments: argparse.Namespace) -> None:
 
 
 def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dict[str, Any]:
-    from sograb_ros.sim.cloth.material import Material  # MuJoCo loads slowly
+    from sograb_ros.sim.cloth.fabric import Material  # MuJoCo loads slowly
     from sograb_ros.sim.cloth.twin import TOLERANCE, fit_twin
 
     size, stiffness = expected_size(entry), entry.stiffness or 0.0
@@ -76,6 +76,8 @@ def _write_twin(entry: Entry, stem: Path, warnings: list[caveats.Caveat]) -> dic
     fitted, drape = fit_twin(Material.of(entry, test.size[0]), test.size, test.plate, stiffness)
     if abs(drape - stiffness) > TOLERANCE:
         warnings.append(ClothWarning.TWIN_MISSES(twin=drape, cloth=stiffness).about(entry.name))
+    if prod(test.size) < 0.99 * prod(size):
+        warnings.append(ClothWarning.TWIN_FOLDED().about(entry.name))
     read = {"weight": entry.weight_g, "elasticity": entry.elasticity, "friction": entry.friction}
     if unknown := [name for name, value in read.items() if value is None]:
         warnings.append(ClothWarning.TWIN_TYPICAL(names=join(unknown)).about(entry.name))
