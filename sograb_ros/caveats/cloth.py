@@ -17,7 +17,10 @@ class ClothWarning(Kind):
         "the cloth meets the table's edge or another thing, and was told from it by colour",
         "check that none of it is hidden or hangs down",
     )
-    OUTLINE_FROM_POINTS = "only your points outline the cloth", "see the overlay"
+    OUTLINE_FROM_POINTS = (
+        "no table surrounds the cloth, so it was outlined from your points",
+        "check that the overlay holds all of it",
+    )
     LAYERED_THINGS = (
         "one thing lies on another, or is printed on it",
         "if the cyan one is the cloth, give a point that is on it alone",
@@ -31,7 +34,10 @@ class ClothWarning(Kind):
         "the picture is grey, with more than 8 bits, and if it is a depth map, the area is wrong",
         "use the camera's colour picture",
     )
-    EMPTY_PHOTO_MOVED = "the empty photo does not line up, and is not used", "keep the camera still"
+    EMPTY_PHOTO_MOVED = (
+        "the empty table's photo does not line up with this one, so it was not used",
+        "take both without moving the camera",
+    )
     SAM_NOT_LOADED = "used OpenCV alone: {cause}", "mend that, or give --method opencv", False
     SAM_DISAGREES = (
         "the model's outline and OpenCV's (cyan) overlap by only {overlap:.0%}",
@@ -88,18 +94,33 @@ class ClothWarning(Kind):
     )
     TWIN_FOLDED = "it was folded for its drape, so its twin may be too stiff", "drape one layer"
     TWIN_TYPICAL = "a typical {names} stands in", "measure that, and add it to the sheet"
-    CLOTH_TOO_LONG = "the standard folds a cloth to {length:g} cm", "see sograb cloth plate"
+    CLOTH_TOO_LONG = (
+        "the standard test folds a cloth down to {length:g} cm",
+        "fold it as sograb cloth plate says",
+    )
 
     # A manipulation.
     CLOTH_NOT_FLAT = "the cloth does not lie flat", "smooth it, and redo the trial"
     NOT_RECTANGULAR = "the cloth's outline is not a rectangle", "fold it into one, or lay it square"
-    TABLE_CHANGED = "something other than the cloth is on the table", "remove it, and see masks.jpg"
-    FAINT_CLOTH = "the cloth barely differs from the table", "use a table of another hue"
+    TABLE_CHANGED = (
+        "something other than the cloth differs from the empty table",
+        "take it away, and redo the trial if masks.jpg counts it as cloth",
+    )
+    FAINT_CLOTH = (
+        "the cloth barely differs from the table in height or colour",
+        "use a table of another hue",
+    )
     LIKE_SHADOW = "the cloth looks like a shadow on this table", "use a table of another hue"
     CLOTH_HIDDEN = "the arm hides much of the cloth", "tilt the camera further from vertical"
-    CLOTH_SLIPPED = "the cloth did not follow the arm", "check the pinch or the tool, and redo it"
+    CLOTH_SLIPPED = (
+        "the cloth did not follow the arm, and may have slipped",
+        "check the pinch or the tool's height, and redo the trial",
+    )
     FOLD_OPENED = "the cloth did not stay folded", "if it slipped from the fingers, redo the trial"
-    NOT_ONE_FOLD = "the outline is not that of one fold", "check if the cloth or the camera moved"
+    NOT_ONE_FOLD = (
+        "the cloth does not have the shape of one fold",
+        "check in the picture whether its bottom half or the camera moved",
+    )
     FOLD_INFERRED = (
         "no depth shows the fold's layers, and its outline is {share:.0%} off a flat fold's, "
         "so the ratio may be off by as much or a little more",

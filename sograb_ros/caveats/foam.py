@@ -11,13 +11,27 @@ class FoamWarning(Kind):
         "the file has {count} blocks ({blocks}), and block {longest} is fitted",
         "choose with --block N, or join them with --block all",
     )
-    TENSION_TITLE = "the file's name or title says {word!r}", "check that the test was a squeeze"
-    TIME_IS_INDEX = "{column!r} looks like an index, and is left out", "give --time-unit", False
+    TENSION_TITLE = (
+        "the file's name or title says {word!r}, but the figures are for a squeeze",
+        "check that it was one",
+    )
+    TIME_IS_INDEX = (
+        "{column!r} looks like an index, not seconds, and is left out",
+        "if it is a time, give --time-unit",
+        False,
+    )
     LENGTH_UNIT = "{column!r} has no unit, and {unit} fits the height", "give --length-unit"
     FORCE_UNIT = "{column!r} has no unit, and is taken as N", "give --force-unit"
-    PAPER_FORMULA = "the force is by the paper's 2F-85 formula", "give yours with --calibration"
+    PAPER_FORMULA = (
+        "the force is the paper's 2F-85 formula of the current",
+        "give your own gripper's with --calibration",
+    )
     ROWS_MISSING = "rows left out for a missing value: {count}", "check the export", False
-    TIME_BACKWARDS = "the time runs backwards, so rows keep their order", "check the log", False
+    TIME_BACKWARDS = (
+        "the time runs backwards in places, so the rows are taken in their order",
+        "check that they are one test",
+        False,
+    )
     MANY_SPIKES = "{count} of {total} readings were spikes, and are replaced", "check the sensor"
     SPEED_DIFFERS = (
         "the speed is given as {given:.3g} mm/s, but the log moves at {logged:.3g}, which is used",
@@ -69,7 +83,10 @@ class FoamWarning(Kind):
         "sample was damaged, or had not recovered",
         "quote it as new with --cycle 1",
     )
-    WEAK_FORCE = "the peak force is only {ratio:.0f} times the noise", "squeeze deeper or wider"
+    WEAK_FORCE = (
+        "the peak force is only {ratio:.0f} times the noise",
+        "squeeze a larger area or deeper",
+    )
     CURVED_LOADING = (
         "the loading is far from straight (R² {r_squared:.2f}), so its linear modulus depends on "
         "the range of strain",
@@ -81,7 +98,10 @@ class FoamWarning(Kind):
         False,
     )
     NOT_A_FOAM = "{kpa:.3g} kPa is outside flexible foams' range", "check the area and the units"
-    ENERGY_GAINED = "more energy comes back than went in", "check whether the force lags or drifts"
+    ENERGY_GAINED = (
+        "more energy comes back than went in",
+        "check whether the force lags the position, or drifts",
+    )
     RELAXED_IN_LOADING = (
         "the sample relaxes or creeps at {strain:.1%} strain, so the loading's fits stop there",
         "for deeper strains, quote the moduli of the holds, or squeeze in one ramp",
