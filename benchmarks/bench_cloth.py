@@ -21,11 +21,12 @@ import numpy as np
 from PIL import Image
 
 from sograb_ros.cloth import sam
-from sograb_ros.cloth.drape import Scale, measure_drape
+from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.masks import grow, overlap
 from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import Photo, fit, load_mask, load_photo, resize_mask
 from sograb_ros.cloth.properties import DrapeTest
+from sograb_ros.cloth.scale import Scale
 from sograb_ros.cloth.segmentation import UnusablePhotoError, segment
 from sograb_ros.cloth.settings import PhotoSettings
 

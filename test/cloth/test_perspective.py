@@ -7,8 +7,8 @@ from cloth.photos import as_photo, flower, flower_area, marker_layers, paint, po
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sograb_ros.cloth.drape import measure_scale
 from sograb_ros.cloth.photo_ratio import final_ratio
+from sograb_ros.cloth.scale import measure_scale
 from sograb_ros.cloth.segmentation import Segmentation
 
 MARKERS = [*marker_layers(left=4, top=80), *marker_layers(left=400, top=80)]

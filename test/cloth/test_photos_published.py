@@ -8,12 +8,12 @@ import pytest
 from cloth.clutter import KINDS
 from cloth.photos import OPENCV, as_photo
 
-from sograb_ros.cloth.drape import measure_scale
 from sograb_ros.cloth.masks import grow, overlap
 from sograb_ros.cloth.photo import fit, load_mask, load_photo, resize_mask
 from sograb_ros.cloth.photo_ratio import final_ratio
 from sograb_ros.cloth.properties import drape_stiffness
 from sograb_ros.cloth.references import AXES, PUBLISHED_SETS
+from sograb_ros.cloth.scale import measure_scale
 from sograb_ros.cloth.segmentation import segment
 
 

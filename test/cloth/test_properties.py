@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from sograb_ros.cloth.drape import measure_scale
 from sograb_ros.cloth.plate_pdf import sheet_pages, write_plate_pdf
 from sograb_ros.cloth.properties import choose_plate, drape_stiffness, elasticity, friction
+from sograb_ros.cloth.scale import measure_scale
 from sograb_ros.errors import InputError
 
 lengths = st.floats(0.05, 3)

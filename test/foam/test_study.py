@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from sograb_ros.errors import InputError
 from sograb_ros.foam.exports import Layout
+from sograb_ros.foam.log_sheet import Entry, read_entries
 from sograb_ros.foam.reference import read_materials
 from sograb_ros.foam.settings import FitSettings
-from sograb_ros.foam.study import Entry, read_entries
 
 SIZE = ("--area-mm2", 1600, "--height-mm", 40)
 SHEET = """log,sample,area_mm2,height_mm,speed_mm_s

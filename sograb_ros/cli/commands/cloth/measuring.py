@@ -10,10 +10,11 @@ from typing import Any
 
 from sograb_ros import caveats
 from sograb_ros.cli.output import warn
-from sograb_ros.cloth.drape import Scale, measure_drape, measure_scale
+from sograb_ros.cloth.drape import measure_drape
 from sograb_ros.cloth.overlay import jpeg
 from sograb_ros.cloth.photo import Rgb, load_photo
 from sograb_ros.cloth.properties import DrapeTest
+from sograb_ros.cloth.scale import Scale, measure_scale
 from sograb_ros.cloth.segmentation import Guidance, Segmentation, UnusablePhotoError, segment
 from sograb_ros.cloth.settings import PhotoSettings
 from sograb_ros.errors import InputError, naming

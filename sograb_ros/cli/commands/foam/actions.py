@@ -17,8 +17,9 @@ from sograb_ros.foam.analysis import Analysis
 from sograb_ros.foam.calibration import read_pairs, refit
 from sograb_ros.foam.cards import material_cards
 from sograb_ros.foam.exports import Layout
+from sograb_ros.foam.log_sheet import Entry, read_entries
 from sograb_ros.foam.settings import PAPER_FORMULAS, FitSettings
-from sograb_ros.foam.study import Entry, Test, fit_study, read_entries
+from sograb_ros.foam.study import Test, fit_study
 from sograb_ros.outputs import write_outputs
 from sograb_ros.pages.page import Table, Text, format_cell, write_page
 from sograb_ros.paths import safe_name
