@@ -84,7 +84,8 @@ def read_pose_and_frames(
     path: Path, clouds: tuple[Path, Path] | None = None, encoding: str = "utf-8"
 ) -> Calibration:
     """Return what `read_pose` does, with any frames that the file names."""
-    content = read_numbers(path, encoding)
+    if (content := read_numbers(path, encoding)) is None:
+        raise InputError(f"{path}: holds no 4x4 or 3x4 matrix")
     while entries := _entries(content):
         if "rotation" in _entries(entries.get("transform")) or "qw" in _entries(entries.get(_ROS1)):
             return _from_easy_handeye(entries, path)
@@ -118,7 +119,7 @@ def read_numbers(path: Path, encoding: str = "utf-8") -> Any:
 
 def as_pose(numbers: Any, source: Path | str) -> Array:
     """Return 4x4 or 3x4 numbers as a rigid pose, or refuse them in the name of `source`."""
-    with naming(f"{source}: a pose needs four rows of four numbers", catching=_NO_NUMBERS):
+    with naming(f"{source}: a pose needs four rows of four finite numbers", catching=_NO_NUMBERS):
         matrix = np.array(numbers, float).squeeze()
     if matrix.shape in ((16,), (12,), (3, 4)):
         matrix = np.vstack([matrix.reshape(-1, 4), [0, 0, 0, 1]])[:4]

@@ -114,8 +114,9 @@ def _choose_block(tables: list[Table], choice: str | None, warnings: list[Caveat
     listing += "; ..." * (len(blocks) > _LISTED)
     if choice is None:
         longest = max(blocks, key=len)
-        found = {"count": len(blocks), "blocks": listing, "longest": blocks.index(longest) + 1}
-        warnings += [FoamWarning.SEVERAL_BLOCKS(**found)] * (len(blocks) > 1)
+        if (count := len(blocks)) > 1:
+            number = blocks.index(longest) + 1
+            warnings.append(FoamWarning.SEVERAL_BLOCKS(count=count, blocks=listing, longest=number))
         return longest
     names = {name_key(each.sheet): [each] for each in reversed(blocks) if each.sheet}
     names |= {str(n): [each] for n, each in enumerate(blocks, start=1)} | {"all": blocks}

@@ -24,7 +24,7 @@ from sograb_ros.grasp.register.registration import Registration
 from sograb_ros.grasp.register.surface import Surface, surfaces_of
 from sograb_ros.grasp.scan import Scan
 from sograb_ros.neighbours import Tree
-from sograb_ros.threads import one_blas_thread
+from sograb_ros.threads import one_blas_thread, side_by_side
 
 _PATCHES = 3000  # of each scan, in all of its views
 _LEAST_POINTS = 300  # a scan with fewer cannot fix even the softest modes
@@ -111,10 +111,12 @@ def fit_scans(
 
 def _squeeze(reference: Reference, scans: Registration, fingers: Fingers | None) -> Squeeze:
     model, motion = reference.model, scans.alignment.transform
-    pairs = [
-        Pair(model, *surfaces_of(old, new, int(share * _PATCHES), motion), reference.pose)
-        for old, new, share in by_camera(scans.old.scan, scans.new.scan, motion)
-    ]
+
+    def paired(old: Scan, new: Scan, share: float) -> Pair:
+        return Pair(model, *surfaces_of(old, new, int(share * _PATCHES), motion), reference.pose)
+
+    each = by_camera(scans.old.scan, scans.new.scan, motion)
+    pairs = side_by_side(paired, *zip(*each, strict=True))
     # In the first camera's view, since it is the camera that may have moved.
     views = [s.cameras[0] if len(s.cameras) else np.eye(4) for s in (scans.before, scans.after)]
     seen = np.linalg.inv(views[0]) @ motion @ views[1]

@@ -61,8 +61,8 @@ class BodyModel:
 
     def weights_under(self, loads: Array) -> Array:
         """Return the modes' weights under balanced (n, 3) loads (N) on the surface's points."""
-        loaded = loads.any(axis=1)
-        return np.asarray(np.einsum("nj,njk->k", loads[loaded], self.surface_modes[loaded]))
+        modes = self.surface_modes.reshape(loads.size, -1)
+        return np.asarray(loads.ravel().astype(np.float32) @ modes, float)
 
     def linear_field(self, weights: Array) -> Array:
         """Return the displacement by linear elasticity, which gives the strain.

@@ -26,8 +26,8 @@ def spread(surface: BodySurface, count: int) -> tuple[Array, Array, Array]:
 
 def body_png(surface: BodySurface, scale: float | None = None) -> bytes:
     """Draw the strain from two sides, and then which of the surface was seen."""
+    scale = scale or strain_scale(surface.strain)
     points, strain, seen = spread(surface, _POINTS)
-    scale = scale or strain_scale(strain)  # by area, since a sliver has many vertices
     heights = points[:, 2] - points[:, 2].mean()
     if np.average(heights, weights=seen + 1e-9) < -heights.std() / 3:
         points = points[:, [0, 2, 1]] * (1, 1, -1)  # seen from below, so this is a camera's frame

@@ -1,6 +1,5 @@
 """How far the surface moved where both captures saw it, and reasons to doubt that."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sograb_ros.caveats import Caveat, GraspWarning
-from sograb_ros.geometry import Array, dot
+from sograb_ros.geometry import Array, dot, rigid_part, transform_points
 from sograb_ros.grasp.register import icp
 from sograb_ros.grasp.register.axes import turn_angle
 from sograb_ros.grasp.register.counterparts import Side, matched, unexplained
@@ -75,8 +74,8 @@ def measure_by_fit(
 ) -> Deformation:
     """Measure clean scans directly, and give the fit's movement for others.
 
-    ICP takes a part of an even squeeze for a shift, so the direct distances take the body's own
-    motion where that differs. The alignment stands if the scans mostly coincide, as round a dent.
+    ICP takes a part of an even squeeze for a shift, so the direct distances lean to the body's own
+    motion as that differs. The alignment stands if the scans mostly coincide, as round a dent.
     """
     first, new = surfaces
     before, after = first.scan, new.scan
@@ -89,9 +88,11 @@ def measure_by_fit(
             np.abs(surface.match(*new.moved(pose, new.sample(_SETTLING)), ALIKE).gap)
             for surface, pose in ((old, transform), (first, aligned), (first, own))
         )
-        agreed = math.isclose(as_aligned.mean(), as_fitted.mean(), rel_tol=_AGREED)
-        coincide = np.median(as_aligned) < 2 * np.median(left)  # which is mostly noise
-        pose = aligned if agreed or coincide else own
+        change = as_fitted.mean() - as_aligned.mean()
+        trust = change**2 / (change**2 + (_AGREED * as_aligned.mean()) ** 2 + 1e-30)
+        trust *= np.median(as_aligned) >= 2 * np.median(left)  # which is mostly noise
+        between = transform_points(aligned + trust * (own - aligned), new.points)
+        pose = rigid_part(between, new.points, new.areas)
         return replace(measure_deformation(before, after, pose, settings), fitted=True)
     found = measure_deformation(bent, after, transform, settings)
     fitted = warp.outwards[Tree(bent.points).nearest(after.moved_points(transform))[1]]
