@@ -85,7 +85,9 @@ def spread(points: Array, count: int) -> Array:
 def drawable(mesh: trimesh.Trimesh, edge: float) -> tuple[Array, Array]:
     """Return vertices and triangles few enough to send, and short enough (m) to show a bend."""
     if len(mesh.faces) > _MOST_DRAWN:
-        mesh = decimated(mesh, _MOST_DRAWN // 2)
+        # Quadrics alone take minutes on a CAD program's fans of thin triangles.
+        merged = to_open3d(mesh).simplify_vertex_clustering(edge / 8)
+        mesh = decimated(trimesh.Trimesh(merged.vertices, merged.triangles), _MOST_DRAWN // 2)
     while len(mesh.faces) < _MOST_DRAWN:
         sides = np.linalg.norm(mesh.triangles - np.roll(mesh.triangles, 1, axis=1), axis=2)
         if sides.max() <= edge:
