@@ -58,11 +58,11 @@ class Spheres:
 
     def centres(self, frames: Array) -> Array:
         """Return the centres, (samples, spheres, 3), for frames (samples, links, 4, 4)."""
-        count = len(self.radii)
-        placing = np.zeros((frames.shape[1], 4, count))  # each sphere's offset, under its link
-        placing[self.links, :, np.arange(count)] = np.c_[self.offsets, np.ones(count)]
-        rows = frames[:, :, :3].swapaxes(1, 2).reshape(3 * len(frames), -1)
-        return np.asarray((rows @ placing.reshape(-1, count)).reshape(-1, 3, count).swapaxes(1, 2))
+        centres = np.empty((len(frames), len(self.radii), 3))
+        for link in np.unique(self.links):
+            pose, own = frames[:, link, :3], self.links == link
+            centres[:, own] = self.offsets[own] @ pose[..., :3].swapaxes(1, 2) + pose[:, None, :, 3]
+        return centres
 
     def gaps(self, centres: Array, near: Array, far: Array) -> Array:
         """Return the gap (m) from each sphere of the mask `near` to the closest of `far`."""

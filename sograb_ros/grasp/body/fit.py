@@ -117,12 +117,15 @@ def _squeeze(reference: Reference, scans: Registration, fingers: Fingers | None)
 
     each = by_camera(scans.old.scan, scans.new.scan, motion)
     pairs = side_by_side(paired, *zip(*each, strict=True))
-    # In the first camera's view, since it is the camera that may have moved.
-    views = [s.cameras[0] if len(s.cameras) else np.eye(4) for s in (scans.before, scans.after)]
-    seen = np.linalg.inv(views[0]) @ motion @ views[1]
-    centre = transform_points(np.linalg.inv(views[1]), scans.after.points.mean(axis=0))
-    moved = float(np.linalg.norm(transform_points(seen, centre) - centre))
-    cameras = [(pair, Errors(pair, model.size, moved, turn_angle(seen))) for pair in pairs]
+    moved, turn = model.size, 1.0  # bare points may be in any frame, so no error is sure to cancel
+    if len(scans.before.cameras) and len(scans.after.cameras):
+        # In the first camera's view, since it is the camera that may have moved.
+        first, last = scans.before.cameras[0], scans.after.cameras[0]
+        seen = np.linalg.inv(first) @ motion @ last
+        centre = transform_points(np.linalg.inv(last), scans.after.points.mean(axis=0))
+        moved = float(np.linalg.norm(transform_points(seen, centre) - centre))
+        turn = turn_angle(seen)
+    cameras = [(pair, Errors(pair, model.size, moved, turn)) for pair in pairs]
     error = _SHAPE_ERRORS[reference.scale is None] * model.size
     return fit_squeeze(model, cameras, reference.pose @ motion, fingers, error)
 

@@ -26,7 +26,6 @@ _WHOLE = 0.8  # coverage, which shows that the surface has survived it
 _NOISE_SHARE = 0.4  # of the mean; noise adds in squares, so this much adds a tenth
 _NOISE_FLOOR = 5e-5  # m; a floor this low is below any deformation that is worth reporting
 _SAME_PLACE = 0.01  # m, and of a direction, for a camera that has stayed
-_SETTLING = 1500  # patches that say how AFTER lies
 _AGREED = 0.125  # of the mean; a guessed shape gives the body's motion no better
 _CLEAN = 0.0015  # of the size; a camera whose steady error is higher has false dents at its edges
 _RING = 7  # patches: one and those around it
@@ -85,7 +84,7 @@ def measure_by_fit(
     if warp.swell < _CLEAN * old.size:
         own = warp.frame @ transform
         left, as_aligned, as_fitted = (
-            np.abs(surface.match(*new.moved(pose, new.sample(_SETTLING)), ALIKE).gap)
+            np.abs(surface.match(*new.moved(pose), ALIKE).gap)
             for surface, pose in ((old, transform), (first, aligned), (first, own))
         )
         change = as_fitted.mean() - as_aligned.mean()
