@@ -28,8 +28,9 @@ def body_png(surface: BodySurface, scale: float | None = None) -> bytes:
     """Draw the strain from two sides, and then which of the surface was seen."""
     scale = scale or strain_scale(surface.strain)
     points, strain, seen = spread(surface, _POINTS)
-    heights = points[:, 2] - points[:, 2].mean()
-    if np.average(heights, weights=seen + 1e-9) < -heights.std() / 3:
+    a, b, c = surface.vertices[surface.triangles[surface.seen[surface.triangles[:, 0]]].T]
+    facing = np.cross(b - a, c - a).sum(axis=0)
+    if facing[2] < -np.linalg.norm(facing) / 2:
         points = points[:, [0, 2, 1]] * (1, 1, -1)  # seen from below, so this is a camera's frame
     strained = strain_colours(strain, scale)
     shown = np.outer(seen, _SEEN) + np.outer(1 - seen, _INFERRED)
