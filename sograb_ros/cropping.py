@@ -30,8 +30,7 @@ def crop_view(view: View, workspace: Box) -> View:
 
 def crop_of(view: View, workspace: Box) -> tuple[Window, Array]:
     """Return that rectangle, of one pixel at least, and which of its pixels are kept."""
-    low, high = np.subtract(workspace.low, _AROUND), np.add(workspace.high, _AROUND)
-    around = Box(low=tuple(low), high=tuple(high))
+    around = workspace.grown(_AROUND)
     rough = _on_grid(_outline(view, around))
     placed = in_base_frame(view.points[rough], view.pose)
     kept = grown(_inside(placed, workspace), 2 * _BESIDE + 1)

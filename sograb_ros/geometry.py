@@ -100,6 +100,10 @@ class Box(Settings):
             raise ValueError("low must be below high on every axis")
         return self
 
+    def grown(self, margin: float) -> "Box":
+        """Return a box that is larger by `margin` (m) on every side."""
+        return Box(low=tuple(np.subtract(self.low, margin)), high=tuple(np.add(self.high, margin)))
+
     def contains(self, points: Array) -> Array:
         """Return which points, of shape (..., 3), lie inside. NaN lies outside."""
         return all_axes((points >= self.low) & (points <= self.high))

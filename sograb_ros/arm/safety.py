@@ -154,11 +154,6 @@ def _reaching_over(spheres: Spheres, arm: ArmSettings) -> Array:
     return np.asarray((spheres.links > 1) & (spheres.links < len(arm.robot.chain)))
 
 
-def box_with_margin(box: Box, margin: float) -> Box:
-    """Return a box that is larger by `margin` (m) on every side."""
-    return Box(low=tuple(np.subtract(box.low, margin)), high=tuple(np.add(box.high, margin)))
-
-
 def _distance(points: Array, box: Box) -> Array:
     """Return each point's distance to the box, negative inside it."""
     beyond = np.maximum(np.subtract(box.low, points), np.subtract(points, box.high))

@@ -6,7 +6,6 @@ from statistics import median
 
 import numpy as np
 
-from sograb_ros.arm.safety import box_with_margin
 from sograb_ros.geometry import Array, Box, View, transform_points
 from sograb_ros.neighbours import Tree
 from sograb_ros.normals import fit_normals
@@ -30,7 +29,7 @@ def disagreement(views: Sequence[View], workspace: Box) -> float | None:
     It is a high percentile of the distance, along the normal, between small flat patches.
     A shift along a bare table is therefore unseen; any slanted or upright face shows it.
     """
-    region = box_with_margin(workspace, _MARGIN)
+    region = workspace.grown(_MARGIN)
     clouds = [(_points_in(view, region), view.pose[:3, 3]) for view in views]
     usable = [cloud for cloud in clouds if len(cloud[0]) >= _PATCH_POINTS]
     gaps = [_gap(*first, *second) for first, second in combinations(usable, 2)]

@@ -10,7 +10,7 @@ from numpy.linalg import inv, norm
 from scipy.spatial.transform import Rotation
 
 from sograb_ros.arm.chain import along_tool
-from sograb_ros.arm.safety import box_with_margin, plan_safe_move
+from sograb_ros.arm.safety import plan_safe_move
 from sograb_ros.arm.settings import ArmSettings
 from sograb_ros.devices import Arm, Move
 from sograb_ros.errors import InputError, RigError, naming
@@ -146,5 +146,5 @@ def _clearness(sight: Sight | None) -> float:
 
 def _with_board(arm: ArmSettings) -> ArmSettings:
     """The checks know a tool as a line, so the table and the boxes grow by the board's width."""
-    boxes = {name: box_with_margin(box, _HALF_WIDTH) for name, box in arm.obstacles.items()}
+    boxes = {name: box.grown(_HALF_WIDTH) for name, box in arm.obstacles.items()}
     return arm.model_copy(update={"keep_out": boxes, "table_clearance": arm.table_clearance + _DIP})

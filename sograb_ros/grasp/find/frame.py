@@ -114,9 +114,9 @@ class Frame:
 
     def pixels(self) -> Array:
         """Return each point's column and row in the whole image."""
-        assert self.depth is not None
-        corner = [part.start for part in self.window]
-        return np.asarray(np.argwhere(np.isfinite(self.depth)) + corner)[:, ::-1]
+        assert self.depth is not None and self.places is not None
+        rows, columns = np.divmod(self.places, self.depth.shape[1])
+        return np.column_stack([columns + self.window[1].start, rows + self.window[0].start])
 
     def moved(self, pose: Array) -> Self:
         """Return the frame once its camera has been moved by a 4x4 pose."""

@@ -74,9 +74,9 @@ class Nearby:
 
     def palette(self, patches: Array) -> Palette:
         """Return the colours of some patches."""
-        colours = np.empty((0, 3)) if self.colours is None else self.colours
-        own = patches.take(self.graph.surface.patch_of[: len(colours)])
-        return Palette.of(colours.compress(own, axis=0))
+        if self.colours is None:
+            return Palette.of(np.empty((0, 3)))
+        return Palette.of(self.colours.compress(patches[self.graph.surface.patch_of], axis=0))
 
     def by_colour(self, own: Palette | None, others: Array) -> Array:
         """Return each point's evidence, between the object's colours and those of `others`."""
